@@ -1,5 +1,6 @@
 import type { Options } from "tsup";
 import { library } from "../../tsup.base";
+import { browserWorkers } from "../../tsup.browser";
 
 let compiling: Promise<string> | undefined;
 
@@ -42,8 +43,11 @@ export default {
     ...publicEntries,
     worker: "src/worker.ts",
     "pool-worker": "src/pool-worker.ts",
+    "worker-modules": "src/worker-modules.ts",
+    "worker-modules.browser": "src/worker-modules.browser.ts",
     kernels: "assembly/kernels.ts",
   },
   dts: { entry: publicEntries },
   esbuildPlugins: [assemblyScript],
+  onSuccess: browserWorkers(["worker", "pool-worker"]),
 };

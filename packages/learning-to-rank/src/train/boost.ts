@@ -1,7 +1,7 @@
 import { Random, startTeam, type Task } from "@twosided/core-math";
 import type { Dataset } from "../data/dataset";
 import type { Tree } from "../model/tree";
-import { teamWorker } from "../worker-modules";
+import { teamWorker } from "#workers";
 import { Grower } from "./grow";
 import { boostingKernel, STEP } from "./kernel";
 import { prepareObjective } from "./objectives/index";

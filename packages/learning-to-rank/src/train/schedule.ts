@@ -1,5 +1,5 @@
 import { defaultThreads, poolExecutor, type RunOptions } from "@twosided/core-math";
-import { poolWorker } from "../worker-modules";
+import { poolWorker } from "#workers";
 import { boost, boostTask, type Boosted, type BoostJob } from "./boost";
 import type { Monitor } from "./early-stopping";
 

@@ -3,7 +3,7 @@ import { name, version } from "../../package.json";
 import { layOut } from "../design/layout";
 import { kernelState, likelihoodKernel } from "../likelihood/kernel";
 import { SearchDemand } from "../model/search-demand";
-import { workerModule } from "../worker-module";
+import { workerModule } from "#workers";
 import { refuseStrayClickless } from "./clickless";
 import { rowsOf } from "./covariance";
 import { diagnose, tabulateCoefficients } from "./diagnose";

@@ -30,7 +30,7 @@ import type { Coefficient } from "../fit/result";
 import { refuseExtremes } from "../fit/screen";
 import { addOuterProduct } from "../likelihood/kernel";
 import { mirrorLower } from "../likelihood/passes";
-import { workerModule } from "../worker-module";
+import { workerModule } from "#workers";
 import { groupChoices, layOutChoices, type Choices } from "./choices";
 import { logitKernel } from "./kernel";
 import { Logit } from "./model";

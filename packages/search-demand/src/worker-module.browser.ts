@@ -1,0 +1,1 @@
+export const workerModule = (): URL => new URL("./worker.browser.js", import.meta.url);

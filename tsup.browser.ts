@@ -1,0 +1,23 @@
+import { build } from "esbuild";
+
+/**
+ * For tsup's `onSuccess`. It makes a twin of each built worker that imports nothing: a page's
+ * bundler copies a file that is named by URL, but does not follow its imports.
+ */
+export function browserWorkers(names: string[]): () => Promise<void> {
+  return async () => {
+    await build({
+      entryPoints: names.map((name) => `dist/${name}.js`),
+      entryNames: "[name].browser",
+      outdir: "dist",
+      bundle: true,
+      minify: true,
+      format: "esm",
+      platform: "browser",
+      target: "es2023",
+      // workerpool requires these only when it finds itself in Node.
+      external: ["child_process", "os", "worker_threads"],
+      logLevel: "error",
+    });
+  };
+}
