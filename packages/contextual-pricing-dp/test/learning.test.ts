@@ -165,3 +165,10 @@ test("collinear and all-zero features do no harm", () => {
   const truth = { ...markets.hard.truth, features, theta: [2, 1, 0, 0, -5, 0] };
   expect(lostShare(privatePricing, { model, truth }, 50_000, budget(1000))).toBeLessThan(0.02);
 });
+
+test("a far larger budget does not make the default learn worse", () => {
+  const [usual, vast] = [10, 1e6].map((epsilon) =>
+    lostShare(privatePricing, markets.hard, 10_000, budget(epsilon)),
+  );
+  expect(vast).toBeLessThan(1.5 * usual);
+});
