@@ -19,6 +19,8 @@ export type {
   Responses,
   Scores,
 } from "./market";
+export { meanInterval } from "./mean-interval";
+export type { MeanInterval } from "./mean-interval";
 export { minimize } from "./minimize";
 export type { Evaluation, MinimizeOptions, Minimum, Objective } from "./minimize";
 export { functionOption, parseOptions, runOptions, seedOption, threadsOption } from "./options";

@@ -191,3 +191,36 @@ describe("a mixed logit", () => {
     );
   });
 });
+
+describe("common shocks", () => {
+  const model = define({ beliefs: { rank: false, price: "none" } });
+  const run = (changes) => model.simulate({ ...copies, ...changes }, { commonShocks: true });
+  const before = run({});
+
+  it("leave the distribution of purchases as it is", () => {
+    model.predict(one).purchaseProbability.forEach((chance, place) => {
+      const bought = before.purchased.filter((_, row) => row % length === place);
+      expectNear(bought, chance);
+    });
+  });
+
+  it("keep every buyer of a product whose price alone falls", () => {
+    const isFirst = (row) => row % length === 0;
+    const after = run({ price: copies.price.map((price, row) => price - 0.3 * isFirst(row)) });
+    const gained = Array.from(after.purchased, (now, row) => now - before.purchased[row]);
+    expect(new Set(gained.filter((_, row) => isFirst(row)))).toEqual(new Set([0, 1]));
+    expect(gained.some((gain, row) => !isFirst(row) && gain > 0)).toBe(false);
+  });
+
+  it("follow products, not slots", () => {
+    const blind = define(
+      { beliefs: { rank: false } },
+      { ...values, "searchCost:logSlot": 0, lambda: 0.4 },
+    );
+    const [up, down] = [copies.slot, copies.slot.map((slot) => 10 - slot)].map((slot) =>
+      blind.simulate({ ...copies, slot }, { commonShocks: true }),
+    );
+    expect(down.clickOrder).toEqual(up.clickOrder);
+    expect(down.purchased).toEqual(up.purchased);
+  });
+});

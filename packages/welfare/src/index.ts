@@ -1,3 +1,5 @@
+export { measureWelfare } from "./accounts";
+export type { Accounts, AccountsOptions } from "./accounts";
 export { costCurveOf, fitCostCurve } from "./costs/curve";
 export type { ClassCurve, CostCurveFit, CostCurveOptions } from "./costs/curve";
 export { fitCostTable } from "./costs/curve-table";

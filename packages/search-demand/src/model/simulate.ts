@@ -6,7 +6,11 @@ import { positiveBySearch } from "../design/searches";
 import { searchCostAt } from "../shocks/option-value";
 import { encounter, type Parts } from "./parts";
 
-const simulateSchema = z.strictObject({ seed: seedOption });
+const simulateSchema = z.strictObject({
+  seed: seedOption,
+  /** Ties shocks to rows, so that one seed meets the same consumers at any prices and in any order. */
+  commonShocks: z.boolean().default(false),
+});
 export type SimulateOptions = z.input<typeof simulateSchema>;
 
 /** What simulated consumers did, by row of the lists. */
@@ -28,7 +32,7 @@ export interface Simulation {
 
 /** Follows Weitzman's rules literally: click by falling reservation utility, stop, take the best. */
 export function simulate(parts: Parts, lists: TableInput, options?: SimulateOptions): Simulation {
-  const { seed } = parseOptions("simulate", simulateSchema, options);
+  const { seed, commonShocks } = parseOptions("simulate", simulateSchema, options);
   const { design, structure } = parts;
   const { table, searches, units, consumer } = encounter(parts, lists, true);
   const { rows, ids } = searches;
@@ -39,6 +43,13 @@ export function simulate(parts: Parts, lists: TableInput, options?: SimulateOpti
   const clickOrder = new Int32Array(rows.length);
   const [choiceUtility, searchCost] = [new Float64Array(ids.length), new Float64Array(ids.length)];
   const random = Random.fromSeed(seed, "search");
+  const byRow = (draw: () => number): ((row: number) => number) => {
+    if (!commonShocks) return draw;
+    const drawn = new Float64Array(rows.length).map(draw);
+    return (row) => drawn[row];
+  };
+  const listShock = byRow(() => shocks.drawStandard(random));
+  const revealedShock = byRow(() => shocks.drawRevealed(random));
   const reservation = new Float64Array(consumer.capacity);
 
   for (let unit = 0; unit + 1 < units.length; unit++) {
@@ -50,7 +61,7 @@ export function simulate(parts: Parts, lists: TableInput, options?: SimulateOpti
     for (let search = units[unit]; search < units[unit + 1]; search++) {
       const { from, to, index, gap, outside } = consumer.view(search);
       for (let row = from; row < to; row++)
-        reservation[row] = index[row] + scale * shocks.drawStandard(random);
+        reservation[row] = index[row] + scale * listShock(rows[consumer.origin + row]);
       const fallback = outside + shocks.drawStandard(random);
       let [inHand, chosen, spent] = [fallback, -1, 0];
       for (let turn = 1; turn <= to - from; turn++) {
@@ -58,8 +69,8 @@ export function simulate(parts: Parts, lists: TableInput, options?: SimulateOpti
         for (let row = from; row < to; row++) if (reservation[row] > reservation[next]) next = row;
         const isFree = turn === 1 && design.freeFirstClick;
         if (reservation[next] < inHand && !isFree) break;
-        const utility = reservation[next] - gap[next] + shocks.drawRevealed(random);
         const row = rows[consumer.origin + next];
+        const utility = reservation[next] - gap[next] + revealedShock(row);
         [clicked[row], clickOrder[row], reservation[next]] = [1, turn, -Infinity];
         if (!isFree) spent += searchCostAt(design.cost.link, consumer.costIndex[next]);
         if (utility > inHand) [inHand, chosen] = [utility, row];

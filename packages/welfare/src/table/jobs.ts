@@ -114,7 +114,7 @@ export interface Report {
 }
 
 /** @param profitOf a product's profit, or its contribution to a contrast */
-function addUp(
+export function addUp(
   market: CheckedMarket,
   prices: Float64Array,
   { quantity, choiceUtility, searchCost }: Outcomes,

@@ -1,0 +1,47 @@
+import { TwosidedError } from "./errors";
+import { findRoot } from "./roots";
+import { mean, standardDeviation } from "./statistics";
+
+export interface MeanInterval {
+  estimate: number;
+  stdError: number;
+  lower: number;
+  upper: number;
+}
+
+/**
+ * P(|T| < √degrees · tan(angle)) for Student's T, a finite series when the degrees are whole.
+ * stdlib's quantile would load 400 modules with every import of this package.
+ */
+function centralChance(angle: number, degrees: number): number {
+  const cosine = Math.cos(angle);
+  const isOdd = degrees % 2 === 1;
+  let series = 0;
+  for (let power = degrees % 2, term = cosine ** power; power < degrees - 1; power += 2) {
+    series += term;
+    term *= (cosine * cosine * (power + 1)) / (power + 2);
+  }
+  return isOdd ? (angle + Math.sin(angle) * series) / (Math.PI / 2) : Math.sin(angle) * series;
+}
+
+/** The mean of independent replicates, with Student's interval. For paired runs, pass differences. */
+export function meanInterval(values: ArrayLike<number>, level = 0.95): MeanInterval {
+  if (!(level > 0 && level < 1)) {
+    throw new TwosidedError(
+      "invalid-option",
+      `meanInterval: the level, ${level}, is not in (0, 1).`,
+    );
+  }
+  const degrees = values.length - 1;
+  if (!(degrees > 0)) {
+    throw new TwosidedError("invalid-data", "meanInterval needs at least two values.");
+  }
+  const angle = findRoot((x) => centralChance(x, degrees) - level, {
+    lower: 0,
+    upper: Math.PI / 2,
+  });
+  const estimate = mean(values);
+  const stdError = standardDeviation(values) / Math.sqrt(values.length);
+  const margin = Math.sqrt(degrees) * Math.tan(angle) * stdError;
+  return { estimate, stdError, lower: estimate - margin, upper: estimate + margin };
+}
