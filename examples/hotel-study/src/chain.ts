@@ -1,4 +1,4 @@
-import { Random, type Table } from "@twosided/core-math";
+import { Random, type Citable, type Table } from "@twosided/core-math";
 import type { ExpediaLog } from "@twosided/datasets";
 import {
   priceResponses,
@@ -45,6 +45,18 @@ export interface Chain {
   repricedSample: MarketSample;
   /** For the repriced sample: how each ranker's scores answer to price, the default's as `baseline`. */
   responses: Record<string, PriceResponses>;
+}
+
+/** The packages' results on which the chain rests. A step that failed has none. */
+export function resultsOf(chain: Chain): (Citable | null | undefined)[] {
+  return [
+    chain.demand.value?.fit,
+    chain.platform.value?.model,
+    chain.cells.source,
+    chain.curve.value,
+    ...(chain.rankers.value?.levels ?? []).map(({ model }) => model),
+    ...Object.values(chain.responses),
+  ];
 }
 
 export function respond(

@@ -1,3 +1,5 @@
+export { cite } from "@twosided/core-math";
+export type { Citation, Provenance } from "@twosided/core-math";
 export type { WelfareRow } from "./counterfactuals";
 export type { StudyOptions } from "./options";
 export { hotelFeatures, priceConstraints } from "./ranker-features";

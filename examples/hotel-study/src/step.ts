@@ -1,4 +1,4 @@
-import { isTwosidedError, TwosidedError } from "@twosided/core-math";
+import { isTwosidedError, TwosidedError, type Citable } from "@twosided/core-math";
 
 /** `weak` is computed, but not supported by the data. `unidentified` has no numbers. */
 export type Status = "ok" | "weak" | "unidentified";
@@ -13,6 +13,8 @@ export interface Verdict {
 export interface Step<Value> {
   value: Value | null;
   doubts: string[];
+  /** What to cite for a value that has no provenance of its own. */
+  source?: Citable;
 }
 
 export function unidentified(reason: string): TwosidedError {

@@ -1,6 +1,5 @@
 import { basename } from "node:path";
 import {
-  describeProvenance,
   parseOptions,
   poolExecutor,
   toTable,
@@ -9,8 +8,7 @@ import {
 } from "@twosided/core-math";
 import { toExpediaLog } from "@twosided/datasets";
 import type { WelfareTable } from "@twosided/welfare";
-import { name, version } from "../package.json";
-import { announce, estimateChain, repricedMarkets, type Chain } from "./chain";
+import { announce, estimateChain, repricedMarkets, resultsOf, type Chain } from "./chain";
 import {
   compareRankings,
   newRankings,
@@ -23,6 +21,7 @@ import { fitBySlot, fitByThreshold } from "./demand";
 import { intervalRules } from "./intervals";
 import { simulationSchema, studySchema, type Settings, type StudyOptions } from "./options";
 import { runStudies } from "./policies/run";
+import { provenanceOf } from "./provenance";
 import { describeFinding } from "./report/finding";
 import { coverage, summariseChain, summariseChecks, type StudyResults } from "./results";
 import { withoutStrayClickless } from "./searches";
@@ -63,7 +62,7 @@ async function study(
     priceChanges: table.value ? priceChanges(table.value) : [],
     checks: { ...summariseChecks(chain, table.value), smoothing: smoothing.value ?? [] },
     studies: await runStudies(chain, settings),
-    provenance: describeProvenance({ name, version }, "personalization-paradox", settings),
+    provenance: provenanceOf("hotel study", settings, [...resultsOf(chain), table.value]),
   };
   if (truth) {
     announce(settings, "Solving the true market, for comparison");

@@ -98,7 +98,7 @@ export async function recoverCells(
     seenOnce > 0.5 &&
       `${percent(seenOnce, 0)} of hotels are seen in only one search of their sub-period.`,
   );
-  return { value: cells, doubts };
+  return { value: cells, doubts, source: { provenance: recovered.provenance } };
 }
 
 /**

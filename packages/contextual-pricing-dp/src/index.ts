@@ -1,3 +1,5 @@
+export { cite } from "@twosided/core-math";
+export type { Citation, Provenance } from "@twosided/core-math";
 export { noisyInputPricing, optimisticPricing, thompsonPricing } from "./baselines/policies";
 export type { NonPrivateOptions } from "./baselines/policies";
 export { privatePricing } from "./epochs/private-pricing";

@@ -4,6 +4,7 @@ import { boundsShape, featuresOption, type Model, type ModelOptions } from "./mo
 import type { PriceCurve } from "./price-curve";
 import { deltaOption, epsilonOption, type Budget } from "./privacy/accounting";
 import type { SecretStreams } from "./privacy/secret-stream";
+import type { algorithmVersions } from "./provenance";
 
 /** The part of a policy that chooses prices and learns. Checks and bookkeeping are done around it. */
 export interface Learner {
@@ -30,7 +31,7 @@ export interface Surroundings {
 
 /** A kind of policy: its public name, its options and its learner. */
 export interface PolicyKind<Schema extends z.ZodType = z.ZodType, L extends Learner = Learner> {
-  name: string;
+  name: keyof typeof algorithmVersions;
   schema: Schema;
   create(options: z.output<Schema>, surroundings: Surroundings): L;
 }

@@ -1,5 +1,4 @@
 import {
-  describeProvenance,
   parseOptions,
   Random,
   TwosidedError,
@@ -8,12 +7,12 @@ import {
   type SavedFormat,
 } from "@twosided/core-math";
 import type { z } from "zod";
-import { name, version } from "../package.json";
 import type { Learner, PolicyKind } from "./learner";
 import { Model, type ModelOptions } from "./model";
 import { checkedCurve, type PriceCurve } from "./price-curve";
 import type { Budget } from "./privacy/accounting";
 import { newKey, SecretStreams } from "./privacy/secret-stream";
+import { provenanceOf } from "./provenance";
 import { quoteId, quoteNumber } from "./quote-ids";
 import { sealState, type SealedState } from "./sealed-state";
 import { CUSTOMER_RULE, customerKey, Visits, type CustomerId } from "./visits";
@@ -57,6 +56,7 @@ export interface PricingPolicy<Context> {
   readonly estimate: number[];
   /** Null for a policy that is not private. */
   readonly privacy: PrivacyReport | null;
+  readonly provenance: Provenance;
   toJSON(): PublishedPolicy;
   /** For `resumePricing`. Store it as you would the customers' data. */
   secretState(): SealedState;
@@ -98,7 +98,7 @@ function keyOfVisit(visit: unknown): string | number {
 /** Checks inputs, matches outcomes to quotes and limits each customer's visits, for any learner. */
 export class Policy<Context, L extends Learner = Learner> implements PricingPolicy<Context> {
   // Private fields keep secrets out of console.log and of copies.
-  readonly #kind: string;
+  readonly #kind: PolicyKind["name"];
   readonly #options: Settings;
   readonly #key: string;
   readonly #model: Model;
@@ -187,13 +187,17 @@ export class Policy<Context, L extends Learner = Learner> implements PricingPoli
     return budget && { ...budget, spent: { ...this.#learner.spent() }, secure };
   }
 
+  get provenance(): Provenance {
+    return structuredClone(provenanceOf(this.#kind, this.#options));
+  }
+
   toJSON(): PublishedPolicy {
     return {
       format: "twosided/pricing-policy",
       formatVersion: 1,
       estimate: this.estimate,
       privacy: this.privacy,
-      provenance: structuredClone(describeProvenance({ name, version }, this.#kind, this.#options)),
+      provenance: this.provenance,
     };
   }
 

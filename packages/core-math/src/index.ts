@@ -1,4 +1,14 @@
 export { cholesky, choleskyInverse, choleskySolve, dot } from "./cholesky";
+export { cite } from "./citing/cite";
+export type { Citation } from "./citing/cite";
+export { defineAlgorithms, provenanceSchema } from "./citing/provenance";
+export type {
+  AlgorithmVersions,
+  Citable,
+  Method,
+  Provenance,
+  ProvenanceOf,
+} from "./citing/provenance";
 export { clamp } from "./clamp";
 export { cellError, flagColumn, isMissing, numberColumn, requireColumn } from "./columns";
 export type { NumberRules } from "./columns";
@@ -32,8 +42,6 @@ export type { ModelBuilders, Portable, PortableModel } from "./parallel/portable
 export { sharedArray, sharedCopy } from "./parallel/shared-memory";
 export { serveKernels, startTeam } from "./parallel/team";
 export type { ChunkRunner, Kernel, Team, TeamOptions } from "./parallel/team";
-export { describeProvenance } from "./provenance";
-export type { Provenance } from "./provenance";
 export { gaussHermite, gaussLegendre, halton } from "./quadrature";
 export type { QuadratureRule } from "./quadrature";
 export { Random } from "./random";

@@ -1,3 +1,5 @@
+export { cite } from "@twosided/core-math";
+export type { Citation, Provenance } from "@twosided/core-math";
 export { dateColumn } from "./dates";
 export type { DateOrder } from "./dates";
 export { readExpedia, toExpediaLog } from "./expedia";

@@ -1,3 +1,5 @@
+export { cite } from "@twosided/core-math";
+export type { Citation, Provenance } from "@twosided/core-math";
 export { parseLightGbmModel } from "./exchange/read-lightgbm";
 export type { LightGbmOptions } from "./exchange/read-lightgbm";
 export { parseXgboostModel } from "./exchange/read-xgboost";

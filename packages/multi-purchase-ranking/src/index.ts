@@ -1,3 +1,5 @@
+export { cite } from "@twosided/core-math";
+export type { Citation, Provenance } from "@twosided/core-math";
 export type { Feedback } from "./feedback";
 export { fitPurchaseModel } from "./fit/fit";
 export type { FitOptions } from "./fit/fit";

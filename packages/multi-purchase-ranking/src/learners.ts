@@ -1,6 +1,5 @@
-import { describeProvenance, parseOptions, readSaved, TwosidedError } from "@twosided/core-math";
+import { parseOptions, readSaved, TwosidedError } from "@twosided/core-math";
 import { z } from "zod";
-import { name, version } from "../package.json";
 import {
   algorithms,
   MAX_FEATURES,
@@ -13,6 +12,7 @@ import {
 } from "./algorithms";
 import { checkNumbers, invalidData, REVENUE } from "./checks";
 import { RankingLearner, SAVED_LEARNER, type Blueprint } from "./learner";
+import { provenanceOf } from "./provenance";
 
 export type AdaptiveRankingOptions = z.input<typeof adaptiveSchema>;
 export type MpbUcbOptions = z.input<typeof mpbUcbSchema>;
@@ -27,7 +27,7 @@ function blueprint(
   const { contextSize = 0, slots } = options;
   const settings = { ...options, revenues: undefined, productFeatures: undefined };
   return {
-    provenance: describeProvenance({ name, version }, algorithm, settings),
+    provenance: provenanceOf(algorithm, settings),
     featureCount,
     contextSize,
     slots,

@@ -1,3 +1,5 @@
+export { cite } from "@twosided/core-math";
+export type { Citation, Provenance } from "@twosided/core-math";
 export { drawChart } from "./charts";
 export type { ChartOptions } from "./charts";
 export { renderPage } from "./page";

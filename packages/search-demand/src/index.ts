@@ -1,3 +1,5 @@
+export { cite } from "@twosided/core-math";
+export type { Citation, Provenance } from "@twosided/core-math";
 export type { AssessOptions, FitBySlot, Likelihood, SlotFit } from "./analysis/assess";
 export type { Estimate } from "./analysis/delta";
 export type { Elasticities, ElasticityOptions } from "./analysis/elasticities";

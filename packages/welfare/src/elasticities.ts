@@ -68,7 +68,7 @@ export function elasticities(market: Market, options?: ElasticityOptions): Elast
       diversion: diversion[k][j],
     })),
   );
-  const provenance = provenanceOf("slopes averaged over every slot of the mover", settings);
+  const provenance = provenanceOf("elasticities under a ranker", settings);
   return { quantities: own.quantity.slice(), total, direct, rank, diversion, rows, provenance };
 }
 

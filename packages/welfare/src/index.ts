@@ -1,5 +1,7 @@
 export { measureWelfare } from "./accounts";
 export type { Accounts, AccountsOptions } from "./accounts";
+export { cite } from "@twosided/core-math";
+export type { Citation, Provenance } from "@twosided/core-math";
 export { costCurveOf, fitCostCurve } from "./costs/curve";
 export type { ClassCurve, CostCurveFit, CostCurveOptions } from "./costs/curve";
 export { fitCostTable } from "./costs/curve-table";

@@ -1,6 +1,17 @@
-import { describeProvenance, type Provenance } from "@twosided/core-math";
+import { defineAlgorithms, type AlgorithmVersions } from "@twosided/core-math";
 import { name, version } from "../package.json";
 
-export function provenanceOf(algorithm: string, options: object): Provenance {
-  return describeProvenance({ name, version }, algorithm, options);
-}
+/** Raise an algorithm's version whenever its numbers change. */
+export const algorithmVersions = {
+  "certified Bertrand equilibrium": { version: 1, papers: ["berry1995", "kaye2025"] },
+  "inversion of first-order conditions": { version: 1, papers: ["berry1995", "kaye2025"] },
+  "two-stage least squares": { version: 1, papers: ["basmann1957"] },
+  "cost curve by two-stage least squares": { version: 1, papers: ["kaye2025", "basmann1957"] },
+  "cost curve in three steps": { version: 1, papers: ["kaye2025"] },
+  "elasticities under a ranker": { version: 1, papers: ["kaye2025"] },
+  "welfare table": { version: 1, papers: ["kaye2025"] },
+  "accounts at given prices": { version: 1, papers: ["kaye2025"] },
+  "policy frontier": { version: 1, papers: ["kaye2025"] },
+} satisfies AlgorithmVersions;
+
+export const provenanceOf = defineAlgorithms({ name, version }, algorithmVersions);

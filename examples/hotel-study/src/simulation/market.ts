@@ -1,4 +1,4 @@
-import { Random, takeRows, TwosidedError } from "@twosided/core-math";
+import { Random, takeRows, TwosidedError, type Provenance } from "@twosided/core-math";
 import { toExpediaLog, type ExpediaLog } from "@twosided/datasets";
 import { curveRanker } from "@twosided/learning-to-rank";
 import { defineSearchDemand, type SearchDemand } from "@twosided/search-demand";
@@ -6,6 +6,7 @@ import { sampleRankings, solveMarkets } from "@twosided/welfare";
 import { costKnots, demandColumns, demandSpec, redundantTerms } from "../demand-model";
 import { groupBy, marketNamer, sampleMarkets } from "../markets";
 import { solveOptions, type Settings, type SimulationSettings } from "../options";
+import { provenanceOf } from "../provenance";
 import { listSearches, rowsOf, sampleSearches, type Search } from "../searches";
 import { feeRate, SEARCHES_PER_QUANTITY_UNIT, trueCoefficients } from "./parameters";
 import { drawPopulation } from "./population";
@@ -15,6 +16,7 @@ export interface SimulatedMarket {
   /** In Expedia's format, clickless searches included. */
   log: ExpediaLog;
   truth: Truth;
+  provenance: Provenance;
 }
 
 /** Prices and beliefs answer each other in turn, with this many draws a market. */
@@ -142,5 +144,10 @@ export async function simulateLog(
       gross_bookings_usd: paid,
     }),
     truth: { ...known, demand },
+    provenance: provenanceOf(
+      "simulated hotel market",
+      { ...shape, commission: settings.commission, seed },
+      [demand],
+    ),
   };
 }

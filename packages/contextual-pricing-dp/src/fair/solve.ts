@@ -1,6 +1,5 @@
 import {
   clamp,
-  describeProvenance,
   parseOptions,
   runOptions,
   TwosidedError,
@@ -8,9 +7,9 @@ import {
   type RunOptions,
 } from "@twosided/core-math";
 import { z } from "zod";
-import { name, version } from "../../package.json";
 import { links } from "../links";
 import { PriceCurve } from "../price-curve";
+import { provenanceOf } from "../provenance";
 import { knownDemandShape, type KnownDemand } from "../study/simulate";
 import { bestPrices } from "./group-fair";
 import { limitShape, solverFor, type FairnessLimit } from "./limits";
@@ -81,6 +80,6 @@ export async function solveFairPrices(
     revenueCost:
       unconstrained.revenue > 0 ? Math.max(0, 1 - fair.revenue / unconstrained.revenue) : 0,
     converged,
-    provenance: describeProvenance({ name, version }, "solveFairPrices", limit),
+    provenance: provenanceOf("solveFairPrices", limit),
   };
 }

@@ -1,7 +1,6 @@
 import {
   choleskyInverse,
   crossProducts,
-  describeProvenance,
   dot,
   leastSquares,
   numberColumn,
@@ -18,10 +17,10 @@ import {
 } from "@twosided/core-math";
 import gammaln from "@stdlib/math-base-special-gammaln";
 import { z } from "zod";
-import { name, version } from "../../package.json";
 import { links, type LinkName } from "../links";
 import { rowOf } from "../matrices";
 import { linkOption, MAX_DIMENSION, type Range } from "../model";
+import { provenanceOf } from "../provenance";
 import { newtonPoints } from "./newton";
 import { boundedColumn, checkpoint, INTERCEPT, toRows, type Coefficient } from "./sales-table";
 
@@ -133,6 +132,6 @@ export async function fitDemand(sales: TableInput, given: FitDemandOptions): Pro
       stdError: Math.sqrt(covariance[i * (terms.length + 1)]),
     })),
     logLikelihood,
-    provenance: describeProvenance({ name, version }, "fitDemand", options),
+    provenance: provenanceOf("fitDemand", options),
   };
 }

@@ -2,7 +2,6 @@ import {
   cellError,
   choleskyInverse,
   clamp,
-  describeProvenance,
   dot,
   isMissing,
   parseOptions,
@@ -16,7 +15,6 @@ import {
   type TableInput,
 } from "@twosided/core-math";
 import { z } from "zod";
-import { name, version } from "../../package.json";
 import { absorb, startEstimator, type Estimator } from "../epochs/estimator";
 import { trustedVariance } from "../epochs/evidence";
 import { largestResidual } from "../epochs/plan";
@@ -28,6 +26,7 @@ import type { PrivacyReport } from "../policy";
 import { deltaOption, epsilonOption, gaussianSigma, type Budget } from "../privacy/accounting";
 import { GaussianMechanism } from "../privacy/gaussian-mechanism";
 import { newKey, SecretStreams } from "../privacy/secret-stream";
+import { provenanceOf } from "../provenance";
 import { CUSTOMER_RULE, customerKey } from "../visits";
 import { boundedColumn, checkpoint, INTERCEPT, toRows, type Coefficient } from "./sales-table";
 
@@ -206,6 +205,6 @@ export async function fitPrivateDemand(
     ],
     converged: hasSettled(model, estimator, covariance),
     privacy: { epsilon, delta, spent: { epsilon, delta }, secure: insecureSeed === undefined },
-    provenance: describeProvenance({ name, version }, "fitPrivateDemand", options),
+    provenance: provenanceOf("fitPrivateDemand", options),
   };
 }

@@ -1,4 +1,4 @@
-import { parseOptions, Random, TwosidedError } from "@twosided/core-math";
+import { parseOptions, Random, TwosidedError, type Provenance } from "@twosided/core-math";
 import { z } from "zod";
 import { Explorer } from "../epochs/explorer";
 import { modelShape } from "../learner";
@@ -7,6 +7,7 @@ import type { PrivacyReport } from "../policy";
 import { checkedCurve } from "../price-curve";
 import { epsilonOption } from "../privacy/accounting";
 import { newKey, SecretStreams } from "../privacy/secret-stream";
+import { provenanceOf } from "../provenance";
 import { openState, sealState, type SealedState } from "../sealed-state";
 import { readBroadcast, type Broadcast, type LocalReport } from "./messages";
 import { LocalProtocol } from "./protocol";
@@ -27,6 +28,7 @@ export interface LocalCustomer<Context> {
     broadcast: Broadcast,
   ): LocalReport;
   readonly privacy: PrivacyReport;
+  readonly provenance: Provenance;
   /** For `resumeLocalCustomer`. Keep it on the device: a new customer object has a new budget. */
   secretState(): SealedState;
 }
@@ -92,6 +94,9 @@ function build<Context>(given: unknown, saved?: Saved): LocalCustomer<Context> {
         spent: { epsilon: sent ? epsilon : 0, delta: 0 },
         secure: insecureSeed === undefined,
       };
+    },
+    get provenance() {
+      return structuredClone(provenanceOf("localCustomer", options));
     },
     secretState: () => sealState(FORMAT, { options, key, sent } satisfies Saved),
   };

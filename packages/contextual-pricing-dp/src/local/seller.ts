@@ -1,8 +1,9 @@
-import { dot, parseOptions, TwosidedError } from "@twosided/core-math";
+import { dot, parseOptions, TwosidedError, type Provenance } from "@twosided/core-math";
 import { z } from "zod";
 import { horizonOption } from "../learner";
 import { boundsShape, Model, type PublicBounds } from "../model";
 import { epsilonOption } from "../privacy/accounting";
+import { provenanceOf } from "../provenance";
 import { openState, sealState, type SealedState } from "../sealed-state";
 import { reportSchema, writeBroadcast, type Broadcast, type LocalReport } from "./messages";
 import { LocalProtocol, type Tally } from "./protocol";
@@ -20,8 +21,9 @@ export interface LocalSeller {
   /** Returns false for a report that was counted before, or was made for an earlier epoch. */
   receive(report: LocalReport): boolean;
   readonly estimate: number[];
+  readonly provenance: Provenance;
   /** For `resumeLocalSeller`. It holds noisy reports only, and may be published. */
-  toJSON(): SealedState;
+  toJSON(): SealedState & { provenance: Provenance };
 }
 
 const FORMAT = "twosided/local-pricing-seller";
@@ -39,7 +41,9 @@ function build(given: LocalSellerOptions, saved?: Saved): LocalSeller {
   const tally = saved?.tally ?? protocol.start(options.horizon);
   const { plan } = tally.progress;
   const counted = new Set(saved?.counted);
+  const provenance = provenanceOf("localSeller", structuredClone(options));
   return {
+    provenance,
     broadcast: () => writeBroadcast(plan),
     receive(report) {
       const { id, epoch, values } = parseOptions("receive", reportSchema, report);
@@ -63,7 +67,10 @@ function build(given: LocalSellerOptions, saved?: Saved): LocalSeller {
     get estimate() {
       return [...plan.theta];
     },
-    toJSON: () => sealState(FORMAT, { options, tally, counted: [...counted] } satisfies Saved),
+    toJSON: () => ({
+      ...sealState(FORMAT, { options, tally, counted: [...counted] } satisfies Saved),
+      provenance,
+    }),
   };
 }
 

@@ -1,6 +1,5 @@
 import {
   choleskySolve,
-  describeProvenance,
   dot,
   findRoot,
   mean,
@@ -11,8 +10,8 @@ import {
   type Provenance,
 } from "@twosided/core-math";
 import { z } from "zod";
-import { name, version } from "../../package.json";
 import { addOuter, factorPositive } from "../matrices";
+import { provenanceOf } from "../provenance";
 
 /** Runs a mechanism on one of two neighbouring inputs, with noise from `seed`, and returns what an attacker sees. */
 export type Experiment = (neighbour: 0 | 1, seed: number) => ArrayLike<number>;
@@ -144,6 +143,6 @@ export function auditPrivacy(experiment: Experiment, given: z.input<typeof schem
     ),
     hitRate: hits / tested,
     falseAlarmRate: falseAlarms / tested,
-    provenance: describeProvenance({ name, version }, "auditPrivacy", options),
+    provenance: provenanceOf("auditPrivacy", options),
   };
 }

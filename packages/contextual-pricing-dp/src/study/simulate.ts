@@ -1,4 +1,13 @@
-import { clamp, dot, functionOption, parseOptions, Random, seedOption } from "@twosided/core-math";
+import {
+  clamp,
+  dot,
+  functionOption,
+  parseOptions,
+  Random,
+  seedOption,
+  type Citable,
+  type Provenance,
+} from "@twosided/core-math";
 import { z } from "zod";
 import { horizonOption } from "../learner";
 import { links, type LinkName } from "../links";
@@ -12,6 +21,7 @@ import {
 } from "../model";
 import type { PricingPolicy } from "../policy";
 import { PriceCurve } from "../price-curve";
+import { provenanceOf } from "../provenance";
 
 /** Demand whose parameters are known. */
 export interface KnownDemand<Context> {
@@ -36,6 +46,7 @@ export interface Simulation {
   revenue: number;
   /** The regret so far, at about ten points for each tenfold growth. */
   path: { customers: number; regret: number }[];
+  provenance: Provenance;
 }
 
 export const knownDemandShape = {
@@ -68,7 +79,7 @@ const demandDraws: Record<LinkName, DemandDraw> = {
 
 /** Runs a policy on new customers, one after another, each outcome reported at once. */
 export function simulatePricing<Context>(
-  policy: Pick<PricingPolicy<Context>, "quote" | "observe">,
+  policy: Pick<PricingPolicy<Context>, "quote" | "observe"> & Partial<Citable>,
   market: SimulatedMarket<Context>,
   options: z.input<typeof schema>,
 ): Simulation {
@@ -87,7 +98,9 @@ export function simulatePricing<Context>(
   const [contexts, demands] = ["contexts", "demands"].map((stream) =>
     Random.fromSeed(seed, stream),
   );
-  const result: Simulation = { regret: 0, revenue: 0, path: [] };
+  const inputs = policy.provenance ? [policy as Citable] : [];
+  const provenance = provenanceOf("simulatePricing", { customers, seed }, inputs);
+  const result: Simulation = { regret: 0, revenue: 0, path: [], provenance };
   for (let served = 1, mark = 10; served <= customers; served++) {
     const context = drawContext(contexts) as Context;
     const { id, price } = policy.quote(context);

@@ -1,9 +1,9 @@
-import { describeProvenance, TwosidedError } from "@twosided/core-math";
+import { TwosidedError } from "@twosided/core-math";
 import { z } from "zod";
-import { name, version } from "../../package.json";
 import type { Inputs } from "../model/inputs";
 import { TreeRanker } from "../model/ranker";
 import { branchesOf, type Branch, type Leaf, type Tree } from "../model/tree";
+import { provenanceOf } from "../provenance";
 
 /** The columns to read: all of them in the model's order, or new names for some of the model's. */
 export const renameOption = z
@@ -61,7 +61,7 @@ function rename(own: string[], given: z.output<typeof renameOption> = {}): strin
 }
 
 export function importedRanker(
-  library: string,
+  library: "LightGBM" | "XGBoost",
   inputs: Inputs,
   trees: Tree[],
   options: { features?: z.output<typeof renameOption>; objective: string },
@@ -85,6 +85,6 @@ export function importedRanker(
     }),
     monotone: spans.map(() => 0),
     training: null,
-    provenance: describeProvenance({ name, version }, `imported from ${library}`, options),
+    provenance: provenanceOf(`reader of ${library} models`, options),
   });
 }

@@ -2,17 +2,25 @@
 // data that passes a feature's splits, and o be 1 if the row passes them and 0 if not. The leaf gives
 // feature i its value times ∫ (oᵢ − zᵢ) Π_{j≠i} (zⱼ + t (oⱼ − zⱼ)) dt over [0, 1]. The integrand is a
 // polynomial, so Gauss–Legendre nodes are exact, and one pass down and up a tree serves every leaf.
-import { gaussLegendre, rowCount, toTable, type TableInput } from "@twosided/core-math";
+import {
+  gaussLegendre,
+  rowCount,
+  toTable,
+  type Provenance,
+  type TableInput,
+} from "@twosided/core-math";
 import type { FeatureColumn } from "../data/columns";
 import { readInputs } from "../model/inputs";
 import type { TreeRanker } from "../model/ranker";
 import { goesLeft, isLeaf, type Branch, type Tree } from "../model/tree";
+import { provenanceOf } from "../provenance";
 
 export interface ShapValues {
   /** The mean score of the training data. */
   baseline: number;
   /** A column for each feature. A row's values and the baseline add up to its score. */
   contributions: Record<string, Float64Array>;
+  provenance: Provenance;
 }
 
 function shareOf(child: Tree, { left, right }: Branch): number {
@@ -117,5 +125,9 @@ export function shapValues(ranker: TreeRanker, data: TableInput): ShapValues {
     ));
     for (explainer.row = 0; explainer.row < rows; explainer.row++) explainer.visit(tree, 0);
   }
-  return { baseline: trees.reduce((total, tree) => total + meanValue(tree), 0), contributions };
+  return {
+    baseline: trees.reduce((total, tree) => total + meanValue(tree), 0),
+    contributions,
+    provenance: provenanceOf("TreeSHAP", {}, [ranker]),
+  };
 }

@@ -3,16 +3,19 @@ import {
   isMissing,
   numberColumn,
   parseOptions,
+  provenanceSchema,
   readSaved,
   requireColumn,
   seedOption,
   sum,
   toTable,
+  type Provenance,
   type SavedFormat,
   type TableInput,
 } from "@twosided/core-math";
 import { z } from "zod";
 import { dealFolds, foldsOption } from "../data/folds";
+import { provenanceOf } from "../provenance";
 import { featuresOption } from "../train/options";
 
 const schema = z.strictObject({
@@ -32,6 +35,7 @@ const FORMAT = { format: "twosided/target-rates", formatVersion: 1 };
 const stateSchema = z.strictObject({
   overall: z.number(),
   rates: z.array(z.tuple([z.string(), z.array(z.tuple([z.string(), z.number()]))])),
+  provenance: provenanceSchema,
 });
 type State = z.output<typeof stateSchema>;
 
@@ -41,6 +45,10 @@ export class TargetRates {
 
   constructor(private readonly state: State) {
     this.rates = state.rates.map(([name, pairs]) => [name, new Map(pairs)]);
+  }
+
+  get provenance(): Provenance {
+    return this.state.provenance;
   }
 
   /** Columns named `<id>_rate`. An unseen or missing id gets the overall mean. */
@@ -84,13 +92,10 @@ export function targetRates(
   data: TableInput,
   options: TargetRateOptions,
 ): TargetRates & { columns: Record<string, Float64Array> } {
-  const { query, ids, priorRows, folds, seed, ...roles } = parseOptions(
-    "targetRates",
-    schema,
-    options,
-  );
+  const settings = parseOptions("targetRates", schema, options);
+  const { query, ids, priorRows, folds, seed } = settings;
   const table = toTable(data);
-  const label = numberColumn(table, roles.label);
+  const label = numberColumn(table, settings.label);
   const groups = groupRows(table, query);
   const foldOfQuery = dealFolds(groups.ids.length, folds, seed);
   const foldOf = groups.groupOf.map((group) => foldOfQuery[group]);
@@ -120,5 +125,8 @@ export function targetRates(
     const rateOf = ratesWithout(-1);
     return [name, keys.map((key, code) => [key, rateOf(code)])];
   });
-  return Object.assign(new TargetRates({ overall: sum(label) / label.length, rates }), { columns });
+  const provenance = provenanceOf("out-of-fold target rates", settings);
+  return Object.assign(new TargetRates({ overall: sum(label) / label.length, rates, provenance }), {
+    columns,
+  });
 }

@@ -9,6 +9,7 @@ import {
   spreadWithin,
   toTable,
   TwosidedError,
+  type Provenance,
   type Table,
   type TableInput,
 } from "@twosided/core-math";
@@ -18,6 +19,7 @@ import { assignRows, type Assignment, type FoldRankers } from "../model/fold-ran
 import { readInputs } from "../model/inputs";
 import type { TreeRanker } from "../model/ranker";
 import type { PlatformModel } from "../platform/model";
+import { provenanceOf } from "../provenance";
 import { evaluateCurve, readLogPrices, type ScoreCurves } from "./curves";
 import { addJumps, GRID } from "./jumps";
 import { addSmoothedSlopes } from "./smooth";
@@ -50,6 +52,7 @@ export type SmoothingOptions = z.input<typeof smoothingSchema>;
 export interface PriceResponses {
   /** What the model's scores were divided by. */
   readonly scale: number;
+  readonly provenance: Provenance;
   smooth(options?: SmoothingOptions): ScoreCurves;
 }
 
@@ -149,5 +152,5 @@ export function priceResponses(
       ? curves
       : tilt(curves, groupMeans(logPrice, groups), priceSensitivity);
   };
-  return { scale, smooth };
+  return { scale, smooth, provenance: provenanceOf("smoothed price responses", settings, [model]) };
 }

@@ -8,9 +8,11 @@ import {
   standardDeviation,
   toTable,
   TwosidedError,
+  type Provenance,
   type TableInput,
 } from "@twosided/core-math";
 import { z } from "zod";
+import { provenanceOf } from "../provenance";
 import { createEvaluator, evaluationSchema, METRICS, type EvaluationOptions } from "./evaluate";
 
 /** Each loss is one minus its metric, as in Kaye's tables. */
@@ -65,6 +67,7 @@ export interface Comparison {
   stdError: number;
   /** How many queries the metric is defined on. */
   queries: number;
+  provenance: Provenance;
 }
 
 /** The difference in a metric between two sets of scores, with a percentile bootstrap over queries. */
@@ -102,5 +105,6 @@ export function compareRankers(
     upper,
     stdError: standardDeviation(means),
     queries: gaps.length,
+    provenance: provenanceOf("bootstrap comparison of rankers", settings),
   };
 }

@@ -8,12 +8,14 @@ import {
   toTable,
   TwosidedError,
   type Id,
+  type Provenance,
   type Table,
   type TableInput,
 } from "@twosided/core-math";
 import { z } from "zod";
 import { scoreColumn } from "../data/columns";
 import { sortRange } from "../data/sort";
+import { provenanceOf } from "../provenance";
 import { gainOption, requireRelevance } from "./gain";
 import { averagePrecision, concordance, ndcg, reciprocalRank } from "./list-metrics";
 
@@ -42,6 +44,7 @@ export interface Evaluation extends Record<Metric, number> {
   emptyQueries: number;
   /** Columns with a row for each query; NaN where it was left out of the mean. */
   byQuery: { query: Id[] } & Record<Metric, Float64Array>;
+  provenance: Provenance;
 }
 
 const EMPTY_VALUE = { skip: NaN, one: 1, zero: 0 };
@@ -58,6 +61,7 @@ export function createEvaluator(
   if (label.length === 0) throw new TwosidedError("invalid-data", "There are no rows to evaluate.");
   const { cutoff = Infinity, gain, ties } = settings;
   const measures = { ndcg, map: averagePrecision, mrr: reciprocalRank, concordance };
+  const provenance = provenanceOf("ranking metrics", settings);
   return (given) => {
     const scores = scoreColumn(given, label.length, { allowInfinite: true });
     const column = (): Float64Array => new Float64Array(groups.ids.length).fill(NaN);
@@ -92,7 +96,13 @@ export function createEvaluator(
       metric,
       mean(byQuery[metric].filter((value) => !Number.isNaN(value))),
     ]);
-    return { ...Object.fromEntries(means), queries: groups.ids.length, emptyQueries, byQuery };
+    return {
+      ...Object.fromEntries(means),
+      queries: groups.ids.length,
+      emptyQueries,
+      byQuery,
+      provenance,
+    };
   };
 }
 

@@ -1,4 +1,5 @@
 import {
+  provenanceSchema,
   readSaved,
   rowCount,
   toTable,
@@ -95,7 +96,6 @@ const treeSchema: z.ZodType<Tree> = z.union([
 ]);
 
 export const idSchema = z.union([z.number(), z.string()]);
-export const provenanceSchema = z.custom<Provenance>((value) => typeof value === "object");
 
 export const rankerSchema = z
   .strictObject({

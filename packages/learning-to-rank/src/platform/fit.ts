@@ -1,5 +1,4 @@
 import {
-  describeProvenance,
   gather,
   parseOptions,
   quantiles,
@@ -9,9 +8,9 @@ import {
   type TableInput,
 } from "@twosided/core-math";
 import { z } from "zod";
-import { name, version } from "../../package.json";
 import { featureColumn } from "../data/columns";
 import { foldsOption } from "../data/folds";
+import { provenanceOf } from "../provenance";
 import { fitOptions, lambdaMartSchema } from "../train/options";
 import { fitFolds } from "../train/out-of-fold";
 import {
@@ -103,11 +102,7 @@ export async function fitPlatformModel(
   bands.coefficients = bands.coefficients.map((coefficient) => coefficient * scale);
   const slotFit = fitBands(lists, gather(scores, lists.rows), bands);
 
-  const provenance = describeProvenance(
-    { name, version },
-    "LambdaMART and sequential logit",
-    settings,
-  );
+  const provenance = provenanceOf("platform model", settings, [trees]);
   return Object.assign(
     new PlatformModel(trees, weights[0] / scale, linear, slotFit.slots, provenance),
     {

@@ -1,4 +1,5 @@
 import {
+  provenanceSchema,
   readSaved,
   toTable,
   type Provenance,
@@ -10,7 +11,6 @@ import { z } from "zod";
 import { featureColumn } from "../data/columns";
 import type { QualityRow } from "../measure/compare";
 import { loadFoldRankers, type FoldRankers } from "../model/fold-rankers";
-import { provenanceSchema } from "../model/ranker";
 import type { SlotRow } from "./slots";
 
 /** A feature's linear part. Its value is held within bounds, and a missing one is set to `fill`. */

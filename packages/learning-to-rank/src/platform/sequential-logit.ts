@@ -2,7 +2,6 @@ import {
   cholesky,
   choleskyInverse,
   crossProducts,
-  describeProvenance,
   gather,
   numberColumn,
   parseOptions,
@@ -13,8 +12,8 @@ import {
   type TableInput,
 } from "@twosided/core-math";
 import { z } from "zod";
-import { name, version } from "../../package.json";
 import { scoreColumn } from "../data/columns";
+import { provenanceOf } from "../provenance";
 import { featuresOption } from "../train/options";
 import { interleave, standardise } from "./design";
 import { weightCurvature } from "./likelihood";
@@ -69,7 +68,7 @@ export async function fitSequentialLogit(
     })),
     logLikelihood,
     converged,
-    provenance: describeProvenance({ name, version }, "sequential logit", settings),
+    provenance: provenanceOf("sequential logit", settings),
   };
 }
 
@@ -89,6 +88,6 @@ export async function fitSlotCoefficients(
   bands.coefficients.fill(0);
   return {
     ...fitBands(lists, gather(scoreColumn(scores, lists.rows.length), lists.rows), bands),
-    provenance: describeProvenance({ name, version }, "sequential logit by slot", settings),
+    provenance: provenanceOf("sequential logit by slot", settings),
   };
 }

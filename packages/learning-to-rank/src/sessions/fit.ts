@@ -1,13 +1,6 @@
-import {
-  describeProvenance,
-  parseOptions,
-  rowCount,
-  toTable,
-  type Table,
-  type TableInput,
-} from "@twosided/core-math";
+import { parseOptions, rowCount, toTable, type Table, type TableInput } from "@twosided/core-math";
 import type { z } from "zod";
-import { name, version } from "../../package.json";
+import { provenanceOf } from "../provenance";
 import { learnExamples } from "./examples";
 import { tabulateFeatures, type SessionFeatures } from "./features/table";
 import { hasNumericItems } from "./log/event-log";
@@ -59,7 +52,7 @@ export async function fitSessionRecommender(
   const { examples, diagnostics } = await learnExamples(memory, table, settings);
   return new SessionRecommender(memory, await fitEnsemble(examples, settings), {
     diagnostics: { ...diagnostics, trainingClickouts: examples.clicked.length },
-    provenance: describeProvenance({ name, version }, "two-stage session recommender", {
+    provenance: provenanceOf("two-stage session recommender", {
       ...settings,
       properties: settings.properties !== undefined,
     }),

@@ -1,3 +1,5 @@
+export { cite } from "@twosided/core-math";
+export type { Citation, Provenance } from "@twosided/core-math";
 export type { SessionFeatures } from "./features/table";
 export { fitSessionRecommender, sessionFeatures } from "./fit";
 export type { Diagnostics } from "./log/diagnostics";

@@ -11,6 +11,7 @@ import {
   type TableInput,
 } from "@twosided/core-math";
 import { z } from "zod";
+import { provenanceOf } from "../provenance";
 import { streamLists } from "./features/stream";
 import { tabulateFeatures, type SessionFeatures } from "./features/table";
 import { ownTransitions, personalTransition } from "./features/visit";
@@ -150,6 +151,7 @@ export class SessionRecommender {
       clickouts: targets.size,
       clickedItemNotListed: [...targets.values()].filter((position) => position < 0).length,
       diagnostics: log.diagnostics,
+      provenance: provenanceOf("session metrics", { ...settings, truth: !!settings.truth }, [this]),
     };
   }
 

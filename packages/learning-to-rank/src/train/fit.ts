@@ -1,5 +1,4 @@
 import {
-  describeProvenance,
   groupRows,
   mean,
   parseOptions,
@@ -9,11 +8,11 @@ import {
   type Table,
   type TableInput,
 } from "@twosided/core-math";
-import { name, version } from "../../package.json";
 import { binDataset } from "../data/dataset";
 import { readInput } from "../model/inputs";
 import { TreeRanker, type Training } from "../model/ranker";
 import { scaleTree } from "../model/tree";
+import { provenanceOf } from "../provenance";
 import { prepareMonitors } from "./early-stopping";
 import {
   adaptDefaults,
@@ -73,7 +72,7 @@ export async function fitRankers(
   const trained = await runJobs(jobs, { signal, onProgress, threads, startMonitor });
 
   const initial = initialModel?.state;
-  const provenance = describeProvenance({ name, version }, "LambdaMART", {
+  const provenance = provenanceOf("LambdaMART", {
     ...plain,
     initialModel: initial?.provenance,
     earlyStopping:

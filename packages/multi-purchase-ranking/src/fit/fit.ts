@@ -1,5 +1,4 @@
 import {
-  describeProvenance,
   dot,
   minimize,
   parseOptions,
@@ -12,9 +11,9 @@ import {
   type TableInput,
 } from "@twosided/core-math";
 import { z } from "zod";
-import { name, version } from "../../package.json";
 import { invalidData } from "../checks";
 import { logRoles, readLists, readProducts, type Lists } from "../log";
+import { provenanceOf } from "../provenance";
 import { findCovariance } from "./covariance";
 import { FeatureTerms } from "./feature-terms";
 import { LogLikelihood } from "./likelihood";
@@ -136,6 +135,6 @@ export async function fitPurchaseModel(log: TableInput, options: FitOptions): Pr
     logLikelihood: -value,
     converged: terms.isSolved && dot(gradient, newtonStep) < 1e-4,
     visits: lists.surelyViewed.length,
-    provenance: describeProvenance({ name, version }, "fitPurchaseModel", settings),
+    provenance: provenanceOf("fitPurchaseModel", settings),
   };
 }

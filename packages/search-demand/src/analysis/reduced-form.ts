@@ -1,8 +1,16 @@
-import { parseOptions, sum, toTable, TwosidedError, type TableInput } from "@twosided/core-math";
+import {
+  parseOptions,
+  sum,
+  toTable,
+  TwosidedError,
+  type Provenance,
+  type TableInput,
+} from "@twosided/core-math";
 import { z } from "zod";
 import { readActions } from "../design/actions";
 import { outcomeShape, specificationShape } from "../design/options";
 import { flagBySearch, groupSearches } from "../design/searches";
+import { provenanceOf } from "../provenance";
 import type { Estimate } from "./delta";
 
 const schema = z.strictObject({
@@ -20,6 +28,7 @@ export interface ReducedForm {
   /** The change in each chance for one slot further down, with errors clustered by search. */
   effects: ({ outcome: "click" | "purchase" | "purchase given a click" } & Estimate)[];
   slots: { slot: number; shown: number; clickRate: number; purchaseRate: number }[];
+  provenance: Provenance;
 }
 
 /** Least squares of y on x, after each is centred within its search or, if not, over all. */
@@ -95,5 +104,6 @@ export function reducedFormPositionEffects(
         clickRate: clicked / shown,
         purchaseRate: purchased / shown,
       })),
+    provenance: provenanceOf("reduced-form position effects", roles),
   };
 }

@@ -6,6 +6,7 @@ import {
   takeRows,
   toTable,
   TwosidedError,
+  type Provenance,
   type TableInput,
 } from "@twosided/core-math";
 import { z } from "zod";
@@ -15,6 +16,7 @@ import { fitSearchDemand } from "../fit/fit";
 import { fitSchema, type FitOptions } from "../fit/options";
 import { rowsInRange } from "../fit/screen";
 import type { SearchDemand } from "../model/search-demand";
+import { provenanceOf } from "../provenance";
 import { CRITICAL_VALUE } from "./summary";
 
 export interface PositionTest {
@@ -25,6 +27,7 @@ export interface PositionTest {
   pValue: number;
   /** At the 5% level; `neither` also if a fit did not converge. */
   preferred: "cost-only" | "cost-and-beliefs" | "neither";
+  provenance: Provenance;
 }
 
 /**
@@ -65,7 +68,8 @@ export async function comparePositionAccounts(
   const pValue = 2 * normalCdf(-Math.abs(statistic));
   const isDecided = pValue < 0.05 && costOnly.converged && costAndBeliefs.converged;
   const preferred = !isDecided ? "neither" : statistic > 0 ? "cost-and-beliefs" : "cost-only";
-  return { costOnly, costAndBeliefs, statistic, pValue, preferred };
+  const provenance = provenanceOf("test of position accounts", { seed: settings.seed }, [costOnly]);
+  return { costOnly, costAndBeliefs, statistic, pValue, preferred, provenance };
 }
 
 const profileShape = {
@@ -83,6 +87,7 @@ export interface ProfileLikelihood {
   points: { value: number; logLikelihood: number; converged: boolean }[];
   /** The 95% likelihood interval. An end is null if the values do not reach it. */
   interval: [number | null, number | null];
+  provenance: Provenance;
 }
 
 /** Refits with one parameter held at a series of values. On the ridge, this is the honest interval for λ. */
@@ -130,5 +135,12 @@ export async function profileLikelihood(
     }
     ends.push(end);
   }
-  return { fit, points: points.sort((a, b) => a.value - b.value), interval: [ends[0], ends[1]] };
+  return {
+    fit,
+    points: points.sort((a, b) => a.value - b.value),
+    interval: [ends[0], ends[1]],
+    provenance: provenanceOf("profile likelihood", { term, values, seed: fit.provenance.seed }, [
+      fit,
+    ]),
+  };
 }

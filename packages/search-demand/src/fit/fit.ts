@@ -1,9 +1,10 @@
-import { describeProvenance, parseOptions, startTeam, type TableInput } from "@twosided/core-math";
-import { name, version } from "../../package.json";
+import { parseOptions, startTeam, type TableInput } from "@twosided/core-math";
 import { layOut } from "../design/layout";
 import { kernelState, likelihoodKernel } from "../likelihood/kernel";
 import { SearchDemand } from "../model/search-demand";
 import { workerModule } from "#workers";
+import { provenanceOf } from "../provenance";
+import { workerModule } from "../worker-module";
 import { refuseStrayClickless } from "./clickless";
 import { rowsOf } from "./covariance";
 import { diagnose, tabulateCoefficients } from "./diagnose";
@@ -18,10 +19,10 @@ import { measureUncertainty } from "./uncertainty";
 const LEAST_ROWS_FOR_THREADS = 20_000;
 
 const ALGORITHMS = {
-  exact: "exact likelihood",
-  smoothed: "logit-smoothed simulated likelihood",
-  ghk: "GHK simulated likelihood",
-};
+  exact: "exact likelihood of sequential search",
+  smoothed: "logit-smoothed likelihood of sequential search",
+  ghk: "GHK likelihood of sequential search",
+} as const;
 
 /**
  * Fits a model of sequential search (Weitzman, 1979) to a log with a row for each product shown, by
@@ -61,7 +62,7 @@ export async function fitSearchDemand(log: TableInput, options: FitOptions): Pro
         coefficients,
         isNormalised,
       }),
-      provenance: describeProvenance({ name, version }, ALGORITHMS[settings.estimator], settings),
+      provenance: provenanceOf(ALGORITHMS[settings.estimator], settings),
     });
   } finally {
     await team.close();

@@ -1,4 +1,4 @@
-import type { Provenance } from "@twosided/core-math";
+import { provenanceSchema } from "@twosided/core-math";
 import { z } from "zod";
 import { integrationSchema } from "../likelihood/draws";
 import { samplingSchema } from "../likelihood/sample";
@@ -22,7 +22,7 @@ export const estimatesShape = {
   covariance: z.array(z.array(numberOrNaN)),
   logLikelihood: numberOrNaN,
   converged: z.boolean(),
-  provenance: z.custom<Provenance>((value) => typeof value === "object"),
+  provenance: provenanceSchema,
 };
 
 export const diagnosticsSchema = z.object({

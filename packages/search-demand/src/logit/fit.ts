@@ -1,5 +1,4 @@
 import {
-  describeProvenance,
   minimize,
   parseOptions,
   requireIndependent,
@@ -13,7 +12,6 @@ import {
   type TableInput,
 } from "@twosided/core-math";
 import { z } from "zod";
-import { name, version } from "../../package.json";
 import { readActions } from "../design/actions";
 import { findTerm } from "../design/layout";
 import { outcomeShape, specificationShape, termsOption } from "../design/options";
@@ -31,6 +29,8 @@ import { refuseExtremes } from "../fit/screen";
 import { addOuterProduct } from "../likelihood/kernel";
 import { mirrorLower } from "../likelihood/passes";
 import { workerModule } from "#workers";
+import { provenanceOf } from "../provenance";
+import { workerModule } from "../worker-module";
 import { groupChoices, layOutChoices, type Choices } from "./choices";
 import { logitKernel } from "./kernel";
 import { Logit } from "./model";
@@ -165,7 +165,7 @@ export async function fitLogit(data: TableInput, options: LogitOptions): Promise
     return new Logit({
       ...{ design, coefficients, covariance, logLikelihood: -found.value },
       converged: found.converged && !errors.matrix.includes(NaN),
-      provenance: describeProvenance({ name, version }, algorithm, settings),
+      provenance: provenanceOf(algorithm, settings),
     });
   } finally {
     await team.close();

@@ -1,17 +1,11 @@
-import {
-  describeProvenance,
-  parseOptions,
-  toTable,
-  TwosidedError,
-  type TableInput,
-} from "@twosided/core-math";
+import { parseOptions, toTable, TwosidedError, type TableInput } from "@twosided/core-math";
 import { z } from "zod";
-import { name, version } from "../../package.json";
 import { learnDesign } from "../design/design";
 import { layOut, valuesByTerm } from "../design/layout";
 import { specificationShape } from "../design/options";
 import { groupSearches } from "../design/searches";
 import { tasteRule } from "../likelihood/draws";
+import { provenanceOf } from "../provenance";
 import { SearchDemand } from "./search-demand";
 
 const defineSchema = z.strictObject({
@@ -66,6 +60,6 @@ export function defineSearchDemand(lists: TableInput, options: DefineOptions): S
       draws: tasteRule(integration, design.random.length).count,
       warnings: [],
     },
-    provenance: describeProvenance({ name, version }, "stated coefficients", settings),
+    provenance: provenanceOf("model of sequential search", settings),
   });
 }

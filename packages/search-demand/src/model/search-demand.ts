@@ -1,4 +1,10 @@
-import { readSaved, TwosidedError, type Provenance, type TableInput } from "@twosided/core-math";
+import {
+  readSaved,
+  TwosidedError,
+  type Citable,
+  type Provenance,
+  type TableInput,
+} from "@twosided/core-math";
 import { z } from "zod";
 import {
   fitBySlot,
@@ -103,18 +109,21 @@ export class SearchDemand {
   }
 
   /** The log-likelihood of any log, such as held-out searches. */
-  likelihood(log: TableInput, options?: AssessOptions): Likelihood {
-    return likelihoodOf(this.#parts, this.#defaults, log, options);
+  likelihood(log: TableInput, options?: AssessOptions): Likelihood & Citable {
+    return {
+      ...likelihoodOf(this.#parts, this.#defaults, log, options),
+      provenance: this.provenance,
+    };
   }
 
   /** Observed against predicted clicks and purchases, slot by slot. */
-  fitBySlot(log: TableInput, options?: AssessOptions): FitBySlot {
-    return fitBySlot(this.#parts, this.#defaults, log, options);
+  fitBySlot(log: TableInput, options?: AssessOptions): FitBySlot & Citable {
+    return { ...fitBySlot(this.#parts, this.#defaults, log, options), provenance: this.provenance };
   }
 
   /** How purchases respond to prices, with the order of each list held fixed. */
-  elasticities(lists: TableInput, options?: ElasticityOptions): Elasticities {
-    return elasticities(this.#parts, lists, options);
+  elasticities(lists: TableInput, options?: ElasticityOptions): Elasticities & Citable {
+    return { ...elasticities(this.#parts, lists, options), provenance: this.provenance };
   }
 
   /** Each search's expected surplus, in money. It holds even where beliefs are wrong for a list. */

@@ -1,4 +1,4 @@
-import type { TableInput } from "@twosided/core-math";
+import type { Provenance, TableInput } from "@twosided/core-math";
 import { fitCostCurve, type CostCurveFit, type CostCurveOptions } from "./curve";
 
 export interface CostTableRow {
@@ -13,6 +13,7 @@ export interface CostTable {
   pooled: CostCurveFit;
   byClass: CostCurveFit;
   rows: CostTableRow[];
+  provenance: Provenance;
 }
 
 function rowsOf(
@@ -46,5 +47,10 @@ export async function fitCostTable(
 ): Promise<CostTable> {
   const pooled = await fitCostCurve(data, { ...options, pooled: true });
   const byClass = await fitCostCurve(data, options);
-  return { pooled, byClass, rows: [...rowsOf("pooled", pooled), ...rowsOf("by class", byClass)] };
+  return {
+    pooled,
+    byClass,
+    rows: [...rowsOf("pooled", pooled), ...rowsOf("by class", byClass)],
+    provenance: byClass.provenance,
+  };
 }

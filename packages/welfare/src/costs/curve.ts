@@ -121,7 +121,7 @@ export async function fitCostCurve(
       curve.reason = `there are fewer than ${FEWEST_ROWS} rows`;
   }
   const provenance = provenanceOf(
-    rules.method === "2sls" ? "two-stage least squares" : "three steps",
+    rules.method === "2sls" ? "cost curve by two-stage least squares" : "cost curve in three steps",
     rules,
   );
   while (classes.some(({ reason }) => reason === null)) {

@@ -144,6 +144,6 @@ export async function recoverCosts(
       upwardSloping: count("upward-sloping"),
       noDemand: count("no-demand"),
     },
-    provenance: provenanceOf("inversion of the first-order conditions", settings),
+    provenance: provenanceOf("inversion of first-order conditions", settings),
   };
 }

@@ -56,8 +56,7 @@ const searchOptions = {
   starts: z.int().min(1).optional(),
 };
 
-const ALGORITHM =
-  "first-order conditions by safeguarded Anderson iteration, certified on a price grid";
+const ALGORITHM = "certified Bertrand equilibrium";
 
 interface SolveJob {
   market: CheckedMarket;

@@ -104,9 +104,6 @@ export async function solveFrontier(
       ...(status === "weak" && { status, reason }),
     })),
     checks,
-    provenance: provenanceOf(
-      "a grid of welfare tables, with the best reported on fresh draws",
-      parsed,
-    ),
+    provenance: provenanceOf("policy frontier", parsed),
   };
 }

@@ -83,6 +83,6 @@ export async function solveWelfare(
   return {
     ...table,
     intervals: summary,
-    provenance: provenanceOf("certified Bertrand equilibria on common random numbers", recorded),
+    provenance: provenanceOf("welfare table", recorded),
   };
 }

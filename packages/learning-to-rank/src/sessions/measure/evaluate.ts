@@ -1,4 +1,4 @@
-import { TwosidedError, type Table, type TableInput } from "@twosided/core-math";
+import { TwosidedError, type Provenance, type Table, type TableInput } from "@twosided/core-math";
 import { z } from "zod";
 import type { ClickoutLists } from "../features/stream";
 import type { Diagnostics } from "../log/diagnostics";
@@ -34,6 +34,7 @@ export interface SessionEvaluation {
   /** Those whose item was not in their list. They earn an MRR of 0, and have no AUC. */
   clickedItemNotListed: number;
   diagnostics: Diagnostics;
+  provenance: Provenance;
 }
 
 /** The position clicked, or −1, in each clickout to be scored, by row and in order of time. */

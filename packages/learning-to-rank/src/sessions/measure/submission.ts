@@ -1,5 +1,6 @@
-import { parseOptions, TwosidedError, type TableInput } from "@twosided/core-math";
+import { parseOptions, TwosidedError, type Provenance, type TableInput } from "@twosided/core-math";
 import type { z } from "zod";
+import { provenanceOf } from "../../provenance";
 import { layoutSchema } from "../log/layout";
 import { levelOption, meanInterval, type Interval } from "./intervals";
 import { keyOf, readTruth, type ClickoutId } from "./truth";
@@ -38,6 +39,7 @@ export interface RecommendationScore {
   missing: number;
   /** Recommendations that the truth has no answer for. They are not scored. */
   unanswered: number;
+  provenance: Provenance;
 }
 
 /** Scores recommendations against the true clickouts, matched by user, session, time and step. */
@@ -75,5 +77,6 @@ export function scoreRecommendations(
     clickouts: answers.length,
     missing,
     unanswered: recommendations.length - (answers.length - missing),
+    provenance: provenanceOf("session metrics", { level, ...layout }),
   };
 }

@@ -5,10 +5,12 @@ import {
   requireColumn,
   toTable,
   TwosidedError,
+  type Provenance,
   type TableInput,
 } from "@twosided/core-math";
 import { EigenvalueDecomposition, Matrix } from "ml-matrix";
 import { z } from "zod";
+import { provenanceOf } from "../../provenance";
 import { Dictionary } from "../log/dictionary";
 import { withRoom } from "../log/grow";
 import { layoutOptions, listEntries } from "../log/layout";
@@ -41,6 +43,7 @@ export interface ItemFactors {
   loadings: number[][];
   /** U Σ, with a row for each item, flat. */
   factors: Float64Array;
+  provenance: Provenance;
 }
 
 interface SparseRows {
@@ -130,5 +133,6 @@ export function factorItemProperties(data: TableInput, options?: FactorOptions):
     }
   });
   const singularValues = kept.map((index) => Math.sqrt(squares[index]));
-  return { items, properties, singularValues, loadings, factors };
+  const provenance = provenanceOf("item property factors", settings);
+  return { items, properties, singularValues, loadings, factors, provenance };
 }

@@ -1,0 +1,10 @@
+import { defineAlgorithms, type AlgorithmVersions } from "@twosided/core-math";
+import { name, version } from "../package.json";
+
+/** Raise an algorithm's version whenever its numbers change. */
+export const algorithmVersions = {
+  "hotel study": { version: 1, papers: ["kaye2025"] },
+  "simulated hotel market": { version: 1, papers: ["kaye2025"] },
+} satisfies AlgorithmVersions;
+
+export const provenanceOf = defineAlgorithms({ name, version }, algorithmVersions);

@@ -1,0 +1,22 @@
+import { defineAlgorithms, type AlgorithmVersions } from "@twosided/core-math";
+import { name, version } from "../package.json";
+
+/** Raise an algorithm's version whenever its numbers change. */
+export const algorithmVersions = {
+  privatePricing: { version: 1, papers: ["chen2022", "balle2018", "karney2016"] },
+  perturbedMlePricing: { version: 1, papers: ["chen2022", "balle2018", "karney2016"] },
+  noisyInputPricing: { version: 1, papers: ["chen2022", "balle2018", "karney2016"] },
+  localPricing: { version: 1, papers: ["chen2022"] },
+  localSeller: { version: 1, papers: ["chen2022"] },
+  localCustomer: { version: 1, papers: ["chen2022"] },
+  optimisticPricing: { version: 1, papers: ["chen2022"] },
+  thompsonPricing: { version: 1, papers: ["chen2022"] },
+  fairPricing: { version: 1, papers: ["wangFairness"] },
+  solveFairPrices: { version: 1, papers: ["wangFairness"] },
+  fitDemand: { version: 1, papers: ["chen2022"] },
+  fitPrivateDemand: { version: 1, papers: ["chen2022", "balle2018", "karney2016"] },
+  simulatePricing: { version: 1, papers: ["chen2022"] },
+  auditPrivacy: { version: 1, papers: ["jagielski2020"] },
+} satisfies AlgorithmVersions;
+
+export const provenanceOf = defineAlgorithms({ name, version }, algorithmVersions);

@@ -1,0 +1,22 @@
+import { defineAlgorithms, type AlgorithmVersions } from "@twosided/core-math";
+import { name, version } from "../package.json";
+
+/** Raise an algorithm's version whenever its numbers change. */
+export const algorithmVersions = {
+  LambdaMART: { version: 1, papers: ["burges2010"] },
+  "reader of LightGBM models": { version: 1, papers: ["ke2017"] },
+  "reader of XGBoost models": { version: 1, papers: ["chen2016"] },
+  "platform model": { version: 1, papers: ["kaye2025", "burges2010", "beggs1981"] },
+  "sequential logit": { version: 1, papers: ["beggs1981"] },
+  "sequential logit by slot": { version: 1, papers: ["kaye2025", "beggs1981"] },
+  "ranking metrics": { version: 1, papers: ["jarvelin2002"] },
+  "bootstrap comparison of rankers": { version: 1, papers: ["jarvelin2002"] },
+  TreeSHAP: { version: 1, papers: ["lundberg2018"] },
+  "out-of-fold target rates": { version: 1, papers: ["miccibarreca2001"] },
+  "smoothed price responses": { version: 1, papers: ["kaye2025"] },
+  "two-stage session recommender": { version: 1, papers: ["zhang2019"] },
+  "session metrics": { version: 1, papers: ["zhang2019"] },
+  "item property factors": { version: 1, papers: ["zhang2019"] },
+} satisfies AlgorithmVersions;
+
+export const provenanceOf = defineAlgorithms({ name, version }, algorithmVersions);

@@ -1,0 +1,14 @@
+import { defineAlgorithms, type AlgorithmVersions } from "@twosided/core-math";
+import { name, version } from "../package.json";
+
+/** Raise an algorithm's version whenever its numbers change. */
+export const algorithmVersions = {
+  adaptiveRanking: { version: 1, papers: ["xu2022"] },
+  mpbUcb: { version: 1, papers: ["xu2022"] },
+  singlePurchase: { version: 1, papers: ["xu2022"] },
+  keepViewing: { version: 1, papers: ["xu2022"] },
+  exploreThenExploit: { version: 1, papers: ["xu2022"] },
+  fitPurchaseModel: { version: 1, papers: ["xu2022"] },
+} satisfies AlgorithmVersions;
+
+export const provenanceOf = defineAlgorithms({ name, version }, algorithmVersions);

@@ -1,0 +1,20 @@
+import { defineAlgorithms, type AlgorithmVersions } from "@twosided/core-math";
+import { name, version } from "../package.json";
+
+/** Raise an algorithm's version whenever its numbers change. */
+export const algorithmVersions = {
+  "exact likelihood of sequential search": { version: 1, papers: ["weitzman1979", "kaye2025"] },
+  "logit-smoothed likelihood of sequential search": {
+    version: 1,
+    papers: ["weitzman1979", "ursu2018"],
+  },
+  "GHK likelihood of sequential search": { version: 1, papers: ["weitzman1979", "ursu2025"] },
+  "model of sequential search": { version: 1, papers: ["weitzman1979", "kaye2025"] },
+  "conditional logit": { version: 1, papers: ["mcfadden1974"] },
+  "mixed logit": { version: 1, papers: ["mcfadden2000"] },
+  "test of position accounts": { version: 1, papers: ["vuong1989", "kaye2025"] },
+  "profile likelihood": { version: 1, papers: ["kaye2025"] },
+  "reduced-form position effects": { version: 1, papers: ["ursu2018"] },
+} satisfies AlgorithmVersions;
+
+export const provenanceOf = defineAlgorithms({ name, version }, algorithmVersions);
