@@ -1,4 +1,5 @@
 import { build } from "esbuild";
+import { keepLicences } from "./tsup.licences";
 
 /**
  * For tsup's `onSuccess`. It makes a twin of each built worker that imports nothing: a page's
@@ -17,6 +18,7 @@ export function browserWorkers(names: string[]): () => Promise<void> {
       target: "es2023",
       // workerpool requires these only when it finds itself in Node.
       external: ["child_process", "os", "worker_threads"],
+      plugins: [keepLicences("THIRD-PARTY-LICENSES.browser.txt")],
       logLevel: "error",
     });
   };

@@ -1,3 +1,16 @@
+import type { Plugin } from "esbuild";
 import { library } from "../../tsup.base";
 
-export default library(["src/index.ts"], ["src/platform/node.ts", "src/platform/browser.ts"]);
+/** Half of zod is its messages in other languages, which no package uses. */
+const englishOnly: Plugin = {
+  name: "english-only",
+  setup: (build) =>
+    build.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({ contents: "" })),
+};
+
+const base = library(
+  ["src/index.ts", "src/zod.ts"],
+  ["src/platform/node.ts", "src/platform/browser.ts"],
+);
+
+export default { ...base, esbuildPlugins: [...(base.esbuildPlugins ?? []), englishOnly] };

@@ -37,8 +37,10 @@ const assemblyScript: NonNullable<Options["esbuildPlugins"]>[number] = {
 // Every entry is built directly into dist, from where the code finds its workers.
 const publicEntries = { index: "src/index.ts", sessions: "src/sessions/index.ts" };
 
+const base = library(Object.values(publicEntries));
+
 export default {
-  ...library(Object.values(publicEntries)),
+  ...base,
   entry: {
     ...publicEntries,
     worker: "src/worker.ts",
@@ -48,6 +50,6 @@ export default {
     kernels: "assembly/kernels.ts",
   },
   dts: { entry: publicEntries },
-  esbuildPlugins: [assemblyScript],
+  esbuildPlugins: [...(base.esbuildPlugins ?? []), assemblyScript],
   onSuccess: browserWorkers(["worker", "pool-worker"]),
 };

@@ -1,6 +1,6 @@
-import * as Plot from "@observablehq/plot";
+import { loadPlot } from "#plot";
+import type * as Plot from "@observablehq/plot";
 import { parseOptions, TwosidedError } from "@twosided/core-math";
-import { parseHTML } from "linkedom";
 import { z } from "zod";
 import { escapeHtml } from "./escape";
 
@@ -49,6 +49,7 @@ function distinct(rows: Row[], key: string): unknown[] {
 }
 
 function lineMarks(rows: Row[], { x, y, series, low, high, panel: fx }: Settings): Plot.Markish[] {
+  const { Plot } = loadPlot();
   const colour = series ?? PALETTE[0];
   const isSparse = distinct(rows, x).length <= 12;
   return [
@@ -67,6 +68,7 @@ function categoryMarks(
   isHorizontal: boolean,
   band: number,
 ): Plot.Markish[] {
+  const { Plot } = loadPlot();
   const { kind, x, y, series, low, high, panel: fx } = settings;
   const groups = series
     ? distinct(rows, series).map((name) => rows.filter((row) => row[series] === name))
@@ -104,6 +106,7 @@ function categoryMarks(
 }
 
 function heatmapMarks(rows: Row[], { x, y, series = "", panel: fx }: Settings): Plot.Markish[] {
+  const { Plot } = loadPlot();
   const text = (row: Row): string =>
     typeof row[series] === "number" ? String(+row[series].toPrecision(2)) : "";
   return [
@@ -176,6 +179,7 @@ export function drawChart(data: readonly object[], options: ChartOptions): strin
           ...(isLog && { tickFormat: ",~g" }),
         };
   const baseline = reference ?? (kind === "bar" ? 0 : undefined);
+  const { Plot, parseHTML } = loadPlot();
   const svg = Plot.plot({
     document: parseHTML("<html></html>").document,
     ...{ width, height, marginLeft, marginTop, marginRight: 24, marginBottom: 44 },

@@ -4,7 +4,6 @@ import { kernelState, likelihoodKernel } from "../likelihood/kernel";
 import { SearchDemand } from "../model/search-demand";
 import { workerModule } from "#workers";
 import { provenanceOf } from "../provenance";
-import { workerModule } from "../worker-module";
 import { refuseStrayClickless } from "./clickless";
 import { rowsOf } from "./covariance";
 import { diagnose, tabulateCoefficients } from "./diagnose";

@@ -30,7 +30,6 @@ import { addOuterProduct } from "../likelihood/kernel";
 import { mirrorLower } from "../likelihood/passes";
 import { workerModule } from "#workers";
 import { provenanceOf } from "../provenance";
-import { workerModule } from "../worker-module";
 import { groupChoices, layOutChoices, type Choices } from "./choices";
 import { logitKernel } from "./kernel";
 import { Logit } from "./model";
