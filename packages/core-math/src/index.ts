@@ -14,6 +14,7 @@ export { cellError, flagColumn, isMissing, numberColumn, requireColumn } from ".
 export type { NumberRules } from "./columns";
 export { isTwosidedError, TwosidedError } from "./errors";
 export type { ErrorCode } from "./errors";
+export { exponentiate } from "./exponentiate";
 export { compareIds, groupRows, rowsOfGroup } from "./groups";
 export type { Groups, Id } from "./groups";
 export type {

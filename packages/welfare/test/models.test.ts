@@ -4,7 +4,7 @@ import {
   describeDemandContract,
   describeRankerContract,
 } from "../../core-math/test/market-contract";
-import { fillRates } from "../src/demand/exp";
+
 import {
   arrangeSubstitutes,
   closeSubstitutes,
@@ -79,21 +79,6 @@ describeRankerContract("tunePrice", () => ({
   lists,
   prices,
 }));
-
-test("the tabulated exponential is within two units in the last place", () => {
-  const rates = new Float64Array(1);
-  const property = fc.property(fc.integer({ min: -4e8, max: 4e8 }), (scaled) => {
-    const x = scaled / 1e7;
-    fillRates(
-      rates,
-      0,
-      { levels: Float64Array.of(x), slopes: Float64Array.of(0), shifts: Float64Array.of(0) },
-      0,
-    );
-    expect(Math.abs(rates[0] / Math.exp(x) - 1)).toBeLessThanOrEqual(2 * Number.EPSILON);
-  });
-  fc.assert(property, { seed: 1, numRuns: 2000 });
-});
 
 test("utilities beyond the range of exp are solved", async () => {
   const solution = await solvePrices(

@@ -1,5 +1,5 @@
+import { exponentiate } from "@twosided/core-math";
 import { sameValues } from "../vectors";
-import { fillRates } from "./exp";
 
 /** The consumer types who see one list. */
 export interface Types {
@@ -24,7 +24,7 @@ export class Rates {
   readonly top: Float64Array;
   readonly rest: Float64Array;
   /** A type's shift is taken off its utilities to keep the rates finite. It is nearly always 0. */
-  private readonly terms: Parameters<typeof fillRates>[2];
+  private readonly terms: Record<"levels" | "slopes" | "shifts", Float64Array>;
   private readonly prices: Float64Array;
   private readonly moved: Float64Array;
 
@@ -66,7 +66,7 @@ export class Rates {
   /** One product's rates at another price, laid out as `inside` is. */
   at(product: number, price: number): Float64Array {
     if (price === this.prices[product]) return this.inside;
-    fillRates(this.moved, product * this.count, this.terms, price);
+    this.fillRates(this.moved, product, price);
     return this.moved;
   }
 
@@ -77,9 +77,19 @@ export class Rates {
     return slopes[type] < 0 ? logSum / -slopes[type] : NaN;
   }
 
+  private fillRates(rates: Float64Array, product: number, price: number): void {
+    const { count } = this;
+    const { levels, slopes, shifts } = this.terms;
+    const first = product * count;
+    for (let type = 0; type < count; type++) {
+      rates[first + type] = levels[first + type] + slopes[type] * price - shifts[type];
+    }
+    exponentiate(rates, first, first + count);
+  }
+
   private fill(): void {
     const { count, prices, inside, top, rest } = this;
-    for (let j = 0; j < prices.length; j++) fillRates(inside, j * count, this.terms, prices[j]);
+    for (let j = 0; j < prices.length; j++) this.fillRates(inside, j, prices[j]);
     const end = inside.length;
     for (let type = 0; type < count; type++) {
       let largest = 0;

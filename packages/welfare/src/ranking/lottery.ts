@@ -1,4 +1,4 @@
-import type { Random } from "@twosided/core-math";
+import { exponentiate, type Random } from "@twosided/core-math";
 
 // One list's sequential logit. A table holds exp(β_slot · score) at [row * length + slot], up to a
 // factor for each slot. `rankings`, `clocks`, `tails` and `totals` hold `length` values a draw.
@@ -26,18 +26,14 @@ export function describeLottery(slotCoefficients: Float64Array, score: Float64Ar
 
 export function tabulate(lottery: Lottery, score: Float64Array, table: Float64Array): void {
   const { length, coefficients, centres } = lottery;
-  for (let slot = 0; slot < length; slot++) {
-    const repeats =
-      slot > 0 &&
-      coefficients[slot] === coefficients[slot - 1] &&
-      centres[slot] === centres[slot - 1];
-    for (let row = 0, at = slot; row < length; row++, at += length) {
+  const limit = EXPONENT_LIMIT;
+  for (let row = 0, at = 0; row < length; row++) {
+    for (let slot = 0; slot < length; slot++) {
       const exponent = coefficients[slot] * (score[row] - centres[slot]);
-      table[at] = repeats
-        ? table[at - 1]
-        : Math.exp(Math.max(-EXPONENT_LIMIT, Math.min(exponent, EXPONENT_LIMIT)));
+      table[at++] = exponent > limit ? limit : exponent < -limit ? -limit : exponent;
     }
   }
+  exponentiate(table, 0, length * length);
 }
 
 export function drawClocks(random: Random, count: number): Float32Array {
