@@ -3,7 +3,7 @@ import { describe, expect, it } from "vitest";
 import { Random, sum } from "../src";
 
 const DRAWS = 6;
-const MANY_DRAWS = 8000;
+const MANY_DRAWS = 24_000;
 const STEP = 1e-6;
 
 const zeros = (length) => new Float64Array(length);

@@ -70,6 +70,17 @@ describe.each([...plainModels, ["a free first click", define({ freeFirstClick: t
       }
     });
 
+    it("a looser tolerance is kept", () => {
+      const [exact, rough] = [undefined, 1e-3].map((tolerance) =>
+        model.predict(one, { tolerance }),
+      );
+      for (const part of ["clickProbability", "purchaseProbability"]) {
+        const errors = exact[part].map((chance, row) => Math.abs(rough[part][row] / chance - 1));
+        expect(Math.max(...errors)).toBeGreaterThan(0);
+        expect(Math.max(...errors)).toBeLessThan(1e-3);
+      }
+    });
+
     if (name === "a free first click") return;
 
     it("surplus matches literal searches", () => {

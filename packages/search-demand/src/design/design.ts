@@ -10,7 +10,14 @@ import {
 } from "@twosided/core-math";
 import { z } from "zod";
 import { beliefsSchema, medianRegression, regressProducts, type Beliefs } from "./beliefs";
-import { beliefRegressors, feeRates, pricesOf, shifterColumns, withConstant } from "./listing";
+import {
+  beliefRegressors,
+  expectedFeeRates,
+  feeRates,
+  pricesOf,
+  shifterColumns,
+  withConstant,
+} from "./listing";
 import type { Specification, Term } from "./options";
 import { flagBySearch, type Searches } from "./searches";
 import { encode, encoderSchema, learnEncoder, type Encoder } from "./terms";
@@ -81,7 +88,13 @@ function learnCost(table: Table, searches: Searches, spec: Specification): Desig
   return { link, firstSlot, knots, shifters };
 }
 
-function learnFees(table: Table, searches: Searches, spec: Specification, design: Design): void {
+function learnFees(
+  table: Table,
+  searches: Searches,
+  spec: Specification,
+  design: Design,
+  signals: Float64Array[],
+): void {
   if (spec.hiddenPrice === undefined) return;
   const { rows } = searches;
   const fee = gather(numberColumn(table, spec.hiddenPrice, { allowMissing: true }), rows);
@@ -98,19 +111,24 @@ function learnFees(table: Table, searches: Searches, spec: Specification, design
   );
   const fees = (design.fees = { terms, rate, expectedRate: rate.slice(0, 1), variance: 0 });
   if (terms.length === 0) return;
-  const known = withConstant(table, design.beliefs.terms, rows);
-  const { actual } = feeRates(table, rows, design);
+  const actual = feeRates(table, rows, design);
   [fees.expectedRate] = regressProducts(
-    crossProducts([...known, actual]),
-    known.length,
+    crossProducts([...signals, actual]),
+    signals.length,
   ).coefficients;
-  const surprise = feeRates(table, rows, design).expected.map((x, i) => (actual[i] - x) * price[i]);
+  const surprise = expectedFeeRates(signals, design).map((x, i) => (actual[i] - x) * price[i]);
   if (design.beliefs.hasSpread) fees.variance = dot(surprise, surprise) / rows.length;
 }
 
-function learnBeliefs(table: Table, searches: Searches, design: Design): Beliefs {
+/** It overwrites the signals. */
+function learnBeliefs(
+  table: Table,
+  searches: Searches,
+  design: Design,
+  signals: Float64Array[],
+): Beliefs {
   if (design.hidden.length === 0) return design.beliefs;
-  const regressors = beliefRegressors(table, searches, design);
+  const regressors = beliefRegressors(signals, pricesOf(table, searches, design), searches, design);
   const columns = [...regressors, ...encode(table, design.hidden, searches.rows)];
   const isRandom = flagBySearch(table, searches, design.randomOrder);
   const hasDefaultOrder = isRandom.includes(0);
@@ -162,7 +180,8 @@ export function learnDesign(table: Table, searches: Searches, spec: Specificatio
     fees: null,
   };
   design.shifterMeans = shifterColumns(table, searches, design).map(mean);
-  design.beliefs = learnBeliefs(table, searches, design);
-  learnFees(table, searches, spec, design);
+  const signals = withConstant(table, design.beliefs.terms, searches.rows);
+  learnFees(table, searches, spec, design, signals);
+  design.beliefs = learnBeliefs(table, searches, design, signals);
   return design;
 }

@@ -35,28 +35,46 @@ export function pricesOf(table: Table, searches: Searches, design: Design): Floa
 }
 
 /** Fees as shares of the price. */
-export function feeRates(
-  table: Table,
-  rows: Int32Array,
-  { fees, beliefs }: Design,
-): { actual: Float64Array; expected: Float64Array } {
-  const predict = (terms: Encoder[], weights: number[]): Float64Array => {
-    const rates = new Float64Array(rows.length).fill(weights[0] ?? 0);
-    if (weights.length < 2) return rates;
-    return addColumns(rates, encode(table, terms, rows), weights.slice(1));
-  };
-  return {
-    actual: predict(fees?.terms ?? [], fees?.rate ?? []),
-    expected: predict(beliefs.terms, fees?.expectedRate ?? []),
-  };
+export function feeRates(table: Table, rows: Int32Array, { fees }: Design): Float64Array {
+  const rates = new Float64Array(rows.length);
+  return fees ? addColumns(rates, withConstant(table, fees.terms, rows), fees.rate) : rates;
 }
 
-export function beliefRegressors(table: Table, searches: Searches, design: Design): Float64Array[] {
-  const { terms, price, rankKnots } = design.beliefs;
+/**
+ * What beliefs rest on, beside price and rank: a constant, then their terms.
+ * @param visible the visible terms' columns, which are taken over where the terms are the same
+ */
+export function signalColumns(
+  table: Table,
+  rows: Int32Array,
+  design: Design,
+  visible: Float64Array[],
+): Float64Array[] {
+  const shown = design.visible.map((encoder) => JSON.stringify(encoder));
+  const columns = design.beliefs.terms.flatMap((encoder) => {
+    const place = shown.indexOf(JSON.stringify(encoder));
+    if (place < 0) return encode(table, [encoder], rows);
+    const endOf = (count: number): number => termNames(design.visible.slice(0, count)).length;
+    return visible.slice(endOf(place), endOf(place + 1));
+  });
+  return [...withConstant(table, [], rows), ...columns];
+}
+
+export function expectedFeeRates(signals: Float64Array[], { fees }: Design): Float64Array {
+  const rate = fees?.expectedRate ?? [];
+  return addColumns(new Float64Array(signals[0].length), signals.slice(0, rate.length), rate);
+}
+
+export function beliefRegressors(
+  signals: Float64Array[],
+  prices: Float64Array,
+  { rank }: Searches,
+  { beliefs }: Design,
+): Float64Array[] {
   return [
-    ...withConstant(table, terms, searches.rows),
-    pricesOf(table, searches, design).map((value) => priceSignal(price, value)),
-    ...(rankKnots ? logPositionColumns(searches.rank, rankKnots) : []),
+    ...signals,
+    prices.map((value) => priceSignal(beliefs.price, value)),
+    ...(beliefs.rankKnots ? logPositionColumns(rank, beliefs.rankKnots) : []),
   ];
 }
 
@@ -82,16 +100,18 @@ export function shifterColumns(table: Table, searches: Searches, design: Design)
 export function buildListing(table: Table, searches: Searches, design: Design): Listing {
   const { rows, start } = searches;
   const price = pricesOf(table, searches, design);
+  const visible = encode(table, design.visible, rows);
+  const signals = signalColumns(table, rows, design, visible);
+  const surprise = encode(table, design.hidden, rows);
+  const regressors = surprise.length > 0 ? beliefRegressors(signals, price, searches, design) : [];
   const feeSurprise = sharedArray(Float64Array, rows.length);
   if (design.fees) {
-    const { actual, expected } = feeRates(table, rows, design);
+    const [actual, expected] = [feeRates(table, rows, design), expectedFeeRates(signals, design)];
     for (let at = 0; at < rows.length; at++) {
       feeSurprise[at] = price[at] * (actual[at] - expected[at]);
       price[at] *= 1 + expected[at];
     }
   }
-  const surprise = encode(table, design.hidden, rows);
-  const regressors = surprise.length > 0 ? beliefRegressors(table, searches, design) : [];
   const expected = surprise.map((column, k) => {
     const expectation = sharedArray(Float64Array, rows.length);
     addColumns(expectation, regressors, design.beliefs.coefficients[k]);
@@ -103,7 +123,7 @@ export function buildListing(table: Table, searches: Searches, design: Design): 
     slot: sharedCopy(Int32Array, searches.slot),
     price,
     feeSurprise,
-    utility: [...encode(table, design.visible, rows), ...expected],
+    utility: [...visible, ...expected],
     surprise,
     cost: [
       ...slotColumns(searches.slot, design).map((column) => sharedCopy(Float64Array, column)),

@@ -107,9 +107,12 @@ export function encode(table: Table, encoders: Encoder[], rows: Int32Array): Flo
       return columns;
     }
     const values = numberColumn(table, column, { allowMissing: true });
+    const [first] = columns;
+    const code = missingCode ?? NaN;
     for (let i = 0; i < rows.length; i++) {
       const x = values[rows[i]];
-      if (x !== x || x === missingCode) markMissing(i);
+      if (x !== x || x === code) markMissing(i);
+      else if (knots.length === 0) first[i] = x;
       else for (let p = 0; p <= knots.length; p++) columns[p][i] = splinePiece(x, knots, p);
     }
     return columns;

@@ -3,7 +3,7 @@ import { layOut, OUTSIDE, PRICE, SHIFTERS, type Layout } from "../design/layout"
 import type { Listing } from "../design/listing";
 import { shocksOf } from "../shocks/families";
 import type { Offer, Shocks } from "../shocks/shocks";
-import type { Slice } from "../shocks/spline";
+import { MEMO_CELLS } from "../shocks/spline";
 
 /** One consumer's coefficients: the model's means, moved by her draw of tastes. */
 export class Tastes {
@@ -85,7 +85,8 @@ function addColumn(
   for (let row = 0; row < count; row++) total[row] += weight * column[from + row];
 }
 
-const [MEMO_DRAWS, MEMO_SLOTS, MEMO_CELLS] = [128, 64, 6];
+const MEMO_DRAWS = 64;
+const MEMO_SLOTS = 64;
 
 /** Turns a run of searches by one consumer into offers. Rows count from the first of the run. */
 export class Consumer {
@@ -107,7 +108,7 @@ export class Consumer {
   readonly spreadSlope: Float64Array;
   readonly lambdaSlope: Float64Array;
   private readonly shifts: Float64Array;
-  /** The last option value for each draw and slot: most searches ask for the same again. */
+  /** For each draw and slot: most searches ask for the option value at the same cost again. */
   private readonly memo = new Float64Array(MEMO_DRAWS * MEMO_SLOTS * MEMO_CELLS).fill(NaN);
   private memoOffset = 0;
   /** Expected utility, its surprise and the cost index at the mean coefficients, price apart. */
@@ -181,27 +182,19 @@ export class Consumer {
     const slope = this.structure[PRICE] * scale;
     const spread = Math.sqrt(tastes.variance + slope * slope * this.feeVariance);
     this.spread[search - this.first] = spread;
-    let optionValue: Slice | undefined;
+    const optionValue = this.shocks.optionValues.at(spread);
     const costConstant = tastes.own[this.layout.cost];
     const from = (offer.from = listing.start[search] - origin);
     const to = (offer.to = listing.start[search + 1] - origin);
     for (let row = from; row < to; row++) {
       const level = (costIndex[row] = cost[row] + costConstant);
       const at = this.memoOffset + MEMO_CELLS * (slot[origin + row] & (MEMO_SLOTS - 1));
-      if (memo[at] !== level || memo[at + 1] !== spread) {
-        (optionValue ??= this.shocks.optionValues.at(spread)).read(level);
-        memo[at] = level;
-        memo[at + 1] = spread;
-        memo[at + 2] = optionValue.value;
-        memo[at + 3] = optionValue.xSlope;
-        memo[at + 4] = optionValue.ySlope;
-        memo[at + 5] = optionValue.lambdaSlope;
-      }
-      index[row] = expected[row] + slope * price[origin + row] + memo[at + 2];
-      gap[row] = memo[at + 2] - surprise[row] - slope * feeSurprise[origin + row];
-      costSlope[row] = memo[at + 3];
-      spreadSlope[row] = memo[at + 4];
-      lambdaSlope[row] = memo[at + 5];
+      optionValue.reread(level, memo, at);
+      index[row] = expected[row] + slope * price[origin + row] + optionValue.value;
+      gap[row] = optionValue.value - surprise[row] - slope * feeSurprise[origin + row];
+      costSlope[row] = optionValue.xSlope;
+      spreadSlope[row] = optionValue.ySlope;
+      lambdaSlope[row] = optionValue.lambdaSlope;
     }
     return offer;
   }

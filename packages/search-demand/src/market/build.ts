@@ -8,7 +8,7 @@ import {
   type TableInput,
 } from "@twosided/core-math";
 import { z } from "zod";
-import { feeRates, shifterColumns, withConstant } from "../design/listing";
+import { expectedFeeRates, feeRates, shifterColumns, signalColumns } from "../design/listing";
 import { groupSearches, positiveBySearch } from "../design/searches";
 import { encode } from "../design/terms";
 import { priceShift } from "../likelihood/consumer";
@@ -67,7 +67,9 @@ export function buildMarket(parts: Parts, lists: TableInput, options: MarketOpti
       (chance, list) => (weight[list] /= chance),
     );
   }
-  const rates = feeRates(table, rows, design);
+  const feeRate = feeRates(table, rows, design);
+  const visible = encode(table, design.visible, rows);
+  const signals = signalColumns(table, rows, design, visible);
   const shifters = shifterColumns(table, searches, design);
   return new SearchMarket({
     design,
@@ -81,12 +83,12 @@ export function buildMarket(parts: Parts, lists: TableInput, options: MarketOpti
     tasteCentre: parts.integration.centre ?? [],
     nights: positiveBySearch(table, searches, design.nights),
     priceShift: weight.map((_, list) => priceShift(structure, shifters, list)),
-    visible: encode(table, design.visible, rows),
+    visible,
     hidden: encode(table, design.hidden, rows),
-    signals: design.hidden.length > 0 ? withConstant(table, design.beliefs.terms, rows) : [],
+    signals: design.hidden.length > 0 ? signals : [],
     costShifters: encode(table, design.cost.shifters, rows),
-    feeRate: rates.actual,
-    expectedFeeRate: settings.showFees ? rates.actual : rates.expected,
+    feeRate,
+    expectedFeeRate: settings.showFees ? feeRate : expectedFeeRates(signals, design),
     feeVariance: settings.showFees ? 0 : (design.fees?.variance ?? 0),
   });
 }

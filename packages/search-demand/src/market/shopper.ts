@@ -1,12 +1,13 @@
-import { normalQuantile, Random, type ConsumerDraws } from "@twosided/core-math";
+import { exponentiate, normalQuantile, Random, type ConsumerDraws } from "@twosided/core-math";
 import { priceSignal, type Beliefs } from "../design/beliefs";
 import { layOut, OUTSIDE, PRICE, type Layout } from "../design/layout";
 import { longestRun, Tastes } from "../likelihood/consumer";
 import { shocksOf } from "../shocks/families";
 import type { GumbelShocks } from "../shocks/gumbel";
 import { buildLayer, type Layer } from "./layers";
+import { latticePlace } from "./matches";
 import type { MarketState } from "./state";
-import { LARGEST_EXPONENT, marketTables, type MarketTables } from "./tables";
+import { marketTables, type MarketTables } from "./tables";
 
 /** The rotation of the circle, in 32 bits, whose continued fraction repeats one term. It fills evenly. */
 function evenRotation(term: number): number {
@@ -39,15 +40,20 @@ export class Priced {
   readonly realised: Float64Array;
   /** `realised` without ν. */
   readonly beforeMatch: Float64Array;
-  /** The log of `realised`. */
-  readonly exponent: Float64Array;
+  /** The derivatives in price of the logs of those weights. */
+  readonly reservedSlope: Float64Array;
+  readonly realisedSlope: Float64Array;
+  /** In the first slot: the ν at which the two weights are equal. */
+  readonly gap: Float64Array;
   readonly price: Float64Array;
   readonly signal: Float64Array;
+  readonly signalSlope: Float64Array;
 
   constructor(capacity: number) {
-    [this.reserved, this.realised, this.beforeMatch, this.exponent, this.price, this.signal] = [
-      0, 1, 2, 3, 4, 5,
-    ].map(() => new Float64Array(capacity));
+    const rows = (): Float64Array => new Float64Array(capacity);
+    [this.reserved, this.realised, this.beforeMatch] = [rows(), rows(), rows()];
+    [this.reservedSlope, this.realisedSlope, this.gap] = [rows(), rows(), rows()];
+    [this.price, this.signal, this.signalSlope] = [rows(), rows(), rows()];
   }
 }
 
@@ -68,8 +74,10 @@ export class Shopper {
   /** `slotFactor[row * stride + slot]` scales a row's reserved weight; `stride` is 0 if rows agree. */
   readonly slotFactor: Float64Array;
   readonly costIndex: Float64Array;
-  /** By row: the uniform point, in 32 bits, that gives its ν. */
-  readonly matchPoints: Int32Array;
+  /** Laid out likewise: what the slot adds to a row's gap. */
+  readonly slotGap: Float64Array;
+  /** By row: the place of its ν in the lattice. */
+  readonly matchPlaces: Int32Array;
   stride = 0;
   private list = 0;
   private readonly layout: Layout;
@@ -112,8 +120,9 @@ export class Shopper {
     this.own = this.random.length > 0 ? structuredClone(this.mean) : this.mean;
     this.capacity = longestRun(lists.start);
     const cells = this.capacity ** (state.costShifters.length > 0 ? 2 : 1);
-    [this.slotFactor, this.costIndex] = [new Float64Array(cells), new Float64Array(cells)];
-    this.matchPoints = new Int32Array(this.capacity);
+    [this.slotFactor, this.costIndex, this.slotGap] = [0, 1, 2].map(() => new Float64Array(cells));
+
+    this.matchPlaces = new Int32Array(this.capacity);
     this.point = new Float64Array(layout.random.length);
 
     const random = Random.fromSeed(options.seed, "search consumers", options.stream);
@@ -136,9 +145,11 @@ export class Shopper {
 
   setPrices(priced: Priced, prices: Float64Array): void {
     const { lists, design } = this.state;
+    const form = design.beliefs.price;
     for (let row = 0; row < this.length; row++) {
       priced.price[row] = prices[lists.product[this.from + row]];
-      priced.signal[row] = priceSignal(design.beliefs.price, priced.price[row]);
+      priced.signal[row] = priceSignal(form, priced.price[row]);
+      priced.signalSlope[row] = form === "log" ? 1 / priced.price[row] : Number(form === "linear");
     }
   }
 
@@ -164,56 +175,56 @@ export class Shopper {
     const { product } = state.lists;
     for (let row = 0; row < length; row++) {
       const stream = point.length + product[from + row];
-      this.matchPoints[row] = scramble(reversed, shifts[stream], multipliers[stream]);
+      this.matchPlaces[row] = latticePlace(scramble(reversed, shifts[stream], multipliers[stream]));
     }
 
     const optionValue = this.shocks.optionValues.at(
       Math.sqrt(tastes.variance + slope * slope * state.feeVariance),
     );
-    const { slotFactor, costIndex } = this;
+    const { slotFactor, slotGap, costIndex } = this;
     const { slotCost, rankBelief } = own;
-    const sharpness = 1 / this.lambda;
-    for (let row = 0, at = 0; row < (stride > 0 ? length : 1); row++) {
+    const rows = stride > 0 ? length : 1;
+    for (let row = 0, at = 0; row < rows; row++) {
       const constant = tastes.own[this.layout.cost] + own.rowCost[from + row];
+      for (let slot = 0; slot < length; slot++) costIndex[at++] = constant + slotCost[from + slot];
+    }
+    optionValue.readValues(costIndex, slotGap, 0, rows * length);
+    const firstSlot = (this.firstSlot = slotGap[0] + rankBelief[from]);
+    const sharpness = 1 / this.lambda;
+    for (let row = 0, at = 0; row < rows; row++) {
       for (let slot = 0; slot < length; slot++, at++) {
-        optionValue.read((costIndex[at] = constant + slotCost[from + slot]));
-        const effect = optionValue.value + rankBelief[from + slot];
-        if (at === 0) this.firstSlot = effect;
-        slotFactor[at] = Math.exp((effect - this.firstSlot) * sharpness);
+        slotFactor[at] = (slotGap[at] += rankBelief[from + slot] - firstSlot) * sharpness;
       }
     }
+    exponentiate(slotFactor, 0, rows * length);
   }
 
   /** Fills in the weights, at the prices last set and for the consumer last drawn. */
-  weigh({ price, signal, reserved, realised, beforeMatch, exponent }: Priced): void {
-    const { from, priceSlope, matchPoints, tables } = this;
+  weigh(priced: Priced): void {
+    const { price, signal, signalSlope, reserved, realised, beforeMatch, gap } = priced;
+    const { reservedSlope, realisedSlope } = priced;
+    const { from, length, priceSlope, matchPlaces, firstSlot } = this;
     const { expected, actual, priceBelief } = this.own;
     const { feeRate, expectedFeeRate } = this.state;
     const outside = this.tastes.own[OUTSIDE];
     const sharpness = 1 / this.lambda;
-    for (let row = 0, at = from; row < this.length; row++, at++) {
-      const paid = priceSlope * price[row];
-      const index = expected[at] + paid * (1 + expectedFeeRate[at]) + priceBelief * signal[row];
-      reserved[row] = Math.exp(
-        Math.min((index + this.firstSlot - outside) * sharpness, LARGEST_EXPONENT),
-      );
-      const known = (actual[at] + paid * (1 + feeRate[at]) - outside) * sharpness;
-      exponent[row] = known + tables.revealed(matchPoints[row]) * sharpness;
-      beforeMatch[row] = Math.exp(Math.min(known, LARGEST_EXPONENT));
-      realised[row] = beforeMatch[row] * tables.matchWeight(matchPoints[row]);
+    for (let row = 0, at = from; row < length; row++, at++) {
+      const expectedSlope = priceSlope * (1 + expectedFeeRate[at]);
+      const actualSlope = priceSlope * (1 + feeRate[at]);
+      const index =
+        expected[at] + expectedSlope * price[row] + priceBelief * signal[row] + firstSlot;
+      const known = actual[at] + actualSlope * price[row];
+      gap[row] = index - known;
+      reserved[row] = (index - outside) * sharpness;
+      beforeMatch[row] = (known - outside) * sharpness;
+      reservedSlope[row] = (expectedSlope + priceBelief * signalSlope[row]) * sharpness;
+      realisedSlope[row] = actualSlope * sharpness;
     }
-  }
-
-  /** The derivative in price of the log of a row's reserved weight. */
-  reservedSlope(row: number, price: number): number {
-    const form = this.state.design.beliefs.price;
-    const signalSlope = form === "log" ? 1 / price : form === "linear" ? 1 : 0;
-    const direct = this.priceSlope * (1 + this.state.expectedFeeRate[this.from + row]);
-    return (direct + this.own.priceBelief * signalSlope) / this.lambda;
-  }
-
-  realisedSlope(row: number): number {
-    return (this.priceSlope * (1 + this.state.feeRate[this.from + row])) / this.lambda;
+    exponentiate(reserved, 0, length);
+    exponentiate(beforeMatch, 0, length);
+    const { factors } = this.tables.matches.even;
+    for (let row = 0; row < length; row++)
+      realised[row] = beforeMatch[row] * factors[matchPlaces[row]];
   }
 
   private mixLayers(): void {

@@ -1,15 +1,11 @@
-import { findRoot, logistic, softplus } from "@twosided/core-math";
+import { logistic, softplus } from "@twosided/core-math";
 import type { GumbelShocks } from "../shocks/gumbel";
 import { tailIntegrals } from "../shocks/panels";
 import { Axis, Curve } from "../shocks/spline";
+import { tabulateMatches, type Matches } from "./matches";
 
-/** Exponents of weights are capped here, so that their sums stay finite. */
-export const LARGEST_EXPONENT = 600;
-
-const STRATA_BITS = 12;
-/** Above this stratum, ν's long tail is read exactly. */
-const FIRST_TAIL_STRATUM = 2 ** STRATA_BITS - 16;
-const CELL_SIZE = 6;
+/** Weights stay below the exponential of this, with room for their sums. */
+const LARGEST_EXPONENT = 612;
 
 // The top 16 bits of a positive double number its sixteenth of an octave.
 const bits = new DataView(new ArrayBuffer(8));
@@ -25,42 +21,31 @@ function startOf(cell: number): number {
   return bits.getFloat64(0, true);
 }
 
-/** Sums of weights S, and what the tables give for them: H(S) and H′(S). */
-export class Readings {
-  readonly totals: Float64Array;
-  /** The bits of `totals`, low word first. */
-  readonly words: Uint32Array;
-  readonly values: Float64Array;
-  readonly slopes: Float64Array;
-
-  constructor(length: number) {
-    [this.totals, this.values, this.slopes] = [0, 1, 2].map(() => new Float64Array(length));
-    this.words = new Uint32Array(this.totals.buffer);
-  }
-}
-
 /**
  * Given every product's ν, purchases are logit in weights B = exp((effective mean − α₀) / λ), and the
  * outside option integrates out: a product is bought with chance B · H(S), where S is the sum of weights.
  */
 export class MarketTables {
-  private readonly single = new Readings(1);
+  /** H(S) and H′(S), as `read` left them. */
+  value = NaN;
+  slope = NaN;
+  readonly matches: Matches;
+  /** A sum, and its bits, low word first. */
+  private readonly sum = new Float64Array(1);
+  private readonly words = new Int32Array(this.sum.buffer);
   private readonly firstCell: number;
   private readonly cellCount: number;
   /** For each cell: its start, one over its width, and a cubic. */
   private readonly cells: Float64Array;
   private readonly gains: Curve;
-  private readonly quantiles: Curve;
-  private readonly strata: Float64Array;
-  private readonly matchWeights: Float64Array;
+  private readonly excesses: Curve;
 
   constructor(private readonly shocks: GumbelShocks) {
     const { lambda, clickOdds, cardell } = shocks;
     // Below the first cell H is constant, and above the last it is 1 / S.
     this.firstCell = cellOf(Math.exp(-clickOdds.axis.high / lambda - 4));
-    this.cellCount =
-      cellOf(Math.exp(Math.min(24 / lambda, LARGEST_EXPONENT + 12))) - this.firstCell;
-    this.cells = new Float64Array(CELL_SIZE * this.cellCount);
+    this.cellCount = cellOf(Math.exp(Math.min(24 / lambda, LARGEST_EXPONENT))) - this.firstCell;
+    this.cells = new Float64Array(6 * this.cellCount);
     const exact = (total: number): number[] => {
       const odds = clickOdds.read(-lambda * Math.log(total));
       const value = logistic(odds.value) / total;
@@ -71,7 +56,7 @@ export class MarketTables {
       const [[a, logA], [b, logB]] = [exact(left), exact(right)];
       const [da, db] = [logA * (right / left - 1), logB * (1 - left / right)];
       const cubic = [a, da, 3 * (b - a) - 2 * da - db, 2 * (a - b) + da + db];
-      this.cells.set([left, 1 / (right - left), ...cubic], CELL_SIZE * cell);
+      this.cells.set([left, 1 / (right - left), ...cubic], 6 * cell);
     }
 
     const { axis } = clickOdds;
@@ -82,44 +67,31 @@ export class MarketTables {
       gains.map((gain) => Math.log(Math.expm1(gain))),
     );
 
-    const odds = new Axis(-12, 24, 0.1);
-    const search = { lower: cardell.lowest, upper: 60, tolerance: 1e-10 };
-    const values = odds.points.map((target) =>
-      findRoot((x) => cardell.logOddsBelow(x) - target, search),
+    const gaps = new Axis(cardell.lowest - 1, 30, Math.min(0.05, (1 - lambda) / 8));
+    this.excesses = new Curve(
+      gaps,
+      gaps.points.map((gap) => cardell.excess(gap)),
     );
-    this.quantiles = new Curve(odds, values);
-    this.strata = new Float64Array(2 ** STRATA_BITS).map((_, i) =>
-      this.quantile((i + 0.5) / 2 ** STRATA_BITS),
-    );
-    this.matchWeights = this.strata.map((match) =>
-      Math.exp(Math.min(match / lambda, LARGEST_EXPONENT)),
-    );
+    this.matches = tabulateMatches(cardell);
   }
 
-  /** H(S). */
-  read(total: number): number {
-    this.single.totals[0] = total;
-    this.readAll(this.single, 0, 1);
-    return this.single.values[0];
-  }
-
-  readAll({ totals, words, values, slopes }: Readings, first: number, end: number): void {
-    const { cells, firstCell, cellCount } = this;
-    for (let i = first; i < end; i++) {
-      const total = totals[i];
-      const cell = (words[2 * i + 1] >>> 16) - firstCell;
-      if (cell < 0 || cell >= cellCount) {
-        values[i] = cell < 0 ? cells[2] : 1 / total;
-        slopes[i] = cell < 0 ? 0 : -values[i] / total;
-        continue;
-      }
-      const at = CELL_SIZE * cell;
-      const x = (total - cells[at]) * cells[at + 1];
-      const top = cells[at + 4] + x * cells[at + 5];
-      const middle = cells[at + 3] + x * top;
-      values[i] = cells[at + 2] + x * middle;
-      slopes[i] = (middle + x * (top + x * cells[at + 5])) * cells[at + 1];
+  read(total: number): void {
+    const { cells } = this;
+    this.sum[0] = total;
+    const cell = (this.words[1] >> 16) - this.firstCell;
+    if (cell < 0 || cell >= this.cellCount) {
+      this.value = cell < 0 ? cells[2] : 1 / total;
+      this.slope = cell < 0 ? 0 : -this.value / total;
+      return;
     }
+    const at = 6 * cell;
+    const perWidth = cells[at + 1];
+    const x = (total - cells[at]) * perWidth;
+    const cubic = x * cells[at + 5];
+    const top = cells[at + 4] + cubic;
+    const middle = cells[at + 3] + x * top;
+    this.value = cells[at + 2] + x * middle;
+    this.slope = (middle + x * (top + cubic)) * perWidth;
   }
 
   /** The mean of the best effective value, less that of the outside option. */
@@ -127,20 +99,9 @@ export class MarketTables {
     return total > 0 ? softplus(this.gains.read(-this.shocks.lambda * Math.log(total)).value) : 0;
   }
 
-  /** The ν at a uniform point, given in 32 bits. */
-  revealed(point: number): number {
-    const stratum = point >>> (32 - STRATA_BITS);
-    if (stratum < FIRST_TAIL_STRATUM) return this.strata[stratum];
-    return this.quantile(((point >>> 0) + 0.5) / 2 ** 32);
-  }
-
-  /** exp(ν / λ). The tail needs no care here, since the reservation utility caps a weight. */
-  matchWeight(point: number): number {
-    return this.matchWeights[point >>> (32 - STRATA_BITS)];
-  }
-
-  private quantile(share: number): number {
-    return this.quantiles.read(Math.log(share / (1 - share))).value;
+  /** E(ν − gap)⁺. */
+  excess(gap: number): number {
+    return this.excesses.read(gap).value;
   }
 }
 

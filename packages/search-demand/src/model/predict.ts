@@ -14,6 +14,8 @@ const predictSchema = z.strictObject({
   sampling: samplingSchema.default("complete"),
   /** Read only if bookings decide the conditioning. */
   purchased: outcomeShape.purchased,
+  /** The relative error allowed in the integrals over shocks. A larger one is faster. */
+  tolerance: z.number().min(1e-7).max(1e-2).default(1e-7),
 });
 export type PredictOptions = z.input<typeof predictSchema>;
 
@@ -47,11 +49,12 @@ function addFreeClicks(sequence: Sequence, offer: Offer, chances: Chances): void
 }
 
 export function predict(parts: Parts, lists: TableInput, options?: PredictOptions): Prediction {
-  const { sampling, purchased } = parseOptions("predict", predictSchema, options);
+  const { sampling, purchased, tolerance } = parseOptions("predict", predictSchema, options);
   requirePlainSearch(parts, "predict", true);
   const met = encounter(parts, lists);
   const { table, searches, consumer } = met;
   const { rows, start } = searches;
+  consumer.shocks.depth = Math.min(Math.round(1 - Math.log(tolerance)), 16);
   const conditions = conditionsOf(table, searches, parts.design, sampling, () => {
     const flags = flagColumn(table, purchased);
     return Int32Array.from(searches.ids, (_, s) =>

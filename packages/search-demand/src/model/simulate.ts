@@ -83,7 +83,7 @@ export function simulate(parts: Parts, lists: TableInput, options?: SimulateOpti
     }
   }
   const hiddenPrice = new Float64Array(rows.length);
-  const rates = feeRates(table, rows, design).actual;
+  const rates = feeRates(table, rows, design);
   pricesOf(table, searches, design).forEach(
     (price, at) => (hiddenPrice[rows[at]] = price * rates[at]),
   );

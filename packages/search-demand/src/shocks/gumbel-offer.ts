@@ -1,3 +1,4 @@
+import { exponentiate } from "@twosided/core-math";
 import type { Grid, Offer, Slopes } from "./shocks";
 
 /** The widest trapezoid step that integrates exp(−shape · z − exp(−z)) to about exp(−depth). */
@@ -28,11 +29,10 @@ export class ScaledOffer {
     const sharpness = 1 / this.lambda;
     let best = -Infinity;
     for (let row = from; row < to; row++) if (index[row] > best) best = index[row];
+    for (let row = from; row < to; row++) pull[row] = level[row] = (index[row] - best) * sharpness;
+    exponentiate(pull, from, to);
     let total = 0;
-    for (let row = from; row < to; row++) {
-      level[row] = (index[row] - best) * sharpness;
-      total += pull[row] = Math.exp(level[row]);
-    }
+    for (let row = from; row < to; row++) total += pull[row];
     this.offer = offer;
     this.best = best;
     this.lead = offer.outside - best;

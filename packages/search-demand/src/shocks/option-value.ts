@@ -46,6 +46,7 @@ export class OptionValues {
   private readonly rows: number[][][];
   private surface: Surface;
   private readonly slice: Slice;
+  private spread = NaN;
 
   /**
    * @param sides the excess at λ ∓ LAMBDA_STEP, or one function if there is no λ
@@ -65,6 +66,8 @@ export class OptionValues {
 
   /** ζ against the cost index. The slice is reused by the next call. */
   at(spread: number): Slice {
+    if (spread === this.spread) return this.slice;
+    this.spread = spread;
     const level = Math.asinh(spread);
     if (level > this.surface.y.high && this.surface.y.high < Math.asinh(LARGEST_SPREAD)) {
       this.surface = this.tabulate(Math.min(level, Math.asinh(LARGEST_SPREAD)));

@@ -150,6 +150,8 @@ export class Surface {
   }
 }
 
+export const MEMO_CELLS = 14;
+
 /** A surface at one y. `read` leaves its results in the fields. */
 export class Slice {
   value = NaN;
@@ -159,6 +161,7 @@ export class Slice {
   private offset = 0;
   private readonly across = new Float64Array(8);
   private readonly along = new Float64Array(8);
+  private readonly knots = new Float64Array(4);
 
   constructor(private surface: Surface) {}
 
@@ -190,5 +193,51 @@ export class Slice {
     this.xSlope = xSlope;
     this.ySlope = ySlope;
     this.lambdaSlope = lambdaSlope;
+  }
+
+  /** Writes the values alone, at the x from `from` to `to − 1`. Neighbours in one cell share work. */
+  readValues(xs: Float64Array, values: Float64Array, from: number, to: number): void {
+    const { surface, across: v, along: w, knots } = this;
+    const { coefficients: c, stride } = surface;
+    for (let at = from, known = -1; at < to; at++) {
+      const cell = surface.x.weigh(xs[at], w);
+      for (let k = 0, i = this.offset + 2 * cell; k < 4 && cell !== known; k++, i += 2) {
+        knots[k] =
+          v[0] * c[i] + v[1] * c[i + stride] + v[2] * c[i + 2 * stride] + v[3] * c[i + 3 * stride];
+      }
+      known = cell;
+      values[at] = w[0] * knots[0] + w[1] * knots[1] + w[2] * knots[2] + w[3] * knots[3];
+    }
+  }
+
+  /**
+   * As `read`, for an x that recurs while y changes a little.
+   * @param memo `MEMO_CELLS` from `at`, at first NaN, keep what does not depend on y
+   */
+  reread(x: number, memo: Float64Array, at: number): void {
+    if (memo[at + 12] !== x || memo[at + 13] !== this.offset) this.remember(x, memo, at);
+    const { across: v } = this;
+    this.value = v[0] * memo[at] + v[1] * memo[at + 1] + v[2] * memo[at + 2] + v[3] * memo[at + 3];
+    this.ySlope = v[4] * memo[at] + v[5] * memo[at + 1] + v[6] * memo[at + 2] + v[7] * memo[at + 3];
+    this.xSlope =
+      v[0] * memo[at + 4] + v[1] * memo[at + 5] + v[2] * memo[at + 6] + v[3] * memo[at + 7];
+    this.lambdaSlope =
+      v[0] * memo[at + 8] + v[1] * memo[at + 9] + v[2] * memo[at + 10] + v[3] * memo[at + 11];
+  }
+
+  private remember(x: number, memo: Float64Array, at: number): void {
+    const { surface, along: w } = this;
+    const { coefficients: c, stride } = surface;
+    for (
+      let row = at, i = this.offset + 2 * surface.x.weigh(x, w);
+      row < at + 4;
+      row++, i += stride
+    ) {
+      memo[row] = w[0] * c[i] + w[1] * c[i + 2] + w[2] * c[i + 4] + w[3] * c[i + 6];
+      memo[row + 4] = w[4] * c[i] + w[5] * c[i + 2] + w[6] * c[i + 4] + w[7] * c[i + 6];
+      memo[row + 8] = w[0] * c[i + 1] + w[1] * c[i + 3] + w[2] * c[i + 5] + w[3] * c[i + 7];
+    }
+    memo[at + 12] = x;
+    memo[at + 13] = this.offset;
   }
 }

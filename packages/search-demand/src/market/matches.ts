@@ -1,0 +1,51 @@
+import { exponentiate, findRoot, mean } from "@twosided/core-math";
+import type { Cardell } from "../shocks/cardell";
+import { Axis, Curve } from "../shocks/spline";
+
+/** Points of ν, in an order in which every run of them is evenly spread. */
+export interface Lattice {
+  /** exp(ν / λ). */
+  factors: Float64Array;
+  /** Importance weights. */
+  weights: Float64Array;
+}
+
+export interface Matches {
+  even: Lattice;
+  /** Crowded into the upper tail: a product that disappoints after a click sells only from there. */
+  tilted: Lattice;
+}
+
+export const LATTICE_POINTS = 4096;
+/** The golden section of the points, and its inverse modulo their number. */
+const STEP = 2531;
+const INVERSE_STEP = 971;
+/** A tilted point has this power of an even one's chance of being exceeded. */
+const TILT = 2.5;
+
+/** The place in a lattice of a uniform point, given in 32 bits. */
+export function latticePlace(point: number): number {
+  return Math.imul(point >>> 20, INVERSE_STEP) & (LATTICE_POINTS - 1);
+}
+
+export function tabulateMatches(cardell: Cardell): Matches {
+  const odds = new Axis(-12, 24, 0.1);
+  const search = { lower: cardell.lowest, upper: 60, tolerance: 1e-10 };
+  const quantiles = new Curve(
+    odds,
+    odds.points.map((target) => findRoot((x) => cardell.logOddsBelow(x) - target, search)),
+  );
+  const shares = new Float64Array(LATTICE_POINTS).map(
+    (_, place) => (((place * STEP) % LATTICE_POINTS) + 0.5) / LATTICE_POINTS,
+  );
+  const lattice = (tilt: number): Lattice => {
+    const factors = shares.map(
+      (share) => quantiles.read(Math.log(share ** -tilt - 1)).value / cardell.lambda,
+    );
+    exponentiate(factors, 0, LATTICE_POINTS);
+    const weights = shares.map((share) => share ** (tilt - 1));
+    const scale = mean(weights);
+    return { factors, weights: weights.map((weight) => weight / scale) };
+  };
+  return { even: lattice(1), tilted: lattice(TILT) };
+}
