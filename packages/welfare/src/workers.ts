@@ -6,6 +6,7 @@ import { solveTask } from "./equilibrium/solve";
 import { buildAdjustedRanker } from "./ranking/policies";
 import { buildScoreRanker } from "./ranking/score-ranker";
 import { certifyTask, observeTask, reportTask, rootTask } from "./table/jobs";
+import { replicateTask } from "./table/replicate-jobs";
 import { returnTask, screenTask } from "./table/stability";
 
 /** For a worker module: `serveTasks(welfareTasks, welfareModels)`. */
@@ -18,6 +19,7 @@ export const welfareTasks: readonly Task<never, unknown>[] = [
   screenTask,
   returnTask,
   reportTask,
+  replicateTask,
 ];
 
 export const welfareModels: ModelBuilders = {

@@ -1,6 +1,15 @@
 import { mean, Random, TwosidedError } from "@twosided/core-math";
 import { expect, test } from "vitest";
-import { logitDemand, solveFrontier, solvePrices, solveWelfare, tunePrice } from "../src/index";
+import {
+  logitDemand,
+  addIntervals,
+  attemptReplicate,
+  parameterSampler,
+  solveFrontier,
+  solvePrices,
+  solveWelfare,
+  tunePrice,
+} from "../src/index";
 import { normals, PRICES, rankedDemand, rankerOf } from "./fixtures";
 
 const logit = (utilities: number[], coefficient = -1) =>
@@ -117,6 +126,28 @@ test("the bootstrap resamples whole groups, and reports replicates that fail", a
     solveWelfare([market], { intervals: { bootstrap, replicates: 10 } }),
   ).rejects.toThrow(/at least 19/);
   await expect(solveWelfare([market], { intervals: {} })).rejects.toThrow(/either "bootstrap"/);
+});
+
+test("replicates solved elsewhere give the same intervals, and leave the table as it was", async () => {
+  const draw = parameterSampler([0.5], [[0.01]]);
+  const tables = [];
+  for (let index = 0; index < 19; index++) {
+    const [quality] = draw(Random.fromSeed(1, "replicate", index));
+    tables.push(await attemptReplicate(() => solveWelfare(marketsAt(quality), repriced)));
+  }
+  const intervals = {
+    replicates: 19,
+    estimates: [0.5],
+    covariance: [[0.01]],
+    markets: ([quality]) => marketsAt(quality),
+  };
+  const table = await solveWelfare(marketsAt(0.5), repriced);
+  const together = await solveWelfare(marketsAt(0.5), { ...repriced, intervals });
+  expect(addIntervals(table, tables).rows).toEqual(together.rows);
+  expect(table.rows[1].intervals).toBeUndefined();
+  expect(() => addIntervals(table, tables.with(0, { failure: "No fit." }))).toThrow(
+    /18 of 19 replicates gave a table.*No fit/,
+  );
 });
 
 test("the frontier chooses on one set of draws and reports on another", async () => {

@@ -99,19 +99,20 @@ export class Solver {
   }
 
   /** Certifies a root, with repairs. If noise in the draws could explain a failure, it tries more draws. */
-  certify(first: Root): Equilibrium {
+  certify(first: Root, isRetry = false): Equilibrium {
     const result = this.repair(first);
     const { converged, residual, certificate, repairs } = result.diagnostics;
     const { draws, maxDraws = 16 * draws } = this.settings;
-    const isNarrow =
-      certificate.netGain < Math.min(NARROW_GAIN, 0.8 * certificate.gain) &&
-      residual < NARROW_RESIDUAL;
+    // Errors from few draws are themselves unsure, so a large gain too gets one more try.
+    const mostGain = Math.min(isRetry ? NARROW_GAIN : Infinity, 0.8 * certificate.gain);
+    const isNarrow = certificate.netGain < mostGain && residual < NARROW_RESIDUAL;
     const fits = 8 * draws * longestList(this.market.demand.lists) < MOST_DRAWN_ROWS;
     if (this.exact || converged || !isNarrow || 4 * draws > maxDraws || !fits) return result;
     const finer = new Solver(this.market, { ...this.settings, draws: 4 * draws, maxDraws });
     finer.simulator.drawAt(result.root.prices);
     const { root, diagnostics } = finer.certify(
       finer.root(result.root.prices, { curvature: result.root.curvature }),
+      true,
     );
     this.finerEvaluations += 4 * finer.evaluations;
     return {

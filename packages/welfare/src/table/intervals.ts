@@ -1,8 +1,18 @@
-import { isTwosidedError, quantiles, standardDeviation, TwosidedError } from "@twosided/core-math";
+import {
+  isTwosidedError,
+  parseOptions,
+  quantiles,
+  standardDeviation,
+  TwosidedError,
+} from "@twosided/core-math";
+import { z } from "zod";
 import { SURPLUS_CHANGES } from "./breakdowns";
-import { fewestReplicates, type IntervalRules } from "./replicates";
+import { fewestReplicates, levelOption } from "./replicates";
 import { MEASURES, type Interval, type WithIntervals } from "./rows";
 import type { Tables } from "./tabulate";
+
+/** A replicate's table, or the reason that it has none. */
+export type ReplicateTable = Tables | { failure: string };
 
 export interface IntervalSummary {
   method: "bootstrap" | "covariance";
@@ -22,92 +32,87 @@ function intervalOf(values: number[], level: number): Interval {
 
 const LABELS = ["ranker", "pricing", "market", "product", "owner", "group"];
 
-/** Gives each row the intervals of its numbers, from the replicates' rows with the same labels. */
-function attach<Key extends string, Row extends Record<Key, number | null> & WithIntervals<Key>>(
-  rows: Row[],
-  replicates: Row[][],
-  keys: readonly Key[],
-  level: number,
-): void {
+/** The rows with the intervals of their numbers, from the replicates' rows with the same labels. */
+function withIntervals<
+  Key extends string,
+  Row extends Record<Key, number | null> & WithIntervals<Key>,
+>(rows: Row[], replicates: Row[][], keys: readonly Key[], level: number): Row[] {
   const labelOf = (row: object): string =>
     JSON.stringify(LABELS.map((label) => (row as Record<string, unknown>)[label]));
   const matches = new Map(rows.map((row) => [labelOf(row), [] as Row[]]));
   for (const row of replicates.flat()) matches.get(labelOf(row))?.push(row);
-  for (const row of rows) {
+  return rows.map((row) => {
     const entries = keys.map((key) => {
       const values = (matches.get(labelOf(row)) ?? []).flatMap(
         (match): number | [] => match[key] ?? [],
       );
       return [key, values.length >= fewestReplicates(level) ? intervalOf(values, level) : null];
     });
-    row.intervals = Object.fromEntries(entries);
-  }
+    return { ...row, intervals: Object.fromEntries(entries) };
+  });
 }
 
 /** Above this share of failed or uncertified replicates, an interval cannot be trusted. */
 const TOLERATED_SHARE = 0.1;
 
-/** Adds sampling intervals to every row of the table. Failed replicates are listed, not hidden. */
-export async function addIntervals(
-  table: Tables,
-  rules: IntervalRules,
-  solveReplicate: (index: number) => Promise<Tables>,
-): Promise<IntervalSummary> {
-  const { level, replicates } = rules;
-  const tables: Tables[] = [];
-  const failures: IntervalSummary["failures"] = [];
-  for (let replicate = 0; replicate < replicates; replicate++) {
-    try {
-      tables.push(await solveReplicate(replicate));
-    } catch (error) {
-      if (!isTwosidedError(error) || error.code === "worker-failed") throw error;
-      failures.push({ replicate, reason: error.message });
-      if (replicates - failures.length >= fewestReplicates(level)) continue;
-      const problem = `${failures.length} of ${replicate + 1} replicates failed, which leaves too few for an interval. The last: ${error.message}`;
-      throw new TwosidedError("not-converged", problem, { cause: error });
-    }
+/** Runs one replicate. A failure of its fits or equilibria is its result. */
+export async function attemptReplicate(solve: () => Promise<Tables>): Promise<ReplicateTable> {
+  try {
+    return await solve();
+  } catch (error) {
+    if (!isTwosidedError(error) || error.code === "worker-failed") throw error;
+    return { failure: error.message };
   }
-  attach(
-    table.rows,
-    tables.map(({ rows }) => rows),
-    MEASURES,
-    level,
+}
+
+const addingSchema = z.strictObject({
+  level: levelOption,
+  /** How the replicates were made. It is only recorded. */
+  method: z.enum(["bootstrap", "covariance"]).default("bootstrap"),
+});
+
+export type AddIntervalsOptions = z.input<typeof addingSchema>;
+
+/**
+ * A copy of the table with percentile intervals on every row, from replicates that were solved
+ * elsewhere with its options and seed. Failed replicates are listed, not hidden.
+ */
+export function addIntervals<Table extends Tables>(
+  table: Table,
+  replicates: readonly ReplicateTable[],
+  options?: AddIntervalsOptions,
+): Table & { intervals: IntervalSummary } {
+  const { level, method } = parseOptions("addIntervals", addingSchema, options);
+  const tables = replicates.filter((one): one is Tables => !("failure" in one));
+  const failures = replicates.flatMap((one, replicate) =>
+    "failure" in one ? { replicate, reason: one.failure } : [],
   );
-  attach(
-    table.groups,
-    tables.map(({ groups }) => groups),
-    SURPLUS_CHANGES,
-    level,
-  );
-  attach(
-    table.sellers,
-    tables.map(({ sellers }) => sellers),
-    ["profit", "profitChange"],
-    level,
-  );
-  attach(
-    table.products,
-    tables.map(({ products }) => products),
-    ["price", "quantity", "profit", "priceChange", "profitChange"],
-    level,
-  );
-  for (const row of table.rows) {
-    const isSound = ({ rows }: Tables): boolean =>
-      rows.some(
+  if (tables.length < fewestReplicates(level)) {
+    const problem = `${tables.length} of ${replicates.length} replicates gave a table, and this level needs ${fewestReplicates(level)}.`;
+    const last = failures.slice(-1).map(({ reason }) => `The last failure: ${reason}`);
+    throw new TwosidedError("not-converged", [problem, ...last].join(" "));
+  }
+  const all = <Part extends keyof Tables>(part: Part): Tables[Part][] =>
+    tables.map((one) => one[part]);
+  const rows = withIntervals(table.rows, all("rows"), MEASURES, level).map((row) => {
+    const sound = all("rows")
+      .flat()
+      .filter(
         ({ ranker, pricing, status }) =>
           ranker === row.ranker && pricing === row.pricing && status === "ok",
       );
-    const unsound = replicates - tables.filter(isSound).length;
-    if (unsound <= TOLERATED_SHARE * replicates) continue;
-    row.status = "weak";
-    row.reason = [row.reason ?? [], `${unsound} of ${replicates} replicates failed or are weak`]
-      .flat()
-      .join("; ");
-  }
+    const unsound = replicates.length - sound.length;
+    if (unsound <= TOLERATED_SHARE * replicates.length) return row;
+    const doubt = `${unsound} of ${replicates.length} replicates failed or are weak`;
+    return { ...row, status: "weak", reason: row.reason ? `${row.reason}; ${doubt}` : doubt };
+  });
+  const productKeys = ["price", "quantity", "profit", "priceChange", "profitChange"] as const;
   return {
-    method: rules.bootstrap ? "bootstrap" : "covariance",
-    level,
-    replicates: tables.length,
-    failures,
+    ...table,
+    rows,
+    groups: withIntervals(table.groups, all("groups"), SURPLUS_CHANGES, level),
+    sellers: withIntervals(table.sellers, all("sellers"), ["profit", "profitChange"], level),
+    products: withIntervals(table.products, all("products"), productKeys, level),
+    intervals: { method, level, replicates: tables.length, failures },
   };
 }

@@ -25,9 +25,11 @@ export interface Replicate {
 
 type Markets = readonly StudyMarket[] | Promise<readonly StudyMarket[]>;
 
+export const levelOption = z.number().gt(0).lt(1).default(0.9);
+
 export const intervalsSchema = z
   .strictObject({
-    level: z.number().gt(0).lt(1).default(0.9),
+    level: levelOption,
     replicates: z.int().min(2).default(99),
     /** Redoes the whole chain on resampled data, and returns its markets. */
     bootstrap: functionOption<(replicate: Replicate) => Markets>().optional(),
@@ -69,11 +71,11 @@ function resample(data: TableInput, by: string, random: Random): Table {
 /** R with RRᵀ = covariance. Working on correlations keeps parameters of any scale accurate. */
 function squareRoot(covariance: ArrayLike<number>[], size: number): Matrix {
   const refuse = (problem: string): TwosidedError =>
-    new TwosidedError("invalid-option", `"intervals.covariance" ${problem}.`);
+    new TwosidedError("invalid-option", `The "covariance" ${problem}.`);
   if (covariance.length !== size)
     throw refuse(`has ${covariance.length} rows for ${size} estimates`);
   const matrix = new Matrix(
-    covariance.map((row, i) => expandNumbers(`Row ${i} of "intervals.covariance"`, row, size)),
+    covariance.map((row, i) => expandNumbers(`Row ${i} of "covariance"`, row, size)),
   );
   const spreads = matrix.diag().map((variance) => Math.sqrt(Math.abs(variance)));
   const scales = spreads.map((spread) => spread || 1);
@@ -87,6 +89,19 @@ function squareRoot(covariance: ArrayLike<number>[], size: number): Matrix {
   }
   const roots = realEigenvalues.map((value) => Math.sqrt(Math.max(value, 0)));
   return eigenvectorMatrix.mulRowVector(roots).mulColumnVector(spreads);
+}
+
+/** Draws parameters from a normal distribution. One with a zero variance is held fixed. */
+export function parameterSampler(
+  estimates: ArrayLike<number>,
+  covariance: ArrayLike<number>[],
+): (random: Random) => Float64Array {
+  const centre = expandNumbers(`"estimates"`, estimates, estimates.length || 1);
+  const root = squareRoot(covariance, centre.length);
+  return (random) => {
+    const shocks = root.mmul(Matrix.columnVector(centre.map(() => random.normal())));
+    return centre.map((value, i) => value + shocks.get(i, 0));
+  };
 }
 
 /** The function that gives each replicate's markets. */
@@ -103,13 +118,6 @@ export function replicator(rules: IntervalRules, seed: number): (index: number) 
       });
     };
   }
-  const centre = expandNumbers(`"intervals.estimates"`, estimates, estimates.length || 1);
-  const root = squareRoot(covariance, centre.length);
-  return (index) => {
-    const random = randomOf(index);
-    const shocks = root.mmul(Matrix.columnVector(centre.map(() => random.normal())));
-    return (markets as NonNullable<typeof markets>)(
-      centre.map((value, i) => value + shocks.get(i, 0)),
-    );
-  };
+  const draw = parameterSampler(estimates, covariance);
+  return (index) => (markets as NonNullable<typeof markets>)(draw(randomOf(index)));
 }

@@ -6,6 +6,7 @@ import { parseMarkets, studyMarketSchema, type StudyMarket } from "../market";
 import { provenanceOf } from "../provenance";
 import { addIntervals, type IntervalSummary } from "./intervals";
 import { intervalsSchema, replicator } from "./replicates";
+import { solveReplicates } from "./replicate-jobs";
 import { PRICINGS } from "./rows";
 import { tabulate, type Tables } from "./tabulate";
 
@@ -65,24 +66,20 @@ export async function solveWelfare(
     onRow: (done, total) => onProgress?.({ stage: "welfare", done, total }),
   });
 
-  // Replicates keep the table's seed, so that their spread is sampling error and not simulation error.
-  const summary =
-    intervals && replicate
-      ? await addIntervals(table, intervals, async (index) => {
-          signal?.throwIfAborted();
-          const drawn = parseMarkets("solveWelfare", studyMarketSchema, await replicate(index));
-          const solved = await tabulate(study, drawn, { ...rules, checkBaseline: false });
-          onProgress?.({ stage: "intervals", done: index + 1, total: intervals.replicates });
-          return solved;
-        })
-      : null;
   const recorded = {
     ...chosen,
     intervals: intervals && { level: intervals.level, replicates: intervals.replicates },
   };
-  return {
-    ...table,
-    intervals: summary,
-    provenance: provenanceOf("welfare table", recorded),
-  };
+  const provenance = provenanceOf("welfare table", recorded);
+  if (!intervals || !replicate) return { ...table, intervals: null, provenance };
+  // Replicates keep the table's seed, so that their spread is sampling error and not simulation error.
+  const replicates = await solveReplicates(
+    study,
+    rules,
+    intervals.replicates,
+    replicate,
+    onProgress,
+  );
+  const method = intervals.bootstrap ? "bootstrap" : "covariance";
+  return { ...addIntervals(table, replicates, { level: intervals.level, method }), provenance };
 }
