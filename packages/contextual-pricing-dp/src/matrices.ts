@@ -1,4 +1,4 @@
-// Square matrices are flat and row-major.
+// Square matrices are flat and row-major, as in core-math.
 import { cholesky, TwosidedError } from "@twosided/core-math";
 
 export function diagonal(entries: ArrayLike<number>): Float64Array {
@@ -14,36 +14,6 @@ export function scaledIdentity(size: number, scale: number): Float64Array {
 
 export function rowOf(matrix: Float64Array, size: number, row: number): Float64Array {
   return matrix.subarray(row * size, (row + 1) * size);
-}
-
-export function multiply(
-  matrix: Float64Array,
-  vector: Float64Array,
-  product: Float64Array = new Float64Array(vector.length),
-): Float64Array {
-  const size = vector.length;
-  for (let i = 0, at = 0; i < size; i++) {
-    let total = 0;
-    for (let j = 0; j < size; j++) total += matrix[at++] * vector[j];
-    product[i] = total;
-  }
-  return product;
-}
-
-/** aᵀ · matrix · b */
-export function bilinear(matrix: Float64Array, a: Float64Array, b: Float64Array): number {
-  const size = a.length;
-  let total = 0;
-  for (let i = 0, at = 0; i < size; i++) {
-    let row = 0;
-    for (let j = 0; j < size; j++) row += matrix[at++] * b[j];
-    total += a[i] * row;
-  }
-  return total;
-}
-
-export function addScaled(target: Float64Array, vector: Float64Array, scale: number): void {
-  for (let i = 0; i < target.length; i++) target[i] += scale * vector[i];
 }
 
 /** matrix += weight · vector · vectorᵀ */

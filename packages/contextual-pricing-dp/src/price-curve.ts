@@ -1,6 +1,5 @@
-import { clamp, dot, TwosidedError, type Random } from "@twosided/core-math";
+import { bilinear, clamp, dot, TwosidedError, type Random } from "@twosided/core-math";
 import type { Link } from "./links";
-import { bilinear } from "./matrices";
 import { maximise, QUICK } from "./maximise";
 import type { Features, Model, Range } from "./model";
 

@@ -1,10 +1,4 @@
-// Square matrices here are flat and row-major. These run in inner loops, where ml-matrix is too slow.
-
-export function dot(a: ArrayLike<number>, b: ArrayLike<number>): number {
-  let total = 0;
-  for (let i = 0; i < a.length; i++) total += a[i] * b[i];
-  return total;
-}
+// Square matrices are flat and row-major, as in matrices.ts.
 
 /**
  * The lower factor L of LLᵀ = matrix, or null if the matrix is not positive definite.
@@ -56,4 +50,10 @@ export function choleskyInverse(factor: Float64Array, size: number): Float64Arra
     choleskySolve(factor, row, row);
   }
   return inverse;
+}
+
+/** The inverse from a matrix's lower triangle, or null if it is not positive definite. */
+export function invertPositive(matrix: Float64Array, size: number): Float64Array | null {
+  const factor = cholesky(matrix, size);
+  return factor && choleskyInverse(factor, size);
 }

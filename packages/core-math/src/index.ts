@@ -1,4 +1,4 @@
-export { cholesky, choleskyInverse, choleskySolve, dot } from "./cholesky";
+export { cholesky, choleskyInverse, choleskySolve, invertPositive } from "./cholesky";
 export { cite } from "./citing/cite";
 export type { Citation } from "./citing/cite";
 export { defineAlgorithms, provenanceSchema } from "./citing/provenance";
@@ -30,6 +30,16 @@ export type {
   Responses,
   Scores,
 } from "./market";
+export {
+  addLowerOuter,
+  addScaled,
+  bilinear,
+  dot,
+  interleave,
+  mirrorLower,
+  multiply,
+  submatrix,
+} from "./matrices";
 export { meanInterval } from "./mean-interval";
 export type { MeanInterval } from "./mean-interval";
 export { minimize } from "./minimize";
@@ -47,13 +57,7 @@ export { gaussHermite, gaussLegendre, halton } from "./quadrature";
 export type { QuadratureRule } from "./quadrature";
 export { Random } from "./random";
 export type { RandomState } from "./random";
-export {
-  crossProducts,
-  findCollinear,
-  leastSquares,
-  requireIndependent,
-  submatrix,
-} from "./regression";
+export { crossProducts, findCollinear, leastSquares, requireIndependent } from "./regression";
 export type { Collinearity, LeastSquaresFit } from "./regression";
 export { findRoot } from "./roots";
 export type { RootSearch } from "./roots";

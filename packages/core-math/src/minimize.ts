@@ -1,6 +1,6 @@
-import { cholesky, choleskySolve, dot } from "./cholesky";
+import { cholesky, choleskySolve } from "./cholesky";
 import { TwosidedError } from "./errors";
-import { submatrix } from "./regression";
+import { dot, multiply, submatrix } from "./matrices";
 
 export interface Evaluation {
   /** Infinity or NaN marks a point to step back from. */
@@ -44,11 +44,6 @@ interface Secant {
 
 const MEMORY = 60;
 
-function times(matrix: Float64Array, vector: Float64Array): Float64Array {
-  const size = vector.length;
-  return vector.map((_, i) => dot(matrix.subarray(i * size, (i + 1) * size), vector));
-}
-
 /** The stated curvature, or a multiple of the identity, corrected by BFGS updates. */
 function modelHessian({ value, gradient, curvature }: Evaluation, secants: Secant[]): Float64Array {
   const size = gradient.length;
@@ -62,10 +57,10 @@ function modelHessian({ value, gradient, curvature }: Evaluation, secants: Secan
   }
   for (const { step, change, stated } of secants) {
     // A secant from where the curvature was quite different would mislead.
-    if (curvature && !(Math.abs(Math.log(dot(step, times(curvature, step)) / stated)) < 0.4)) {
+    if (curvature && !(Math.abs(Math.log(dot(step, multiply(curvature, step)) / stated)) < 0.4)) {
       continue;
     }
-    const predicted = times(hessian, step);
+    const predicted = multiply(hessian, step);
     const [before, after] = [dot(step, predicted), dot(step, change)];
     if (!(before > 0)) continue;
     for (let i = 0; i < size; i++) {
@@ -107,7 +102,7 @@ function boxedStep(
   const step = new Float64Array(size);
   const held = Array.from(gradient, (slope, i) => (slope > 0 ? low[i] : high[i]) === 0);
   for (let round = 0; round < 4 * size; round++) {
-    const slope = times(hessian, step).map(
+    const slope = multiply(hessian, step).map(
       (bend, i) => gradient[i] + bend + damping * hessian[i * size + i] * step[i],
     );
     const free = held.flatMap((isHeld, i) => (isHeld ? [] : [i]));
@@ -124,7 +119,7 @@ function boxedStep(
       [step[blocker], held[blocker]] = [wall, true];
       continue;
     }
-    const bend = times(hessian, step);
+    const bend = multiply(hessian, step);
     const released = held.findIndex((isHeld, i) => {
       const pull = gradient[i] + bend[i] + damping * hessian[i * size + i] * step[i];
       return isHeld && (pull > 0 ? step[i] > low[i] : pull < 0 && step[i] < high[i]);
@@ -147,13 +142,13 @@ interface Visit extends Evaluation {
 function secantBetween(from: Visit, to: Visit, hessian: Float64Array): Secant {
   const step = to.point.map((x, i) => x - from.point[i]);
   const change = to.gradient.map((slope, i) => slope - from.gradient[i]);
-  const predicted = times(hessian, step);
+  const predicted = multiply(hessian, step);
   const [expected, found] = [dot(step, predicted), dot(step, change)];
   const trust = found < 0.2 * expected ? (0.8 * expected) / (expected - found) : 1;
   return {
     step,
     change: change.map((x, i) => trust * x + (1 - trust) * predicted[i]),
-    stated: from.curvature ? dot(step, times(from.curvature, step)) : NaN,
+    stated: from.curvature ? dot(step, multiply(from.curvature, step)) : NaN,
   };
 }
 

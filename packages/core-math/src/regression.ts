@@ -1,5 +1,6 @@
-import { cholesky, choleskyInverse, choleskySolve, dot } from "./cholesky";
+import { cholesky, choleskyInverse, choleskySolve } from "./cholesky";
 import { TwosidedError } from "./errors";
+import { dot, submatrix } from "./matrices";
 
 /** The flat, symmetric matrix XᵀX of the columns of X. */
 export function crossProducts(columns: Float64Array[]): Float64Array {
@@ -11,15 +12,6 @@ export function crossProducts(columns: Float64Array[]): Float64Array {
     }
   }
   return products;
-}
-
-/** The rows and columns `kept` of a flat square matrix. */
-export function submatrix(matrix: Float64Array, size: number, kept: number[]): Float64Array {
-  const part = new Float64Array(kept.length ** 2);
-  kept.forEach((i, row) =>
-    kept.forEach((j, column) => (part[row * kept.length + column] = matrix[i * size + j])),
-  );
-  return part;
 }
 
 export interface Collinearity {

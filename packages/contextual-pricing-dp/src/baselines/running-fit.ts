@@ -1,13 +1,6 @@
-import { choleskyInverse, dot, type Random } from "@twosided/core-math";
+import { addScaled, choleskyInverse, dot, multiply, type Random } from "@twosided/core-math";
 import { boundedResponse, newtonPoints } from "../fit/newton";
-import {
-  addOuter,
-  addScaled,
-  factorPositive,
-  multiply,
-  scaledIdentity,
-  withinBall,
-} from "../matrices";
+import { addOuter, factorPositive, scaledIdentity, withinBall } from "../matrices";
 import type { Model } from "../model";
 
 /** The posterior mode and its Laplace covariance, with all the sales that they rest on. */

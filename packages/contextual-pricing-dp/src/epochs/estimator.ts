@@ -1,7 +1,7 @@
 // Everything here reads noisy releases only, so it has no bearing on privacy.
-import { clamp, dot, mean } from "@twosided/core-math";
+import { clamp, dot, mean, multiply } from "@twosided/core-math";
 import { EigenvalueDecomposition, inverse, Matrix } from "ml-matrix";
-import { diagonal, factorPositive, multiply, packedSize } from "../matrices";
+import { diagonal, factorPositive, packedSize } from "../matrices";
 import type { Model } from "../model";
 import { combineEvidence, type Evidence } from "./evidence";
 import { largestResidual, residualBound, type Plan } from "./plan";

@@ -1,13 +1,5 @@
-import { choleskyInverse, choleskySolve, dot, sum } from "@twosided/core-math";
-import {
-  addOuter,
-  addScaled,
-  bilinear,
-  factorPositive,
-  rowOf,
-  scaledIdentity,
-  withinBall,
-} from "../matrices";
+import { addScaled, bilinear, choleskyInverse, choleskySolve, dot, sum } from "@twosided/core-math";
+import { addOuter, factorPositive, rowOf, scaledIdentity, withinBall } from "../matrices";
 import type { Model } from "../model";
 import { largestResidual } from "./plan";
 

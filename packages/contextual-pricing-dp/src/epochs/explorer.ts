@@ -1,5 +1,4 @@
-import { clamp, dot, type Random } from "@twosided/core-math";
-import { bilinear, multiply } from "../matrices";
+import { bilinear, clamp, dot, multiply, type Random } from "@twosided/core-math";
 import type { Model, Range } from "../model";
 import type { PriceCurve } from "../price-curve";
 import type { Plan } from "./plan";

@@ -1,5 +1,5 @@
-import { clamp, dot } from "@twosided/core-math";
-import { multiply, packedSize, packOuter, unpack } from "../matrices";
+import { clamp, dot, multiply } from "@twosided/core-math";
+import { packedSize, packOuter, unpack } from "../matrices";
 import type { Model } from "../model";
 import { residualBound, type Plan } from "./plan";
 

@@ -1,5 +1,4 @@
-import { dot } from "@twosided/core-math";
-import { addScaled } from "../matrices";
+import { addScaled, dot } from "@twosided/core-math";
 
 /** A price list's revenue and each group's demand, scaled to be about 1. */
 export interface Candidate {

@@ -2,6 +2,7 @@ import {
   choleskyInverse,
   crossProducts,
   dot,
+  interleave,
   leastSquares,
   numberColumn,
   parseOptions,
@@ -22,7 +23,7 @@ import { rowOf } from "../matrices";
 import { linkOption, MAX_DIMENSION, type Range } from "../model";
 import { provenanceOf } from "../provenance";
 import { newtonPoints } from "./newton";
-import { boundedColumn, checkpoint, INTERCEPT, toRows, type Coefficient } from "./sales-table";
+import { boundedColumn, checkpoint, INTERCEPT, type Coefficient } from "./sales-table";
 
 export interface FitDemandOptions extends RunOptions {
   /** The column of amounts bought. */
@@ -77,7 +78,7 @@ async function fitCurved(
 ): Promise<Estimate> {
   requireIndependent(crossProducts(columns), terms);
   const size = terms.length;
-  const rows = toRows(columns);
+  const rows = interleave(columns);
   const points = newtonPoints(
     { sales: { rows, demands }, response: links[options.link], ridge: 0 },
     new Float64Array(size),

@@ -1,8 +1,11 @@
 import {
+  addScaled,
+  bilinear,
   cellError,
   choleskyInverse,
   clamp,
   dot,
+  interleave,
   isMissing,
   parseOptions,
   requireColumn,
@@ -20,7 +23,7 @@ import { trustedVariance } from "../epochs/evidence";
 import { largestResidual } from "../epochs/plan";
 import { RecordCoder } from "../epochs/record";
 import type { LinkName } from "../links";
-import { addOuter, addScaled, bilinear, factorPositive, rowOf } from "../matrices";
+import { addOuter, factorPositive, rowOf } from "../matrices";
 import { linkOption, MAX_DIMENSION, Model, wideRangeOption, type Range } from "../model";
 import type { PrivacyReport } from "../policy";
 import { deltaOption, epsilonOption, gaussianSigma, type Budget } from "../privacy/accounting";
@@ -28,7 +31,7 @@ import { GaussianMechanism } from "../privacy/gaussian-mechanism";
 import { newKey, SecretStreams } from "../privacy/secret-stream";
 import { provenanceOf } from "../provenance";
 import { CUSTOMER_RULE, customerKey } from "../visits";
-import { boundedColumn, checkpoint, INTERCEPT, toRows, type Coefficient } from "./sales-table";
+import { boundedColumn, checkpoint, INTERCEPT, type Coefficient } from "./sales-table";
 
 export interface FitPrivateDemandOptions extends Budget, RunOptions {
   /** The column of amounts bought. */
@@ -145,7 +148,7 @@ export async function fitPrivateDemand(
   };
   const model = new Model({ ...bounds, parameterBound: 1e4 * largestResidual(new Model(bounds)) });
   const demands = boundedColumn(table, options.demand, model.demandRange);
-  const rows = toRows([
+  const rows = interleave([
     demands.map(() => 1),
     ...ranges.map(({ column, range, centre, half }) =>
       boundedColumn(table, column, range).map((value) => (value - centre) / half),

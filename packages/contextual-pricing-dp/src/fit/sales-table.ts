@@ -26,14 +26,6 @@ export function boundedColumn(table: Table, name: string, [lower, upper]: Range)
   return values;
 }
 
-export function toRows(columns: Float64Array[]): Float64Array {
-  const rows = new Float64Array(columns.length * columns[0].length);
-  columns.forEach((column, term) =>
-    column.forEach((value, row) => (rows[row * columns.length + term] = value)),
-  );
-  return rows;
-}
-
 /** Reports progress, and lets an abort signal be heard. */
 export async function checkpoint(options: RunOptions, progress: Progress): Promise<void> {
   options.onProgress?.(progress);

@@ -1,5 +1,4 @@
-import { dot, logistic, normalQuantile } from "@twosided/core-math";
-import { addScaled } from "../matrices";
+import { addScaled, clamp, dot, logistic, normalQuantile } from "@twosided/core-math";
 import type { Words } from "../privacy/secret-stream";
 
 /** For a fixed total ε, the variance is least when each answer spends about this much. */
@@ -32,7 +31,7 @@ export class BallMechanism {
     private readonly bound: number,
     epsilon: number,
   ) {
-    this.answers = Math.min(MAX_ANSWERS, Math.max(1, Math.round(epsilon / EPSILON_PER_ANSWER)));
+    this.answers = clamp(Math.round(epsilon / EPSILON_PER_ANSWER), 1, MAX_ANSWERS);
     this.lieBelow = Math.ceil(2 ** 32 * logistic(-epsilon / this.answers)) + 1;
     this.radius = bound / (meanProjection(size) * (1 - this.lieBelow / 2 ** 31));
     this.sigma = this.radius / Math.sqrt(size * this.answers);

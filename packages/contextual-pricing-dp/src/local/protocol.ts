@@ -1,8 +1,8 @@
+import { addScaled } from "@twosided/core-math";
 import type { Plan } from "../epochs/plan";
 import { RecordCoder } from "../epochs/record";
 import { Schedule, type Progress } from "../epochs/schedule";
 import { encodeSurvey } from "../epochs/survey";
-import { addScaled } from "../matrices";
 import type { Model } from "../model";
 import type { SecretStreams, Words } from "../privacy/secret-stream";
 import { BallMechanism } from "./ball-mechanism";

@@ -1,4 +1,5 @@
-import { addScaled, packedSize, packOuter, unpack } from "../matrices";
+import { addScaled } from "@twosided/core-math";
+import { packedSize, packOuter, unpack } from "../matrices";
 import { GaussianMechanism } from "../privacy/gaussian-mechanism";
 import type { SecretStreams } from "../privacy/secret-stream";
 

@@ -17,12 +17,3 @@ export function standardise(
   for (let at = 0; at < rows.length; at++) column[at] /= scale;
   return { column, scale };
 }
-
-/** The columns as one flat, row-major matrix. */
-export function interleave(columns: Float64Array[]): Float64Array {
-  const design = new Float64Array(columns.length * columns[0].length);
-  columns.forEach((column, k) => {
-    for (let at = 0; at < column.length; at++) design[at * columns.length + k] = column[at];
-  });
-  return design;
-}

@@ -1,4 +1,5 @@
 // The sequential logit: slot n goes to a row still unplaced with chances ∝ exp(β_n · score).
+import { addLowerOuter } from "@twosided/core-math";
 import type { ShownLists } from "./shown-lists";
 
 export interface Curvature {
@@ -62,19 +63,6 @@ export function slotCurvature(lists: ShownLists, scores: Float64Array, bands: Ba
   return { logLikelihood, gradient, information };
 }
 
-function addOuterProduct(
-  matrix: Float64Array,
-  size: number,
-  values: Float64Array,
-  first: number,
-  weight: number,
-): void {
-  for (let i = 0; i < size; i++) {
-    const scaled = weight * values[first + i];
-    for (let j = 0; j <= i; j++) matrix[i * size + j] += scaled * values[first + j];
-  }
-}
-
 /** Each place's score: its row of `design`, which is flat and row-major, times the weights. */
 export function linearScores(design: Float64Array, weights: Float64Array): Float64Array {
   const size = weights.length;
@@ -105,7 +93,7 @@ export function weightCurvature(
       rests[at - from] = rest += odds[at];
       const share = odds[at] / rest;
       for (let k = 0; k < size; k++) expected[k] += share * (design[at * size + k] - expected[k]);
-      if (at < to) addOuterProduct(information, size, expected, 0, -lists.chosen[at] * beta * beta);
+      if (at < to) addLowerOuter(information, expected, -lists.chosen[at] * beta * beta);
     }
     for (let at = from, hazard = 0; at < end; at++) {
       if (at < to) hazard += lists.chosen[at] / rests[at - from];
@@ -114,7 +102,7 @@ export function weightCurvature(
     }
   });
   for (let at = 0; at < scores.length; at++) {
-    addOuterProduct(information, size, design, at * size, exposure[at]);
+    addLowerOuter(information, design, exposure[at], size, at * size);
     for (let k = 0; k < size; k++) gradient[k] += pull[at] * design[at * size + k];
   }
   return { logLikelihood, gradient, information };

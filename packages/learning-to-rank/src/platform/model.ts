@@ -1,4 +1,5 @@
 import {
+  clamp,
   provenanceSchema,
   readSaved,
   toTable,
@@ -33,9 +34,7 @@ export function termValues(
   const values = new Float64Array(featureColumn(table, term));
   if (marksMissing) return values.map((value) => Number(Number.isNaN(value)));
   for (let row = 0; row < values.length; row++) {
-    values[row] = Number.isNaN(values[row])
-      ? fill
-      : Math.min(highest, Math.max(lowest, values[row]));
+    values[row] = Number.isNaN(values[row]) ? fill : clamp(values[row], lowest, highest);
   }
   return values;
 }

@@ -1,5 +1,5 @@
-import { crossProducts, findCollinear, gather, submatrix } from "@twosided/core-math";
-import { interleave, standardise } from "./design";
+import { crossProducts, findCollinear, gather, interleave, submatrix } from "@twosided/core-math";
+import { standardise } from "./design";
 import { linearScores, weightCurvature, type Bands } from "./likelihood";
 import { maximise } from "./newton";
 import type { ShownLists } from "./shown-lists";

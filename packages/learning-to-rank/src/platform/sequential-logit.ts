@@ -1,8 +1,8 @@
 import {
-  cholesky,
-  choleskyInverse,
   crossProducts,
   gather,
+  interleave,
+  invertPositive,
   numberColumn,
   parseOptions,
   requireIndependent,
@@ -15,7 +15,7 @@ import { z } from "zod";
 import { scoreColumn } from "../data/columns";
 import { provenanceOf } from "../provenance";
 import { featuresOption } from "../train/options";
-import { interleave, standardise } from "./design";
+import { standardise } from "./design";
 import { weightCurvature } from "./likelihood";
 import { maximise } from "./newton";
 import { readShownLists } from "./shown-lists";
@@ -58,8 +58,7 @@ export async function fitSequentialLogit(
     new Float64Array(size),
     { steps: 30, tolerance: 1e-9 },
   );
-  const factor = cholesky(information, size);
-  const covariance = factor && choleskyInverse(factor, size);
+  const covariance = invertPositive(information, size);
   return {
     coefficients: features.map((term, k) => ({
       term,

@@ -1,5 +1,5 @@
 import { clamp } from "@twosided/core-math";
-import { addOuterProduct, fitRidge, posteriorShares } from "./shrinkage";
+import { addObservation, fitRidge, posteriorShares } from "./shrinkage";
 
 /** Candidates for how far a probability varies between consumers, as a standard deviation. */
 const SPREADS = [0.01, 0.04, 0.15];
@@ -43,7 +43,7 @@ export class ContextRegression {
     }
     const surprise = outcome - totals[MEAN];
     totals[MEAN] += share * surprise;
-    addOuterProduct(this.products, this.moments, gap, surprise, share * before);
+    addObservation(this.products, this.moments, gap, surprise, share * before);
   }
 
   fit(): void {

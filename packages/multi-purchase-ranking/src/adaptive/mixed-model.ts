@@ -2,7 +2,7 @@ import { dot } from "@twosided/core-math";
 import type { Visit } from "../feedback";
 import type { Shop } from "../policy";
 import type { ContextRegression } from "./context-regression";
-import { addOuterProduct, fitRidge, posteriorShares, type RidgeFit } from "./shrinkage";
+import { addObservation, fitRidge, posteriorShares, type RidgeFit } from "./shrinkage";
 
 // Spreads are standard deviations of λ, as shares of its mean.
 /** Candidates for the part of a product's appeal that its features miss. */
@@ -62,13 +62,7 @@ export class MixedModel {
       }
       if (views === 1) continue;
       const earlierRate = (counts.purchases[ranking[slot]] - bought[slot]) / (views - 1);
-      addOuterProduct(
-        withinProducts,
-        withinMoments,
-        gap,
-        bought[slot] - earlierRate,
-        1 - 1 / views,
-      );
+      addObservation(withinProducts, withinMoments, gap, bought[slot] - earlierRate, 1 - 1 / views);
     }
   }
 
@@ -206,7 +200,7 @@ export class MixedModel {
       const weight = (views * ownPenalty) / (views + ownPenalty);
       const outcome = counts.purchases[product] / views - PRIOR_MEAN;
       this.fillRow(product);
-      addOuterProduct(products, moments, row, outcome, weight);
+      addObservation(products, moments, row, outcome, weight);
       logEvidence -= 0.5 * (Math.log1p(views / ownPenalty) + (weight * outcome ** 2) / noise);
     }
     return (contextPenalty, featurePenalty) => {

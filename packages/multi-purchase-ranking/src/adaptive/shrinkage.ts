@@ -1,4 +1,4 @@
-import { cholesky, choleskySolve, dot, sum } from "@twosided/core-math";
+import { addLowerOuter, cholesky, choleskySolve, dot, sum } from "@twosided/core-math";
 
 export interface RidgeFit {
   coefficients: Float64Array;
@@ -36,18 +36,14 @@ export function posteriorShares(logWeights: number[]): number[] {
   return weights.map((weight) => weight / total);
 }
 
-/** Adds `weight` times the lower triangle of vvᵀ, and of v·outcome. */
-export function addOuterProduct(
+/** Adds a weighted row to the lower triangle of XᵀX, and to Xᵀy. */
+export function addObservation(
   products: Float64Array,
   moments: Float64Array,
   vector: Float64Array,
   outcome: number,
   weight: number,
 ): void {
-  const size = vector.length;
-  for (let i = 0; i < size; i++) {
-    const scaled = weight * vector[i];
-    moments[i] += scaled * outcome;
-    for (let j = 0; j <= i; j++) products[i * size + j] += scaled * vector[j];
-  }
+  addLowerOuter(products, vector, weight);
+  for (let i = 0; i < vector.length; i++) moments[i] += weight * vector[i] * outcome;
 }

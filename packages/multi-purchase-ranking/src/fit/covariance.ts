@@ -1,4 +1,4 @@
-import { cholesky, choleskyInverse, TwosidedError } from "@twosided/core-math";
+import { invertPositive, TwosidedError } from "@twosided/core-math";
 import type { PurchaseTerms, SharedFit } from "./terms";
 
 const PROBE_STEP = 1e-3;
@@ -33,8 +33,7 @@ export function findCovariance(
       information[j * size + i] += half;
     });
   });
-  const factor = cholesky(information, size);
-  const inverse = factor && choleskyInverse(factor, size);
+  const inverse = invertPositive(information, size);
   const doubtful = free.filter((term, i) => {
     const largestError = term < 2 ? LARGEST_PROBABILITY_ERROR : LARGEST_FEATURE_ERROR;
     const variance = inverse?.[i * size + i] ?? Infinity;

@@ -1,4 +1,5 @@
 import {
+  bilinear,
   crossProducts,
   dot,
   gather,
@@ -74,8 +75,7 @@ export class FeatureTerms implements PurchaseTerms {
       if (index === 0)
         this.centres.forEach((centre, i) => (weights[2 + i] = -centre / this.scales[i]));
       weights[2 + index] = 1 / this.scales[index];
-      const spread = weights.map((_, i) => dot(weights, covariance.subarray(i * point.length)));
-      const stdError = Math.sqrt(dot(weights, spread));
+      const stdError = Math.sqrt(bilinear(covariance, weights, weights));
       return { term, estimate: dot(weights, point), stdError, status: "ok" };
     });
     return { coefficients, products: [], hasExactErrors: true };

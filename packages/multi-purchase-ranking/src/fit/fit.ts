@@ -1,6 +1,8 @@
 import {
+  clamp,
   dot,
   minimize,
+  multiply,
   parseOptions,
   runOptions,
   sum,
@@ -84,7 +86,7 @@ export async function fitPurchaseModel(log: TableInput, options: FitOptions): Pr
   const names = ["continueViewing", "continueBuying", ...terms.names];
   const given = [settings.continueViewing, settings.continueBuying];
   const inside = given.map((value) =>
-    value === undefined ? value : Math.min(Math.max(value, MARGIN), 1 - MARGIN),
+    value === undefined ? value : clamp(value, MARGIN, 1 - MARGIN),
   );
   const lower = names.map((_, i) => (i < 2 ? (inside[i] ?? MARGIN) : -Infinity));
   const upper = names.map((_, i) => (i < 2 ? (inside[i] ?? 1 - MARGIN) : Infinity));
@@ -113,9 +115,7 @@ export async function fitPurchaseModel(log: TableInput, options: FitOptions): Pr
   const free = names.map((_, i) => i).filter((i) => !isHeld(i));
   const shared = findCovariance(terms, names, point, free, [lower, upper]);
   const { coefficients, products, hasExactErrors } = terms.describe(shared);
-  const newtonStep = gradient.map((_, i) =>
-    dot(gradient, shared.covariance.subarray(i * names.length)),
-  );
+  const newtonStep = multiply(shared.covariance, gradient);
   const continuation = [0, 1].map((i): Coefficient => {
     const term = names[i];
     if (given[i] !== undefined)

@@ -1,8 +1,7 @@
 import {
-  cholesky,
-  choleskyInverse,
   gather,
   indicesWhere,
+  invertPositive,
   TwosidedError,
   type Groups,
   type Id,
@@ -145,14 +144,13 @@ export class ProductTerms implements PurchaseTerms {
     const size = free.length;
     const information = this.overlaps(free);
     free.forEach((k, i) => (information[i * size + i] = diagonal[k]));
-    const factor = cholesky(information, size);
-    if (!factor) {
+    const inverse = invertPositive(information, size);
+    if (!inverse) {
       throw new TwosidedError(
         "not-identified",
         "The log cannot tell its products' probabilities apart.",
       );
     }
-    const inverse = choleskyInverse(factor, size);
     free.forEach((k, i) => (variances[k] = inverse[i * size + i]));
     return variances;
   }

@@ -1,4 +1,4 @@
-import { mean, standardDeviation } from "@twosided/core-math";
+import { clamp, mean, standardDeviation } from "@twosided/core-math";
 import { naturalRange, PRICE, SHIFTERS, type Layout, type Parameter } from "../design/layout";
 import type { Listing } from "../design/listing";
 import { convertCorrelations } from "./correlations";
@@ -74,7 +74,7 @@ export class Coordinates {
     const centred = this.convert(this.shiftConstants(this.select(base.slice(), 1), 1), 1);
     this.start = Float64Array.from(this.axes, (axis, i) => {
       const x = this.toCoordinate(axis, centred[axis.parameter]);
-      return Math.min(Math.max(x, this.lower[i]), this.upper[i]);
+      return clamp(x, this.lower[i], this.upper[i]);
     });
   }
 
@@ -144,7 +144,7 @@ export class Coordinates {
     };
     let range = limits.get(parameter) ?? naturalRange(kind);
     if (kind === "correlation") {
-      range = range.map((x) => Math.min(Math.max(x, -LARGEST_CORRELATION), LARGEST_CORRELATION));
+      range = range.map((x) => clamp(x, -LARGEST_CORRELATION, LARGEST_CORRELATION));
     }
     // A correlated spread may pass through zero, which is how its correlations change sign.
     const mayCross = links.every((link) => free.includes(link) && !limits.has(link));

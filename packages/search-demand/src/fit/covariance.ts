@@ -1,8 +1,8 @@
 import {
   cholesky,
-  choleskyInverse,
   dot,
   findCollinear,
+  invertPositive,
   submatrix,
   type Evaluation,
   type Minimum,
@@ -46,9 +46,7 @@ export function congruence(vectors: ArrayLike<number>[], matrix: Float64Array): 
 }
 
 function inverse(matrix: Float64Array): Float64Array {
-  const size = Math.sqrt(matrix.length);
-  const factor = cholesky(matrix, size);
-  return factor ? choleskyInverse(factor, size) : matrix.map(() => NaN);
+  return invertPositive(matrix, Math.sqrt(matrix.length)) ?? matrix.map(() => NaN);
 }
 
 /** The inverse of the outer product of scores. `order` lists the coordinates that may be kept. */

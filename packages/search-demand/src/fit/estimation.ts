@@ -1,4 +1,12 @@
-import { dot, mean, minimize, type Evaluation, type Minimum, type Team } from "@twosided/core-math";
+import {
+  dot,
+  mean,
+  minimize,
+  multiply,
+  type Evaluation,
+  type Minimum,
+  type Team,
+} from "@twosided/core-math";
 import { layOut, toStructure, type Layout } from "../design/layout";
 import { movingCells, type KernelState, type Pass, type Sums } from "../likelihood/kernel";
 import { collectSums, orderPass } from "../likelihood/passes";
@@ -71,9 +79,7 @@ export class Estimation {
     const moves = jacobian.map((column) => Float64Array.from(cells, (cell) => column[cell]));
     const curvature = new Float64Array(size * size);
     moves.forEach((move, i) => {
-      const pushed = move.map((_, row) =>
-        dot(sums.products.subarray(row * cells.length, (row + 1) * cells.length), move),
-      );
+      const pushed = multiply(sums.products, move);
       moves.forEach((other, j) => (curvature[i * size + j] = dot(pushed, other)));
       curvature[i * size + i] += LEAST_CURVATURE * this.meanWeight;
     });

@@ -1,4 +1,4 @@
-import { Random, TwosidedError } from "@twosided/core-math";
+import { clamp, Random, TwosidedError } from "@twosided/core-math";
 import { PRICE, toStructure, type Kind } from "../design/layout";
 import { Coordinates } from "./coordinates";
 import type { Estimation, Optimum } from "./estimation";
@@ -46,9 +46,7 @@ function scatter(
   const coordinates = new Coordinates(layout, moments, freedom, values);
   const { start, lower, upper } = coordinates;
   for (let spread = 0.5; ; spread *= 0.9) {
-    const point = start.map((x, i) =>
-      Math.min(Math.max(x + spread * random.normal(), lower[i]), upper[i]),
-    );
+    const point = start.map((x, i) => clamp(x + spread * random.normal(), lower[i], upper[i]));
     const moved = coordinates.values(point);
     if (toStructure(layout, moved) || spread < 1e-3) return moved;
   }

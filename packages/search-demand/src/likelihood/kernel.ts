@@ -1,4 +1,4 @@
-import { sharedArray, type Kernel } from "@twosided/core-math";
+import { addLowerOuter, sharedArray, type Kernel } from "@twosided/core-math";
 import type { Actions } from "../design/actions";
 import type { Design } from "../design/design";
 import { layOut } from "../design/layout";
@@ -107,19 +107,6 @@ export function kernelState(sample: Sample): KernelState {
   };
 }
 
-/** Adds to the lower triangle only. */
-export function addOuterProduct(
-  products: Float64Array,
-  vector: Float64Array,
-  weight: number,
-): void {
-  for (let i = 0; i < vector.length; i++) {
-    const scaled = weight * vector[i];
-    if (scaled === 0) continue;
-    for (let j = 0, at = i * vector.length; j <= i; j++) products[at + j] += scaled * vector[j];
-  }
-}
-
 function patternsOf(
   { design, actions }: Sample,
   { shocks, capacity }: Consumer,
@@ -200,7 +187,7 @@ export const likelihoodKernel: Kernel<KernelState> = {
         score[cells[i]] += weight * unitScore[i];
         clusterScore[i] += weight * unitScore[i];
       }
-      if (pass.products === "units") addOuterProduct(products, unitScore, weight);
+      if (pass.products === "units") addLowerOuter(products, unitScore, weight);
       sampledScore[score.length] += weight;
       if (conditions[first] === ANYTHING) return;
       for (const cell of cells) sampledScore[cell] += weight * unit.sampled.score[cell];
@@ -222,7 +209,7 @@ export const likelihoodKernel: Kernel<KernelState> = {
         clusterScore.fill(0);
         for (let unit = clusters[cluster]; unit < clusters[cluster + 1]; unit++)
           addUnit(unit, sums);
-        if (current.pass.products === "clusters") addOuterProduct(sums.products, clusterScore, 1);
+        if (current.pass.products === "clusters") addLowerOuter(sums.products, clusterScore, 1);
       }
     };
   },

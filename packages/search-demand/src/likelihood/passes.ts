@@ -1,3 +1,4 @@
+import { mirrorLower } from "@twosided/core-math";
 import { addColumns } from "../design/terms";
 import type { KernelState, Pass, Sums } from "./kernel";
 
@@ -6,15 +7,6 @@ export function orderPass(state: KernelState, structure: Float64Array, pass: Pas
   state.structure.set(structure);
   const text = JSON.stringify(pass).padEnd(state.orders.length);
   state.orders.forEach((_, i) => (state.orders[i] = text.charCodeAt(i)));
-}
-
-/** Copies a square matrix's lower triangle to its upper one, in place. */
-export function mirrorLower(matrix: Float64Array): Float64Array {
-  const size = Math.sqrt(matrix.length);
-  for (let i = 0; i < size; i++) {
-    for (let j = 0; j < i; j++) matrix[j * size + i] = matrix[i * size + j];
-  }
-  return matrix;
 }
 
 /** Adds up the chunks in order, so that the result does not depend on who ran them. */

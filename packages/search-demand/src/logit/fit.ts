@@ -1,5 +1,7 @@
 import {
+  addLowerOuter,
   minimize,
+  mirrorLower,
   parseOptions,
   requireIndependent,
   runOptions,
@@ -26,8 +28,6 @@ import {
 } from "../fit/covariance";
 import type { Coefficient } from "../fit/result";
 import { refuseExtremes } from "../fit/screen";
-import { addOuterProduct } from "../likelihood/kernel";
-import { mirrorLower } from "../likelihood/passes";
 import { workerModule } from "#workers";
 import { provenanceOf } from "../provenance";
 import { groupChoices, layOutChoices, type Choices } from "./choices";
@@ -60,7 +60,7 @@ const LEAST_ROWS_FOR_THREADS = 500_000;
 function standardise({ features, termCount }: Choices, terms: string[]): number[] {
   const products = new Float64Array(termCount ** 2);
   for (let at = 0; at < features.length; at += termCount) {
-    addOuterProduct(products, features.subarray(at, at + termCount), termCount / features.length);
+    addLowerOuter(products, features.subarray(at, at + termCount), termCount / features.length);
   }
   requireIndependent(mirrorLower(products), terms);
   const scales = terms.map((_, k) => Math.sqrt(products[k * termCount + k]));

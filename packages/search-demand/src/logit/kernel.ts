@@ -1,6 +1,5 @@
-import type { Kernel } from "@twosided/core-math";
+import { addLowerOuter, type Kernel } from "@twosided/core-math";
 import { longestRun } from "../likelihood/consumer";
-import { addOuterProduct } from "../likelihood/kernel";
 
 /** Choices among products, for a logit. Parameters are a mean for each term, then the spreads. */
 export interface LogitState {
@@ -116,7 +115,7 @@ export const logitKernel: Kernel<LogitState> = {
       for (let unit = edge(chunk), end = edge(chunk + 1); unit < end; unit++) {
         sums[0] += scoreUnit(unit);
         for (let k = 0; k < size; k++) sums[1 + k] += score[k];
-        addOuterProduct(products, score, 1);
+        addLowerOuter(products, score, 1);
       }
     };
   },

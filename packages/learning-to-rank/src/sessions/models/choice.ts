@@ -1,4 +1,11 @@
-import { minimize, TwosidedError, type Evaluation, type RunOptions } from "@twosided/core-math";
+import {
+  addLowerOuter,
+  minimize,
+  mirrorLower,
+  TwosidedError,
+  type Evaluation,
+  type RunOptions,
+} from "@twosided/core-math";
 import type { Examples } from "../features/lists";
 import { breathe, logSoftmax } from "./member";
 
@@ -52,17 +59,10 @@ export async function fitChoice(
         for (let i = 0, at = row * width; i < width; i++) slope[i] += error * inputs[at++];
       }
       for (let i = 0; i < width; i++) gradient[i] += slope[i];
-      if (list % stride > 0) continue;
-      for (let i = 0; i < width; i++) {
-        const scaled = stride * slope[i];
-        for (let j = 0; j <= i; j++) curvature[i * width + j] += scaled * slope[j];
-      }
+      if (list % stride === 0) addLowerOuter(curvature, slope, stride);
     }
-    for (let i = 0; i < width; i++) {
-      curvature[i * width + i] += penalty;
-      for (let j = 0; j < i; j++) curvature[j * width + i] = curvature[i * width + j];
-    }
-    return { value, gradient, curvature };
+    for (let i = 0; i < width; i++) curvature[i * width + i] += penalty;
+    return { value, gradient, curvature: mirrorLower(curvature) };
   }
   const objective = (point: Float64Array): Promise<Evaluation> =>
     breathe({ signal }).then(() => evaluate(point));

@@ -1,4 +1,4 @@
-import { Random, readSaved, TwosidedError } from "@twosided/core-math";
+import { clamp, Random, readSaved, TwosidedError } from "@twosided/core-math";
 import { z } from "zod";
 import type { Examples, Lists } from "../features/lists";
 import { breathe, type Learner, type Member } from "./member";
@@ -154,7 +154,7 @@ export const cnn: Learner<z.output<typeof cnnOptions>> = {
     const weights = startingWeights(scaling.length, channels, random);
     const order = examples.clicked.map((_, list) => list);
     const perEpoch = Math.ceil(order.length / BATCH_LISTS);
-    const epochs = settings.epochs ?? Math.max(3, Math.min(10, Math.round(8000 / perEpoch)));
+    const epochs = settings.epochs ?? clamp(Math.round(8000 / perEpoch), 3, 10);
     const total = epochs * perEpoch;
     // As a prior should, the decay counts for less the more data there are.
     const step = adam(weights, weightDecay * Math.min(1, 200 / perEpoch));

@@ -1,3 +1,4 @@
+import { clamp } from "@twosided/core-math";
 import { z } from "zod";
 import { loadRanker, type TreeRanker } from "../../model/ranker";
 import { fitLambdaMart } from "../../train/fit";
@@ -55,7 +56,7 @@ function learner(
 
 /** Trees grow with the square root of the data: 16 leaves for 6,400 lists, and 63 for 100,000. */
 function leavesFor(lists: number): number {
-  return Math.max(4, Math.min(128, Math.round(Math.sqrt(lists) / 5)));
+  return clamp(Math.round(Math.sqrt(lists) / 5), 4, 128);
 }
 
 function boosting(lists: number): Partial<LambdaMartOptions> {
