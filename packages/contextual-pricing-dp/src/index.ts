@@ -1,5 +1,5 @@
 export { cite } from "@twosided/core-math";
-export type { Citation, Provenance } from "@twosided/core-math";
+export type { Citation, Coefficient, Provenance } from "@twosided/core-math";
 export { noisyInputPricing, optimisticPricing, thompsonPricing } from "./baselines/policies";
 export type { NonPrivateOptions } from "./baselines/policies";
 export { privatePricing } from "./epochs/private-pricing";
@@ -15,7 +15,6 @@ export { fitDemand } from "./fit/fit-demand";
 export type { DemandFit, FitDemandOptions } from "./fit/fit-demand";
 export { fitPrivateDemand } from "./fit/fit-private-demand";
 export type { FitPrivateDemandOptions, PrivateDemandFit } from "./fit/fit-private-demand";
-export type { Coefficient } from "./fit/sales-table";
 export type { PrivateOptions } from "./learner";
 export type { LinkName } from "./links";
 export { localCustomer, resumeLocalCustomer } from "./local/customer";

@@ -61,3 +61,12 @@ export function groupRows(table: Table, name: string): Groups {
 export function rowsOfGroup(groups: Groups, group: number): Int32Array {
   return groups.rows.subarray(groups.start[group], groups.start[group + 1]);
 }
+
+/** The most rows in any group, given where each group starts and the last ends. */
+export function longestGroup(start: ArrayLike<number>): number {
+  let longest = 0;
+  for (let end = 1; end < start.length; end++) {
+    longest = Math.max(longest, start[end] - start[end - 1]);
+  }
+  return longest;
+}

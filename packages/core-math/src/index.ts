@@ -14,8 +14,9 @@ export { cellError, flagColumn, isMissing, numberColumn, requireColumn } from ".
 export type { NumberRules } from "./columns";
 export { isTwosidedError, TwosidedError } from "./errors";
 export type { ErrorCode } from "./errors";
+export type { Coefficient, Estimate, Interval } from "./estimates";
 export { exponentiate } from "./exponentiate";
-export { compareIds, groupRows, rowsOfGroup } from "./groups";
+export { compareIds, groupRows, longestGroup, rowsOfGroup } from "./groups";
 export type { Groups, Id } from "./groups";
 export type {
   Batch,
@@ -41,10 +42,19 @@ export {
   submatrix,
 } from "./matrices";
 export { meanInterval } from "./mean-interval";
-export type { MeanInterval } from "./mean-interval";
 export { minimize } from "./minimize";
 export type { Evaluation, MinimizeOptions, Minimum, Objective } from "./minimize";
-export { functionOption, parseOptions, runOptions, seedOption, threadsOption } from "./options";
+export {
+  functionOption,
+  idOption,
+  isList,
+  levelOption,
+  listOption,
+  parseOptions,
+  runOptions,
+  seedOption,
+  threadsOption,
+} from "./options";
 export type { Progress, RunOptions } from "./options";
 export { defaultThreads } from "./parallel/default-threads";
 export { executorOption, inlineExecutor, poolExecutor, serveTasks } from "./parallel/executor";

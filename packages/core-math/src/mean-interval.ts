@@ -1,17 +1,11 @@
 import { TwosidedError } from "./errors";
+import type { Interval } from "./estimates";
 import { findRoot } from "./roots";
 import { mean, standardDeviation } from "./statistics";
 
-export interface MeanInterval {
-  estimate: number;
-  stdError: number;
-  lower: number;
-  upper: number;
-}
-
 /**
  * P(|T| < √degrees · tan(angle)) for Student's T, a finite series when the degrees are whole.
- * stdlib's quantile would load 400 modules with every import of this package.
+ * stdlib's quantile would add 400 modules to every import of this package.
  */
 function centralChance(angle: number, degrees: number): number {
   const cosine = Math.cos(angle);
@@ -25,7 +19,7 @@ function centralChance(angle: number, degrees: number): number {
 }
 
 /** The mean of independent replicates, with Student's interval. For paired runs, pass differences. */
-export function meanInterval(values: ArrayLike<number>, level = 0.95): MeanInterval {
+export function meanInterval(values: ArrayLike<number>, level = 0.95): Interval {
   if (!(level > 0 && level < 1)) {
     throw new TwosidedError(
       "invalid-option",

@@ -26,6 +26,21 @@ export const runOptions = {
   onProgress: functionOption<(progress: Progress) => void>().optional(),
 };
 
+/** A plain or a typed array. */
+export function isList(value: unknown): value is ArrayLike<number> {
+  return Array.isArray(value) || (ArrayBuffer.isView(value) && "length" in value);
+}
+
+/** Takes either kind of array as it is, without copying it or checking its items. */
+export function listOption<Item = number>(): z.ZodType<ArrayLike<Item>, ArrayLike<Item>> {
+  return z.custom<ArrayLike<Item>>(isList, "expected an array");
+}
+
+export const idOption = z.union([z.number(), z.string()]);
+
+/** The chance that an interval covers the truth. */
+export const levelOption = z.number().gt(0).lt(1).default(0.95);
+
 export const seedOption = z.int().default(1);
 
 /** Left out, it means one thread for each core. */

@@ -1,10 +1,10 @@
 // Each learner's options, and the policy that they make.
-import { seedOption } from "@twosided/core-math";
+import { listOption, seedOption } from "@twosided/core-math";
 import { z } from "zod";
 import { ContextualBeliefs } from "./adaptive/contextual-beliefs";
 import { AdaptivePolicy } from "./adaptive/policy";
 import { PooledBeliefs } from "./adaptive/pooled-beliefs";
-import { listOption, slotsOption } from "./checks";
+import { slotsOption } from "./checks";
 import { CountEstimator, type Estimator } from "./paper/estimators";
 import {
   assumptions,

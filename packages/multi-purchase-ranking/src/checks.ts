@@ -1,5 +1,5 @@
 // Checks for arguments that come every round or hold a value a product, where zod is too slow.
-import { TwosidedError } from "@twosided/core-math";
+import { isList, TwosidedError } from "@twosided/core-math";
 import { z } from "zod";
 
 export const MAX_PRODUCTS = 10_000_000;
@@ -20,14 +20,6 @@ export function invalidData(message: string): TwosidedError {
 
 export function show(value: unknown): string {
   return typeof value === "string" ? JSON.stringify(value) : String(value);
-}
-
-export function isList(value: unknown): value is ArrayLike<number> {
-  return Array.isArray(value) || (ArrayBuffer.isView(value) && "length" in value);
-}
-
-export function listOption<Item = number>(): z.ZodType<ArrayLike<Item>, ArrayLike<Item>> {
-  return z.custom<ArrayLike<Item>>(isList, "expected an array");
 }
 
 export const slotsOption = z.int().min(1).optional();

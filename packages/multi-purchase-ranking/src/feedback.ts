@@ -1,4 +1,5 @@
-import { invalidData, isList, show, type RankingChecker } from "./checks";
+import { isList } from "@twosided/core-math";
+import { invalidData, show, type RankingChecker } from "./checks";
 
 /** What one consumer did. */
 export interface Feedback {

@@ -1,6 +1,7 @@
 import {
   clamp,
   indicesWhere,
+  listOption,
   parseOptions,
   type Provenance,
   type TableInput,
@@ -13,7 +14,6 @@ import {
   FEATURE,
   invalidData,
   isProduct,
-  listOption,
   RankingChecker,
   REVENUE,
   unknownProduct,

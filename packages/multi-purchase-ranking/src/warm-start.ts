@@ -1,6 +1,7 @@
 import {
   cellError,
   gather,
+  listOption,
   numberColumn,
   parseOptions,
   Random,
@@ -12,7 +13,7 @@ import {
   type TableInput,
 } from "@twosided/core-math";
 import { z } from "zod";
-import { invalidData, isProduct, listOption, show } from "./checks";
+import { invalidData, isProduct, show } from "./checks";
 import type { Feedback } from "./feedback";
 import { LogLikelihood } from "./fit/likelihood";
 import { fittedProbabilities, type PurchaseFit } from "./fit/result";

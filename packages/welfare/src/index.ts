@@ -1,14 +1,14 @@
 export { measureWelfare } from "./accounts";
 export type { Accounts, AccountsOptions } from "./accounts";
 export { cite } from "@twosided/core-math";
-export type { Citation, Provenance } from "@twosided/core-math";
+export type { Citation, Coefficient, Provenance } from "@twosided/core-math";
 export { costCurveOf, fitCostCurve } from "./costs/curve";
 export type { ClassCurve, CostCurveFit, CostCurveOptions } from "./costs/curve";
 export { fitCostTable } from "./costs/curve-table";
 export type { CostTable, CostTableRow } from "./costs/curve-table";
 export { blpInstruments, differentiationInstruments } from "./costs/instruments";
 export type { BlpOptions, DifferentiationOptions, Instruments } from "./costs/instruments";
-export type { Coefficient, FitSummary } from "./costs/linear-model";
+export type { FitSummary } from "./costs/linear-model";
 export { recoverCosts } from "./costs/recover";
 export type { CostRow, MarketCosts, RecoveredCosts, RecoverOptions } from "./costs/recover";
 export { fitTwoStageLeastSquares } from "./costs/two-stage";

@@ -1,5 +1,6 @@
 import {
   executorOption,
+  isList,
   runOptions,
   seedOption,
   TwosidedError,
@@ -8,14 +9,6 @@ import {
   type Ranker,
 } from "@twosided/core-math";
 import { z } from "zod";
-
-export function isList(value: unknown): boolean {
-  return Array.isArray(value) || ArrayBuffer.isView(value);
-}
-
-export function listOption<Item = number>(): z.ZodType<ArrayLike<Item>, ArrayLike<Item>> {
-  return z.custom<ArrayLike<Item>>(isList, "expected an array");
-}
 
 /** One number for all, or one for each. */
 export type Numbers = number | ArrayLike<number>;

@@ -1,4 +1,6 @@
 import {
+  idOption,
+  listOption,
   parseOptions,
   TwosidedError,
   type Demand,
@@ -9,7 +11,6 @@ import { z } from "zod";
 import {
   demandOption,
   isRanker,
-  listOption,
   marketError,
   numbersOption,
   rankerOption,
@@ -56,7 +57,7 @@ export interface Market {
 }
 
 export const marketSchema = z.strictObject({
-  id: z.union([z.string(), z.number()]).optional(),
+  id: idOption.optional(),
   demand: demandOption,
   ranker: rankerOption.optional(),
   prices: listOption().optional(),
@@ -78,8 +79,6 @@ export const marketSchema = z.strictObject({
   maxPrices: numbersOption.optional(),
   fixed: listOption<boolean | number>().optional(),
 });
-
-const idOption = z.union([z.string(), z.number()]);
 
 const entrantSchema = z.strictObject({
   product: idOption,

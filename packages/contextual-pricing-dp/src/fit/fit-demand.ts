@@ -12,6 +12,7 @@ import {
   sum,
   toTable,
   TwosidedError,
+  type Coefficient,
   type Provenance,
   type RunOptions,
   type TableInput,
@@ -23,7 +24,7 @@ import { rowOf } from "../matrices";
 import { linkOption, MAX_DIMENSION, type Range } from "../model";
 import { provenanceOf } from "../provenance";
 import { newtonPoints } from "./newton";
-import { boundedColumn, checkpoint, INTERCEPT, type Coefficient } from "./sales-table";
+import { boundedColumn, checkpoint, INTERCEPT } from "./sales-table";
 
 export interface FitDemandOptions extends RunOptions {
   /** The column of amounts bought. */

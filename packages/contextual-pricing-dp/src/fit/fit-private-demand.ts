@@ -12,6 +12,7 @@ import {
   runOptions,
   sum,
   toTable,
+  type Coefficient,
   type Provenance,
   type RunOptions,
   type Table,
@@ -31,7 +32,7 @@ import { GaussianMechanism } from "../privacy/gaussian-mechanism";
 import { newKey, SecretStreams } from "../privacy/secret-stream";
 import { provenanceOf } from "../provenance";
 import { CUSTOMER_RULE, customerKey } from "../visits";
-import { boundedColumn, checkpoint, INTERCEPT, type Coefficient } from "./sales-table";
+import { boundedColumn, checkpoint, INTERCEPT } from "./sales-table";
 
 export interface FitPrivateDemandOptions extends Budget, RunOptions {
   /** The column of amounts bought. */

@@ -11,12 +11,6 @@ import type { Range } from "../model";
 
 export const INTERCEPT = "intercept";
 
-export interface Coefficient {
-  term: string;
-  estimate: number;
-  stdError: number;
-}
-
 /** A column whose every value is within the range. A value may be private, so none is quoted. */
 export function boundedColumn(table: Table, name: string, [lower, upper]: Range): Float64Array {
   const values = numberColumn(table, name);

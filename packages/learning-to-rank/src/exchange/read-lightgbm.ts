@@ -1,6 +1,6 @@
-import { parseOptions, type Id } from "@twosided/core-math";
+import { idOption, parseOptions, type Id } from "@twosided/core-math";
 import { z } from "zod";
-import { idSchema, type TreeRanker } from "../model/ranker";
+import type { TreeRanker } from "../model/ranker";
 import type { Tree } from "../model/tree";
 import {
   importedRanker,
@@ -100,7 +100,7 @@ function readLabels(footer: string, ranges: string[]): (Id[] | null)[] {
   try {
     const listed = JSON.parse(/^pandas_categorical:(.*)$/m.exec(footer)?.[1] ?? "null");
     lists = z
-      .array(z.array(z.union([idSchema, z.boolean().transform(String)])))
+      .array(z.array(z.union([idOption, z.boolean().transform(String)])))
       .parse(listed ?? []);
   } catch {
     throw malformed(LIBRARY, "its pandas_categorical line is not a list of labels");

@@ -1,4 +1,5 @@
 import {
+  idOption,
   mean,
   parseOptions,
   rowCount,
@@ -8,14 +9,14 @@ import {
   type TableInput,
 } from "@twosided/core-math";
 import { z } from "zod";
-import { idSchema, type TreeRanker } from "../model/ranker";
+import type { TreeRanker } from "../model/ranker";
 import { branchesOf } from "../model/tree";
 
 const schema = z.strictObject({
   feature: z.string(),
   /** By default, 50 values across the training range, or the categories that the trees name. */
   values: z
-    .array(z.union([idSchema, z.nan()]))
+    .array(z.union([idOption, z.nan()]))
     .min(1)
     .optional(),
 });

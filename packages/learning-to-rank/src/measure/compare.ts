@@ -1,4 +1,5 @@
 import {
+  levelOption,
   mean,
   parseOptions,
   quantiles,
@@ -51,7 +52,7 @@ export function rankerQuality(
 
 const comparisonSchema = evaluationSchema.extend({
   metric: z.enum(METRICS).default("ndcg"),
-  level: z.number().gt(0).lt(1).default(0.95),
+  level: levelOption,
   replicates: z.int().min(100).max(1e6).default(2000),
   seed: seedOption,
 });

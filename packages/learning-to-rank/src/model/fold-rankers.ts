@@ -1,6 +1,7 @@
 import {
   gather,
   groupRows,
+  idOption,
   indicesWhere,
   readSaved,
   requireColumn,
@@ -13,7 +14,7 @@ import {
   type TableInput,
 } from "@twosided/core-math";
 import { z } from "zod";
-import { idSchema, rankerSchema, TreeRanker } from "./ranker";
+import { rankerSchema, TreeRanker } from "./ranker";
 
 /** A ranker's share in the scores of some rows. */
 export interface Assignment {
@@ -28,7 +29,7 @@ const FORMAT = { format: "twosided/fold-rankers", formatVersion: 1 };
 const savedSchema = z.strictObject({
   query: z.string(),
   rankers: z.array(rankerSchema).min(2),
-  folds: z.array(z.tuple([idSchema, z.int().min(0)])),
+  folds: z.array(z.tuple([idOption, z.int().min(0)])),
 });
 
 /** One ranker for each fold, trained without that fold's queries. */

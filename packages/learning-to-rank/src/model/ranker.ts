@@ -1,4 +1,5 @@
 import {
+  idOption,
   provenanceSchema,
   readSaved,
   rowCount,
@@ -95,12 +96,10 @@ const treeSchema: z.ZodType<Tree> = z.union([
   }),
 ]);
 
-export const idSchema = z.union([z.number(), z.string()]);
-
 export const rankerSchema = z
   .strictObject({
     features: z.array(z.string()),
-    labels: z.array(z.array(idSchema).nullable()),
+    labels: z.array(z.array(idOption).nullable()),
     missingValues: z.array(z.tuple([z.number(), z.number()]).nullable()),
     trees: z.array(treeSchema),
     supports: z.array(z.tuple([z.number(), z.number()])),

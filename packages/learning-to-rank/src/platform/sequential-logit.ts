@@ -8,6 +8,7 @@ import {
   requireIndependent,
   runOptions,
   toTable,
+  type Coefficient,
   type Provenance,
   type TableInput,
 } from "@twosided/core-math";
@@ -26,7 +27,7 @@ const logitSchema = z.strictObject({ ...roles, features: featuresOption });
 export type SequentialLogitOptions = z.input<typeof logitSchema>;
 
 export interface SequentialLogitFit {
-  coefficients: { term: string; estimate: number; stdError: number }[];
+  coefficients: Coefficient[];
   logLikelihood: number;
   converged: boolean;
   provenance: Provenance;

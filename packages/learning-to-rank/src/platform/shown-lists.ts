@@ -1,4 +1,10 @@
-import { groupRows, numberColumn, TwosidedError, type Table } from "@twosided/core-math";
+import {
+  groupRows,
+  longestGroup,
+  numberColumn,
+  TwosidedError,
+  type Table,
+} from "@twosided/core-math";
 import { sortRange } from "../data/sort";
 
 /** Lists in the order shown. Every array but `start` is by place: list after list, top down. */
@@ -19,10 +25,8 @@ export function readShownLists(table: Table, options: { query: string; slot: str
   const { start, rows, groupOf } = groupRows(table, options.query);
   const position = numberColumn(table, options.slot);
   const [slot, chosen] = [new Int32Array(rows.length), new Int32Array(rows.length)];
-  let longest = 0;
   for (let list = 0; list + 1 < start.length; list++) {
     const [first, end] = [start[list], start[list + 1]];
-    longest = Math.max(longest, end - first);
     sortRange(rows, first, end, (a, b) => position[a] - position[b]);
     for (let from = first, to = first; from < end; from = to) {
       while (to < end && position[rows[to]] === position[rows[from]]) slot[to++] = from - first;
@@ -35,7 +39,7 @@ export function readShownLists(table: Table, options: { query: string; slot: str
       `No query has rows in two different slots of "${options.slot}", so there is no order to explain.`,
     );
   }
-  return { start, groupOf: groupOf.sort(), rows, slot, chosen, longest };
+  return { start, groupOf: groupOf.sort(), rows, slot, chosen, longest: longestGroup(start) };
 }
 
 /** For each row, how many rows of its list are not above it. */

@@ -1,5 +1,5 @@
 export { cite } from "@twosided/core-math";
-export type { Citation, Provenance } from "@twosided/core-math";
+export type { Citation, Interval, Provenance } from "@twosided/core-math";
 export type { SessionFeatures } from "./features/table";
 export { fitSessionRecommender, sessionFeatures } from "./fit";
 export type { Diagnostics } from "./log/diagnostics";
@@ -7,7 +7,6 @@ export type { Action, LayoutOptions } from "./log/layout";
 export { splitByTime } from "./log/split";
 export type { SplitOptions } from "./log/split";
 export type { SessionEvaluation, SessionEvaluationOptions } from "./measure/evaluate";
-export type { Interval } from "./measure/intervals";
 export { formatSubmission, scoreRecommendations } from "./measure/submission";
 export type { Recommendation, RecommendationScore, ScoringOptions } from "./measure/submission";
 export { factorItemProperties } from "./memory/factors";

@@ -1,7 +1,7 @@
 import { mean, Random, standardDeviation } from "@twosided/core-math";
 import { expect, it } from "vitest";
 import { scoreRecommendations } from "../../src/sessions";
-import { aucInterval, meanInterval } from "../../src/sessions/measure/intervals";
+import { aucInterval, clusteredMean } from "../../src/sessions/measure/intervals";
 import { fitWeights } from "../../src/sessions/models/ensemble";
 import { logistic } from "../../src/sessions/models/logistic";
 import { event } from "./logs.js";
@@ -68,7 +68,7 @@ it.each([
   [
     "a mean",
     (lists) =>
-      meanInterval(
+      clusteredMean(
         lists.map(({ scores }) => scores[0]),
         sample,
       ),

@@ -1,3 +1,4 @@
+import { longestGroup } from "@twosided/core-math";
 import type { Lists } from "../log";
 
 /**
@@ -24,14 +25,12 @@ export class LogLikelihood {
     const { start, bought, surelyViewed, hasViews } = lists;
     this.probabilities = new Float64Array(bought.length);
     this.passes = new Float64Array(bought.length);
-    let longest = 0;
     surelyViewed.forEach((viewed, visit) => {
       const last = start[visit] + viewed - 1;
-      longest = Math.max(longest, start[visit + 1] - start[visit]);
       for (let place = start[visit]; place < last; place++) this.steps.wentOn[bought[place]]++;
       if (hasViews && last + 1 < start[visit + 1]) this.steps.left[bought[last]]++;
     });
-    this.quiet = new Float64Array(longest + 1);
+    this.quiet = new Float64Array(longestGroup(start) + 1);
   }
 
   /** The log-likelihood. It also sets `passes` and the slopes in q and s. */

@@ -1,6 +1,7 @@
 import {
   cellError,
   groupRows,
+  idOption,
   logistic,
   numberColumn,
   readSaved,
@@ -36,9 +37,7 @@ const fitSchema = z.object({
   continueViewing: z.number().min(0).max(1),
   continueBuying: z.number().min(0).max(1),
   coefficients: z.array(z.object({ term: z.string(), estimate: z.number() })),
-  products: z.array(
-    z.object({ product: z.union([z.number(), z.string()]), estimate: z.number().nullable() }),
-  ),
+  products: z.array(z.object({ product: idOption, estimate: z.number().nullable() })),
   provenance: z.object({ options: z.object({ product: z.string() }) }),
 });
 

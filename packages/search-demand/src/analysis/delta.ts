@@ -1,10 +1,5 @@
-import { dot } from "@twosided/core-math";
+import { dot, type Estimate } from "@twosided/core-math";
 import type { Coefficient } from "../fit/result";
-
-export interface Estimate {
-  estimate: number;
-  stdError: number;
-}
 
 /** A model's estimates, for functions of them. */
 export interface Estimates {

@@ -1,5 +1,5 @@
 // Money here is for one night, at the mean price slope, for a consumer with mean coefficients.
-import { dot, parseOptions, TwosidedError } from "@twosided/core-math";
+import { dot, parseOptions, TwosidedError, type Estimate } from "@twosided/core-math";
 import { z } from "zod";
 import { logPositionColumns } from "../design/beliefs";
 import { layOut, PRICE, toStructure } from "../design/layout";
@@ -8,7 +8,7 @@ import { Tastes } from "../likelihood/consumer";
 import { requireMoney, type Parts } from "../model/parts";
 import { shocksOf } from "../shocks/families";
 import { searchCostAt } from "../shocks/option-value";
-import { withErrors, type Estimate, type Estimates } from "./delta";
+import { withErrors, type Estimates } from "./delta";
 
 const slotsSchema = z.strictObject({
   slots: z.array(z.number().min(1)).default([1, 2, 3, 5, 10, 20]),

@@ -3,6 +3,7 @@ import {
   sum,
   toTable,
   TwosidedError,
+  type Estimate,
   type Provenance,
   type TableInput,
 } from "@twosided/core-math";
@@ -11,7 +12,6 @@ import { readActions } from "../design/actions";
 import { outcomeShape, specificationShape } from "../design/options";
 import { flagBySearch, groupSearches } from "../design/searches";
 import { provenanceOf } from "../provenance";
-import type { Estimate } from "./delta";
 
 const schema = z.strictObject({
   search: specificationShape.search,

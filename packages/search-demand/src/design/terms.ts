@@ -1,6 +1,7 @@
 import {
   cellError,
   compareIds,
+  idOption,
   isMissing,
   numberColumn,
   quantiles,
@@ -21,7 +22,7 @@ export const encoderSchema = z.object({
   column: z.string(),
   knots: z.array(z.number()),
   /** The first is the base. Null for a number. */
-  levels: z.array(z.union([z.number(), z.string()])).nullable(),
+  levels: z.array(idOption).nullable(),
   missingCode: z.number().nullable(),
   hasIndicator: z.boolean(),
 });

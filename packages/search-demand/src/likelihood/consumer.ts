@@ -209,13 +209,3 @@ export class Consumer {
     addColumn(parts[1], listing.surprise[cell - layout.hidden], weight, origin, rowCount);
   }
 }
-
-/** The most rows in any run of searches. By default each search is its own run. */
-export function longestRun(start: Int32Array, runs?: Int32Array): number {
-  let longest = 0;
-  for (let run = 1; run < (runs ?? start).length; run++) {
-    const rows = runs ? start[runs[run]] - start[runs[run - 1]] : start[run] - start[run - 1];
-    longest = Math.max(longest, rows);
-  }
-  return longest;
-}

@@ -1,4 +1,4 @@
-import { addLowerOuter, sharedArray, type Kernel } from "@twosided/core-math";
+import { addLowerOuter, gather, longestGroup, sharedArray, type Kernel } from "@twosided/core-math";
 import type { Actions } from "../design/actions";
 import type { Design } from "../design/design";
 import { layOut } from "../design/layout";
@@ -7,7 +7,7 @@ import { GhkPatterns } from "../simulators/ghk";
 import type { Simulator } from "../simulators/options";
 import { shockPool } from "../simulators/pool";
 import { SmoothedPatterns } from "../simulators/smoothed";
-import { Consumer, longestRun } from "./consumer";
+import { Consumer } from "./consumer";
 import { tasteRule, type Integration, type TasteRule } from "./draws";
 import { ExactPatterns, type Patterns } from "./patterns";
 import { findTwins } from "./twins";
@@ -130,7 +130,7 @@ export const likelihoodKernel: Kernel<KernelState> = {
   name: "search-likelihood",
   prepare(state) {
     const { design, listing, actions, conditions, units, clusters } = state;
-    const capacity = longestRun(listing.start, units);
+    const capacity = longestGroup(gather(listing.start, units));
     const cells = movingCells(design);
     const [unitScore, clusterScore] = [
       new Float64Array(cells.length),

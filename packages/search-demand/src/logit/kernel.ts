@@ -1,5 +1,4 @@
-import { addLowerOuter, type Kernel } from "@twosided/core-math";
-import { longestRun } from "../likelihood/consumer";
+import { addLowerOuter, longestGroup, type Kernel } from "@twosided/core-math";
 
 /** Choices among products, for a logit. Parameters are a mean for each term, then the spreads. */
 export interface LogitState {
@@ -38,7 +37,7 @@ export class Chooser {
   private readonly coefficients: Float64Array;
 
   constructor(private readonly state: Omit<LogitState, "chosen" | "units" | "sums">) {
-    this.chances = new Float64Array(longestRun(state.start));
+    this.chances = new Float64Array(longestGroup(state.start));
     this.coefficients = new Float64Array(state.termCount);
   }
 

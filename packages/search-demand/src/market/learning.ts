@@ -1,4 +1,4 @@
-import type { Batch, ConsumerDraws, Evidence } from "@twosided/core-math";
+import { longestGroup, type Batch, type ConsumerDraws, type Evidence } from "@twosided/core-math";
 import {
   logPositionColumns,
   priceSignal,
@@ -6,12 +6,11 @@ import {
   usableRegressors,
   type Beliefs,
 } from "../design/beliefs";
-import { longestRun } from "../likelihood/consumer";
 import type { MarketState } from "./state";
 
 /** The pieces of log rank, for every rank of a market's longest list. */
 export function rankColumns({ lists }: MarketState, knots: number[]): Float64Array[] {
-  const ranks = Float64Array.from({ length: longestRun(lists.start) }, (_, i) => i + 1);
+  const ranks = Float64Array.from({ length: longestGroup(lists.start) }, (_, i) => i + 1);
   return logPositionColumns(ranks, knots);
 }
 

@@ -1,7 +1,13 @@
-import { exponentiate, normalQuantile, Random, type ConsumerDraws } from "@twosided/core-math";
+import {
+  exponentiate,
+  longestGroup,
+  normalQuantile,
+  Random,
+  type ConsumerDraws,
+} from "@twosided/core-math";
 import { priceSignal, type Beliefs } from "../design/beliefs";
 import { layOut, OUTSIDE, PRICE, type Layout } from "../design/layout";
-import { longestRun, Tastes } from "../likelihood/consumer";
+import { Tastes } from "../likelihood/consumer";
 import { shocksOf } from "../shocks/families";
 import type { GumbelShocks } from "../shocks/gumbel";
 import { buildLayer, type Layer } from "./layers";
@@ -118,7 +124,7 @@ export class Shopper {
       };
     });
     this.own = this.random.length > 0 ? structuredClone(this.mean) : this.mean;
-    this.capacity = longestRun(lists.start);
+    this.capacity = longestGroup(lists.start);
     const cells = this.capacity ** (state.costShifters.length > 0 ? 2 : 1);
     [this.slotFactor, this.costIndex, this.slotGap] = [0, 1, 2].map(() => new Float64Array(cells));
 

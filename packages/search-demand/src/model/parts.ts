@@ -1,9 +1,16 @@
-import { toTable, TwosidedError, type Table, type TableInput } from "@twosided/core-math";
+import {
+  gather,
+  longestGroup,
+  toTable,
+  TwosidedError,
+  type Table,
+  type TableInput,
+} from "@twosided/core-math";
 import type { Design } from "../design/design";
 import { PRICE } from "../design/layout";
 import { buildListing } from "../design/listing";
 import { groupSearches, runsOf, type Searches } from "../design/searches";
-import { Consumer, longestRun } from "../likelihood/consumer";
+import { Consumer } from "../likelihood/consumer";
 import { firstPoint, tasteRule, type Integration } from "../likelihood/draws";
 import type { Offer } from "../shocks/shocks";
 
@@ -33,7 +40,12 @@ export function encounter(
   const searches = groupSearches(table, design, column ? [column] : []);
   const units = runsOf(table, searches, column);
   const listing = buildListing(table, searches, design);
-  const consumer = new Consumer(design, listing, structure, longestRun(searches.start, units));
+  const consumer = new Consumer(
+    design,
+    listing,
+    structure,
+    longestGroup(gather(searches.start, units)),
+  );
   consumer.shocks.depth = 16;
   return { table, searches, units, consumer };
 }

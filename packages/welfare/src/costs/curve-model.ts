@@ -1,9 +1,15 @@
-import { dot, groupRows, numberColumn, type Id, type Table } from "@twosided/core-math";
+import {
+  dot,
+  groupRows,
+  numberColumn,
+  type Coefficient,
+  type Id,
+  type Table,
+} from "@twosided/core-math";
 import {
   independentOf,
   LinearModels,
   summarise,
-  type Coefficient,
   type ErrorRules,
   type Fit,
   type FitSummary,

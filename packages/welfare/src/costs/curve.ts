@@ -8,6 +8,7 @@ import {
   takeRows,
   toTable,
   TwosidedError,
+  type Coefficient,
   type Id,
   type Provenance,
   type TableInput,
@@ -17,7 +18,7 @@ import type { Numbers } from "../inputs";
 import type { CostCurve } from "../market";
 import { provenanceOf } from "../provenance";
 import { fitCurveModel, ONE_CLASS, type ClassFit } from "./curve-model";
-import { errorOptions, type Coefficient, type FitSummary } from "./linear-model";
+import { errorOptions, type FitSummary } from "./linear-model";
 
 const schema = z.strictObject({
   cost: z.string(),

@@ -9,6 +9,7 @@ import {
   numberColumn,
   submatrix,
   TwosidedError,
+  type Coefficient,
   type Groups,
   type Table,
 } from "@twosided/core-math";
@@ -19,12 +20,6 @@ import { absorb, absorbedLevels } from "./absorb";
 export interface Term {
   name: string;
   values: Float64Array;
-}
-
-export interface Coefficient {
-  term: string;
-  estimate: number;
-  stdError: number;
 }
 
 export const errorOptions = {

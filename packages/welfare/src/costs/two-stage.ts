@@ -5,6 +5,7 @@ import {
   runOptions,
   toTable,
   TwosidedError,
+  type Coefficient,
   type Provenance,
   type TableInput,
 } from "@twosided/core-math";
@@ -15,7 +16,6 @@ import {
   independentOf,
   LinearModels,
   summarise,
-  type Coefficient,
   type FitSummary,
 } from "./linear-model";
 

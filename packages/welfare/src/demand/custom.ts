@@ -1,5 +1,6 @@
 import {
   functionOption,
+  listOption,
   parseOptions,
   TwosidedError,
   type Batch,
@@ -9,7 +10,6 @@ import {
   type Responses,
 } from "@twosided/core-math";
 import { z } from "zod";
-import { listOption } from "../inputs";
 import { fullLists } from "./lists";
 
 /** What one group of consumers sees. The arrays are by product; do not keep or change them. */

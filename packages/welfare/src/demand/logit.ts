@@ -1,5 +1,7 @@
 import {
   groupRows,
+  isList,
+  listOption,
   parseOptions,
   rowsOfGroup,
   TwosidedError,
@@ -7,7 +9,7 @@ import {
   type Id,
 } from "@twosided/core-math";
 import { z } from "zod";
-import { expandNumbers, isList, listOption, numbersOption } from "../inputs";
+import { expandNumbers, numbersOption } from "../inputs";
 import { fullLists } from "./lists";
 import { plainConsumers } from "./logit-plain";
 import { rankedConsumers } from "./logit-ranked";

@@ -1,5 +1,6 @@
 import {
   dot,
+  listOption,
   parseOptions,
   runOptions,
   sum,
@@ -9,7 +10,7 @@ import {
   type Task,
 } from "@twosided/core-math";
 import { z } from "zod";
-import { drawOptions, jobOptions, listOption } from "../inputs";
+import { drawOptions, jobOptions } from "../inputs";
 import { checkMarket, type CheckedMarket } from "../checked-market";
 import { marketSchema, parseMarkets, studyMarketSchema, type Market } from "../market";
 import { marginalCost, profit, taxRevenue } from "../profit";

@@ -1,5 +1,6 @@
 import {
   groupRows,
+  listOption,
   parseOptions,
   TwosidedError,
   type Id,
@@ -7,7 +8,7 @@ import {
   type Ranker,
 } from "@twosided/core-math";
 import { z } from "zod";
-import { expandNumbers, listOption, numbersOption } from "../inputs";
+import { expandNumbers, numbersOption } from "../inputs";
 import { sortRows } from "./lottery";
 
 export interface AdjustedRankerState {

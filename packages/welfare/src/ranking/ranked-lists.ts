@@ -1,4 +1,4 @@
-import { Random, type Lists, type Ranker, type Scores } from "@twosided/core-math";
+import { longestGroup, Random, type Lists, type Ranker, type Scores } from "@twosided/core-math";
 import { marketError, productError, type Names } from "../inputs";
 import { sameValues } from "../vectors";
 import { Anchors } from "./anchors";
@@ -22,14 +22,6 @@ export interface RankingDraws {
 
 /** Fills the placements for some of a list's draws. */
 export type Placer = (firstDraw: number, drawCount: number, placements: Placements) => void;
-
-export function longestList({ start }: Lists): number {
-  let longest = 0;
-  for (let list = 1; list < start.length; list++) {
-    longest = Math.max(longest, start[list] - start[list - 1]);
-  }
-  return longest;
-}
 
 /** Rankings of every list, from fixed random numbers, at the prices last given to `rank`. */
 export class RankedLists {
@@ -75,7 +67,7 @@ export class RankedLists {
       tails: new Float64Array(randomSize),
       totals: new Float64Array(randomSize),
     };
-    this.table = new Float64Array(longestList(lists) ** 2);
+    this.table = new Float64Array(longestGroup(lists.start) ** 2);
     this.movedTable = this.table.slice();
     this.isCurrent = new Uint8Array(lists.start.length - 1);
   }

@@ -1,6 +1,13 @@
-import { parseOptions, seedOption, type Lists, type Ranker } from "@twosided/core-math";
+import {
+  idOption,
+  listOption,
+  parseOptions,
+  seedOption,
+  type Lists,
+  type Ranker,
+} from "@twosided/core-math";
 import { z } from "zod";
-import { expandNumbers, listOption } from "../inputs";
+import { expandNumbers } from "../inputs";
 import { RankedLists } from "./ranked-lists";
 
 const schema = z.strictObject({
@@ -9,7 +16,7 @@ const schema = z.strictObject({
   draws: z.int().min(1).default(1),
   seed: seedOption,
   /** Labels the random stream, so that markets do not share their draws. */
-  stream: z.union([z.string(), z.number()]).default(0),
+  stream: idOption.default(0),
 });
 
 export type SampleOptions = z.input<typeof schema>;

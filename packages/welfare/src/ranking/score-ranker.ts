@@ -1,6 +1,6 @@
-import { parseOptions, type Lists, type Ranker } from "@twosided/core-math";
+import { listOption, parseOptions, type Lists, type Ranker } from "@twosided/core-math";
 import { z } from "zod";
-import { expandNumbers, listOption, numbersOption } from "../inputs";
+import { expandNumbers, numbersOption } from "../inputs";
 
 const schema = z.strictObject({
   /** By row: the score apart from price. */

@@ -1,12 +1,13 @@
 import {
   functionOption,
+  listOption,
   parseOptions,
   TwosidedError,
   type Lists,
   type Ranker,
 } from "@twosided/core-math";
 import { z } from "zod";
-import { expandNumbers, listOption, type Numbers } from "../inputs";
+import { expandNumbers, type Numbers } from "../inputs";
 import { checkSlotCoefficients, scoreRanker } from "./score-ranker";
 
 /** Shows every list in one order. `order` names each product by its index, from the top slot down. */

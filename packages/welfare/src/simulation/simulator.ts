@@ -1,4 +1,5 @@
 import {
+  longestGroup,
   TwosidedError,
   type Batch,
   type ConsumerDraws,
@@ -10,7 +11,7 @@ import {
 } from "@twosided/core-math";
 import { marketError } from "../inputs";
 import type { CheckedMarket, Pairs } from "../checked-market";
-import { longestList, RankedLists } from "../ranking/ranked-lists";
+import { RankedLists } from "../ranking/ranked-lists";
 import { contrastOf, CONTRASTS, cutCells, departureScale, type Cell } from "./cells";
 import { requireOutcomes, requireResponses } from "./guards";
 import { emptyResponses, foldList, type MarketResponses } from "./responses";
@@ -72,7 +73,7 @@ export class Simulator {
     const { demand, ranker } = market;
     this.lists = demand.lists;
     this.listCount = this.lists.start.length - 1;
-    this.longest = longestList(this.lists);
+    this.longest = longestGroup(this.lists.start);
     this.draws = isExact(market) ? 1 : Math.max(2, Math.ceil(draws / this.listCount));
     const rows = this.lists.product.length;
     if (this.draws * rows > MOST_DRAWN_ROWS) {

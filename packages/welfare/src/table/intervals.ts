@@ -1,5 +1,6 @@
 import {
   isTwosidedError,
+  levelOption,
   parseOptions,
   quantiles,
   standardDeviation,
@@ -7,7 +8,7 @@ import {
 } from "@twosided/core-math";
 import { z } from "zod";
 import { SURPLUS_CHANGES } from "./breakdowns";
-import { fewestReplicates, levelOption } from "./replicates";
+import { fewestReplicates } from "./replicates";
 import { MEASURES, type Interval, type WithIntervals } from "./rows";
 import type { Tables } from "./tabulate";
 

@@ -1,6 +1,7 @@
 import {
   functionOption,
   groupRows,
+  listOption,
   Random,
   rowsOfGroup,
   takeRows,
@@ -11,7 +12,7 @@ import {
 } from "@twosided/core-math";
 import { EigenvalueDecomposition, Matrix } from "ml-matrix";
 import { z } from "zod";
-import { expandNumbers, listOption } from "../inputs";
+import { expandNumbers } from "../inputs";
 import type { StudyMarket } from "../market";
 
 export interface Replicate {

@@ -1,18 +1,18 @@
-import { TwosidedError, type Provenance, type Table, type TableInput } from "@twosided/core-math";
+import {
+  levelOption,
+  TwosidedError,
+  type Interval,
+  type Provenance,
+  type Table,
+  type TableInput,
+} from "@twosided/core-math";
 import { z } from "zod";
 import type { ClickoutLists } from "../features/stream";
 import type { Diagnostics } from "../log/diagnostics";
 import { OPEN, type EventLog } from "../log/event-log";
 import type { Memory } from "../memory/memory";
 import { bestFirst, type ModelName } from "../models/scores";
-import {
-  aucInterval,
-  levelOption,
-  meanInterval,
-  type Interval,
-  type Sample,
-  type ScoredList,
-} from "./intervals";
+import { aucInterval, clusteredMean, type Sample, type ScoredList } from "./intervals";
 import { clickoutIds, keyOf, readTruth } from "./truth";
 
 export const evaluationSchema = z.strictObject({
@@ -87,13 +87,13 @@ export function summarise(
       clicked < 0 ? NaN : (length - ranks[i]) / (length - 1),
     );
     summary.metrics.push(
-      { model, metric: "mrr", ...meanInterval(reciprocals, sample) },
+      { model, metric: "mrr", ...clusteredMean(reciprocals, sample) },
       { model, metric: "auc", ...aucInterval(lists, sample) },
-      { model, metric: "listAuc", ...meanInterval(shares, sample) },
+      { model, metric: "listAuc", ...clusteredMean(shares, sample) },
     );
     for (const [minus, others] of earlier) {
       const gaps = reciprocals.map((value, i) => value - others[i]);
-      summary.differences.push({ model, minus, ...meanInterval(gaps, sample) });
+      summary.differences.push({ model, minus, ...clusteredMean(gaps, sample) });
     }
     earlier.set(model, reciprocals);
   }

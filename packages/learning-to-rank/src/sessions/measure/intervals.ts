@@ -1,15 +1,4 @@
-import { mean, normalQuantile } from "@twosided/core-math";
-import { z } from "zod";
-
-export const levelOption = z.number().gt(0).lt(1).default(0.95);
-
-/** An estimate with its normal interval. The rest is NaN if there is only one user. */
-export interface Interval {
-  estimate: number;
-  stdError: number;
-  lower: number;
-  upper: number;
-}
+import { mean, normalQuantile, type Interval } from "@twosided/core-math";
 
 /** What an interval needs besides the values. One user's clickouts are not independent. */
 export interface Sample {
@@ -17,7 +6,10 @@ export interface Sample {
   level: number;
 }
 
-/** @param influence what each clickout adds to the estimate's error */
+/**
+ * A normal interval, which is NaN if there is only one user.
+ * @param influence what each clickout adds to the estimate's error
+ */
 function clustered(estimate: number, influence: number[], { users, level }: Sample): Interval {
   const totals = new Map<unknown, number>();
   influence.forEach((value, i) => {
@@ -31,7 +23,7 @@ function clustered(estimate: number, influence: number[], { users, level }: Samp
 }
 
 /** The mean of a value for each clickout, leaving out NaN. */
-export function meanInterval(values: number[], sample: Sample): Interval {
+export function clusteredMean(values: number[], sample: Sample): Interval {
   const defined = values.filter((value) => !Number.isNaN(value));
   const estimate = mean(defined);
   return clustered(

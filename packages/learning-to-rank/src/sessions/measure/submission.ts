@@ -1,8 +1,15 @@
-import { parseOptions, TwosidedError, type Provenance, type TableInput } from "@twosided/core-math";
+import {
+  levelOption,
+  parseOptions,
+  TwosidedError,
+  type Interval,
+  type Provenance,
+  type TableInput,
+} from "@twosided/core-math";
 import type { z } from "zod";
 import { provenanceOf } from "../../provenance";
 import { layoutSchema } from "../log/layout";
-import { levelOption, meanInterval, type Interval } from "./intervals";
+import { clusteredMean } from "./intervals";
 import { keyOf, readTruth, type ClickoutId } from "./truth";
 
 export interface Recommendation extends ClickoutId {
@@ -66,11 +73,11 @@ export function scoreRecommendations(
   }
   const sample = { users: answers.map(([, { user, session }]) => user ?? session), level };
   return {
-    mrr: meanInterval(
+    mrr: clusteredMean(
       ranks.map((rank) => 1 / rank),
       sample,
     ),
-    precisionAt3: meanInterval(
+    precisionAt3: clusteredMean(
       ranks.map((rank) => +(rank <= 3) / 3),
       sample,
     ),
