@@ -13,7 +13,7 @@ import {
 } from "../src";
 import { BallMechanism } from "../src/local/ball-mechanism";
 import { newKey, SecretStreams } from "../src/privacy/secret-stream";
-import { rateAtMost } from "../src/study/audit";
+import { rateAtMost } from "../src/study/binomial-bound";
 import { privatePolicies } from "./setup";
 
 const noise = vi.hoisted(() => ({ share: 1, bits: 0 }));

@@ -1,5 +1,7 @@
 export { cite } from "@twosided/core-math";
 export type { Citation, Provenance } from "@twosided/core-math";
+export { consumerModels } from "./contextual-model";
+export type { ContextualModel } from "./contextual-model";
 export type { Feedback } from "./feedback";
 export { fitPurchaseModel } from "./fit/fit";
 export type { FitOptions } from "./fit/fit";
@@ -22,8 +24,8 @@ export type {
   MpbUcbOptions,
 } from "./learners";
 export { toLog } from "./log";
-export { consumerModels, expectedRevenue, optimalRanking } from "./model";
-export type { ContextualModel, PurchaseModel } from "./model";
+export { expectedRevenue, optimalRanking } from "./model";
+export type { PurchaseModel } from "./model";
 export { simulateConsumers, simulateRegret } from "./simulate";
 export type { RegretOptions } from "./simulate";
 export { syntheticContextualModel, syntheticModel } from "./synthetic";

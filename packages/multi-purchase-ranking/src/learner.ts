@@ -18,9 +18,10 @@ import {
   REVENUE,
   unknownProduct,
 } from "./checks";
+import { checkFeatureRows } from "./contextual-model";
 import { countVisit, emptyCounts } from "./counts";
 import { emptyVisit, readFeedback, type Feedback, type Visit } from "./feedback";
-import { checkFeatureRows, type PurchaseModel } from "./model";
+import type { PurchaseModel } from "./model";
 import { emptyOffers } from "./offers";
 import type { Policy, Shop } from "./policy";
 import { feedbackFromLog, type WarmStartOptions } from "./warm-start";

@@ -1,9 +1,8 @@
-import { dot, parseOptions } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math";
 import { z } from "zod";
 import {
   checkNumber,
   checkNumbers,
-  FEATURE,
   invalidData,
   PROBABILITY,
   RankingChecker,
@@ -23,20 +22,6 @@ export interface PurchaseModel {
   continueViewing: number;
   /** The chance that her budget lasts for another purchase: s. */
   continueBuying: number;
-}
-
-/** The paper's contextual model, in which λ, q and s are linear in the consumer's context. */
-export interface ContextualModel {
-  revenues: ArrayLike<number>;
-  /** A row for each product. */
-  productFeatures: ArrayLike<ArrayLike<number>>;
-  /** λ is `context · purchaseByContext + productFeatures[k] · purchaseByProduct`. */
-  purchaseByContext: ArrayLike<number>;
-  purchaseByProduct: ArrayLike<number>;
-  /** q is `context · viewingByContext`. */
-  viewingByContext: ArrayLike<number>;
-  /** s is `context · buyingByContext`. */
-  buyingByContext: ArrayLike<number>;
 }
 
 /** Checks a model and copies it into `offers`, which are made afresh unless they fit. */
@@ -80,42 +65,4 @@ export function optimalRanking(
   const offers = toOffers(model);
   const count = offers.revenues.length;
   return new ListBuilder(count, slots).best(offers, allProducts(count));
-}
-
-/** Checks a contextual model once, and returns the function from a context to that consumer's model. */
-export function consumerModels(
-  model: ContextualModel,
-): (context: ArrayLike<number>) => PurchaseModel {
-  const { revenues, productFeatures, purchaseByContext, purchaseByProduct } = model;
-  const { viewingByContext, buyingByContext } = model;
-  checkNumbers("revenues", revenues, REVENUE);
-  checkNumbers("purchaseByProduct", purchaseByProduct, FEATURE);
-  checkNumbers("purchaseByContext", purchaseByContext, FEATURE);
-  checkNumbers("viewingByContext", viewingByContext, FEATURE, purchaseByContext.length);
-  checkNumbers("buyingByContext", buyingByContext, FEATURE, purchaseByContext.length);
-  checkFeatureRows(productFeatures, revenues.length, purchaseByProduct.length);
-  const productParts = Array.from(productFeatures, (row) => dot(row, purchaseByProduct));
-  return (context) => {
-    checkNumbers("context", context, FEATURE, purchaseByContext.length);
-    const consumerPart = dot(context, purchaseByContext);
-    const purchaseProbabilities = productParts.slice();
-    for (let k = 0; k < productParts.length; k++) purchaseProbabilities[k] += consumerPart;
-    return {
-      revenues,
-      purchaseProbabilities,
-      continueViewing: dot(context, viewingByContext),
-      continueBuying: dot(context, buyingByContext),
-    };
-  };
-}
-
-export function checkFeatureRows(
-  rows: ArrayLike<ArrayLike<number>> | undefined,
-  count: number,
-  width: number,
-): asserts rows is ArrayLike<ArrayLike<number>> {
-  if (rows?.length !== count) {
-    throw invalidData(`productFeatures has ${rows?.length ?? 0} rows, for ${count} products.`);
-  }
-  for (let k = 0; k < count; k++) checkNumbers(`productFeatures[${k}]`, rows[k], FEATURE, width);
 }

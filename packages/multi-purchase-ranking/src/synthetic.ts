@@ -2,7 +2,8 @@ import { dot, parseOptions, Random, seedOption, sum } from "@twosided/core-math"
 import { z } from "zod";
 import { MAX_FEATURES } from "./algorithms";
 import { MAX_PRODUCTS } from "./checks";
-import type { ContextualModel, PurchaseModel } from "./model";
+import type { ContextualModel } from "./contextual-model";
+import type { PurchaseModel } from "./model";
 
 const probability = z.number().min(0).max(1);
 

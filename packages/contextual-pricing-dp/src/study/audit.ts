@@ -1,7 +1,6 @@
 import {
   choleskySolve,
   dot,
-  findRoot,
   mean,
   normalQuantile,
   parseOptions,
@@ -12,6 +11,7 @@ import {
 import { z } from "zod";
 import { addOuter, factorPositive } from "../matrices";
 import { provenanceOf } from "../provenance";
+import { rateAtMost } from "./binomial-bound";
 
 /** Runs a mechanism on one of two neighbouring inputs, with noise from `seed`, and returns what an attacker sees. */
 export type Experiment = (neighbour: 0 | 1, seed: number) => ArrayLike<number>;
@@ -32,20 +32,6 @@ const schema = z.strictObject({
   confidence: z.number().gt(0.5).lt(1).default(0.95),
   seed: seedOption.pipe(z.int().min(0).max(1e9)),
 });
-
-/** Clopper and Pearson's one-sided bound: the true rate is above it with chance at most `risk`. */
-export function rateAtMost(count: number, trials: number, risk: number): number {
-  if (count === trials) return 1;
-  const chanceOfSoFew = (rate: number): number => {
-    let total = 0;
-    for (let k = 0, logChance = trials * Math.log1p(-rate); k <= count; k++) {
-      total += Math.exp(logChance);
-      logChance += Math.log(((trials - k) * rate) / ((k + 1) * (1 - rate)));
-    }
-    return total;
-  };
-  return findRoot((rate) => chanceOfSoFew(rate) - risk, { lower: 1e-15, upper: 1 - 1e-15 });
-}
 
 /** Fisher's discriminant: the direction that best tells the two samples apart. */
 function discriminant(samples: Float64Array[][]): Float64Array {

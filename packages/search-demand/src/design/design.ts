@@ -9,7 +9,7 @@ import {
   type Table,
 } from "@twosided/core-math";
 import { z } from "zod";
-import { beliefsSchema, medianRegression, regressProducts, type Beliefs } from "./beliefs";
+import { beliefsSchema, regressProducts, type Beliefs } from "./beliefs";
 import {
   beliefRegressors,
   expectedFeeRates,
@@ -18,6 +18,7 @@ import {
   shifterColumns,
   withConstant,
 } from "./listing";
+import { medianRegression } from "./median-regression";
 import type { Specification, Term } from "./options";
 import { flagBySearch, type Searches } from "./searches";
 import { encode, encoderSchema, learnEncoder, type Encoder } from "./terms";

@@ -1,6 +1,7 @@
 import { clamp, Random, readSaved, TwosidedError } from "@twosided/core-math";
 import { z } from "zod";
 import type { Examples, Lists } from "../features/lists";
+import { adam } from "./adam";
 import { breathe, type Learner, type Member } from "./member";
 import type { Batch, Weights } from "./network";
 import { fitScaling, scalingSchema, standardiser, type Scaling } from "./scaling";
@@ -112,29 +113,6 @@ function startingWeights(width: number, channels: number, random: Random): Weigh
     return [name, Float32Array.from({ length }, () => spread && spread * random.normal())];
   });
   return Object.fromEntries(layers);
-}
-
-/** Adam with decoupled weight decay. Each call moves the weights one step. */
-function adam(weights: Weights, decay: number): (slopes: Weights, rate: number) => void {
-  const layers = Object.entries(weights).map(([name, values]) => ({
-    name: name as keyof Weights,
-    values,
-    means: new Float64Array(values.length),
-    squares: new Float64Array(values.length),
-  }));
-  let steps = 0;
-  return (slopes, rate) => {
-    steps++;
-    const correction = Math.sqrt(1 - 0.99 ** steps) / (1 - 0.9 ** steps);
-    for (const { name, values, means, squares } of layers) {
-      slopes[name].forEach((slope, i) => {
-        means[i] += 0.1 * (slope - means[i]);
-        squares[i] += 0.01 * (slope * slope - squares[i]);
-        values[i] -=
-          rate * ((correction * means[i]) / (Math.sqrt(squares[i]) + 1e-6) + decay * values[i]);
-      });
-    }
-  };
 }
 
 function targetsOf({ clicked }: Examples, lists: Int32Array, batch: PaddedBatch): Float32Array {

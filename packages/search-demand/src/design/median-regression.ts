@@ -1,0 +1,27 @@
+import { crossProducts, median } from "@twosided/core-math";
+import { regressProducts } from "./beliefs";
+import { addColumns } from "./terms";
+
+/** Median regression, by reweighted least squares: recorded fees hold wild errors. */
+export function medianRegression(outcome: Float64Array, regressors: Float64Array[]): number[] {
+  if (regressors.length === 1) return [median(outcome)];
+  const columns = [...regressors, outcome];
+  let [weighted, coefficients] = [columns, [] as number[]];
+  for (let round = 0; round < 60; round++) {
+    [coefficients] = regressProducts(crossProducts(weighted), regressors.length).coefficients;
+    const misses = addColumns(
+      outcome.map((y) => -y),
+      regressors,
+      coefficients,
+    );
+    if (misses.every((miss) => Math.abs(miss) < 1e-9)) break;
+    const floor = Math.max(0.1 * 0.7 ** round, 1e-5);
+    const roots = misses.map((miss) => 1 / Math.sqrt(Math.max(Math.abs(miss), floor)));
+    weighted = columns.map((column) => {
+      const scaled = new Float64Array(column.length);
+      for (let i = 0; i < scaled.length; i++) scaled[i] = column[i] * roots[i];
+      return scaled;
+    });
+  }
+  return coefficients;
+}
