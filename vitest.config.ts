@@ -1,6 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 const reference = "{packages,examples}/*/test/**/*.reference.test.ts";
+const benchReference = "bench/test/*.reference.test.ts";
 const shared = {
   testTimeout: 600_000,
   hookTimeout: 600_000,
@@ -14,11 +15,11 @@ export default defineConfig({
         test: {
           ...shared,
           name: "unit",
-          include: ["{packages,examples}/*/test/**/*.test.ts"],
-          exclude: [reference],
+          include: ["{packages,examples}/*/test/**/*.test.ts", "bench/test/*.test.ts"],
+          exclude: [reference, benchReference],
         },
       },
-      { test: { ...shared, name: "reference", include: [reference] } },
+      { test: { ...shared, name: "reference", include: [reference, benchReference] } },
     ],
   },
 });

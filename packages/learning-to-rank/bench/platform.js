@@ -1,4 +1,4 @@
-// How well the platform model recovers the effect of price on rank, and what it costs.
+// How well the platform model recovers the effect of price on rank.
 import { mean } from "@twosided/core-math";
 import { fitPlatformModel, logPriceSlopes, priceResponses } from "../dist/index.js";
 import {
@@ -8,11 +8,8 @@ import {
   trueSlotCoefficient,
 } from "../test/simulate.js";
 
-const cpuSeconds = () => (process.cpuUsage().user + process.cpuUsage().system) / 1e6;
-
 for (const bend of [0, 1]) {
   const { log, features } = simulatePlatformLog({ queries: 8000, noise: 13, bend });
-  const started = cpuSeconds();
   const monotone = { logPrice: -1, gap: -1 };
   const platform = await fitPlatformModel(log, {
     query: "query",
@@ -21,16 +18,14 @@ for (const bend of [0, 1]) {
     monotone,
     threads: 1,
   });
-  const fitted = cpuSeconds();
   const responses = priceResponses(platform, log, {
     query: "query",
     price: "price",
     logPriceFeatures: ["logPrice", "gap"],
   });
-  const traced = cpuSeconds();
   console.log(
-    `${bend ? "Bent" : "Linear"} truth, ${features.length} features: fit ${(fitted - started).toFixed(1)} s,`,
-    `trace ${(traced - fitted).toFixed(1)} s, converged ${platform.converged}. Estimate / truth of β · slope:`,
+    `${bend ? "Bent" : "Linear"} truth, ${features.length} features,`,
+    `converged ${platform.converged}. Estimate / truth of β · slope:`,
   );
   const ratios = (width) => {
     const slopes = logPriceSlopes(responses.smooth({ width }));

@@ -3,17 +3,15 @@ import { mean } from "@twosided/core-math";
 import { fitSearchDemand } from "../dist/index.js";
 import { brandModel, brandTruth } from "../test/brands.js";
 import { readBrandLogs } from "../test/shared-data.js";
-import { timed } from "./timing.js";
 
 const simulator = { draws: 100, smoothing: { order: 1 / 18, search: 1 / 4, choice: 1 / 7 } };
 
 export default async function brands(estimator = "exact") {
   const options = { ...brandModel, clickOrder: "clickOrder", estimator, simulator, threads: 1 };
   const runs = [];
-  for (const log of await readBrandLogs())
-    runs.push(await timed(() => fitSearchDemand(log, options)));
+  for (const log of await readBrandLogs()) runs.push(await fitSearchDemand(log, options));
   const rows = Object.entries(brandTruth).map(([term, truth], k) => {
-    const misses = runs.map(({ result }) => result.coefficients[k].estimate - truth);
+    const misses = runs.map((result) => result.coefficients[k].estimate - truth);
     return {
       term,
       bias: +mean(misses).toFixed(3),
@@ -21,11 +19,5 @@ export default async function brands(estimator = "exact") {
     };
   });
   console.table(rows.slice(1));
-  const seconds = runs.map((run) => run.seconds);
-  console.log(
-    `${runs.filter(({ result }) => result.converged).length} of ${runs.length} converged`,
-  );
-  console.log(
-    `${mean(seconds).toFixed(2)} s a fit, and ${Math.max(...seconds).toFixed(2)} s at most`,
-  );
+  console.log(`${runs.filter((result) => result.converged).length} of ${runs.length} converged`);
 }

@@ -2,7 +2,6 @@
 import { mean } from "@twosided/core-math";
 import { defineSearchDemand, fitSearchDemand } from "../dist/index.js";
 import { hotelLists, hotelLog, hotelModel, hotelTruth } from "../test/hotels.js";
-import { timed } from "./timing.js";
 
 export default async function coverage(logs = 200, estimator = "exact") {
   // A correlation of −0.9 would often be estimated on its boundary, where there is no interval.
@@ -12,10 +11,10 @@ export default async function coverage(logs = 200, estimator = "exact") {
   const runs = [];
   for (let seed = 1; seed <= logs; seed++) {
     const log = hotelLog(truth, lists, seed);
-    runs.push(await timed(() => fitSearchDemand(log, { ...hotelModel, estimator, threads: 1 })));
+    runs.push(await fitSearchDemand(log, { ...hotelModel, estimator, threads: 1 }));
   }
   const rows = truth.coefficients.map(({ term, estimate: value }, k) => {
-    const found = runs.map(({ result }) => result.coefficients[k]);
+    const found = runs.map((result) => result.coefficients[k]);
     const misses = found.map(({ estimate }) => estimate - value);
     return {
       term,
@@ -28,6 +27,5 @@ export default async function coverage(logs = 200, estimator = "exact") {
   });
   console.table(rows);
   console.log(`pooled coverage ${mean(rows.map((row) => row.coverage)).toFixed(4)}`);
-  console.log(`${runs.filter(({ result }) => result.converged).length} of ${logs} converged`);
-  console.log(`${mean(runs.map(({ cpuSeconds }) => cpuSeconds)).toFixed(2)} s of CPU a fit`);
+  console.log(`${runs.filter((result) => result.converged).length} of ${logs} converged`);
 }

@@ -1,12 +1,10 @@
 // Usage: npm run bench -w @twosided/search-demand -- NAME [ARGUMENTS]
 import brands from "./brands.js";
 import coverage from "./coverage.js";
-import paper, { paperSmoothed } from "./paper.js";
-import real, { expedia } from "./real.js";
-import scale from "./scale.js";
+import real from "./real.js";
 
-const benchmarks = { brands, coverage, real, expedia, scale, paper, paperSmoothed };
-const [name = "scale", ...values] = process.argv.slice(2);
+const benchmarks = { brands, coverage, real };
+const [name, ...values] = process.argv.slice(2);
 if (!Object.hasOwn(benchmarks, name))
   throw new Error(`Choose one of: ${Object.keys(benchmarks).join(", ")}.`);
 await benchmarks[name](...values.map((value) => Number(value) || value));

@@ -1,5 +1,5 @@
 import { groupRows, Random, rowsOfGroup } from "@twosided/core-math";
-import { expediaFolds } from "../../test/real-data.js";
+import { expediaFolds } from "../../packages/learning-to-rank/test/real-data.js";
 
 const JITTERED = /price|score2|distance|adr_usd|affinity/;
 
@@ -17,9 +17,11 @@ function appeal(row) {
   );
 }
 
+let sample;
+
 /** Real searches, drawn with replacement and jittered, with clicks from a known logit. */
-async function expediaShaped(rowCount, seed) {
-  const { all, features } = await expediaFolds();
+export async function clickLog(rowCount, seed) {
+  const { all, features } = await (sample ??= expediaFolds());
   const groups = groupRows(all, "query");
   const random = Random.fromSeed(seed, "expedia-shaped");
   const [query, label, ...columns] = Array.from(
@@ -45,48 +47,5 @@ async function expediaShaped(rowCount, seed) {
     if (random.uniform() < 0.1 && second !== undefined) label[first + second] = 1;
     query.fill(id, first, (first += rows.length));
   }
-  return [query, label, ...columns];
+  return { query, label, ...byName };
 }
-
-function mulberry32(state) {
-  return () => {
-    state = (state + 0x6d2b79f5) | 0;
-    let bits = Math.imul(state ^ (state >>> 15), 1 | state);
-    bits = (bits + Math.imul(bits ^ (bits >>> 7), 61 | bits)) ^ bits;
-    return ((bits ^ (bits >>> 14)) >>> 0) / 2 ** 32;
-  };
-}
-
-/** Fifty uniform features and five grades, in queries of 25. */
-function dense(rowCount, seed) {
-  const draw = mulberry32(seed);
-  const [query, label, ...columns] = Array.from({ length: 52 }, () => new Float32Array(rowCount));
-  for (let row = 0; row < rowCount; row++) {
-    const x = columns.map((column) => (column[row] = Math.fround(draw())));
-    const weak = x.slice(6, 16).reduce((a, b) => a + b);
-    const score =
-      2 * x[0] +
-      2 * x[1] * x[2] +
-      (x[3] > 0.5) * x[4] +
-      2 * Math.abs(x[5] - 0.5) +
-      0.2 * weak +
-      1.5 * draw();
-    query[row] = Math.floor(row / 25);
-    label[row] = [4.3, 4.9, 5.4, 5.9].filter((threshold) => threshold <= score).length;
-  }
-  return [query, label, ...columns];
-}
-
-/** `make` gives the query, the label and the features, as columns of floats. */
-export const CASES = {
-  "expedia-60k": {
-    make: expediaShaped,
-    rows: 60_000,
-    repeats: 5,
-    trees: 200,
-    leaves: 15,
-    learningRate: 0.05,
-  },
-  "expedia-1m": { make: expediaShaped, rows: 1_000_000, trees: 100, leaves: 31, learningRate: 0.1 },
-  dense: { make: dense, rows: 500_000, trees: 100, leaves: 31, learningRate: 0.1 },
-};

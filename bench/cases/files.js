@@ -1,0 +1,131 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { sum } from "@twosided/core-math";
+import { readExpedia, readSvmlight, readTable, readTrivago } from "@twosided/datasets";
+import { python, sameNumbers } from "../harness/peers.js";
+import { repeatRows, writeSessions } from "../inputs/files.js";
+
+const EXPEDIA = "data/expedia/train-sample.csv.gz";
+const SIZES = [2000, 50_000, 500_000];
+
+/** Reads `file`. The check compares the count of rows, and the sums of the `summed` columns. */
+function reading(read, file, summed) {
+  return {
+    unit: "rows",
+    sizes: SIZES,
+    prepare:
+      ({ folder }) =>
+      () =>
+        read(join(folder, file)),
+    answer: (table) => [table[summed[0]].length, ...summed.map((name) => sum(table[name]))],
+    check: sameNumbers("sums", 1e-9),
+  };
+}
+
+function csvPeers(file, summed) {
+  const settings = { reader: "read_csv", file, summed };
+  return [
+    python("pandas", "pandas_read", { settings }),
+    python("pandas with pyarrow", "pandas_read", {
+      settings: { ...settings, engine: "pyarrow" },
+      threads: true,
+    }),
+  ];
+}
+
+const SUMMED = ["price_usd", "position"];
+
+/** Expedia's rows in a file that `convert` makes from the CSV. */
+const expediaFile = (read, file, convert, peers = csvPeers(file, SUMMED)) => ({
+  needs: [EXPEDIA],
+  async files({ size, folder }) {
+    const csv = join(folder, "data.csv");
+    repeatRows(EXPEDIA, csv, size);
+    if (convert) writeFileSync(join(folder, file), await convert(csv));
+  },
+  ...reading(read, file, SUMMED),
+  peers,
+});
+
+const columnarFile = (file, reader, convert) => ({
+  ...expediaFile(readTable, file, async (csv) => convert(await readTable(csv)), [
+    python("pandas with pyarrow", "pandas_read", {
+      settings: { reader, file, summed: SUMMED },
+      threads: true,
+    }),
+  ]),
+  sizes: [2000, 20_000, 200_000],
+});
+
+async function toParquet(table) {
+  const { parquetWriteBuffer } = await import("hyparquet-writer");
+  const columnData = Object.entries(table).map(([name, data]) => ({ name, data }));
+  return new Uint8Array(parquetWriteBuffer({ columnData }));
+}
+
+async function toArrow(table) {
+  const { tableFromArrays, tableToIPC } = await import("@uwdata/flechette");
+  return tableToIPC(tableFromArrays(table), { format: "file" });
+}
+
+const [TRIVAGO, LETOR] = ["data/trivago/train-sample.csv.gz", "data/letor/mq2008-S1.txt.gz"];
+
+export default [
+  {
+    name: "files/csv",
+    title: "`readTable`: CSV of Expedia's 54 columns",
+    ...expediaFile(readTable, "data.csv"),
+  },
+  {
+    name: "files/expedia",
+    title: "`readExpedia`: the same, gzipped. Ours also checks it, and adds columns",
+    ...expediaFile(readExpedia, "data.csv.gz", (csv) => gzipSync(readFileSync(csv), { level: 1 })),
+    sizes: [2000, 20_000, 200_000],
+  },
+  {
+    name: "files/parquet",
+    title: "`readTable`: the same as Parquet",
+    ...columnarFile("data.parquet", "read_parquet", toParquet),
+  },
+  {
+    name: "files/arrow",
+    title: "`readTable`: the same as Arrow",
+    ...columnarFile("data.arrow", "read_feather", toArrow),
+  },
+  {
+    name: "files/trivago",
+    title: "`readTrivago`: CSV, mostly text",
+    needs: [TRIVAGO],
+    files: ({ size, folder }) => repeatRows(TRIVAGO, join(folder, "data.csv"), size),
+    ...reading(readTrivago, "data.csv", ["step"]),
+    peers: csvPeers("data.csv", ["step"]),
+  },
+  {
+    name: "files/svmlight",
+    title: "`readSvmlight`: MQ2008's 46 features",
+    needs: [LETOR],
+    files: ({ size, folder }) =>
+      repeatRows(LETOR, join(folder, "data.txt"), size, { hasHeader: false }),
+    ...reading(readSvmlight, "data.txt", ["label", "f1"]),
+    sizes: [1000, 10_000, 100_000],
+    peers: [python("scikit-learn", "sklearn_svmlight")],
+  },
+  {
+    name: "files/trivago-full",
+    title: "`readTrivago` and `fitSessionRecommender` at the challenge's size, with 900,000 items",
+    unit: "events",
+    sizes: [16_000_000],
+    onRequest: true,
+    files: ({ size, folder }) => writeSessions(join(folder, "data.csv"), size, 900_000),
+    async prepare({ folder, threads }) {
+      const sessions = await import("@twosided/learning-to-rank/sessions");
+      const properties = sessions.simulateItemProperties({ items: 900_000 });
+      return async () =>
+        sessions.fitSessionRecommender(await readTrivago(join(folder, "data.csv")), {
+          properties,
+          threads,
+        });
+    },
+  },
+];

@@ -1,0 +1,173 @@
+import { poolExecutor } from "@twosided/core-math";
+import * as welfare from "@twosided/welfare";
+import { rankedMarket } from "../../packages/welfare/bench/markets.js";
+import { logitOptions, readLargeCases } from "../../packages/welfare/bench/pyblp-cases.js";
+import { r, recorded, sameNumbers } from "../harness/peers.js";
+import { CONTROLS, INSTRUMENTS, regressionRows } from "../inputs/regression.js";
+
+const PYBLP_CASES = "reference/welfare/bertrand-large.json.gz";
+const count = (length, make) => Array.from({ length }, (_, index) => make(index));
+
+/** Runs `call` with a pool that it starts and stops, as a script would. */
+async function withPool(threads, call) {
+  const executor = poolExecutor({
+    workerModule: new URL("../harness/worker.js", import.meta.url),
+    threads,
+  });
+  return call(executor).finally(() => executor.close());
+}
+
+/** One of the cases on which pyblp was timed, whose 200 markets come round again in a larger input. */
+const pyblpCase = (index, seconds) => ({
+  unit: "markets of 30",
+  sizes: [10, 200, 2000],
+  needs: [PYBLP_CASES],
+  prepare({ size, threads }) {
+    const data = readLargeCases();
+    const inputs = count(size, (market) => {
+      const range = [30 * (market % 200), 30 * (market % 200) + 30];
+      const supply = { costs: data.costs.slice(...range), owners: data.firmIds.slice(...range) };
+      return [logitOptions(data, data.cases[index], ...range), supply];
+    });
+    const markets = () =>
+      inputs.map(([model, supply]) => ({ demand: welfare.logitDemand(model), ...supply }));
+    return () => withPool(threads, (executor) => welfare.solveMarkets(markets(), { executor }));
+  },
+  answer({ failed }) {
+    if (failed.length > 0) throw new Error(`${failed.length} markets were not solved.`);
+  },
+  peers: [
+    recorded(
+      "pyblp 1.2.0",
+      200,
+      seconds,
+      "CPU time to solve, without a certificate, on a like machine",
+    ),
+  ],
+});
+
+/** A call on logit markets of 25 products and 50 lists, under a ranker. */
+const onMarkets = (sizes, call) => ({
+  unit: "markets",
+  sizes,
+  prepare({ size, threads }) {
+    const markets = count(size, (id) => ({ ...rankedMarket(id), costCurve: { linear: 1 } }));
+    return () => withPool(threads, async (executor) => call(markets, { executor }));
+  },
+});
+
+const onRows = (call) => ({
+  unit: "rows",
+  sizes: [1000, 20_000, 200_000],
+  tables: (size) => ({ rows: regressionRows(size) }),
+  prepare({ load }) {
+    const rows = load("rows");
+    return () => call(rows);
+  },
+});
+const TWO_STAGE = { endogenous: ["quantity"], exogenous: CONTROLS, instruments: INSTRUMENTS };
+
+export default [
+  {
+    name: "welfare/solve-logit",
+    title: "`solveMarkets`, certified: logit demand",
+    ...pyblpCase(0, 0.238),
+  },
+  {
+    name: "welfare/solve-normal",
+    title: "The same with 200 types, and a normal price coefficient",
+    ...pyblpCase(1, 0.511),
+  },
+  {
+    name: "welfare/solve-lognormal",
+    title: "The same with a lognormal one",
+    threads: true,
+    ...pyblpCase(2, 2.024),
+  },
+  {
+    name: "welfare/table",
+    title: "`solveWelfare`: four rankers at three pricings; 25 products, 50 lists, 1,000 draws",
+    threads: true,
+    ...onMarkets([1, 2, 8], welfare.solveWelfare),
+  },
+  {
+    name: "welfare/frontier",
+    title: "`solveFrontier` over three values of `tunePrice`, on those markets",
+    ...onMarkets([1], (markets, options) =>
+      welfare.solveFrontier(markets, {
+        values: [0.5, 1, 2],
+        policy: (alpha, { demand, ranker }) =>
+          welfare.tunePrice(demand.lists, ranker, { alpha, reference: 1.5 }),
+        ...options,
+      }),
+    ),
+  },
+  {
+    name: "welfare/costs",
+    title: "`recoverCosts`, on those markets",
+    threads: true,
+    ...onMarkets([1, 20, 200], welfare.recoverCosts),
+  },
+  {
+    name: "welfare/elasticities",
+    title: "`elasticities`, on those markets",
+    ...onMarkets([1, 3, 30], (markets) => markets.map((market) => welfare.elasticities(market))),
+  },
+  {
+    name: "welfare/search-market",
+    title: "`marketDemand` and `recoverCosts`: search demand for 40 hotels, under a ranker",
+    unit: "searches",
+    sizes: [50, 500, 5000],
+    async prepare({ size }) {
+      const { hotelSearches, hotelTruthFor, tastesModel } = await import("../inputs/search.js");
+      const log = hotelSearches(size, tastesModel, { hotelCount: 40 });
+      const truth = hotelTruthFor(log, tastesModel);
+      return () => {
+        const demand = truth.marketDemand(log, { product: "product" });
+        const ranker = welfare.scoreRanker(demand.lists, {
+          priceCoefficient: -1,
+          slotCoefficients: [2],
+        });
+        const prices = [...demand.productIds].map((id) => log.listPrice[log.product.indexOf(id)]);
+        return welfare.recoverCosts([{ demand, ranker, prices }]);
+      };
+    },
+  },
+  {
+    name: "welfare/two-stage",
+    title: "`fitTwoStageLeastSquares`: five controls and five instruments, robust errors and tests",
+    ...onRows((rows) => welfare.fitTwoStageLeastSquares(rows, { outcome: "y", ...TWO_STAGE })),
+    answer({ coefficients }) {
+      const { estimate, stdError } = coefficients.find(({ term }) => term === "quantity");
+      return [estimate, stdError];
+    },
+    check: sameNumbers("estimate and error", 1e-8),
+    peers: [r("AER", "aer_two_stage", { settings: TWO_STAGE })],
+  },
+  {
+    name: "welfare/cost-curve",
+    title: "`fitCostCurve`: four classes, market effects, clustered errors",
+    ...onRows((rows) =>
+      welfare.fitCostCurve(rows, {
+        cost: "y",
+        quantity: "quantity",
+        class: "stars",
+        controls: CONTROLS,
+        instruments: INSTRUMENTS,
+        fixedEffects: ["market"],
+        cluster: "market",
+      }),
+    ),
+  },
+  {
+    name: "welfare/instruments",
+    title: "`blpInstruments` and `differentiationInstruments`: five features, markets of 50",
+    ...onRows((rows) => {
+      const roles = { market: "market", owner: "owner", features: CONTROLS };
+      return [
+        welfare.blpInstruments(rows, roles),
+        welfare.differentiationInstruments(rows, { ...roles, form: "local" }),
+      ];
+    }),
+  },
+];
