@@ -23,7 +23,7 @@ export default defineConfig(
         {
           patterns: [
             {
-              regex: "^@twosided/(?!core-math$)|^(\\.\\./)+[^./]+/(src|dist)/",
+              regex: "^@twosided/(?!core-math(/node)?$)|^(\\.\\./)+[^./]+/(src|dist)/",
               message: "A package imports core-math and no other sibling.",
             },
           ],

@@ -16,8 +16,6 @@ export function browserWorkers(names: string[]): () => Promise<void> {
       format: "esm",
       platform: "browser",
       target: "es2023",
-      // workerpool requires these only when it finds itself in Node.
-      external: ["child_process", "os", "worker_threads"],
       plugins: [keepLicences("THIRD-PARTY-LICENSES.browser.txt")],
       logLevel: "error",
     });

@@ -1,4 +1,5 @@
 import { serveKernels } from "../dist/index.js";
+import { actingKernel } from "./failing-fixtures.js";
 import { counting } from "./parallel-fixtures.js";
 
-await serveKernels([counting]);
+await serveKernels([counting, actingKernel]);

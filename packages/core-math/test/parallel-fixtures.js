@@ -14,6 +14,26 @@ export const applyModel = {
   },
 };
 
+const seen = new WeakSet();
+
+/** Returns `own`, and says whether this thread has met the same `shared` object before. */
+export const inspect = {
+  name: "inspect",
+  run({ shared = {}, own, sleep = 0, fails }) {
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, sleep);
+    if (fails) throw new TwosidedError("not-converged", fails);
+    const isNew = !seen.has(shared);
+    seen.add(shared);
+    return {
+      isNew,
+      own,
+      first: shared.column?.[0],
+      bufferBytes: own?.buffer?.byteLength,
+      threadId,
+    };
+  },
+};
+
 export const [ADD, THROW_IN_WORKER, DIE_IN_WORKER] = [0, 1, 2];
 
 export const counting = {

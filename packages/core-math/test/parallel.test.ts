@@ -1,11 +1,22 @@
 import { availableParallelism } from "node:os";
+import fc from "fast-check";
 import { afterAll, describe, expect, it } from "vitest";
-import { defaultThreads, poolExecutor, sharedArray, startTeam } from "../src";
+import {
+  defaultThreads,
+  mean,
+  poolExecutor,
+  replicateTask,
+  runReplicates,
+  sharedArray,
+  standardDeviation,
+  startTeam,
+} from "../src";
 import {
   ADD,
   applyModel,
   counting,
   DIE_IN_WORKER,
+  inspect,
   scaler,
   THROW_IN_WORKER,
 } from "./parallel-fixtures";
@@ -14,6 +25,7 @@ describe("a pool", () => {
   const pool = poolExecutor({
     workerModule: new URL("task-worker.js", import.meta.url),
     threads: 2,
+    inlineBudget: 0,
   });
   afterAll(() => pool.close());
   const jobs = (...xs) => xs.map((x) => ({ model: scaler(3), x }));
@@ -36,6 +48,46 @@ describe("a pool", () => {
     });
   });
 
+  it("gives the error of the first job that fails, not of the quickest", async () => {
+    const inputs = [{ sleep: 100, fails: "first" }, { fails: "second" }];
+    await expect(pool.map(inspect, inputs)).rejects.toThrow("first");
+  });
+
+  it("clones a shared input once for each thread, and afresh in the next call", async () => {
+    const shared = { column: new Float64Array(10_000), rows: [{ name: "a" }] };
+    for (const value of [1, 2]) {
+      shared.column[0] = value;
+      const outputs = await pool.map(
+        inspect,
+        Array.from({ length: 20 }, () => ({ shared })),
+      );
+      const threads = new Set(outputs.map(({ threadId }) => threadId));
+      expect(outputs.filter(({ isNew }) => isNew)).toHaveLength(threads.size);
+      expect(outputs.map(({ first }) => first)).toEqual(Array(20).fill(value));
+    }
+  });
+
+  it("sends a slice of a large array without the rest", async () => {
+    const own = Float64Array.from({ length: 10_000 }, (_, i) => i).subarray(5, 8);
+    expect(await pool.map(inspect, [{ own }])).toMatchObject([{ own, bufferBytes: 24 }]);
+  });
+
+  it("delivers any plain data unchanged", () => {
+    const large = [new Float64Array(1000).fill(NaN), "x".repeat(5000), Array(600).fill(-0)];
+    const values = [fc.constantFrom(...large, null, undefined), fc.double(), fc.string()];
+    const anything = fc.anything({ values, withMap: true, withSet: true, withDate: true });
+    return fc.assert(
+      fc.asyncProperty(fc.array(anything), async (owns) => {
+        const outputs = await pool.map(
+          inspect,
+          owns.map((own) => ({ own })),
+        );
+        expect(outputs.map(({ own }) => own)).toEqual(owns);
+      }),
+      { seed: 1, numRuns: 30 },
+    );
+  });
+
   it("reports a worker that dies", async () => {
     await expect(pool.map(applyModel, jobs(666))).rejects.toMatchObject({ code: "worker-failed" });
   });
@@ -46,6 +98,37 @@ describe("a pool", () => {
     const many = jobs(...Array(50).keys());
     await expect(pool.map(applyModel, many, run)).rejects.toMatchObject({ name: "AbortError" });
   });
+});
+
+describe("small work", () => {
+  const workerModule = new URL("task-worker.js", import.meta.url);
+  const threadsOf = async (task, inputs) => {
+    const pool = poolExecutor({ workerModule, threads: 2, inlineBudget: 200 });
+    const outputs = await pool.map(task, inputs).finally(() => pool.close());
+    return outputs.map(({ threadId }) => threadId > 0);
+  };
+
+  it("stays on the calling thread, until it has used its budget", async () => {
+    const inputs = [{}, {}, { sleep: 201 }, {}];
+    expect(await threadsOf(inspect, inputs)).toEqual([false, false, false, true]);
+  });
+
+  it("goes to workers at once if its task says it is long", async () => {
+    expect(await threadsOf({ ...inspect, isLong: () => true }, [{}])).toEqual([true]);
+  });
+});
+
+it("gives replicates independent streams and seeds, which more replicates extend", async () => {
+  const task = replicateTask("draw", (_, { random, seed }) => ({ x: random.normal(), seed }));
+  const draws = await runReplicates(task, null, { replicates: 4000, seed: 3 });
+  const xs = draws.map(({ x }) => x);
+  // Four standard errors each.
+  expect(Math.abs(mean(xs))).toBeLessThan(0.064);
+  expect(Math.abs(standardDeviation(xs) - 1)).toBeLessThan(0.045);
+  expect(Math.abs(mean(xs.slice(1).map((x, i) => x * xs[i])))).toBeLessThan(0.064);
+  expect(await runReplicates(task, null, { replicates: 5, seed: 3 })).toEqual(draws.slice(0, 5));
+  const others = await runReplicates(task, null, { replicates: 100, seed: 4 });
+  expect(new Set([...draws, ...others].map(({ seed }) => seed)).size).toBe(4100);
 });
 
 describe("a team", () => {

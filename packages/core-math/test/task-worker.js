@@ -1,4 +1,5 @@
 import { serveTasks } from "../dist/index.js";
-import { applyModel, scaler } from "./parallel-fixtures.js";
+import { acting } from "./failing-fixtures.js";
+import { applyModel, inspect, scaler } from "./parallel-fixtures.js";
 
-await serveTasks([applyModel], { scaler: ({ factor }) => scaler(factor) });
+await serveTasks([applyModel, acting, inspect], { scaler: ({ factor }) => scaler(factor) });

@@ -54,6 +54,7 @@ test("the table matches demand summed over every ranking, at prices from which n
 
 test("a pool of threads gives the same bits", async () => {
   const executor = poolExecutor({
+    inlineBudget: 0,
     workerModule: new URL("./worker.js", import.meta.url),
     threads: 2,
   });

@@ -76,7 +76,7 @@ export async function equilibria(threads) {
   }));
   const { default: address } = await import("./welfare-worker.js?worker&url");
   const workerModule = new URL(address, import.meta.url);
-  const executor = poolExecutor({ workerModule, threads });
+  const executor = poolExecutor({ workerModule, threads, inlineBudget: 0 });
   const solved = await solveMarkets(markets, { executor }).finally(() => executor.close());
   return solved.markets.flatMap(({ prices }) => [...prices]);
 }

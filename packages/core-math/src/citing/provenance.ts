@@ -55,7 +55,15 @@ export type ProvenanceOf<Name extends string> = (
   inputs?: readonly (Citable | null | undefined)[],
 ) => Provenance;
 
-const WITHOUT_EFFECT_ON_RESULTS = new Set(["signal", "onProgress", "threads", "executor"]);
+const WITHOUT_EFFECT_ON_RESULTS = new Set([
+  "signal",
+  "onProgress",
+  "threads",
+  "executor",
+  "queue",
+  "queueWait",
+  "checkpoints",
+]);
 
 /** Each method once, without the options of its run. */
 export function distinctMethods(methods: Method[]): Method[] {

@@ -1,39 +1,109 @@
-import { coreCount } from "#platform";
-import type { Pool } from "workerpool";
 import { z } from "zod";
-import { TwosidedError } from "../errors";
-import { parseOptions, threadsOption, type RunOptions } from "../options";
-import { packModels, unpackModels, type ModelBuilders } from "./portable";
-import { serve, startPool, workerError } from "./workers";
+import { isTwosidedError } from "../errors";
+import type { RunOptions } from "../options";
+import { Turns } from "./turns";
 
-/** A job's code. Inputs and outputs are plain data; inputs may also hold portable models. */
+/**
+ * A job's code. Inputs and outputs are plain data; inputs may also hold portable models.
+ * The output must depend on the input alone, which `run` must not change.
+ */
 export interface Task<Input, Output> {
   name: string;
   run(input: Input): Output | Promise<Output>;
+  /** Says that a job is worth a worker, so that a pool need not time one on the calling thread. */
+  isLong?(input: Input): boolean;
 }
 
-/** Runs independent jobs. Results come in the order of the inputs, and do not depend on who ran them. */
+export interface MapOptions<Output> extends RunOptions {
+  /** Called as each job ends, in any order. */
+  onOutput?: (output: Output, index: number) => void;
+}
+
+/**
+ * Runs independent jobs. Results come in the order of the inputs, and do not depend on who ran them.
+ * Of several jobs that throw a `TwosidedError`, the first in that order gives the error.
+ */
 export interface Executor {
   map<Input, Output>(
     task: Task<Input, Output>,
     inputs: readonly Input[],
-    options?: RunOptions,
+    options?: MapOptions<Output>,
   ): Promise<Output[]>;
-  /** Stops the workers, if there are any. */
+  /** Stops the workers, if there are any. Unfinished jobs fail. */
   close(): Promise<void>;
+}
+
+/** The jobs of one call to {@link Executor.map}, as an executor runs them. */
+export interface Jobs<Output> {
+  stage: string;
+  count: number;
+  /** How many may be under way now. */
+  width(): number;
+  run(index: number): Promise<Output>;
+}
+
+/**
+ * Starts jobs in order, and gathers their outputs and errors as {@link Executor} promises.
+ * When it fails, the caller must stop the jobs that are still under way.
+ */
+export async function gatherJobs<Output>(
+  { stage, count, width, run }: Jobs<Output>,
+  { signal, onProgress, onOutput }: MapOptions<Output>,
+): Promise<Output[]> {
+  signal?.throwIfAborted();
+  const outputs: Output[] = Array.from({ length: count });
+  const running = new Set<number>();
+  const turns = new Turns();
+  let [next, done, isOver] = [0, 0, false];
+  let first: { index: number; error: unknown } | undefined;
+  let abort = (): void => {};
+  try {
+    return await new Promise((resolve, reject) => {
+      abort = () => reject(signal?.reason);
+      signal?.addEventListener("abort", abort);
+      const attend = async (index: number): Promise<void> => {
+        running.add(index);
+        try {
+          const output = (outputs[index] = await run(index));
+          if (isOver) return;
+          onOutput?.(output, index);
+          done++;
+          onProgress?.({ stage, done, total: count });
+        } catch (error) {
+          if (!isTwosidedError(error) || error.code === "worker-failed") return reject(error);
+          if (!first || index < first.index) first = { index, error };
+        }
+        if (signal && turns.isDue()) await turns.take();
+        running.delete(index);
+        queueMicrotask(advance);
+      };
+      const advance = (): void => {
+        if (isOver || signal?.aborted) return;
+        while (!first && next < count && running.size < width()) void attend(next++);
+        const [oldest = count] = running;
+        if (first && oldest > first.index) reject(first.error);
+        else if (done === count) resolve(outputs);
+      };
+      advance();
+    });
+  } finally {
+    isOver = true;
+    signal?.removeEventListener("abort", abort);
+  }
 }
 
 /** Runs jobs one after another on the calling thread. */
 export const inlineExecutor: Executor = {
-  async map(task, inputs, { signal, onProgress } = {}) {
-    const outputs = [];
-    for (const input of inputs) {
-      signal?.throwIfAborted();
-      outputs.push(await task.run(input));
-      onProgress?.({ stage: task.name, done: outputs.length, total: inputs.length });
-    }
-    return outputs;
-  },
+  map: (task, inputs, options = {}) =>
+    gatherJobs(
+      {
+        stage: task.name,
+        count: inputs.length,
+        width: () => 1,
+        run: async (index) => task.run(inputs[index]),
+      },
+      options,
+    ),
   async close() {},
 };
 
@@ -43,71 +113,3 @@ export const executorOption = z
     "expected an executor",
   )
   .default(() => inlineExecutor);
-
-const poolSchema = z.strictObject({
-  /** A module that calls {@link serveTasks}. */
-  workerModule: z.instanceof(URL),
-  threads: threadsOption,
-});
-
-/**
- * Runs jobs on worker threads, which start with the first job and live until `close`.
- * Jobs whose inputs hold a user's own functions run on the calling thread.
- */
-export function poolExecutor(options: z.input<typeof poolSchema>): Executor {
-  const { workerModule, threads = coreCount() } = parseOptions("poolExecutor", poolSchema, options);
-  if (threads === 1) return inlineExecutor;
-  let starting: Promise<Pool> | undefined;
-  return {
-    async map<Input, Output>(
-      task: Task<Input, Output>,
-      inputs: readonly Input[],
-      run: RunOptions = {},
-    ) {
-      const jobs = packModels(inputs)?.packed as unknown[] | undefined;
-      if (!jobs) return inlineExecutor.map(task, inputs, run);
-      const pool = await (starting ??= startPool(workerModule, threads));
-      run.signal?.throwIfAborted();
-      const calls = jobs.map((job) => pool.exec("runTask", [task.name, job]));
-      const cancel = (): void => calls.forEach((call) => call.cancel());
-      run.signal?.addEventListener("abort", cancel);
-      let done = 0;
-      const finish = async (call: (typeof calls)[number]): Promise<Output> => {
-        const output = await Promise.resolve(call).catch((error) =>
-          Promise.reject(workerError(error)),
-        );
-        run.onProgress?.({ stage: task.name, done: ++done, total: inputs.length });
-        return output as Output;
-      };
-      try {
-        return await Promise.all(calls.map(finish));
-      } catch (error) {
-        cancel();
-        run.signal?.throwIfAborted();
-        throw error;
-      } finally {
-        run.signal?.removeEventListener("abort", cancel);
-      }
-    },
-    async close() {
-      const pool = await starting;
-      starting = undefined;
-      await pool?.terminate(true);
-    },
-  };
-}
-
-/** Makes the calling module a worker for {@link poolExecutor}. It runs only what is listed here. */
-export function serveTasks(
-  tasks: readonly Task<never, unknown>[],
-  models: ModelBuilders = {},
-): Promise<void> {
-  return serve({
-    runTask(name: string, job: unknown) {
-      const task = tasks.find((listed) => listed.name === name);
-      if (!task)
-        throw new TwosidedError("unsupported", `The worker module lists no task "${name}".`);
-      return task.run(unpackModels(job, models) as never);
-    },
-  });
-}

@@ -1,5 +1,3 @@
-import { TwosidedError } from "../errors";
-
 /** A model as plain data, which can cross to a worker. */
 export interface PortableModel {
   kind: string;
@@ -13,40 +11,38 @@ export interface Portable {
 /** For each kind of model, the function that rebuilds it from its state. */
 export type ModelBuilders = Record<string, (state: never) => unknown>;
 
-const MODEL_KEY = "$model";
+/** What an object is rebuilt as, if it travels in another form. */
+export type Disguise = "model" | "Map" | "Set" | "Date";
 
-/** Applies `replace` from the top down, and looks inside whatever it returns undefined for. */
-function replaceDeep(value: unknown, replace: (part: object) => unknown): unknown {
-  if (Object(value) !== value || ArrayBuffer.isView(value)) return value;
-  const replaced = replace(value as object);
-  if (replaced !== undefined) return replaced;
-  if (Array.isArray(value)) return value.map((item) => replaceDeep(item, replace));
-  return Object.fromEntries(
-    Object.entries(value as object).map(([key, item]) => [key, replaceDeep(item, replace)]),
+/** Deeper than this, a value is taken to hold itself. */
+const MAX_DEPTH = 200;
+
+/** Thrown from inside a walk over a value that turns out not to be data. */
+export class NotData extends Error {}
+
+/** An object as an array or a plain object. It throws {@link NotData} if it has no such form. */
+export function openObject(value: object, depth: number): { contents: object; as?: Disguise } {
+  if (depth > MAX_DEPTH) throw new NotData("a circular reference");
+  const { toPortable } = value as Partial<Portable>;
+  if (typeof toPortable === "function") return { contents: toPortable.call(value), as: "model" };
+  const prototype = Object.getPrototypeOf(value);
+  if (prototype === Object.prototype || prototype === Array.prototype || prototype === null)
+    return { contents: value };
+  if (prototype === Map.prototype)
+    return { contents: [...(value as Map<unknown, unknown>)], as: "Map" };
+  if (prototype === Set.prototype) return { contents: [...(value as Set<unknown>)], as: "Set" };
+  if (prototype === Date.prototype) return { contents: [Number(value)], as: "Date" };
+  throw new NotData(
+    typeof value === "function" ? "a function" : `an instance of ${value.constructor?.name}`,
   );
 }
 
-/** Replaces models by their data. Null if the value holds anything else that is not plain data. */
-export function packModels(value: unknown): { packed: unknown } | null {
-  let isPlain = true;
-  const pack = (part: object): unknown => {
-    const { toPortable } = part as Partial<Portable>;
-    if (toPortable) return { [MODEL_KEY]: replaceDeep(toPortable.call(part), pack) };
-    if (Array.isArray(part) || Object.getPrototypeOf(part) === Object.prototype) return undefined;
-    isPlain = false;
-    return part;
-  };
-  const packed = replaceDeep(value, pack);
-  return isPlain ? { packed } : null;
-}
-
-export function unpackModels(value: unknown, builders: ModelBuilders): unknown {
-  return replaceDeep(value, (part) => {
-    if (!(MODEL_KEY in part)) return undefined;
-    const { kind, state } = part[MODEL_KEY] as PortableModel;
-    if (!Object.hasOwn(builders, kind)) {
-      throw new TwosidedError("unsupported", `The worker module lists no model of kind "${kind}".`);
-    }
-    return builders[kind](unpackModels(state, builders) as never);
-  });
+/** Null if `walk` meets something that is not data. */
+export function ifData<Result>(walk: () => Result): Result | null {
+  try {
+    return walk();
+  } catch (error) {
+    if (error instanceof NotData) return null;
+    throw error;
+  }
 }

@@ -1,6 +1,9 @@
 import { coreCount, sharesMemory } from "#platform";
+import { TwosidedError } from "../errors";
+import { INLINE_BUDGET } from "./pool";
 import { sharedArray } from "./shared-memory";
-import { serve, startPool, workerError } from "./workers";
+import { serve, Thread } from "./thread";
+import { Turns } from "./turns";
 
 /** Does one chunk of one step. It must write only where no other chunk of the step reads or writes. */
 export type ChunkRunner = (step: number, chunk: number) => void;
@@ -13,7 +16,10 @@ export interface Kernel<State> {
 
 /** Threads that share one fit's memory. The calling thread is one of them. */
 export interface Team {
-  /** Runs every chunk of a step, in any order. `step` is any integer that the kernel understands. */
+  /**
+   * Runs every chunk of a step, in any order. `step` is any integer that the kernel understands.
+   * If it fails, on whichever thread, the team stops and every later step fails too.
+   */
   run(step: number, chunkCount: number): Promise<void>;
   close(): Promise<void>;
 }
@@ -21,8 +27,12 @@ export interface Team {
 export interface TeamOptions {
   /** A module that passes the kernel to {@link serveKernels}. */
   workerModule: URL;
-  /** One for each core by default. Pass 1 for a job too small to repay a worker's start. */
+  /** One for each core by default. */
   threads?: number;
+  /** Milliseconds of chunks that the calling thread runs alone, before workers start. */
+  inlineBudget?: number;
+  /** Stops the team, and fails the step that is under way. */
+  signal?: AbortSignal;
 }
 
 // The cells of the control block, a cache line apart where two threads write to them.
@@ -46,75 +56,105 @@ function claimChunks(control: Int32Array, runChunk: ChunkRunner): void {
   }
 }
 
+interface Invitation<State> {
+  name: string;
+  state: State;
+  control: Int32Array;
+}
+
 /**
- * Starts a team. Work begins at once, and workers join in when they are ready.
+ * Starts a team. Work begins at once, and workers join in when it has proved long enough.
  * `state` is cloned to each worker, so what changes between steps must be in a `sharedArray`.
+ * Workers do not keep a script alive between steps.
  */
 export async function startTeam<State>(
   kernel: Kernel<State>,
   state: State,
-  { workerModule, threads = coreCount() }: TeamOptions,
+  { workerModule, threads = coreCount(), inlineBudget = INLINE_BUDGET, signal }: TeamOptions,
 ): Promise<Team> {
   const runChunk = kernel.prepare(state);
-  if (threads === 1 || !sharesMemory) {
-    return {
-      async run(step, chunkCount) {
-        for (let chunk = 0; chunk < chunkCount; chunk++) runChunk(step, chunk);
-      },
-      async close() {},
-    };
+  const control = sharedArray(Int32Array, CONTROL_LENGTH);
+  const workerCount = sharesMemory ? threads - 1 : 0;
+  const workers: Thread[] = [];
+  const turns = new Turns();
+  let end: { reason: unknown } | undefined;
+
+  function stop(reason: unknown): Promise<unknown> {
+    end ??= { reason };
+    Atomics.store(control, UNCLAIMED, -1);
+    Atomics.notify(control, UNCLAIMED);
+    Atomics.notify(control, FINISHED);
+    return Promise.all(workers.map((worker) => worker.stop(reason)));
   }
 
-  const control = sharedArray(Int32Array, CONTROL_LENGTH);
-  const pool = await startPool(workerModule, threads - 1);
-  let failure: Error | undefined;
-  let lastTurn = 0;
-  for (let worker = 1; worker < threads; worker++) {
-    pool.exec("joinTeam", [kernel.name, state, control]).catch((error) => {
-      failure ??= workerError(error);
-      Atomics.notify(control, FINISHED);
-    });
+  function throwIfStopped(): void {
+    signal?.throwIfAborted();
+    if (end) throw end.reason;
   }
+
+  function runAndRecruit(step: number, chunk: number): void {
+    while (inlineBudget <= 0 && workers.length < workerCount) {
+      const worker = new Thread(workerModule);
+      workers.push(worker);
+      const invitation: Invitation<State> = { name: kernel.name, state, control };
+      worker.call("joinTeam", invitation).catch(stop);
+    }
+    const start = performance.now();
+    runChunk(step, chunk);
+    inlineBudget -= performance.now() - start;
+  }
+
+  /** While it sleeps, only the workers can keep the script alive. */
+  async function sleepWhileFinished(count: number): Promise<void> {
+    const abort = (): void => void stop(signal?.reason);
+    signal?.addEventListener("abort", abort);
+    for (const worker of workers) worker.keepAlive(true);
+    await Atomics.waitAsync(control, FINISHED, count).value;
+    for (const worker of workers) worker.keepAlive(false);
+    signal?.removeEventListener("abort", abort);
+  }
+
   return {
     async run(step, chunkCount) {
-      control[STEP] = step;
-      control[CHUNK_COUNT] = chunkCount;
-      Atomics.store(control, FINISHED, 0);
-      Atomics.store(control, UNCLAIMED, chunkCount);
-      Atomics.notify(control, UNCLAIMED);
-      claimChunks(control, runChunk);
-      for (let finished; (finished = Atomics.load(control, FINISHED)) < chunkCount;) {
-        if (failure) throw failure;
-        if (spinWhile(control, FINISHED, finished)) {
-          await Atomics.waitAsync(control, FINISHED, finished).value;
+      try {
+        throwIfStopped();
+        if (workerCount === 0)
+          for (let chunk = 0; chunk < chunkCount; chunk++) runChunk(step, chunk);
+        else {
+          control[STEP] = step;
+          control[CHUNK_COUNT] = chunkCount;
+          Atomics.store(control, FINISHED, 0);
+          Atomics.store(control, UNCLAIMED, chunkCount);
+          Atomics.notify(control, UNCLAIMED);
+          claimChunks(control, workers.length < workerCount ? runAndRecruit : runChunk);
+          for (let finished; (finished = Atomics.load(control, FINISHED)) < chunkCount;) {
+            throwIfStopped();
+            if (spinWhile(control, FINISHED, finished)) await sleepWhileFinished(finished);
+          }
         }
-      }
-      // A worker gets its orders through this thread's event loop, which must turn until it has.
-      if (
-        Atomics.load(control, JOINED) < threads - 1 &&
-        !failure &&
-        performance.now() > lastTurn + 10
-      ) {
-        await new Promise((resolve) => setTimeout(resolve));
-        lastTurn = performance.now();
+        // A worker's start, or its failure to, needs this thread's event loop. So does an abort.
+        const isJoining = Atomics.load(control, JOINED) < workers.length;
+        if (isJoining ? turns.isDue(10) : signal && turns.isDue()) await turns.take();
+        throwIfStopped();
+      } catch (error) {
+        await stop(error);
+        throw error;
       }
     },
     async close() {
-      Atomics.store(control, UNCLAIMED, -1);
-      Atomics.notify(control, UNCLAIMED);
-      await pool.terminate(true);
+      await stop(new TwosidedError("worker-failed", "The team is closed."));
     },
   };
 }
 
 /** Makes the calling module a worker for {@link startTeam}. */
-export function serveKernels(kernels: readonly Kernel<never>[]): Promise<void> {
-  return serve({
-    joinTeam(name: string, state: never, control: Int32Array) {
+export async function serveKernels(kernels: readonly Kernel<never>[]): Promise<void> {
+  serve({
+    joinTeam({ name, state, control }: Invitation<never>) {
       const kernel = kernels.find((listed) => listed.name === name);
       if (!kernel) throw new Error(`The worker module lists no kernel "${name}".`);
-      Atomics.add(control, JOINED, 1);
       const runChunk = kernel.prepare(state);
+      Atomics.add(control, JOINED, 1);
       while (Atomics.load(control, UNCLAIMED) >= 0) {
         claimChunks(control, runChunk);
         if (spinWhile(control, UNCLAIMED, 0)) Atomics.wait(control, UNCLAIMED, 0);

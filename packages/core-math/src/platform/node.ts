@@ -1,10 +1,33 @@
 import { availableParallelism } from "node:os";
-import { fileURLToPath } from "node:url";
+import { parentPort, Worker } from "node:worker_threads";
+import type { Port, WorkerEvents, WorkerPort } from "./port";
 
 export const coreCount: () => number = availableParallelism;
 export const sharesMemory = true;
-export const workerOptions = {};
 
-export function workerScript(module: URL): string {
-  return fileURLToPath(module);
+export function spawnWorker(module: URL, { onMessage, onFailure }: WorkerEvents): WorkerPort {
+  // A worker inherits Node's flags, and under `--input-type` it could not start from a file.
+  const source = encodeURIComponent(`import ${JSON.stringify(module.href)};`);
+  const worker = new Worker(new URL(`data:text/javascript,${source}`))
+    .on("message", onMessage)
+    .on("messageerror", (error) => onFailure(error.message, error))
+    .on("error", (error) =>
+      onFailure(String(error?.message ?? error).replace(/ imported from data:.*/, ""), error),
+    )
+    .on("exit", (code) => onFailure(`it exited with code ${code} before it answered`));
+  return {
+    post: (message) => worker.postMessage(message),
+    keepAlive: (isKept) => (isKept ? worker.ref() : worker.unref()),
+    stop: () => worker.terminate(),
+  };
+}
+
+/** Null outside a worker thread. */
+export function listenToParent(onMessage: (message: unknown) => void): Port | null {
+  const port = parentPort?.on("message", onMessage);
+  if (!port) return null;
+  return {
+    post: (message) => port.postMessage(message),
+    keepAlive: (isKept) => (isKept ? port.ref() : port.unref()),
+  };
 }

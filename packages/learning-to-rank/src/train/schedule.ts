@@ -28,7 +28,7 @@ export async function runJobs(
   const total = jobs.reduce((count, job) => count + job.settings.trees, 0);
   const canPool = threads > 1 && jobs.length > 1 && rows <= MAX_POOLED_ROWS && !startMonitor;
   if (canPool && rows * total >= MIN_POOL_WORK) {
-    const pool = poolExecutor({ workerModule: poolWorker(), threads });
+    const pool = poolExecutor({ workerModule: poolWorker(), threads, inlineBudget: 0 });
     return pool.map(boostTask, jobs, { signal, onProgress }).finally(() => pool.close());
   }
   const teamSize =

@@ -1,0 +1,77 @@
+import { isTwosidedError, TwosidedError } from "@twosided/core-math";
+import { Redis, type ChainableCommander } from "ioredis";
+import type { Address } from "./address";
+
+const [CONNECT_MS, RETRY_MS] = [10_000, 250];
+
+/** The client's errors hold the command that failed, which may be the login. So none is a cause. */
+export function serverError(address: Address, error: unknown): TwosidedError {
+  if (isTwosidedError(error)) return error;
+  const { message, code } = error as NodeJS.ErrnoException;
+  const problem = address.redact(message || String(code));
+  const advice = /NOAUTH|WRONGPASS/.test(problem) ? " Check TWOSIDED_QUEUE_PASSWORD." : "";
+  return new TwosidedError(
+    "worker-failed",
+    `Cannot use the queue at ${address.shown}: ${problem.replace(/\.$/, "")}.${advice}`,
+  );
+}
+
+/**
+ * Opens connections, or fails at the first refusal. Later, they reconnect for as long as `isNeeded`,
+ * and commands wait for them.
+ */
+export async function connect(
+  address: Address,
+  count: number,
+  isNeeded: () => boolean,
+): Promise<Redis[]> {
+  let isOpen = false;
+  const clients = Array.from(
+    { length: count },
+    () =>
+      new Redis({
+        ...address.options,
+        lazyConnect: true,
+        maxRetriesPerRequest: null,
+        keepAlive: 30_000,
+        disconnectTimeout: 100,
+        retryStrategy: () => (isOpen && isNeeded() ? RETRY_MS : null),
+      }),
+  );
+  let timer: NodeJS.Timeout | undefined;
+  try {
+    await new Promise((resolve, reject) => {
+      timer = setTimeout(reject, CONNECT_MS, new Error(`no answer in ${CONNECT_MS / 1000} s`));
+      // The event names the cause. The rejection says only that the connection closed.
+      for (const client of clients) client.on("error", reject);
+      Promise.all(clients.map((client) => client.connect())).then(resolve, reject);
+    });
+  } catch (error) {
+    for (const client of clients) client.disconnect();
+    throw serverError(address, error);
+  } finally {
+    clearTimeout(timer);
+  }
+  isOpen = true;
+  return clients;
+}
+
+/** A pipeline's replies. It throws the first error among them. */
+export async function replies(pipeline: ChainableCommander): Promise<unknown[]> {
+  return ((await pipeline.exec()) ?? []).map(([error, reply]) => {
+    if (error) throw error;
+    return reply;
+  });
+}
+
+export async function subscribers(redis: Redis, channel: string): Promise<number> {
+  return Number((await redis.pubsub("NUMSUB", channel))[1]);
+}
+
+/** Tidying is skipped if the server does not answer in time: what it removes would expire. */
+export async function tidyBriefly(tidy: () => Promise<unknown>): Promise<void> {
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise((resolve) => (timer = setTimeout(resolve, 3000)));
+  await Promise.race([tidy().catch(() => {}), late]);
+  clearTimeout(timer);
+}

@@ -1,0 +1,35 @@
+import { runOptions, threadsOption } from "@twosided/core-math";
+import { z } from "zod";
+
+/** Checked by `parseAddress`, since a message from here would quote the password. */
+const url = z.string();
+const workerModule = z.instanceof(URL);
+const seconds = z.number().min(0).max(1e6);
+
+export const queueSchema = z.strictObject({
+  url,
+  /** The module that the workers were started with. Only its code is read here, to tell its version. */
+  workerModule,
+  /** Seconds to wait for a worker of that version, or for a server that has stopped answering. */
+  wait: seconds.default(30),
+  /** Ends the wait for the first worker. */
+  signal: runOptions.signal,
+});
+export type QueueOptions = z.input<typeof queueSchema>;
+export type QueueSettings = z.output<typeof queueSchema>;
+
+export const workerSchema = z.strictObject({
+  url,
+  /** A module that calls `serveTasks`. */
+  workerModule,
+  /** Jobs at once, each on its own thread. One for each core by default. */
+  threads: threadsOption,
+  /** Seconds without a sign of life, after which this worker's jobs go to others. */
+  lease: seconds.min(1).default(20),
+  /** Seconds without the server, after which this worker gives up. */
+  wait: seconds.default(300),
+  /** Mebibytes of large inputs to keep. */
+  cache: z.int().min(1).default(2048),
+});
+export type WorkerOptions = z.input<typeof workerSchema>;
+export type WorkerSettings = z.output<typeof workerSchema>;
