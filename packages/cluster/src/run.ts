@@ -39,7 +39,10 @@ export type Placement = z.input<z.ZodObject<typeof placementOptions>>;
 export type WithRunOptions = z.input<typeof runSchema>;
 
 export interface Run {
+  /** Keeps each finished job. */
   executor: Executor;
+  /** The same workers without checkpoints, for brief jobs inside a step. */
+  plainExecutor: Executor;
   step: CheckpointedStep;
 }
 
@@ -58,10 +61,15 @@ export async function withRun<Result>(
       ? poolExecutor({ workerModule, threads })
       : await queueExecutor({ url: queue, workerModule, wait: queueWait, signal });
   try {
-    if (!settings.checkpoints) return await work({ executor, step: stepWithoutCheckpoint });
+    if (!settings.checkpoints)
+      return await work({ executor, plainExecutor: executor, step: stepWithoutCheckpoint });
     const kept = openCheckpoints(settings.checkpoints, { code: [code, workerModule], run });
     try {
-      const result = await work({ executor: kept.wrap(executor), step: kept.step });
+      const result = await work({
+        executor: kept.wrap(executor),
+        plainExecutor: executor,
+        step: kept.step,
+      });
       if (kept.reused > 0) settings.onResumed?.(kept.reused);
       kept.clear();
       return result;

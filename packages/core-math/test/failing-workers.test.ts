@@ -30,7 +30,7 @@ it.concurrent("a pool's failures are errors, and a script that never closes it e
     ...failures("pool"),
     "pool:throwsNothing": /^TwosidedError/,
     "pool:neverAnswers": /^TwosidedError: .*before it answered/,
-    "pool:returnsAFunction": /^TwosidedError: .*could not be cloned/,
+    "pool:returnsAFunction": /^TwosidedError: .*could not be cloned/s,
     poolAborted: /^TimeoutError/,
   }),
 );
