@@ -1,12 +1,12 @@
 // How often the 90% interval for the change in surplus covers the truth, in small simulated studies.
 // Usage: npm run bench:coverage -- [covariance|bootstrap] [studies] [first seed]
-import { chooseSamples, repricedMarkets, respond } from "../src/chain";
+import { repricedMarkets, respond } from "../src/chain";
 import { compareRankings, newRankings } from "../src/counterfactuals";
 import { fitDemand } from "../src/demand";
-import { demandColumns } from "../src/demand-model";
 import { intervalRules } from "../src/intervals";
 import { fitPlatform } from "../src/platform";
 import { trainRankers } from "../src/rankers";
+import { chooseSamples } from "../src/samples";
 import { listSearches } from "../src/searches";
 import { simulateLog } from "../src/simulation/market";
 import { trueMarkets } from "../src/simulation/truth";
@@ -27,10 +27,10 @@ const QUICK = {
 /** The study's own steps, for one ranker and without the cost curve. */
 async function coverOnce(settings) {
   const { log, truth } = await simulateLog(SHAPE, settings);
-  const data = { log, columns: demandColumns(log), searches: listSearches(log) };
+  const data = { log, searches: listSearches(log) };
   const chain = {
     ...chooseSamples(log, data.searches, settings),
-    demand: await fitDemand(log, data.columns, data.searches, settings),
+    demand: await fitDemand(log, data.searches, settings),
     platform: await fitPlatform(log, data.searches, settings),
     rankers: await trainRankers(log, data.searches, settings, [RANKER]),
     cells: { value: [], doubts: [] },

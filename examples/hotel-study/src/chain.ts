@@ -1,5 +1,4 @@
-import { Random, type Citable, type Table } from "@twosided/core-math";
-import type { ExpediaLog } from "@twosided/datasets";
+import type { Citable } from "@twosided/core-math";
 import {
   priceResponses,
   type FoldRankers,
@@ -7,29 +6,25 @@ import {
   type PriceResponses,
 } from "@twosided/learning-to-rank";
 import { costCurveOf } from "@twosided/welfare";
+import type { Feature } from "./config/features";
 import { fitDemand, type FittedDemand } from "./demand";
+import type { Log } from "./log";
 import {
   buildMarkets,
-  byDestination,
-  marketNamer,
+  costClasses,
   rankerOf,
-  sampleMarkets,
-  starClasses,
   type HotelMarket,
   type MarketSample,
   type Ranking,
 } from "./markets";
 import type { Settings } from "./options";
 import { fitPlatform, type FittedPlatform } from "./platform";
-import { hotelFeatures, priceMovement } from "./ranker-features";
+import { priceMovement, rankerColumns } from "./ranker-features";
 import { trainRankers, type TrainedRankers } from "./rankers";
+import { chooseSamples } from "./samples";
 import type { Search } from "./searches";
 import { attempt, need, type Step } from "./step";
 import { fitCurve, recoverCells, type Cell, type FittedCurve } from "./supply";
-
-/** Costs need many markets, to trace a curve. Equilibria are dear, so fewer are repriced. */
-const SUPPLY = { destinations: 40, listsPerMarket: 32 };
-const REPRICED = { markets: 16, listsPerMarket: 50 };
 
 /** Where there are limits, a price may rise or fall by this factor. */
 export const PRICE_LIMIT = 2;
@@ -61,9 +56,9 @@ export function resultsOf(chain: Chain): (Citable | null | undefined)[] {
 
 export function respond(
   sample: MarketSample,
-  rankers: Record<string, { model: PlatformModel | FoldRankers; features: string[] }>,
+  rankers: Record<string, { model: PlatformModel | FoldRankers; features: Feature[] }>,
 ): Chain["responses"] {
-  const { table } = hotelFeatures(sample.log);
+  const table = rankerColumns(sample.log);
   return Object.fromEntries(
     Object.entries(rankers).map(([name, { model, features }]) => [
       name,
@@ -108,39 +103,16 @@ export function estimateCosts(
   });
 }
 
-/** The markets in which costs are recovered, and those that are repriced. */
-export function chooseSamples(
-  log: ExpediaLog,
-  searches: Search[],
-  settings: Settings,
-): Pick<Chain, "supplySample" | "repricedSample"> {
-  const destinations = byDestination(log, searches, settings.destinations);
-  const sample = (count: number, listLimit: number): MarketSample => {
-    const covered = settings.destinations ? destinations : destinations.slice(0, count);
-    return sampleMarkets(log, covered.flat(), listLimit, Random.fromSeed(settings.seed, "markets"));
-  };
-  const nameOf = marketNamer(log);
-  let count = 0;
-  for (let markets = 0; markets < REPRICED.markets && count < destinations.length; count++) {
-    markets += new Set(destinations[count].map(nameOf)).size;
-  }
-  return {
-    supplySample: sample(SUPPLY.destinations, SUPPLY.listsPerMarket),
-    repricedSample: sample(count, REPRICED.listsPerMarket),
-  };
-}
-
 /** Steps 1 to 4 of the study. A step that the log cannot identify does not stop the others. */
 export async function estimateChain(
-  log: ExpediaLog,
-  columns: Table,
+  log: Log,
   searches: Search[],
   settings: Settings,
 ): Promise<Chain> {
   const { supplySample, repricedSample } = chooseSamples(log, searches, settings);
 
   announce(settings, "Fitting search demand");
-  const demand = await attempt(() => fitDemand(log, columns, searches, settings));
+  const demand = await attempt(() => fitDemand(log, searches, settings));
 
   announce(settings, "Learning the default ranking");
   const platform = await attempt(() => fitPlatform(log, searches, settings));
@@ -192,7 +164,7 @@ export function repricedMarkets(chain: Chain, settings: Settings, showFees = fal
   );
   return markets.map((market) => ({
     ...market,
-    ...(curve && { costCurve: costCurveOf(curve, starClasses(sample, market)) }),
+    ...(curve && { costCurve: costCurveOf(curve, costClasses(sample, market)) }),
     ...(hasPriceLimits(chain) && {
       minPrices: market.prices.map((price) => price / PRICE_LIMIT),
       maxPrices: market.prices.map((price) => price * PRICE_LIMIT),

@@ -1,10 +1,25 @@
 #!/usr/bin/env node
-import { isTwosidedError } from "@twosided/core-math";
+import { readFile } from "node:fs/promises";
+import { isTwosidedError, parseOptions, TwosidedError } from "@twosided/core-math";
 import { writeOutputs } from "@twosided/report/files";
-import { Command, InvalidArgumentError } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 import { version } from "../package.json";
-import { renderReport, renderText, runStudy, type StudyOptions } from "./index";
+import { EXPEDIA } from "./config/expedia";
+import { CONFIG_HELP } from "./config/help";
+import { readConfig } from "./config/read-config";
+import {
+  checkLog,
+  exportResults,
+  renderCheck,
+  renderReport,
+  renderText,
+  runStudy,
+  type ExportOptions,
+  type StudyOptions,
+  type StudyResults,
+} from "./index";
 import { STUDIES } from "./options";
+import { EXPORT_FORMATS, exportSchema } from "./report/export";
 
 function number(text: string): number {
   if (text.trim() === "" || Number.isNaN(Number(text)))
@@ -18,53 +33,97 @@ function list(text: string): string[] {
 
 type Flags = StudyOptions & {
   out: string;
+  export?: ExportOptions["formats"];
+  from?: string;
+  check?: true;
+  printConfig?: true;
   searches?: number;
   priceWeight?: number;
   heterogeneity?: number;
 };
 
-async function run(file: string | undefined, flags: Flags): Promise<void> {
-  const { out, searches, priceWeight, heterogeneity, ...options } = flags;
-  const simulation = { searches, priceWeight, heterogeneity };
-  // A folder that cannot be made is reported now, not after the study.
+async function readResults(path: string): Promise<StudyResults> {
+  try {
+    const results = JSON.parse(await readFile(path, "utf8"));
+    if (!results?.data?.words || !results.welfare) throw new Error("It is not a study's results.");
+    return results;
+  } catch (error) {
+    const message = `${path}: The file cannot be read. ${(error as Error).message}`;
+    throw new TwosidedError("unreadable-file", message, { cause: error });
+  }
+}
+
+async function run(file: string | undefined, flags: Flags, command: Command): Promise<void> {
+  const { out, export: formats = [], from, check, printConfig, ...rest } = flags;
+  const { searches, priceWeight, heterogeneity, ...options } = rest;
+  if (printConfig) {
+    const { stringify } = await import("yaml");
+    const config = options.config === undefined ? EXPEDIA : await readConfig(options.config);
+    return console.log(stringify(config).trimEnd());
+  }
+  if (check) {
+    if (file === undefined) command.error("Error: --check needs the log's file.");
+    return console.log(renderCheck(await checkLog(file, options)));
+  }
+  if (from && file !== undefined) command.error("Error: --from takes the place of the log's file.");
+
+  // A wrong format, or a folder that cannot be made, is reported now and not after the study.
+  parseOptions("--export", exportSchema, { formats });
   await writeOutputs(out, {});
-  const results = await runStudy(file, {
-    ...options,
-    ...(Object.values(simulation).some((value) => value !== undefined) && { simulation }),
-    onProgress: ({ stage }) =>
-      console.error(`[${(performance.now() / 1000).toFixed(0).padStart(3)} s] ${stage}`),
-  });
+  const simulation = { searches, priceWeight, heterogeneity };
+  const results = from
+    ? await readResults(from)
+    : await runStudy(file, {
+        ...options,
+        ...(Object.values(simulation).some((value) => value !== undefined) && { simulation }),
+        onProgress: ({ stage }) =>
+          console.error(`[${(performance.now() / 1000).toFixed(0).padStart(3)} s] ${stage}`),
+      });
   const paths = [
-    ...(await writeOutputs(out, { "results.json": `${JSON.stringify(results, null, 2)}\n` })),
+    ...(await writeOutputs(
+      out,
+      from ? {} : { "results.json": `${JSON.stringify(results, null, 2)}\n` },
+    )),
     ...(await writeOutputs(out, { "report.html": renderReport(results) })),
   ];
+  const exported = await writeOutputs(out, exportResults(results, { formats }));
+  if (exported.length > 0) paths.push(`${exported.length} tables and charts beside it`);
   console.log(`\n${renderText(results)}\n\nWrote ${paths.join(" and ")}`);
 }
 
 new Command("hotel-study")
-  .description("Measures who gains from personalised hotel rankings, with and without repricing.")
-  .version(version)
-  .argument(
-    "[file]",
-    "a click log in Expedia's format: CSV, Parquet or Arrow, gzipped or not (default: simulate one)",
+  .description(
+    "Measures who gains from personalised rankings in a marketplace, with and without repricing.",
   )
+  .version(version)
+  .argument("[file]", "a click log: CSV, Parquet or Arrow, gzipped or not (default: simulate one)")
   .option("--out <folder>", "where report.html and results.json go", "out")
+  .option("--export <formats>", `also write tables and charts: ${EXPORT_FORMATS.join(",")}`, list)
+  .addOption(
+    new Option("--from <results.json>", "report and export a finished study again").conflicts([
+      "check",
+      "config",
+    ]),
+  )
   .option("--seed <integer>", "seed of every random draw (default: 1)", number)
   .option("--threads <count>", "(default: one for each core)", number)
   .optionsGroup("The log:")
+  .option("--config <file>", "what the log's columns mean (default: Expedia's format)")
+  .option("--check", "validate the log and config, and say what each step will have; fit nothing")
+  .option("--print-config", "print the config, and stop")
   .option(
     "--destinations <ids>",
-    "comma-separated destinations to reprice (default: the largest)",
+    "comma-separated values of the market column to reprice (default: the largest)",
     list,
   )
   .option(
-    "--min-price <dollars>",
-    "set aside searches that show a lower price (default: 10)",
+    "--min-price <amount>",
+    "set aside searches that show a lower price (default: the config's; Expedia's is 10)",
     number,
   )
   .option(
-    "--max-price <dollars>",
-    "set aside searches that show a higher price (default: 1000)",
+    "--max-price <amount>",
+    "set aside searches that show a higher price (default: the config's; Expedia's is 1000)",
     number,
   )
   .option("--date-order <order>", "day-first or month-first, if the dates do not show it")
@@ -99,6 +158,7 @@ new Command("hotel-study")
     number,
   )
   .option("--heterogeneity <factor>", "multiplies the spread of tastes (default: 1)", number)
+  .addHelpText("after", CONFIG_HELP)
   .action(run)
   .parseAsync()
   .catch((error) => {

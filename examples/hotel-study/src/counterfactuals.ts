@@ -8,9 +8,9 @@ import {
   type WelfareTable,
 } from "@twosided/welfare";
 import { rankingOf, type Chain } from "./chain";
+import { LEVELS } from "./config/schema";
 import { rankerOf, type HotelMarket, type Ranking } from "./markets";
 import { solveOptions, type Settings } from "./options";
-import { LEVELS } from "./ranker-features";
 import { doubtsFrom, verdict, type Step, type Verdict } from "./step";
 
 export const RANKERS = ["baseline", ...LEVELS] as const;
@@ -32,7 +32,7 @@ const OUTCOME_DRAWS = 16;
 
 export type Measure = (typeof MEASURES)[number];
 
-/** One column of the paper's Table 5. Money is in dollars, and quantity in room-nights. */
+/** One column of the paper's Table 5. Money and quantity are in the log's own units. */
 export interface WelfareRow extends Verdict, Record<Measure, number | null> {
   ranker: (typeof RANKERS)[number];
   pricing: Pricing;

@@ -1,25 +1,35 @@
-import { isTwosidedError, takeRows, TwosidedError, type Table } from "@twosided/core-math";
-import { readExpedia, type ExpediaLog } from "@twosided/datasets";
-import { checkSearchLog } from "@twosided/search-demand";
-import { demandColumns } from "./demand-model";
-import type { Settings } from "./options";
-import { hotelFeatures } from "./ranker-features";
+import { basename } from "node:path";
 import {
+  isTwosidedError,
+  quantiles,
+  toTable,
+  TwosidedError,
+  type TableInput,
+} from "@twosided/core-math";
+import { readTable } from "@twosided/datasets";
+import { checkSearchLog } from "@twosided/search-demand";
+import { designOf } from "./config/design";
+import { EXPEDIA } from "./config/expedia";
+import { LEVELS, type Level, type Words } from "./config/schema";
+import { namesOf } from "./demand-model";
+import { toLog, type Log } from "./log";
+import type { Settings } from "./options";
+import {
+  countRows,
   having,
   listSearches,
-  rowsOf,
   withinPrices,
   withoutStrayClickless,
+  type PriceRange,
   type Search,
 } from "./searches";
 
 export interface StudyData {
-  log: ExpediaLog;
-  /** The log's rows as the demand model's columns. */
-  columns: Table;
+  log: Log;
   all: Search[];
   /** Those that are not set aside. */
   searches: Search[];
+  priceRange: PriceRange;
 }
 
 export interface DataSummary {
@@ -28,67 +38,105 @@ export interface DataSummary {
   rows: number;
   searches: number;
   /** Searches with a price outside the plausible range. No step uses them. */
-  setAside: { searches: number; rows: number; minPrice: number; maxPrice: number };
+  setAside: { searches: number; rows: number } & PriceRange;
   /** Set aside too: clickless searches, if they are so few that the log was meant to have none. */
   strayClickless: number;
   /** These three count the searches that are used. */
   withClick: number;
   withBooking: number;
   inRandomOrder: number;
+  /** The features that each ranker adds to the one before. */
+  levels: Record<Level, string[]>;
+  /** What the report calls things. */
+  words: Words;
+}
+
+/** Where neither options nor config give a range, it reaches this factor beyond the middle 98% of prices. */
+const PRICE_REACH = 5;
+
+function plausiblePrices(log: Log, settings: Pick<Settings, "minPrice" | "maxPrice">): PriceRange {
+  const { min, max } = log.design.config.prices;
+  const { minPrice = min, maxPrice = max } = settings;
+  if (minPrice && maxPrice) return { minPrice, maxPrice };
+  const [low, high] = quantiles(
+    log.price.filter((price) => price > 0),
+    [0.01, 0.99],
+  );
+  return {
+    minPrice: minPrice ?? Number((low / PRICE_REACH).toPrecision(1)),
+    maxPrice: maxPrice ?? Number((high * PRICE_REACH).toPrecision(1)),
+  };
 }
 
 /** Checks the whole log before any of it is set aside, so that an error gives the file's own row. */
-export function prepareData(log: ExpediaLog, { minPrice, maxPrice }: Settings): StudyData {
-  checkSearchLog(log, {
-    search: "srch_id",
-    slot: "position",
-    clicked: "click_bool",
-    purchased: "booking_bool",
-  });
+export function prepareData(
+  log: Log,
+  settings: Pick<Settings, "minPrice" | "maxPrice">,
+): StudyData {
+  const { search, clicked, purchased, price } = log.design.config.columns;
+  checkSearchLog(
+    { [search]: log.search, [clicked]: log.clicked, [purchased]: log.purchased },
+    { search, clicked, purchased },
+  );
   const all = listSearches(log);
-  const columns = demandColumns(log);
-  // A column that only the rankers need should be missed now, not after the demand fit.
-  hotelFeatures(takeRows(log, all[0]));
-  const plausible = withinPrices(log, all, minPrice, maxPrice);
+  const priceRange = plausiblePrices(log, settings);
+  const plausible = withinPrices(log, all, priceRange);
   if (plausible.length === 0) {
     throw new TwosidedError(
       "invalid-data",
-      `Every search shows a price_usd outside ${minPrice} to ${maxPrice}. Change the options minPrice and maxPrice (--min-price, --max-price).`,
+      `Every search shows a ${price} outside ${priceRange.minPrice || 0} to ${priceRange.maxPrice || Infinity}. Change the options minPrice and maxPrice (--min-price, --max-price).`,
     );
   }
-  return { log, columns, all, searches: withoutStrayClickless(log, plausible) };
+  return { log, all, searches: withoutStrayClickless(log, plausible), priceRange };
 }
 
-export async function readData(path: string, settings: Settings): Promise<StudyData> {
-  const { dateOrder, decimal, signal } = settings;
-  const log = await readExpedia(path, { dateOrder, decimal, signal });
+/** Reads the columns that the config uses, from a file or a table, and checks them. */
+export async function loadData(
+  data: string | TableInput,
+  settings: Settings,
+): Promise<StudyData & { source: string }> {
+  const { config = EXPEDIA, dateOrder, decimal, signal } = settings;
+  if (typeof data !== "string")
+    return { source: "given", ...prepareData(toLog(toTable(data), config, dateOrder), settings) };
+  const { name, product } = config.columns;
+  const table = await readTable(data, {
+    columns: designOf(config).columns.used,
+    text: name && name !== product ? [name] : [],
+    ...{ decimal, signal },
+  }).catch((error) => {
+    if (settings.config || error.code !== "missing-column") throw error;
+    const advice = "A log that is not in Expedia's format needs the option config (--config).";
+    throw new TwosidedError(error.code, `${error.message} ${advice}`);
+  });
   try {
-    return prepareData(log, settings);
+    return { source: basename(data), ...prepareData(toLog(table, config, dateOrder), settings) };
   } catch (error) {
     throw isTwosidedError(error)
-      ? new TwosidedError(error.code, `${path}: ${error.message}`)
+      ? new TwosidedError(error.code, `${data}: ${error.message}`)
       : error;
   }
 }
 
 export function summariseData(
   source: string,
-  { log, all, searches }: StudyData,
-  { minPrice, maxPrice }: Settings,
+  { log, all, searches, priceRange }: StudyData,
 ): DataSummary {
   const rows = log.price.length;
-  const plausible = withinPrices(log, all, minPrice, maxPrice);
+  const plausible = withinPrices(log, all, priceRange);
   return {
     ...{ source, rows, searches: all.length },
     setAside: {
       searches: all.length - plausible.length,
-      rows: rows - rowsOf(plausible).length,
-      minPrice,
-      maxPrice,
+      rows: rows - countRows(plausible),
+      ...priceRange,
     },
     strayClickless: plausible.length - searches.length,
     withClick: having(log.clicked, searches).length,
     withBooking: having(log.purchased, searches).length,
     inRandomOrder: having(log.randomOrder, searches).length,
+    levels: Object.fromEntries(
+      LEVELS.map((level) => [level, namesOf(log.design.levels[level])]),
+    ) as DataSummary["levels"],
+    words: log.design.config.words,
   };
 }

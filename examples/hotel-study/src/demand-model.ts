@@ -1,76 +1,35 @@
-import {
-  crossProducts,
-  findCollinear,
-  flagColumn,
-  numberColumn,
-  rowCount,
-  type Table,
-} from "@twosided/core-math";
-import type { ExpediaLog } from "@twosided/datasets";
+import { crossProducts, findCollinear, rowCount, type Table } from "@twosided/core-math";
 import type { DefineOptions } from "@twosided/search-demand";
-import { isAbroad } from "./searches";
+import type { Design } from "./config/design";
+import type { Feature } from "./config/features";
+import { termColumns, type Log } from "./log";
 
-/** The nightly price against which a visitor's past spending counts as high or low. */
-export const TYPICAL_PAST_PRICE = 170;
-
-/** The columns of the demand model. Zero stars or a zero review score means unknown. */
-export function demandColumns(log: ExpediaLog): Table {
-  const column = (name: string): Float64Array => numberColumn(log, name, { allowMissing: true });
-  const flag = (test: (row: number) => boolean): Uint8Array =>
-    log.clicked.map((_, row) => +test(row));
-  const stars = column("prop_starrating");
-  const review = column("prop_review_score");
-  const location2 = column("prop_location_score2");
-  const pastStars = column("visitor_hist_starrating");
-  const children = numberColumn(log, "srch_children_count");
-  const rooms = numberColumn(log, "srch_room_count");
-
-  const { search, product, slot, price, nights, clicked, purchased, randomOrder } = log;
+/** The columns of the demand model. */
+export function demandColumns(log: Log): Table {
+  const { search, product, slot, price, nights, quantity, clicked, purchased, randomOrder } = log;
+  const { paid: paidColumn } = log.design.config.columns;
+  const paid = paidColumn ? (log.source[paidColumn] as ArrayLike<number>) : [];
   return {
-    ...{ search, product, slot, price, nights, clicked, purchased, randomOrder },
-    fee: column("gross_bookings_usd").map((paid, row) =>
-      purchased[row] && paid > 0 ? paid / (nights[row] * rooms[row]) - price[row] : NaN,
+    ...{ search, product, slot, price, clicked, purchased, randomOrder },
+    nights: new Float64Array(nights),
+    fee: price.map((listed, row) =>
+      purchased[row] && paid[row] > 0 ? paid[row] / (nights[row] * quantity[row]) - listed : NaN,
     ),
-    threeStars: flag((row) => Math.floor(stars[row]) === 3),
-    fourStars: flag((row) => Math.floor(stars[row]) === 4),
-    fiveStars: flag((row) => stars[row] >= 5),
-    unrated: flag((row) => !(stars[row] > 0)),
-    brand: flagColumn(log, "prop_brand_bool"),
-    promotion: flagColumn(log, "promotion_flag"),
-    review: review.map((score) => score || 0),
-    unreviewed: flag((row) => !(review[row] > 0)),
-    starGap: stars.map((value, row) =>
-      value > 0 && pastStars[row] > 0 ? Math.abs(value - pastStars[row]) : 0,
-    ),
-    location1: numberColumn(log, "prop_location_score1"),
-    location2: location2.map((score) => score || 0),
-    noLocation2: flag((row) => Number.isNaN(location2[row])),
-    withChildren: flag((row) => children[row] > 0),
-    logDaysAhead: numberColumn(log, "srch_booking_window").map((days) =>
-      Math.log1p(Math.max(days, 0)),
-    ),
-    abroad: isAbroad(log),
-    pastSpending: column("visitor_hist_adr_usd").map((paid) =>
-      paid > 0 ? Math.log(paid / TYPICAL_PAST_PRICE) : 0,
-    ),
+    ...termColumns(log, Object.values(log.design.demand).flat()),
   };
 }
 
-const STAR_TERMS = ["threeStars", "fourStars", "fiveStars", "unrated"];
-const VISIBLE = [...STAR_TERMS, "brand", "promotion", "review", "unreviewed", "starGap"];
-const HIDDEN = ["location1", "location2", "noLocation2"];
-const PRICE_SHIFTERS = ["withChildren", "logDaysAhead", "abroad", "pastSpending"];
+export function namesOf(features: Feature[]): string[] {
+  return features.map(({ name }) => name);
+}
 
 /** The terms that these rows cannot estimate: they never vary, or earlier terms explain them. */
-export function redundantTerms(table: Table): string[] {
+export function redundantTerms({ demand }: Design, table: Table): string[] {
   const constant = new Float64Array(rowCount(table)).fill(1);
-  return [[...VISIBLE, ...HIDDEN], PRICE_SHIFTERS].flatMap((names) => {
-    const columns = [
-      constant,
-      ...names.map((name) => new Float64Array(table[name] as Float64Array)),
-    ];
+  return [[...demand.visible, ...demand.hidden], demand.priceShifters].flatMap((terms) => {
+    const columns = [constant, ...terms.map(({ name }) => table[name] as Float64Array)];
     return findCollinear(crossProducts(columns), columns.length).dependent.map(
-      ({ column }) => names[column - 1],
+      ({ column }) => terms[column - 1].name,
     );
   });
 }
@@ -81,9 +40,14 @@ export function costKnots(table: Table): number[] {
 }
 
 /** The study's demand model for these rows, without the terms that are `omitted`. */
-export function demandSpec(table: Table, omitted: string[]): Omit<DefineOptions, "coefficients"> {
+export function demandSpec(
+  { demand }: Design,
+  table: Table,
+  omitted: string[],
+): Omit<DefineOptions, "coefficients"> {
   const seesFees = (table.fee as Float64Array).some(Number.isFinite);
-  const kept = (names: string[]): string[] => names.filter((name) => !omitted.includes(name));
+  const kept = (terms: Feature[]): string[] =>
+    namesOf(terms).filter((name) => !omitted.includes(name));
   return {
     search: "search",
     price: "price",
@@ -91,12 +55,15 @@ export function demandSpec(table: Table, omitted: string[]): Omit<DefineOptions,
     nights: "nights",
     randomOrder: "randomOrder",
     errors: "gumbel",
-    visible: kept(VISIBLE),
-    hidden: kept(HIDDEN),
-    ...(seesFees && { hiddenPrice: "fee", hiddenPriceTerms: kept(["location1"]) }),
-    beliefs: { terms: kept([...STAR_TERMS, "promotion"]) },
-    searchCost: { knots: costKnots(table), firstSlot: true },
-    priceShifters: kept(PRICE_SHIFTERS),
+    visible: kept(demand.visible),
+    hidden: kept(demand.hidden),
+    ...(seesFees && { hiddenPrice: "fee", hiddenPriceTerms: kept(demand.fees) }),
+    beliefs: { terms: kept(demand.beliefs) },
+    searchCost: {
+      knots: costKnots(table),
+      firstSlot: (table.slot as Float64Array).some((slot) => slot > 2),
+    },
+    priceShifters: kept(demand.priceShifters),
     random: ["price", "searchCost"],
     correlated: [["price", "searchCost"]],
   };

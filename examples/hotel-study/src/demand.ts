@@ -1,9 +1,17 @@
-import { Random, takeRows, type Table } from "@twosided/core-math";
-import type { ExpediaLog } from "@twosided/datasets";
+import { Random, type Table } from "@twosided/core-math";
 import { fitSearchDemand, type SearchDemand, type FitOptions } from "@twosided/search-demand";
-import { redundantTerms, demandSpec } from "./demand-model";
+import type { StudyData } from "./data";
+import { demandColumns, demandSpec, redundantTerms } from "./demand-model";
+import { takeLog, type Log } from "./log";
 import { fitOptions, type Settings } from "./options";
-import { having, rowsOf, sampleSearches, withinPrices, type Search } from "./searches";
+import {
+  having,
+  rowsOf,
+  sampleSearches,
+  withinPrices,
+  withoutStrayClickless,
+  type Search,
+} from "./searches";
 import { attempt, doubtsFrom, unidentified, type Step } from "./step";
 
 /** Larger logs are sampled down to this many searches. */
@@ -16,7 +24,8 @@ const FEWEST_BOOKINGS = 30;
 const LEAST_CLICK_RATE = 0.01;
 /** Fits that only serve as checks leave these out, and are ten times quicker. */
 const WITHOUT_RANDOM_TERMS = { random: [], correlated: [] };
-const PRICE_THRESHOLDS = [500, 1000, 2000, 5000, Infinity];
+/** The highest prices that are tried, as multiples of the config's. */
+const PRICE_THRESHOLDS = [0.5, 1, 2, 5, Infinity];
 
 export interface FittedDemand {
   fit: SearchDemand;
@@ -42,28 +51,53 @@ async function identifiesScale(table: Table, options: FitOptions): Promise<boole
   return isPlausible(await fitSearchDemand(table, { ...options, ...WITHOUT_RANDOM_TERMS }));
 }
 
-export async function fitDemand(
-  log: ExpediaLog,
-  columns: Table,
+/** These searches as the demand model's columns. */
+export function demandTable(log: Log, searches: Search[]): Table {
+  return demandColumns(takeLog(log, rowsOf(searches)));
+}
+
+/** The searches to which demand is fitted, and what is in doubt before the fit. */
+export function demandSample(
+  log: Log,
   usable: Search[],
-  settings: Settings,
-): Promise<Step<FittedDemand>> {
-  const searches = sampleSearches(usable, SEARCH_LIMIT, Random.fromSeed(settings.seed, "demand"));
+  { seed }: Settings,
+): Pick<FittedDemand, "searches" | "omittedTerms" | "perClick"> & {
+  table: Table;
+  doubts: string[];
+} {
+  const { product, purchase } = log.design.config.words;
+  const searches = sampleSearches(usable, SEARCH_LIMIT, Random.fromSeed(seed, "demand"));
   const bookings = having(log.purchased, searches).length;
   if (bookings < FEWEST_BOOKINGS)
     throw unidentified(
-      `Demand needs at least ${FEWEST_BOOKINGS} bookings, and the log has ${bookings}.`,
+      `Demand needs at least ${FEWEST_BOOKINGS} ${purchase[1]}, and the log has ${bookings}.`,
     );
   if (searches.every((rows) => rows.every((row) => log.price[row] === log.price[rows[0]]))) {
     throw unidentified("Prices never differ within a search, so their effect cannot be estimated.");
   }
-  const table = takeRows(columns, rowsOf(searches));
-  const omittedTerms = redundantTerms(table);
+  const table = demandTable(log, searches);
+  return {
+    searches,
+    table,
+    omittedTerms: redundantTerms(log.design, table),
+    perClick: having(log.clicked, searches).length === searches.length,
+    doubts: doubtsFrom(
+      having(log.randomOrder, searches).length === 0 &&
+        `Without searches in random order, the effect of a slot is confounded with the platform's choice of ${product[0]}.`,
+    ),
+  };
+}
 
-  const perClick = having(log.clicked, searches).length === searches.length;
+export async function fitDemand(
+  log: Log,
+  usable: Search[],
+  settings: Settings,
+): Promise<Step<FittedDemand>> {
+  const sample = demandSample(log, usable, settings);
+  const { searches, table, omittedTerms, perClick } = sample;
   const { clickRate, lambda } = settings;
   const base: FitOptions = {
-    ...demandSpec(table, omittedTerms),
+    ...demandSpec(log.design, table, omittedTerms),
     ...fitOptions(settings),
     clickRate,
     extremeValues: "accept",
@@ -85,8 +119,7 @@ export async function fitDemand(
     !isPlausible(fit) && "The fit implies that hardly any visitor clicks, which is not plausible.",
     !(price.stdError < 0.15 * -price.estimate) &&
       "The price coefficient's standard error is over 15% of it.",
-    having(log.randomOrder, searches).length === 0 &&
-      "Without searches in random order, the effect of a slot is confounded with the platform's choice of hotel.",
+    ...sample.doubts,
   );
   return { value: { fit, options, searches, omittedTerms, perClick }, doubts };
 }
@@ -102,17 +135,12 @@ export interface SlotFit {
 }
 
 /** Observed and predicted counts by rank on the page, conditioned as the likelihood was. */
-export function fitBySlot(
-  log: ExpediaLog,
-  columns: Table,
-  { fit, searches }: FittedDemand,
-  seed: number,
-): SlotFit[] {
+export function fitBySlot(log: Log, { fit, searches }: FittedDemand, seed: number): SlotFit[] {
   return (["default", "random"] as const).flatMap((order, isRandom) => {
     const shownSo = searches.filter(([row]) => log.randomOrder[row] === isRandom);
     const sample = sampleSearches(shownSo, CHECK_LIMIT, Random.fromSeed(seed, "fit by slot"));
     if (sample.length === 0) return [];
-    const predicted = fit.predict(takeRows(columns, rowsOf(sample)), {
+    const predicted = fit.predict(demandTable(log, sample), {
       sampling: fit.diagnostics.sampling,
     });
     const slots: SlotFit[] = [];
@@ -151,23 +179,25 @@ export interface ThresholdFit {
 
 /** How the price coefficient moves with the price above which a search is set aside. */
 export async function fitByThreshold(
-  log: ExpediaLog,
-  columns: Table,
-  all: Search[],
+  { log, all, priceRange }: StudyData,
   demand: FittedDemand,
   settings: Settings,
 ): Promise<ThresholdFit[]> {
-  const sample = sampleSearches(all, CHECK_LIMIT, Random.fromSeed(settings.seed, "thresholds"));
+  const sample = sampleSearches(
+    withoutStrayClickless(log, all),
+    CHECK_LIMIT,
+    Random.fromSeed(settings.seed, "thresholds"),
+  );
+  const usual = log.design.config.prices.max ?? priceRange.maxPrice;
+  const thresholds = PRICE_THRESHOLDS.map((factor) => factor * usual);
   const fitsBySize = new Map<number, SearchDemand | null>();
   const rows: ThresholdFit[] = [];
-  for (const maxPrice of [...new Set([...PRICE_THRESHOLDS, settings.maxPrice])].sort(
-    (a, b) => a - b,
-  )) {
-    const searches = withinPrices(log, sample, settings.minPrice, maxPrice);
+  for (const maxPrice of [...new Set([...thresholds, priceRange.maxPrice])].sort((a, b) => a - b)) {
+    const searches = withinPrices(log, sample, { ...priceRange, maxPrice });
     if (searches.length === 0) continue;
     if (!fitsBySize.has(searches.length)) {
       const refit = await attempt(async () => ({
-        value: await fitSearchDemand(takeRows(columns, rowsOf(searches)), {
+        value: await fitSearchDemand(demandTable(log, searches), {
           ...demand.options,
           ...WITHOUT_RANDOM_TERMS,
           start: demand.fit,

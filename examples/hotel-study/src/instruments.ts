@@ -9,8 +9,6 @@ import {
 } from "@twosided/core-math";
 import { blpInstruments, differentiationInstruments } from "@twosided/welfare";
 
-const RIVALS_FEATURES = ["stars", "review", "location1", "location2"];
-
 /**
  * The room-nights that a hotel would sell if shares were a logit in features alone. It moves with
  * rivals' features and the size of the market, as sales do, but not with the hotel's own cost.
@@ -37,9 +35,9 @@ function salesFromFeatures(cells: Table, features: string[]): Float64Array {
   return appeal.map((value, row) => (sought[row] * value) / (means[row] * hotels(row)));
 }
 
-/** Instruments for a hotel's quantity, from its rivals' features. `features` are its own. */
-export function quantityInstruments(cells: Table, features: string[]): Table {
-  const rivals = { market: "market", features: RIVALS_FEATURES };
+/** Instruments for a hotel's quantity, from its rivals' features. `own` are those that predict its sales. */
+export function quantityInstruments(cells: Table, own: string[], ofRivals: string[]): Table {
+  const rivals = { market: "market", features: ofRivals };
   const fromRivals = {
     ...blpInstruments(cells, rivals),
     ...differentiationInstruments(cells, { ...rivals, form: "local" }),
@@ -47,6 +45,6 @@ export function quantityInstruments(cells: Table, features: string[]): Table {
   return {
     // Each hotel is its own firm, so the sums over a firm's other products are all zero.
     ...Object.fromEntries(Object.entries(fromRivals).filter(([name]) => name.startsWith("rival_"))),
-    salesFromFeatures: salesFromFeatures(cells, features),
+    salesFromFeatures: salesFromFeatures(cells, own),
   };
 }

@@ -1,12 +1,13 @@
-import { clamp, Random, takeRows } from "@twosided/core-math";
+import { clamp, Random } from "@twosided/core-math";
 import { fitSearchDemand, loadSearchDemand, type SearchDemand } from "@twosided/search-demand";
 import type { StudyMarket, WelfareOptions } from "@twosided/welfare";
 import { announce, estimateCosts, repricedMarkets, respond, type Chain } from "./chain";
 import { newRankings, withRankings } from "./counterfactuals";
 import type { StudyData } from "./data";
+import { demandTable } from "./demand";
 import type { Settings } from "./options";
 import { fitPlatform } from "./platform";
-import { rowsOf, sampleSearches, type Search } from "./searches";
+import { sampleSearches, type Search } from "./searches";
 import { need } from "./step";
 import { mixCurves, regressCosts } from "./supply";
 
@@ -24,7 +25,7 @@ function studyMarkets(chain: Chain, settings: Settings): StudyMarket[] {
  * rankers are the policies under study, so they stay.
  */
 async function refitOnHalf(
-  { log, columns }: StudyData,
+  { log }: StudyData,
   chain: Chain,
   settings: Settings,
   seed: number,
@@ -32,7 +33,7 @@ async function refitOnHalf(
   const random = Random.fromSeed(seed, "half");
   const half = (all: Search[]): Search[] => sampleSearches(all, Math.ceil(all.length / 2), random);
   const { fit, options, searches: fitted } = need(chain.demand);
-  const refit = await fitSearchDemand(takeRows(columns, rowsOf(half(fitted))), {
+  const refit = await fitSearchDemand(demandTable(log, half(fitted)), {
     ...options,
     start: fit,
     standardErrors: "none",
@@ -51,7 +52,10 @@ async function refitOnHalf(
   const table = await regressCosts(chain.supplySample, cells, settings, hotels);
   return {
     ...again,
-    curve: { value: mixCurves(table, chain.curve.value.pooledClasses), doubts: [] },
+    curve: {
+      value: mixCurves(table, chain.supplySample.classes, chain.curve.value.pooledClasses),
+      doubts: [],
+    },
   };
 }
 

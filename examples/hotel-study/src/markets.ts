@@ -1,33 +1,23 @@
-import {
-  clamp,
-  mean,
-  numberColumn,
-  Random,
-  requireColumn,
-  takeRows,
-  TwosidedError,
-  type Ranker,
-  type Table,
-} from "@twosided/core-math";
-import type { ExpediaLog } from "@twosided/datasets";
+import { mean, Random, takeRows, type Ranker, type Table } from "@twosided/core-math";
 import { curveRanker, type ScoreCurves } from "@twosided/learning-to-rank";
 import type { SearchDemand, SearchMarket } from "@twosided/search-demand";
 import type { Market } from "@twosided/welfare";
+import { categoriesIn, categoryOf } from "./config/features";
 import { demandColumns } from "./demand-model";
+import { featureColumns, takeLog, type Log } from "./log";
 import { rowsOf, sampleSearches, type Search } from "./searches";
-
-const DAY = 86_400_000;
-/** A search made more than this many days before the stay is early. */
-export const EARLY_DAYS = 21;
 
 /** The searches that stand for some markets. A market is one destination in one sub-period. */
 export interface MarketSample {
   /** The sampled rows of the log, market by market. */
-  log: ExpediaLog;
+  log: Log;
   /** The same rows as demand columns, with the `weight` that scales them up to their market. */
   columns: Table;
   /** Where each row stands in the whole log. */
   logRows: Int32Array;
+  /** The cost class of each row, and the classes that there are. */
+  classOf: ArrayLike<unknown>;
+  classes: string[];
   markets: Map<string, { rows: Int32Array; roomNightsSought: number }>;
 }
 
@@ -39,61 +29,48 @@ export interface HotelMarket extends Market {
 }
 
 export function groupBy<Item>(
-  items: Iterable<Item>,
-  keyOf: (item: Item) => string,
+  items: Item[],
+  keyOf: (item: Item, index: number) => string,
 ): Map<string, Item[]> {
   const groups = new Map<string, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
+  for (const [index, item] of items.entries()) {
+    const key = keyOf(item, index);
     if (!groups.has(key)) groups.set(key, []);
     groups.get(key)?.push(item);
   }
   return groups;
 }
 
-/** The searches of each destination: of those named, or else of all, the largest first. */
-export function byDestination(
-  log: ExpediaLog,
-  searches: Search[],
-  named?: (string | number)[],
-): Search[][] {
-  const destinations = groupBy(searches, ([row]) => String(log.market[row]));
-  if (!named) return [...destinations.values()].sort((a, b) => b.length - a.length);
-  return [...new Set(named.map(String))].map((id) => {
-    const found = destinations.get(id);
-    if (found) return found;
-    throw new TwosidedError(
-      "invalid-option",
-      `Option "destinations": the log has no usable search in destination ${id}.`,
-    );
-  });
+/** Splits searches into markets, each named by its destination and its period. */
+export function byMarket(log: Log, searches: Search[]): Map<string, Search[]> {
+  const tops = takeLog(
+    log,
+    searches.map(([row]) => row),
+  );
+  const parts = [tops.market, ...Object.values(featureColumns(tops, log.design.periods))];
+  return groupBy(searches, (_, search) => parts.map((part) => categoryOf(part[search])).join(" "));
 }
 
-/** Names a search's market by destination, month of the stay, weekend or not, and time before the stay. */
-export function marketNamer(log: ExpediaLog): (search: Search) => string {
-  requireColumn(log, "date_time");
-  const times = numberColumn(log, "searchTime");
-  const daysAhead = numberColumn(log, "srch_booking_window");
-  const weekend = numberColumn(log, "srch_saturday_night_bool");
-  return ([row]) => {
-    const month = new Date(times[row] + DAY * daysAhead[row]).toISOString().slice(0, 7);
-    return `${log.market[row]} ${month} ${weekend[row] ? "weekend" : "weekday"} ${daysAhead[row] > EARLY_DAYS ? "early" : "late"}`;
-  };
+function costClassesOf(log: Log): Pick<MarketSample, "classOf" | "classes"> {
+  const feature = log.design.costs.class;
+  if (!feature) return { classOf: Array.from(log.price, () => "all"), classes: ["all"] };
+  const classOf = featureColumns(log, [feature])[feature.name];
+  return { classOf, classes: categoriesIn(feature.name, classOf) };
 }
 
 /** Splits searches into markets, and keeps up to `listLimit` of each, weighted to its room-nights. */
 export function sampleMarkets(
-  log: ExpediaLog,
+  log: Log,
   searches: Search[],
   listLimit: number,
   random: Random,
 ): MarketSample {
-  const rooms = numberColumn(log, "srch_room_count");
+  const rooms = log.quantity;
   const roomNights = (some: Search[]): number =>
     some.reduce((total, [row]) => total + rooms[row] * log.nights[row], 0);
   const kept: Search[] = [];
   const weights: number[] = [];
-  const markets = [...groupBy(searches, marketNamer(log))].map(([id, all]) => {
+  const markets = [...byMarket(log, searches)].map(([id, all]) => {
     const sampled = sampleSearches(all, listLimit, random);
     const scale = roomNights(all) / roomNights(sampled);
     const first = weights.length;
@@ -103,11 +80,12 @@ export function sampleMarkets(
     return [id, { rows, roomNightsSought: roomNights(all) }] as const;
   });
   const logRows = rowsOf(kept);
-  const sample = takeRows(log, logRows);
+  const sample = takeLog(log, logRows);
   return {
     log: sample,
     columns: { ...demandColumns(sample), weight: Float64Array.from(weights) },
     logRows,
+    ...costClassesOf(sample),
     markets: new Map(markets),
   };
 }
@@ -173,12 +151,7 @@ export function rankerOf(
   });
 }
 
-export const STAR_CLASSES = ["2 or fewer", "3", "4", "5"];
-
-/** The class of each of the market's hotels. Unrated hotels are in the lowest. */
-export function starClasses(sample: MarketSample, market: HotelMarket): string[] {
-  const stars = sample.log.prop_starrating as Float64Array;
-  return hotelRows(sample, market).map(
-    ([row]) => STAR_CLASSES[clamp(Math.floor(stars[row] || 0), 2, 5) - 2],
-  );
+/** The cost class of each of the market's products. */
+export function costClasses(sample: MarketSample, market: HotelMarket): string[] {
+  return hotelRows(sample, market).map(([row]) => categoryOf(sample.classOf[row]));
 }

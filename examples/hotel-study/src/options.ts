@@ -1,5 +1,6 @@
 import { runOptions, seedOption, threadsOption, type Executor } from "@twosided/core-math";
 import { z } from "zod";
+import type { Config, StudyConfig } from "./config/schema";
 
 export const simulationSchema = z.strictObject({
   searches: z.int().min(200).max(1e6).default(50_000),
@@ -16,14 +17,16 @@ export const STUDIES = ["price-tuning", "transparency", "co-ranking", "paradox-m
 
 export const studySchema = z
   .strictObject({
+    /** Describes the log: a YAML or JSON file, or its contents. By default, Expedia's format. */
+    config: z.custom<string | StudyConfig>().optional(),
     /** Where costs and counterfactuals are computed. By default, the largest destinations. */
     destinations: z
       .array(z.union([z.string(), z.number()]))
       .min(1)
       .optional(),
-    /** A search that shows a nightly price outside this range is set aside. */
-    minPrice: z.number().positive().default(10),
-    maxPrice: z.number().positive().default(1000),
+    /** A search that shows a price outside this range is set aside. By default, the config's. */
+    minPrice: z.number().positive().optional(),
+    maxPrice: z.number().positive().optional(),
     commission: z.number().min(0).lt(1).default(0.1),
     /** The share of all searches that have a click, for a log that keeps only those. */
     clickRate: z.number().gt(0).lt(1).optional(),
@@ -47,13 +50,17 @@ export const studySchema = z
     threads: threadsOption,
     ...runOptions,
   })
-  .refine(({ minPrice, maxPrice }) => minPrice < maxPrice, "minPrice must be below maxPrice");
+  .refine(
+    ({ minPrice = 0, maxPrice = Infinity }) => minPrice < maxPrice,
+    "minPrice must be below maxPrice",
+  );
 
 export type StudyOptions = z.input<typeof studySchema>;
 export type SimulationSettings = z.output<typeof simulationSchema>;
 
 /** What every step is given. */
 export interface Settings extends z.output<typeof studySchema> {
+  config?: Config;
   executor: Executor;
 }
 

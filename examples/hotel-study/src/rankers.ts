@@ -1,13 +1,16 @@
-import { Random, takeRows } from "@twosided/core-math";
-import type { ExpediaLog } from "@twosided/datasets";
+import { Random } from "@twosided/core-math";
 import {
   compareRankers,
   fitOutOfFold,
   rankerQuality,
   type FoldRankers,
 } from "@twosided/learning-to-rank";
+import type { Feature } from "./config/features";
+import { LEVELS, type Level } from "./config/schema";
+import { namesOf } from "./demand-model";
+import { takeLog, type Log } from "./log";
 import { fitOptions, type Settings } from "./options";
-import { hotelFeatures, LEVELS, priceConstraints, type Level } from "./ranker-features";
+import { featuresAt, priceConstraints, rankerColumns } from "./ranker-features";
 import { having, rowsOf, sampleSearches, type Search } from "./searches";
 import { doubtsFrom, unidentified, type Step } from "./step";
 
@@ -19,7 +22,7 @@ const ENOUGH_BOOKINGS = 500;
 const RELEVANCE = { query: "search", label: "relevance" };
 
 export interface TrainedRankers {
-  levels: { level: Level; features: string[]; model: FoldRankers & { scores: Float64Array } }[];
+  levels: { level: Level; features: Feature[]; model: FoldRankers & { scores: Float64Array } }[];
   searches: number;
   bookings: number;
   /** Out-of-fold losses, after a random order's. */
@@ -31,7 +34,6 @@ export interface TrainedRankers {
 /** The settings of the study's rankers, for a training set of this many searches. */
 export function rankerSettings(searches: number): {
   trees: number;
-
   learningRate: number;
   models: number;
 } {
@@ -41,39 +43,63 @@ export function rankerSettings(searches: number): {
 }
 
 /**
- * Trains a ranker at each level on the searches shown in random order. They are trained in folds,
- * so that no search is ever ranked by a model that saw its clicks.
+ * The searches on which rankers are trained, and what is in doubt before they are. They are those
+ * in random order, unless the config names no column that marks them.
+ */
+export function rankerSample(
+  log: Log,
+  usable: Search[],
+  { seed }: Settings,
+): { searches: Search[]; bookings: number; isRandom: boolean; doubts: string[] } {
+  const { columns, words } = log.design.config;
+  const isRandom = columns.randomOrder !== undefined;
+  const shown = isRandom ? having(log.randomOrder, usable) : usable;
+  if (shown.length === 0)
+    throw unidentified(
+      "The log has no searches in random order, so new rankers cannot be trained. With a config that names no randomOrder column, they learn from the default order.",
+    );
+  const clicked = having(log.clicked, shown);
+  const searches = sampleSearches(clicked, SEARCH_LIMIT, Random.fromSeed(seed, "rankers"));
+  if (searches.length < 5 * FOLDS) {
+    throw unidentified(
+      `New rankers need at least ${5 * FOLDS} searches ${isRandom ? "in random order " : ""}with a click, and the log has ${searches.length}.`,
+    );
+  }
+  const bookings = having(log.purchased, searches).length;
+  const doubts = doubtsFrom(
+    bookings < ENOUGH_BOOKINGS &&
+      `The new rankers have too few ${words.purchase[1]} to learn from: ${bookings}.`,
+    !isRandom &&
+      "The new rankers learn from the default order, so they may inherit some of its effect on clicks.",
+  );
+  return { searches, bookings, isRandom, doubts };
+}
+
+/**
+ * Trains a ranker at each level. They are trained in folds, so that no search is ever ranked by a
+ * model that saw its clicks.
  */
 export async function trainRankers(
-  log: ExpediaLog,
+  log: Log,
   usable: Search[],
   settings: Settings,
   wanted: readonly Level[] = LEVELS,
 ): Promise<Step<TrainedRankers>> {
   const { seed } = settings;
-  const random = having(log.randomOrder, usable);
-  if (random.length === 0)
-    throw unidentified(
-      "The log has no searches in random order, so new rankers cannot be trained.",
-    );
-  const searches = sampleSearches(
-    having(log.clicked, random),
-    SEARCH_LIMIT,
-    Random.fromSeed(seed, "rankers"),
-  );
-  if (searches.length < 5 * FOLDS) {
-    throw unidentified(
-      `New rankers need at least ${5 * FOLDS} searches in random order with a click, and the log has ${searches.length}.`,
-    );
-  }
-  const { table, levels: featuresAt } = hotelFeatures(takeRows(log, rowsOf(searches)));
+  const sample = rankerSample(log, usable, settings);
+  const { searches, bookings } = sample;
+  const table = rankerColumns(takeLog(log, rowsOf(searches)));
   const levels: TrainedRankers["levels"] = [];
   for (const level of wanted) {
-    const features = featuresAt[level];
-    const model = await fitOutOfFold(table, {
-      ...{ ...RELEVANCE, features, monotone: priceConstraints(features), folds: FOLDS },
-      ...{ ...rankerSettings(searches.length), seed, ...fitOptions(settings) },
-    });
+    const features = featuresAt(log.design, level);
+    const same = levels.find((earlier) => earlier.features.length === features.length);
+    const model =
+      same?.model ??
+      (await fitOutOfFold(table, {
+        ...{ ...RELEVANCE, features: namesOf(features), monotone: priceConstraints(features) },
+        ...{ ...rankerSettings(searches.length), folds: FOLDS, seed, ...fitOptions(settings) },
+        ...(!sample.isRandom && { position: "slot" }),
+      }));
     levels.push({ level, features, model });
   }
 
@@ -94,10 +120,8 @@ export async function trainRankers(
     Object.fromEntries(wanted.map((level, i) => [level, scores[i]])),
     RELEVANCE,
   );
-  const bookings = having(log.purchased, searches).length;
   const doubts = doubtsFrom(
-    bookings < ENOUGH_BOOKINGS &&
-      `The new rankers have too few bookings to learn from: ${bookings}.`,
+    ...sample.doubts,
     gains[0].lower <= 0 && "The new rankers do not clearly beat a random order.",
   );
   return { value: { levels, searches: searches.length, bookings, quality, gains }, doubts };

@@ -9,6 +9,7 @@ import type { DataSummary } from "./data";
 import type { SlotFit, ThresholdFit } from "./demand";
 import type { MarketSample } from "./markets";
 import type { Studies } from "./policies/run";
+import type { ProductOutcome } from "./products";
 import type { TrainedRankers } from "./rankers";
 import type { TrueResults } from "./simulation/comparison";
 import type { SmoothingCheck } from "./smoothing";
@@ -39,8 +40,8 @@ export interface EquilibriumChecks {
   baselinePriceError: number | null;
   /** The most that a hotel gains by moving its price alone, beyond simulation error, as a fraction of its profit. */
   largestDeviationGain: number | null;
-  /** Of the repriced hotels, how many keep a price that the model cannot explain as their best. */
-  hotels: number;
+  /** Of the repriced products, how many keep a price that the model cannot explain as their best. */
+  products: number;
   heldPrices: number;
   /** The factor by which a price may rise or fall, if it is limited, and the most prices at a limit in any row. */
   priceLimit: number | null;
@@ -56,6 +57,7 @@ export interface StudyResults extends Estimates {
   repriced: Coverage;
   welfare: WelfareRow[];
   priceChanges: PriceChange[];
+  products: ProductOutcome[];
   /** If intervals were asked for: their method and failed replicates, or why there are none. */
   intervals?: IntervalSummary | { unidentified: string };
   checks: EquilibriumChecks & { smoothing: SmoothingCheck[] };
@@ -109,7 +111,7 @@ export function summariseChain({
     costs: {
       ...verdict(demand, platform, cells),
       ...coverage(supplySample),
-      byClass: costsByClass(cells.value ?? []),
+      byClass: costsByClass(cells.value ?? [], supplySample.classes),
       medianRankShare: rankShares.length > 0 ? median(rankShares) : null,
     },
     costCurve: {
@@ -135,7 +137,7 @@ export function summariseChecks(chain: Chain, table: WelfareTable | null): Equil
   return {
     baselinePriceError: checks?.baselinePriceError ?? null,
     largestDeviationGain: checks?.largestDeviationGain ?? null,
-    hotels: products.filter(({ ranker, pricing }) => ranker === "baseline" && pricing === "fixed")
+    products: products.filter(({ ranker, pricing }) => ranker === "baseline" && pricing === "fixed")
       .length,
     heldPrices: checks?.held.length ?? 0,
     priceLimit: hasPriceLimits(chain) ? PRICE_LIMIT : null,

@@ -1,14 +1,12 @@
-import { basename } from "node:path";
 import {
   parseOptions,
   poolExecutor,
-  toTable,
   TwosidedError,
   type TableInput,
 } from "@twosided/core-math";
-import { toExpediaLog } from "@twosided/datasets";
 import type { WelfareTable } from "@twosided/welfare";
 import { announce, estimateChain, repricedMarkets, resultsOf, type Chain } from "./chain";
+import { readConfig } from "./config/read-config";
 import {
   compareRankings,
   newRankings,
@@ -16,17 +14,17 @@ import {
   stepsBehind,
   welfareRows,
 } from "./counterfactuals";
-import { prepareData, readData, summariseData, type StudyData } from "./data";
+import { loadData, prepareData, summariseData, type StudyData } from "./data";
 import { fitBySlot, fitByThreshold } from "./demand";
 import { intervalRules } from "./intervals";
 import { simulationSchema, studySchema, type Settings, type StudyOptions } from "./options";
 import { runStudies } from "./policies/run";
+import { productOutcomes } from "./products";
 import { provenanceOf } from "./provenance";
 import { describeFinding } from "./report/finding";
 import { coverage, summariseChain, summariseChecks, type StudyResults } from "./results";
-import { withoutStrayClickless } from "./searches";
 import { compareWithTruth } from "./simulation/comparison";
-import { simulateLog, type SimulatedMarket } from "./simulation/market";
+import { inExpediaFormat, simulateLog, type SimulatedMarket } from "./simulation/market";
 import type { Truth } from "./simulation/truth";
 import { checkSmoothing } from "./smoothing";
 import { attempt, type Step } from "./step";
@@ -36,23 +34,21 @@ async function study(
   truth: Truth | undefined,
   settings: Settings,
 ): Promise<StudyResults> {
-  const { log, columns, all, searches } = data;
-  const chain = await estimateChain(log, columns, searches, settings);
+  const { log, searches } = data;
+  const chain = await estimateChain(log, searches, settings);
   announce(settings, "Solving for prices and welfare");
   const { table, intervals } = await solveTable(data, chain, settings);
 
   announce(settings, "Checking the fit and the smoothing");
   const demand = chain.demand.value;
   const smoothing = await checkSmoothing(chain, settings);
-  const summary = summariseData(source, data, settings);
+  const summary = summariseData(source, data);
   const results: Omit<StudyResults, "finding"> = {
     data: summary,
     ...summariseChain(chain),
-    fitBySlot: demand ? fitBySlot(log, columns, demand, settings.seed) : [],
+    fitBySlot: demand ? fitBySlot(log, demand, settings.seed) : [],
     priceThresholds:
-      demand && summary.setAside.searches > 0
-        ? await fitByThreshold(log, columns, withoutStrayClickless(log, all), demand, settings)
-        : [],
+      demand && summary.setAside.searches > 0 ? await fitByThreshold(data, demand, settings) : [],
     repriced: coverage(chain.repricedSample),
     welfare: welfareRows(table, (ranker, pricing) => [
       ...stepsBehind(chain, ranker, pricing),
@@ -60,6 +56,7 @@ async function study(
     ]),
     ...(intervals && { intervals }),
     priceChanges: table.value ? priceChanges(table.value) : [],
+    products: productOutcomes(chain.repricedSample, table.value),
     checks: { ...summariseChecks(chain, table.value), smoothing: smoothing.value ?? [] },
     studies: await runStudies(chain, settings),
     provenance: provenanceOf("hotel study", settings, [...resultsOf(chain), table.value]),
@@ -101,30 +98,39 @@ export async function withSettings<Result>(
   run: (settings: Settings) => Promise<Result>,
 ): Promise<Result> {
   const parsed = parseOptions(caller, studySchema, options);
+  const config = parsed.config === undefined ? undefined : await readConfig(parsed.config);
   const executor = poolExecutor({
     workerModule: new URL("../dist/worker.js", import.meta.url),
     threads: parsed.threads,
   });
   try {
-    return await run({ ...parsed, executor });
+    return await run({ ...parsed, config, executor });
   } finally {
     await executor.close();
   }
 }
 
-function simulate(settings: Settings): Promise<SimulatedMarket> {
+function simulate(settings: Settings): ReturnType<typeof simulateLog> {
+  if (settings.config)
+    throw new TwosidedError(
+      "invalid-option",
+      'Option "config" describes a log, and none is given.',
+    );
   announce(settings, "Simulating a market in equilibrium");
   return simulateLog(settings.simulation ?? simulationSchema.parse({}), settings);
 }
 
 /** Simulates the market that {@link runStudy} studies when it is given no log. */
 export function simulateMarket(options?: StudyOptions): Promise<SimulatedMarket> {
-  return withSettings("simulateMarket", options, simulate);
+  return withSettings("simulateMarket", options, async (settings) => {
+    const market = await simulate(settings);
+    return { ...market, log: inExpediaFormat(market.log) };
+  });
 }
 
 /**
  * Runs Kaye's study of personalised rankings, from a click log to the welfare table.
- * @param data a path or a table in Expedia's format. Without one, a market is simulated, and the
+ * @param data a path or a table, in Expedia's format or as the option `config` describes. Without one, a market is simulated, and the
  * results also hold its truth.
  */
 export function runStudy(
@@ -142,15 +148,7 @@ export function runStudy(
         'runStudy: option "simulation" has no effect when a log is given.',
       );
     }
-    if (typeof data !== "string") {
-      const log = toExpediaLog(toTable(data), settings.dateOrder);
-      return study({ source: "given", ...prepareData(log, settings) }, undefined, settings);
-    }
-    announce(settings, `Reading ${data}`);
-    return study(
-      { source: basename(data), ...(await readData(data, settings)) },
-      undefined,
-      settings,
-    );
+    if (typeof data === "string") announce(settings, `Reading ${data}`);
+    return study(await loadData(data, settings), undefined, settings);
   });
 }

@@ -7,42 +7,24 @@ import {
   type Id,
 } from "@twosided/core-math";
 import { fitCostTable, recoverCosts, type CostCurveFit, type CostTable } from "@twosided/welfare";
+import { namesOf } from "./demand-model";
 import { quantityInstruments } from "./instruments";
-import {
-  hotelRows,
-  STAR_CLASSES,
-  starClasses,
-  type HotelMarket,
-  type MarketSample,
-} from "./markets";
+import { termColumns } from "./log";
+import { costClasses, hotelRows, type HotelMarket, type MarketSample } from "./markets";
 import { solveOptions, type Settings } from "./options";
 import { percent } from "./report/labels";
 import { doubtsFrom, unidentified, type Step } from "./step";
 
 /** Costs outside the repriced markets only feed a regression, which averages their noise away. */
 const DRAWS_PER_MARKET = 256;
-const OWN_FEATURES = [
-  "threeStars",
-  "fourStars",
-  "fiveStars",
-  "unrated",
-  "brand",
-  "promotion",
-  "review",
-  "unreviewed",
-  "location1",
-  "location2",
-  "noLocation2",
-];
 /** The 5% critical value, shared among four classes. */
 const DISTINCT_ERRORS = 2.5;
-const COST_CONTROLS = ["location1", "review", "brand"];
 
 /** One hotel in one market. */
 export interface Cell {
   market: string;
   hotel: Id;
-  starClass: string;
+  costClass: string;
   /** One of the sample's rows that show the hotel. */
   row: number;
   searches: number;
@@ -73,10 +55,10 @@ export async function recoverCells(
     const { costs, quantities, directSlope, rankSlope, upwardSloping } = recovered.markets[m];
     const shown = hotelRows(sample, market);
     const { roomNightsSought = 0 } = sample.markets.get(market.id) ?? {};
-    return starClasses(sample, market).map((starClass, j): Cell => {
+    return costClasses(sample, market).map((costClass, j): Cell => {
       const [row] = shown[j];
       return {
-        ...{ market: market.id, hotel: sample.log.product[row] as Id, starClass, row },
+        ...{ market: market.id, hotel: sample.log.product[row] as Id, costClass, row },
         ...{
           searches: shown[j].length,
           roomNightsSought,
@@ -92,17 +74,18 @@ export async function recoverCells(
   });
   const implausible = cells.filter(({ cost }) => !(cost >= 0)).length / cells.length;
   const seenOnce = shareSeenOnce(cells);
+  const { product } = sample.log.design.config.words;
   const doubts = doubtsFrom(
     implausible > 0.1 &&
       `${percent(implausible, 0)} of the implied marginal costs are negative or undefined.`,
     seenOnce > 0.5 &&
-      `${percent(seenOnce, 0)} of hotels are seen in only one search of their sub-period.`,
+      `${percent(seenOnce, 0)} of ${product[1]} are seen in only one search of their sub-period.`,
   );
   return { value: cells, doubts, source: { provenance: recovered.provenance } };
 }
 
 /**
- * Regresses cost on quantity and its square, by star class, with instruments.
+ * Regresses cost on quantity and its square, by class, with instruments.
  * @param hotels restricts the regression to these; all still count as rivals
  */
 export function regressCosts(
@@ -113,17 +96,19 @@ export function regressCosts(
 ): Promise<CostTable> {
   const usable = cells.filter(({ cost }) => Number.isFinite(cost));
   const rows = toTable(usable);
-  const ofCells = (values: ArrayLike<unknown>): Float64Array =>
-    Float64Array.from(usable, ({ row }) => (values[row] as number) || 0);
+  const { own, rivals, controls } = sample.log.design.costs;
+  const features = termColumns(sample.log, [...own, ...rivals, ...controls]);
   const table = {
     ...rows,
     ...Object.fromEntries(
       ["quantity", "roomNightsSought"].map((name) => [name, numberColumn(rows, name)]),
     ),
-    ...Object.fromEntries(OWN_FEATURES.map((name) => [name, ofCells(sample.columns[name])])),
-    stars: ofCells(sample.log.prop_starrating),
+    ...takeRows(
+      features,
+      usable.map(({ row }) => row),
+    ),
   };
-  const instruments = quantityInstruments(table, OWN_FEATURES);
+  const instruments = quantityInstruments(table, namesOf(own), namesOf(rivals));
   return fitCostTable(
     takeRows(
       { ...table, ...instruments },
@@ -133,8 +118,8 @@ export function regressCosts(
       ...{
         cost: "cost",
         quantity: "quantity",
-        class: "starClass",
-        controls: COST_CONTROLS,
+        class: "costClass",
+        controls: namesOf(controls),
         fixedEffects: ["market"],
       },
       ...{ instruments: Object.keys(instruments), cluster: "hotel", signal: settings.signal },
@@ -143,9 +128,9 @@ export function regressCosts(
 }
 
 /** A class's own estimates are far noisier than the pooled ones, so they must differ beyond that noise. */
-function hasOwnCurve({ byClass, pooled }: CostTable, starClass: string): boolean {
+function hasOwnCurve({ byClass, pooled }: CostTable, costClass: string): boolean {
   const [own, shared] = [byClass, pooled].map(({ classes }) =>
-    classes.find((fit) => fit.class === starClass),
+    classes.find((fit) => fit.class === costClass),
   );
   if (own?.status !== "ok") return false;
   if (shared?.status !== "ok") return true;
@@ -168,12 +153,12 @@ export async function fitCurve(
   }
   if (shareSeenOnce(cells) > 0.5) {
     throw unidentified(
-      "Most hotels are seen in only one search of their sub-period, which says too little of their sales to trace a cost curve.",
+      `Most ${sample.log.design.config.words.product[1]} are seen in only one search of their sub-period, which says too little of their sales to trace a cost curve.`,
     );
   }
   const table = await regressCosts(sample, cells, settings);
-  const pooledClasses = STAR_CLASSES.filter((starClass) => !hasOwnCurve(table, starClass));
-  const curve = mixCurves(table, pooledClasses);
+  const pooledClasses = sample.classes.filter((costClass) => !hasOwnCurve(table, costClass));
+  const curve = mixCurves(table, sample.classes, pooledClasses);
   const failed = curve.classes.find(({ status }) => status === "unidentified");
   if (failed) throw unidentified(`The cost curve is not identified: ${failed.reason}.`);
   if (curve.classes.some(({ quadratic }) => Number(quadratic) < 0)) {
@@ -195,14 +180,18 @@ export interface FittedCurve extends CostCurveFit {
   table: CostTable["rows"];
 }
 
-export function mixCurves({ byClass, pooled, rows }: CostTable, pooledClasses: Id[]): FittedCurve {
-  const classes = STAR_CLASSES.map((starClass) => {
-    const own = byClass.classes.find((fit) => fit.class === starClass);
-    return own && !pooledClasses.includes(starClass)
+export function mixCurves(
+  { byClass, pooled, rows }: CostTable,
+  allClasses: string[],
+  pooledClasses: Id[],
+): FittedCurve {
+  const classes = allClasses.map((costClass) => {
+    const own = byClass.classes.find((fit) => fit.class === costClass);
+    return own && !pooledClasses.includes(costClass)
       ? own
       : {
           ...(pooled.classes.find((fit) => fit.status !== "unidentified") ?? pooled.classes[0]),
-          class: starClass,
+          class: costClass,
           rows: own?.rows ?? 0,
         };
   });
@@ -210,7 +199,7 @@ export function mixCurves({ byClass, pooled, rows }: CostTable, pooledClasses: I
 }
 
 export interface ClassCosts {
-  starClass: string;
+  costClass: string;
   cells: number;
   medianPrice: number;
   lowerQuartile: number;
@@ -220,9 +209,9 @@ export interface ClassCosts {
   undefined: number;
 }
 
-export function costsByClass(cells: Cell[]): ClassCosts[] {
-  return STAR_CLASSES.flatMap((starClass) => {
-    const members = cells.filter((cell) => cell.starClass === starClass);
+export function costsByClass(cells: Cell[], classes: string[]): ClassCosts[] {
+  return classes.flatMap((costClass) => {
+    const members = cells.filter((cell) => cell.costClass === costClass);
     if (members.length === 0) return [];
     const costs = members.map(({ cost }) => cost).filter(Number.isFinite);
     const [lowerQuartile, medianCost, upperQuartile] = quantiles(costs, [0.25, 0.5, 0.75]);
@@ -232,7 +221,7 @@ export function costsByClass(cells: Cell[]): ClassCosts[] {
     );
     const negative = costs.filter((cost) => cost < 0).length;
     return {
-      starClass,
+      costClass,
       cells: members.length,
       medianPrice,
       lowerQuartile,

@@ -6,7 +6,10 @@ import { fileURLToPath } from "node:url";
 import { sum, takeRows } from "@twosided/core-math";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { simulateMarket } from "../dist/index.js";
+import { EXPEDIA } from "../src/config/expedia";
 import { prepareData } from "../src/data";
+import { demandTable } from "../src/demand";
+import { toLog } from "../src/log";
 import { having, listSearches, rowsOf } from "../src/searches";
 import { asCsv } from "./small-market";
 
@@ -100,7 +103,7 @@ it("runs what it can on a log without random-order searches, and counts what it 
 });
 
 it("sets a stray clickless search aside, and ignores what is paid on rows without a booking", () => {
-  const clicked = having(log.clicked, listSearches(log));
+  const clicked = having(log.clicked, listSearches(toLog(log, EXPEDIA)));
   const cut = takeRows(log, rowsOf(clicked));
   cut.clicked.fill(0, 0, clicked[0].length);
   cut.purchased.fill(0, 0, clicked[0].length);
@@ -110,7 +113,12 @@ it("sets a stray clickless search aside, and ignores what is paid on rows withou
     booking_bool: cut.purchased,
     gross_bookings_usd: cut.gross_bookings_usd.map((paid) => paid || 0),
   };
-  const { searches, columns } = prepareData(filled, { minPrice: 1, maxPrice: 1e4 });
+  const { searches, log: prepared } = prepareData(toLog(filled, EXPEDIA), {
+    minPrice: 1,
+    maxPrice: 1e4,
+  });
   expect(searches).toHaveLength(clicked.length - 1);
-  expect(columns.fee.filter(Number.isFinite)).toHaveLength(sum(cut.purchased));
+  expect(demandTable(prepared, searches).fee.filter(Number.isFinite)).toHaveLength(
+    sum(cut.purchased),
+  );
 });

@@ -3,7 +3,6 @@ import { defineSearchDemand, loadSearchDemand } from "@twosided/search-demand";
 import { expect, it } from "vitest";
 import { estimateChain } from "../src/chain";
 import { newRankings } from "../src/counterfactuals";
-import { demandColumns } from "../src/demand-model";
 import { listRows, rankerOf } from "../src/markets";
 import { listSearches } from "../src/searches";
 import { solveTruth } from "../src/simulation/comparison";
@@ -93,7 +92,7 @@ function total(values) {
 it("has a true welfare table that literal rankings and searches confirm", () =>
   withSettings("test", { threads: 1, draws: 8000 }, async (settings) => {
     const { log, truth } = await simulateLog(SHAPE, settings);
-    const chain = await estimateChain(log, demandColumns(log), listSearches(log), settings);
+    const chain = await estimateChain(log, listSearches(log), settings);
     const table = await solveTruth(truth, chain, settings);
     const sample = chain.repricedSample;
     const markets = trueMarkets(sample, truth);

@@ -23,14 +23,12 @@ function plainColumn(values: unknown[]): Column {
 
 export async function readParquet(
   file: ArrayBuffer,
-  wants: (name: string) => boolean,
+  choose: (names: string[]) => string[],
 ): Promise<Table> {
   const { parquetMetadata, parquetRead, parquetSchema } = await import("hyparquet");
   const { compressors } = await import("hyparquet-compressors");
   const metadata = parquetMetadata(file);
-  const names = parquetSchema(metadata)
-    .children.map(({ element }) => element.name)
-    .filter(wants);
+  const names = choose(parquetSchema(metadata).children.map(({ element }) => element.name));
   const rows = Number(metadata.num_rows);
   checkSize(rows, names.length);
   const entries = [];
@@ -52,11 +50,11 @@ export async function readParquet(
 
 export async function readArrow(
   file: ArrayBuffer,
-  wants: (name: string) => boolean,
+  choose: (names: string[]) => string[],
 ): Promise<Table> {
   const { tableFromIPC } = await import("@uwdata/flechette");
   const table = tableFromIPC(file, { useBigInt: true, useDate: true });
-  const names = table.schema.fields.map(({ name }) => name).filter(wants);
+  const names = choose(table.schema.fields.map(({ name }) => name));
   checkSize(table.numRows, names.length);
   return Object.fromEntries(names.map((name) => [name, plainColumn([...table.getChild(name)])]));
 }

@@ -10,8 +10,9 @@ import {
 } from "@twosided/core-math";
 import { z } from "zod";
 import { dateColumn, type DateOrder } from "./dates";
+import { withStandardNames } from "./names";
 import { readSource, type Source } from "./source";
-import { formatOptions, parseTable, withStandardNames } from "./table";
+import { formatOptions, parseTable } from "./table";
 
 const IDS = [
   "srch_id",
@@ -97,7 +98,7 @@ export async function readExpedia(source: Source, options?: ExpediaOptions): Pro
   const { dateOrder, ...format } = parseOptions("readExpedia", schema, options);
   return readSource(source, format, async (bytes) =>
     toExpediaLog(
-      await parseTable(bytes, { ...format, wants: () => true, isText: () => false }),
+      await parseTable(bytes, { ...format, choose: (names) => names, chooseText: () => [] }),
       dateOrder,
     ),
   );

@@ -4,6 +4,7 @@ export { dateColumn } from "./dates";
 export type { DateOrder } from "./dates";
 export { readExpedia, toExpediaLog } from "./expedia";
 export type { ExpediaLog, ExpediaOptions } from "./expedia";
+export { selectColumns, standardName } from "./names";
 export type { Source } from "./source";
 export { readSvmlight } from "./svmlight";
 export type { SvmlightOptions } from "./svmlight";

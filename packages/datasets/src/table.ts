@@ -1,13 +1,8 @@
-import {
-  parseOptions,
-  requireColumn,
-  runOptions,
-  TwosidedError,
-  type Table,
-} from "@twosided/core-math";
+import { parseOptions, runOptions, TwosidedError, type Table } from "@twosided/core-math";
 import { z } from "zod";
 import { readArrow, readParquet } from "./columnar";
 import { readCsv, type CsvOptions } from "./csv/read-csv";
+import { findName, selectColumns } from "./names";
 import { allBytes, readSource, startsWith, type Bytes, type Source } from "./source";
 
 /** The options that every reader of tables takes. */
@@ -20,7 +15,7 @@ export const formatOptions = {
 };
 
 const schema = z.strictObject({
-  /** Read only these columns. */
+  /** Read only these columns. The file's names may differ from them in case and spacing. */
   columns: z.array(z.string()).optional(),
   /** Columns of a CSV file to keep as text, even if they hold only numbers. */
   text: z.array(z.string()).default([]),
@@ -32,9 +27,9 @@ export type TableOptions = z.input<typeof schema>;
 /** Reads a table in any supported format, which its first bytes tell. */
 export async function parseTable(bytes: Bytes, options: CsvOptions): Promise<Table> {
   const is = (signature: string): boolean => startsWith(bytes.head, signature);
-  if (is("PAR1")) return readParquet(await allBytes(bytes), options.wants);
+  if (is("PAR1")) return readParquet(await allBytes(bytes), options.choose);
   if (is("ARROW1") || is("\xff\xff\xff\xff"))
-    return readArrow(await allBytes(bytes), options.wants);
+    return readArrow(await allBytes(bytes), options.choose);
   if (is("PK\x03\x04")) {
     throw new TwosidedError(
       "unsupported",
@@ -53,27 +48,9 @@ export async function readTable(source: Source, options?: TableOptions): Promise
   return readSource(source, format, async (bytes) => {
     const table = await parseTable(bytes, {
       ...format,
-      wants: (name) => columns?.includes(name) ?? true,
-      isText: (name) => text.includes(name),
+      choose: (names) => columns?.map((name) => findName(names, name)) ?? names,
+      chooseText: (names) => text.map((name) => findName(names, name)),
     });
-    for (const name of [...(columns ?? []), ...text]) requireColumn(table, name);
-    return table;
+    return columns ? selectColumns(table, columns) : table;
   });
-}
-
-/** The spelling under which a known format's column is looked up: "Srch ID" is srch_id. */
-export function standardName(name: string): string {
-  return name.toLowerCase().replace(/[\s.-]+/g, "_");
-}
-
-/** Renames the columns that are among the `known` ones in all but case and spacing. */
-export function withStandardNames(table: Table, known: readonly string[]): Table {
-  const renamed = new Map<string, Table[string]>();
-  for (const [name, column] of Object.entries(table)) {
-    const standard = known.includes(standardName(name)) ? standardName(name) : name;
-    if (renamed.has(standard))
-      throw new TwosidedError("invalid-data", `The header names "${standard}" twice.`);
-    renamed.set(standard, column);
-  }
-  return Object.fromEntries(renamed);
 }

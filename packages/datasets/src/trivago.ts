@@ -9,8 +9,9 @@ import {
   type Table,
 } from "@twosided/core-math";
 import { z } from "zod";
+import { standardName, withStandardNames } from "./names";
 import { readSource, type Source } from "./source";
-import { formatOptions, parseTable, standardName, withStandardNames } from "./table";
+import { formatOptions, parseTable } from "./table";
 
 type Text = (string | null)[];
 
@@ -84,8 +85,9 @@ function readFormat(source: Source, options: TrivagoOptions, format: Format): Pr
   const { numbers, keys, texts, optional } = format;
   const allText = [...keys, ...texts, ...optional];
   return readSource(source, options, async (bytes) => {
-    const isText = (name: string): boolean => allText.includes(standardName(name));
-    const parsed = await parseTable(bytes, { ...options, wants: () => true, isText });
+    const chooseText = (names: string[]): string[] =>
+      names.filter((name) => allText.includes(standardName(name)));
+    const parsed = await parseTable(bytes, { ...options, choose: (names) => names, chooseText });
     const table = withStandardNames(parsed, [...numbers, ...allText]);
     const rows = rowCount(table);
     for (const name of optional) table[name] ??= new Array(rows).fill(null);

@@ -3,15 +3,17 @@ import { mean, standardDeviation } from "@twosided/core-math";
 import { expediaFolds, meanNdcg, mq2008Folds } from "../test/real-data.js";
 
 async function studyCase() {
-  const { hotelFeatures, priceConstraints, rankerSettings } = await import("@twosided/hotel-study");
+  const { hotelFeatures, rankerSettings } = await import("@twosided/hotel-study");
+  let monotone;
   const data = await expediaFolds((log) => {
-    const { table, levels } = hotelFeatures(log);
+    const { table, levels, ...constraints } = hotelFeatures(log);
+    ({ monotone } = constraints);
     return Object.fromEntries(levels["most-personalized"].map((name) => [name, table[name]]));
   });
   const searches = new Set(data.folds[0].train.query).size;
   return {
     ...data,
-    options: { ...rankerSettings(searches), monotone: priceConstraints(data.features) },
+    options: { ...rankerSettings(searches), monotone },
   };
 }
 

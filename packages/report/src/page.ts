@@ -2,12 +2,20 @@ import { drawChart, type ChartOptions } from "./charts";
 import { escapeHtml } from "./escape";
 import { formatTable, type TableOptions } from "./tables";
 
+interface Figure {
+  caption?: string;
+  /** The name of its file, without an extension, if it is exported. */
+  name?: string;
+}
+
+type ChartBlock = Figure & ChartOptions & { chart: readonly object[] };
+
 /** A paragraph, a list, a table or a chart. All text is shown as text, never as markup. */
 export type Block =
   | string
   | { list: string[] }
-  | { table: readonly object[]; columns?: TableOptions["columns"]; caption?: string }
-  | ({ chart: readonly object[]; caption?: string } & ChartOptions);
+  | (Figure & { table: readonly object[]; columns?: TableOptions["columns"] })
+  | ChartBlock;
 
 export interface Section {
   heading: string;
@@ -37,6 +45,12 @@ function figure(content: string, caption: string | undefined): string {
   return `<figure>${caption ? `<figcaption>${escapeHtml(caption)}</figcaption>` : ""}${content}</figure>`;
 }
 
+export function drawBlock({ chart, ...options }: ChartBlock): string {
+  delete options.caption;
+  delete options.name;
+  return drawChart(chart, options);
+}
+
 function renderBlock(block: Block): string {
   if (typeof block === "string") return `<p>${escapeHtml(block)}</p>`;
   if ("list" in block)
@@ -47,10 +61,9 @@ function renderBlock(block: Block): string {
       block.caption,
     );
   }
-  const { chart, caption, ...options } = block;
   return figure(
-    chart.length > 0 ? drawChart(chart, options) : "<p>There is nothing to draw.</p>",
-    caption,
+    block.chart.length > 0 ? drawBlock(block) : "<p>There is nothing to draw.</p>",
+    block.caption,
   );
 }
 

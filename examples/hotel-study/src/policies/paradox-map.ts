@@ -1,9 +1,10 @@
 import { groupRows, spreadWithin } from "@twosided/core-math";
-import { announce, chooseSamples, respond } from "../chain";
+import { announce, respond } from "../chain";
 import { compareRankings, solverDoubts } from "../counterfactuals";
 import type { MarketSample } from "../markets";
 import { simulationSchema, type Settings, type SimulationSettings } from "../options";
 import { trainRankers } from "../rankers";
+import { chooseSamples } from "../samples";
 import { listSearches } from "../searches";
 import { simulateLog } from "../simulation/market";
 import { trueMarkets, trueRanking } from "../simulation/truth";
@@ -24,7 +25,7 @@ export interface MapCell
 /** The default ranking's slot coefficients, for scores whose spread within a list is 1. */
 function normalisedSlotCoefficients({ log }: MarketSample, priceWeight: number): Float64Array {
   const { curves, slotCoefficients } = trueRanking(log, priceWeight);
-  const spread = spreadWithin(curves.score, groupRows(log, "search"));
+  const spread = spreadWithin(curves.score, groupRows({ search: log.search }, "search"));
   return slotCoefficients.map((coefficient) => spread * coefficient);
 }
 

@@ -1,15 +1,17 @@
 import type { Block, Section } from "@twosided/report";
 import type { StudyResults } from "../results";
 import { count, statusNote } from "./labels";
+import { capitalised, money, perPrice } from "./words";
 
 const SAMPLING_NOTES: Record<string, string> = {
   complete: "The log holds searches without a click, so the likelihood needs no correction.",
   clicks: "Every search has a click, so the likelihood is conditioned on one.",
   "clicks-and-bookings":
-    "Every search has a click, so the likelihood is conditioned on one. Searches in the default order are also conditioned on whether they booked, since bookings are over-sampled among them.",
+    "Every search has a click, so the likelihood is conditioned on one. Searches in the default order are also conditioned on whether they bought, since purchases are over-sampled among them.",
 };
 
-function slotChart({ fitBySlot }: StudyResults, outcome: "Clicks" | "Bookings"): Block {
+function slotChart({ fitBySlot, data }: StudyResults, outcome: "Clicks" | "Bookings"): Block {
+  const label = outcome === "Clicks" ? outcome : capitalised(data.words.purchase[1]);
   const chart = fitBySlot.flatMap((row) =>
     (["observed", "predicted"] as const).map((series) => ({
       series,
@@ -18,8 +20,9 @@ function slotChart({ fitBySlot }: StudyResults, outcome: "Clicks" | "Bookings"):
       count: row[`${series}${outcome}`],
     })),
   );
-  const caption = `${outcome} by slot, observed and predicted, in up to 3,000 searches of each order`;
+  const caption = `${label} by slot, observed and predicted, in up to 3,000 searches of each order`;
   return {
+    name: outcome === "Clicks" ? "clicks-by-slot" : "purchases-by-slot",
     chart,
     caption,
     kind: "line",
@@ -28,13 +31,13 @@ function slotChart({ fitBySlot }: StudyResults, outcome: "Clicks" | "Bookings"):
     series: "series",
     panel: "order",
     xLabel: "Slot",
-    yLabel: outcome,
+    yLabel: label,
     reference: 0,
     height: 280,
   };
 }
 
-function coefficientTable({ demand, truth }: StudyResults): Block {
+function coefficientTable({ demand, truth, data }: StudyResults): Block {
   const table = (demand.coefficients ?? []).map(({ term, estimate, stdError, status }) => {
     const value = truth?.coefficients.find((row) => row.term === term)?.value ?? NaN;
     return {
@@ -52,7 +55,8 @@ function coefficientTable({ demand, truth }: StudyResults): Block {
   ];
   return {
     table,
-    caption: "Coefficients. Utility is for one night, and price is in dollars.",
+    name: "coefficients",
+    caption: `Coefficients. That of price is for ${money(1, data.words)}${data.words.currency ? "" : " unit of money"}${perPrice(data.words)}.`,
     columns: [
       { key: "term", label: "Term" },
       { key: "estimate", label: "Estimate" },
@@ -65,11 +69,12 @@ function coefficientTable({ demand, truth }: StudyResults): Block {
 
 function thresholdBlocks({ priceThresholds, data }: StudyResults): Block[] {
   if (priceThresholds.length === 0) return [];
+  const step = 10 ** Math.round(Math.log10(data.setAside.maxPrice) - 1);
   const table = priceThresholds.map(({ maxPrice, searches, estimate, stdError, converged }) => ({
-    threshold: maxPrice === null ? "None" : `$${count(maxPrice)}`,
+    threshold: maxPrice === null ? "None" : money(maxPrice, data.words),
     searches,
-    estimate: 100 * (estimate ?? NaN),
-    stdError: 100 * (stdError ?? NaN),
+    estimate: step * (estimate ?? NaN),
+    stdError: step * (stdError ?? NaN),
     note: [maxPrice === data.setAside.maxPrice && "used", !converged && "did not converge"]
       .filter(Boolean)
       .join(", "),
@@ -77,12 +82,13 @@ function thresholdBlocks({ priceThresholds, data }: StudyResults): Block[] {
   const columns = [
     { key: "threshold", label: "Highest price kept" },
     { key: "searches", label: "Searches" },
-    { key: "estimate", label: "Price coefficient, per $100" },
+    { key: "estimate", label: `Price coefficient, per ${money(step, data.words)}` },
     { key: "stdError", label: "Standard error" },
     { key: "note", label: "" },
   ];
   return [
     {
+      name: "price-thresholds",
       table,
       columns,
       caption:

@@ -1,6 +1,9 @@
+import { LEVELS, type Words } from "../config/schema";
 import type { PriceChange, WelfareRow } from "../counterfactuals";
 import type { StudyResults } from "../results";
-import { count, ofRevenue, percent, rowAt } from "./labels";
+import { describeSetAside } from "./data-section";
+import { marketsPhrase, ofRevenue, percent, RANKER_LABELS, rowAt } from "./labels";
+import { profitName, revenueName } from "./words";
 
 const HEADLINE_RANKER = "most-personalized";
 
@@ -14,10 +17,10 @@ function direction({ consumerSurplusChange, simulationError, intervals }: Welfar
     : 0;
 }
 
-function surplusPhrase(rows: WelfareRow[], row: WelfareRow): string {
+function surplusPhrase(rows: WelfareRow[], row: WelfareRow, words: Words): string {
   if (direction(row) === 0) return "does not clearly change consumer surplus";
   const size = percent(Math.abs(ofRevenue(rows, row.pricing, row.consumerSurplusChange)));
-  return `${direction(row) > 0 ? "raises" : "lowers"} consumer surplus by ${size} of booking revenue`;
+  return `${direction(row) > 0 ? "raises" : "lowers"} consumer surplus by ${size} of ${revenueName(words)}`;
 }
 
 function movement(change: number): string {
@@ -37,7 +40,7 @@ function describeParadox(atFixedPrices: number, repriced: number): string {
   return `That neither shows nor rules out ${paradox}.`;
 }
 
-function describeWelfare(rows: WelfareRow[], prices: PriceChange[]): string[] {
+function describeWelfare(rows: WelfareRow[], prices: PriceChange[], words: Words): string[] {
   const [fixed, constant, curved] = ["fixed", "constant-cost", "cost-curve"].map((pricing) =>
     rowAt(rows, HEADLINE_RANKER, pricing),
   );
@@ -51,12 +54,12 @@ function describeWelfare(rows: WelfareRow[], prices: PriceChange[]): string[] {
       `Why: ${fixed.reason}`,
     ];
   }
-  const atFixedPrices = `At today's prices, replacing the default ranking with the most personalised one ${surplusPhrase(rows, fixed)}.`;
+  const atFixedPrices = `At today's prices, replacing the default ranking with the most personalised one ${surplusPhrase(rows, fixed, words)}.`;
   const repriced = [curved, constant].find(({ status }) => status === "ok");
   if (!repriced)
     return [
       atFixedPrices,
-      `The data do not show what happens once hotels reprice. ${constant.reason}`,
+      `The data do not show what happens once ${words.seller[1]} reprice. ${constant.reason}`,
     ];
 
   const [{ median }] = prices.filter(
@@ -64,8 +67,8 @@ function describeWelfare(rows: WelfareRow[], prices: PriceChange[]): string[] {
   );
   return [
     atFixedPrices,
-    `Once hotels reprice ${repriced === curved ? "on their cost curves" : "at constant cost"}, it ${surplusPhrase(rows, repriced)}. ` +
-      `Prices ${movement(median)} at the median hotel, room-nights ${changePhrase(rows, repriced, "quantity")}, and hotel profits ${changePhrase(rows, repriced, "profit")}.`,
+    `Once ${words.seller[1]} reprice ${repriced === curved ? "on their cost curves" : "at constant cost"}, it ${surplusPhrase(rows, repriced, words)}. ` +
+      `Prices ${movement(median)} at the median ${words.product[0]}, ${words.unit[1]} ${changePhrase(rows, repriced, "quantity")}, and ${profitName(words)}s ${changePhrase(rows, repriced, "profit")}.`,
     describeParadox(direction(fixed), direction(repriced)),
   ];
 }
@@ -79,15 +82,13 @@ export function describeFinding({
   truth,
   data,
 }: Omit<StudyResults, "finding">): string[] {
-  const finding = describeWelfare(welfare, priceChanges);
+  const finding = describeWelfare(welfare, priceChanges, data.words);
   if (rowAt(welfare, HEADLINE_RANKER, "fixed").status === "ok") {
     const sampling =
       intervals && "method" in intervals
         ? "A change is called clear only if its 90% interval excludes zero."
         : "Sampling error is not measured; the option intervals adds it.";
-    finding.push(
-      `This covers ${count(repriced.markets)} markets, those of the destinations numbered ${repriced.destinations.join(", ")}. ${sampling}`,
-    );
+    finding.push(`This covers ${marketsPhrase(repriced, data.words)}. ${sampling}`);
   }
   if (intervals && "unidentified" in intervals)
     finding.push(`There are no intervals. ${intervals.unidentified}`);
@@ -97,22 +98,20 @@ export function describeFinding({
     );
     const inTruth =
       fixed.status === "ok" && repriced.status === "ok"
-        ? ` In truth, that ranker ${surplusPhrase(truth.welfare, fixed)} at fixed prices, and ${surplusPhrase(truth.welfare, repriced)} after repricing.`
+        ? ` In truth, that ranker ${surplusPhrase(truth.welfare, fixed, data.words)} at fixed prices, and ${surplusPhrase(truth.welfare, repriced, data.words)} after repricing.`
         : "";
     finding.push(
       `This market is simulated: it tests the method, and is no evidence about real hotels.${inTruth}`,
     );
   }
-  const { searches, minPrice, maxPrice } = data.setAside;
-  if (searches > 0) {
+  const repeats = LEVELS.filter((level) => data.levels[level].length === 0);
+  if (repeats.length > 0) {
     finding.push(
-      `${count(searches)} of ${count(data.searches)} searches were set aside for showing a price under $${count(minPrice)} or over $${count(maxPrice)} a night.`,
+      `These rankers have no features of their own, and repeat the one before: ${repeats.map((level) => RANKER_LABELS[level]).join(", ")}.` +
+        (repeats.includes("personalized") && repeats.includes(HEADLINE_RANKER)
+          ? " So none is personal, and the study shows only what a newly trained ranker does."
+          : ""),
     );
   }
-  if (data.strayClickless > 0) {
-    finding.push(
-      `Searches without a click are so few (${count(data.strayClickless)}) that the log is taken to have left them out, and these were set aside.`,
-    );
-  }
-  return finding;
+  return [...finding, ...describeSetAside(data)];
 }

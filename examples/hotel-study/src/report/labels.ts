@@ -1,6 +1,10 @@
 import { formatNumber } from "@twosided/report";
+import type { Words } from "../config/schema";
 import type { Measure, WelfareRow } from "../counterfactuals";
+import { WHOLE_LOG } from "../log";
+import type { Coverage } from "../results";
 import type { Verdict } from "../step";
+import { capitalised, inCurrency, profitName, revenueName } from "./words";
 
 export const RANKER_LABELS: Record<string, string> = {
   baseline: "Baseline",
@@ -16,15 +20,24 @@ export const PRICING_LABELS: Record<string, string> = {
   "cost-curve": "New prices, cost curve",
 };
 
-export const MEASURE_LABELS: Record<Measure, string> = {
-  quantity: "Room-nights",
-  revenue: "Booking revenue ($)",
-  profit: "Hotel profit ($)",
-  platformRevenue: "Platform revenue ($)",
-  consumerSurplusChange: "Δ Consumer surplus ($)",
-  choiceUtilityChange: "  from choice utility",
-  searchCostChange: "  from search cost",
-};
+export function measureLabels(words: Words): Record<Measure, string> {
+  return {
+    quantity: capitalised(words.unit[1]),
+    revenue: inCurrency(capitalised(revenueName(words)), words),
+    profit: inCurrency(capitalised(profitName(words)), words),
+    platformRevenue: inCurrency("Platform revenue", words),
+    consumerSurplusChange: inCurrency("Δ Consumer surplus", words),
+    choiceUtilityChange: "  from choice utility",
+    searchCostChange: "  from search cost",
+  };
+}
+
+/** Says which markets were covered: "16 markets of the destinations 1, 2". */
+export function marketsPhrase({ markets, destinations }: Coverage, { market }: Words): string {
+  const counted = markets === 1 ? "one market" : `${count(markets)} markets`;
+  if (destinations.join() === WHOLE_LOG) return counted;
+  return `${counted} of the ${market[destinations.length === 1 ? 0 : 1]} ${destinations.join(", ")}`;
+}
 
 export function percent(fraction: number, digits = 1): string {
   return `${formatNumber(100 * fraction, digits)}%`;
@@ -38,13 +51,13 @@ export function rowAt(rows: WelfareRow[], ranker: string, pricing: string): Welf
   return rows.filter((row) => row.ranker === ranker && row.pricing === pricing)[0];
 }
 
-/** Dollars as a fraction of the baseline's revenue, or NaN where either is unknown. */
+/** Money as a fraction of the baseline's revenue, or NaN where either is unknown. */
 export function ofRevenue(
   rows: WelfareRow[],
   pricing: string,
-  dollars: number | null | undefined,
+  amount: number | null | undefined,
 ): number {
-  return (dollars ?? NaN) / (rowAt(rows, "baseline", pricing).revenue ?? NaN);
+  return (amount ?? NaN) / (rowAt(rows, "baseline", pricing).revenue ?? NaN);
 }
 
 /** A paragraph that says why a step is weak or unidentified; none if it is sound. */

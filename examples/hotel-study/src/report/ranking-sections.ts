@@ -1,5 +1,6 @@
 import type { QualityRow } from "@twosided/learning-to-rank";
 import type { Block, Section } from "@twosided/report";
+import { LEVELS } from "../config/schema";
 import type { StudyResults } from "../results";
 import { count, RANKER_LABELS, statusNote } from "./labels";
 
@@ -10,8 +11,9 @@ const MODEL_LABELS: Record<string, string> = {
   platform: "Trees, recalibrated",
 };
 
-function qualityTable(quality: QualityRow[], losses: Record<string, string>): Block {
+function qualityTable(name: string, quality: QualityRow[], losses: Record<string, string>): Block {
   return {
+    name,
     table: quality.map((row) => ({ ...row, model: MODEL_LABELS[row.model] })),
     columns: [
       { key: "model", label: "Ranker" },
@@ -29,8 +31,9 @@ export function platformSection({ platform }: StudyResults): Section {
   if (slots && quality) {
     blocks.push(
       `LambdaMART learns the order shown in ${count(searches)} searches. A sequential logit then measures how closely each slot follows its scores.`,
-      qualityTable(quality, ORDER_LOSSES),
+      qualityTable("platform-quality", quality, ORDER_LOSSES),
       {
+        name: "slot-coefficients",
         chart: slots.map(({ slot, estimate, stdError }) => ({
           slot,
           estimate,
@@ -56,14 +59,24 @@ export function platformSection({ platform }: StudyResults): Section {
   return { heading: "The default ranking", blocks };
 }
 
-export function rankersSection({ rankers }: StudyResults): Section {
+export function rankersSection({ rankers, data }: StudyResults): Section {
   const { quality, gains, searches = 0, bookings = 0 } = rankers;
   const blocks: Block[] = statusNote(rankers);
   if (quality && gains) {
     blocks.push(
-      `Four rankers are trained on ${count(searches)} searches that were shown in random order and had a click; ${count(bookings)} ended in a booking. The first sees hotels' features. The others add the query, the consumer, and her past purchases.`,
-      qualityTable(quality, { ...ORDER_LOSSES, mapLoss: "MAP loss", mrrLoss: "MRR loss" }),
+      `The rankers are trained on ${count(searches)} searches with a click, shown in ${data.inRandomOrder > 0 ? "random" : "the default"} order. They hold ${count(bookings)} ${data.words.purchase[1]}. Each ranker sees these features, and those of the ones before it.`,
       {
+        list: LEVELS.map(
+          (level) => `${RANKER_LABELS[level]}: ${data.levels[level].join(", ") || "none"}`,
+        ),
+      },
+      qualityTable("ranker-quality", quality, {
+        ...ORDER_LOSSES,
+        mapLoss: "MAP loss",
+        mrrLoss: "MRR loss",
+      }),
+      {
+        name: "ranker-gains",
         chart: gains.map((gain) => ({ ...gain, ranker: RANKER_LABELS[gain.ranker] })),
         ...{
           kind: "dot",

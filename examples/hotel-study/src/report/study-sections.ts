@@ -1,23 +1,23 @@
 import type { Block, Section } from "@twosided/report";
+import type { Words } from "../config/schema";
 import type { MapCell } from "../policies/paradox-map";
 import type { PolicyRow } from "../policies/policy";
 import type { PriceTuning } from "../policies/price-tuning";
 import type { Outcome, Studies } from "../policies/run";
 import type { Verdict } from "../step";
 import { percent, PRICING_LABELS } from "./labels";
+import { capitalised, profitName, revenueName } from "./words";
 
-const SIDES = {
-  surplusChange: "Consumer surplus",
-  profitChange: "Hotel profit",
-  platformRevenueChange: "Platform revenue",
-} as const;
-const SIDE_KEYS = Object.keys(SIDES) as (keyof typeof SIDES)[];
-const OF_REVENUE = "Change, % of booking revenue";
-const OBJECTIVES: Record<string, string> = {
-  consumerSurplusChange: "Consumers",
-  profitChange: "Hotels",
-  platformRevenueChange: "The platform",
-};
+const SIDE_KEYS = ["surplusChange", "profitChange", "platformRevenueChange"] as const;
+type Side = (typeof SIDE_KEYS)[number];
+
+function sideLabels(words: Words): Record<Side, string> {
+  return {
+    surplusChange: "Consumer surplus",
+    profitChange: capitalised(profitName(words)),
+    platformRevenueChange: "Platform revenue",
+  };
+}
 
 function doubts(rows: Verdict[]): string[] {
   return [
@@ -26,40 +26,49 @@ function doubts(rows: Verdict[]): string[] {
 }
 
 /** @param labels the leading cells of a row, by their headings */
-function changeTable<Row extends PolicyRow>(rows: Row[], labels: (row: Row) => object): Block {
+function changeTable<Row extends PolicyRow>(
+  name: string,
+  rows: Row[],
+  words: Words,
+  labels: (row: Row) => object,
+): Block {
+  const sides = sideLabels(words);
   return {
-    caption: "Changes against the default ranking, as shares of booking revenue",
+    name,
+    caption: `Changes against the default ranking, as shares of ${revenueName(words)}`,
     table: rows.map((row) => ({
       ...labels(row),
-      [SIDES.surplusChange]: `${percent(row.surplusChange, 2)} ± ${percent(row.surplusSimulationError, 2)}`,
-      [SIDES.profitChange]: percent(row.profitChange, 2),
-      [SIDES.platformRevenueChange]: percent(row.platformRevenueChange, 2),
+      [sides.surplusChange]: `${percent(row.surplusChange, 2)} ± ${percent(row.surplusSimulationError, 2)}`,
+      [sides.profitChange]: percent(row.profitChange, 2),
+      [sides.platformRevenueChange]: percent(row.platformRevenueChange, 2),
       Status: row.status,
     })),
   };
 }
 
-function policyBlocks({ rows }: { rows: PolicyRow[] }): Block[] {
+function policyBlocks(name: string, rows: PolicyRow[], words: Words): Block[] {
+  const sides = sideLabels(words);
   const chart = rows.flatMap((row) =>
     SIDE_KEYS.map((key) => ({
       policy: row.policy,
       pricing: PRICING_LABELS[row.pricing],
-      side: SIDES[key],
+      side: sides[key],
       change: 100 * row[key],
     })),
   );
   return [
     {
+      name,
       chart,
       kind: "bar",
       x: "change",
       y: "policy",
       series: "side",
       panel: "pricing",
-      xLabel: OF_REVENUE,
+      xLabel: `Change, % of ${revenueName(words)}`,
       height: 290,
     },
-    changeTable(rows, ({ policy, pricing }) => ({
+    changeTable(name, rows, words, ({ policy, pricing }) => ({
       Policy: policy,
       Pricing: PRICING_LABELS[pricing],
     })),
@@ -67,17 +76,24 @@ function policyBlocks({ rows }: { rows: PolicyRow[] }): Block[] {
   ];
 }
 
-function tuningBlocks({ rows, best }: PriceTuning): Block[] {
-  const point = (row: PriceTuning["rows"][number], key: keyof typeof SIDES): object => ({
+function tuningBlocks({ rows, best }: PriceTuning, words: Words): Block[] {
+  const sides = sideLabels(words);
+  const objectives: Record<string, string> = {
+    consumerSurplusChange: "Consumers",
+    profitChange: capitalised(words.seller[1]),
+    platformRevenueChange: "The platform",
+  };
+  const point = (row: PriceTuning["rows"][number], key: Side): object => ({
     ...{
       alpha: row.alpha,
-      side: SIDES[key],
+      side: sides[key],
       surplus: 100 * row.surplusChange,
       change: 100 * row[key],
     },
   });
   return [
     {
+      name: "price-tuning",
       chart: SIDE_KEYS.flatMap((key) => rows.map((row) => point(row, key))),
       ...{
         kind: "line",
@@ -85,30 +101,33 @@ function tuningBlocks({ rows, best }: PriceTuning): Block[] {
         y: "change",
         series: "side",
         xLabel: "α, the weight on price",
-        yLabel: OF_REVENUE,
+        yLabel: `Change, % of ${revenueName(words)}`,
         reference: 0,
       },
     },
     {
+      name: "price-tuning-frontier",
       chart: SIDE_KEYS.slice(1).flatMap((key) => rows.map((row) => point(row, key))),
       ...{
         kind: "line",
         x: "surplus",
         y: "change",
         panel: "side",
-        xLabel: "Change in consumer surplus, % of booking revenue",
-        yLabel: OF_REVENUE,
+        xLabel: `Change in consumer surplus, % of ${revenueName(words)}`,
+        yLabel: `Change, % of ${revenueName(words)}`,
         reference: 0,
       },
-      caption:
-        "The frontier: what hotels and the platform get for each gain to consumers, as α runs over its values",
+      caption: `The frontier: what ${words.seller[1]} and the platform get for each gain to consumers, as α runs over its values`,
     },
-    changeTable(rows, ({ alpha, efficient }) => ({
+    changeTable("price-tuning", rows, words, ({ alpha, efficient }) => ({
       α: alpha,
       Efficient: efficient ? "yes" : "no",
     })),
     "The best α for each side is chosen on those draws, and measured here on new ones.",
-    changeTable(best, ({ objective, alpha }) => ({ "Best for": OBJECTIVES[objective], α: alpha })),
+    changeTable("price-tuning-best", best, words, ({ objective, alpha }) => ({
+      "Best for": objectives[objective],
+      α: alpha,
+    })),
     ...doubts([...rows, ...best]),
   ];
 }
@@ -124,6 +143,7 @@ function mapBlocks({ rows }: { rows: MapCell[] }): Block[] {
     change === null ? null : percent(change);
   return [
     {
+      name: "paradox-map",
       chart,
       ...{
         kind: "heatmap",
@@ -134,9 +154,10 @@ function mapBlocks({ rows }: { rows: MapCell[] }): Block[] {
       },
       ...{ xLabel: "The default ranking's weight on price", yLabel: "Spread of tastes" },
       caption:
-        "Change in consumer surplus, % of booking revenue. The paradox holds where the left is blue and the right is red.",
+        "Change in consumer surplus, % of revenue. The paradox holds where the left is blue and the right is red.",
     },
     {
+      name: "paradox-map",
       table: rows.map(({ heterogeneity, priceWeight, fixed, repriced, status }) => ({
         ...{
           "Spread of tastes": heterogeneity,
@@ -164,30 +185,29 @@ function section<Result extends object>(
 }
 
 /** A section for each further study that was run. A ± is a simulation error. */
-export function studySections({
-  priceTuning,
-  transparency,
-  coRanking,
-  paradoxMap,
-}: Studies): Section[] {
+export function studySections(
+  { priceTuning, transparency, coRanking, paradoxMap }: Studies,
+  words: Words,
+): Section[] {
+  const [product] = words.product;
   return [
     section(
       "Price-tuned ranking",
-      "The most personalised ranker is made α times as sensitive to price, and hotels reprice. A ± is one simulation error.",
+      `The most personalised ranker is made α times as sensitive to price, and ${words.seller[1]} reprice. A ± is one simulation error.`,
       priceTuning,
-      tuningBlocks,
+      (tuning) => tuningBlocks(tuning, words),
     ),
     section(
       "Price transparency",
-      "Each hotel's fees are shown on the list. Consumers already expect the usual fee, so they learn only how a hotel's differs from it.",
+      `Each ${product}'s fees are shown on the list. Consumers already expect the usual fee, so they learn only how its own differs from that.`,
       transparency,
-      policyBlocks,
+      ({ rows }) => policyBlocks("transparency", rows, words),
     ),
     section(
       "Co-ranking substitutes",
-      "The most personalised ranker lists each hotel beside its two closest substitutes, or away from them.",
+      `The most personalised ranker lists each ${product} beside its two closest substitutes, or away from them.`,
       coRanking,
-      policyBlocks,
+      ({ rows }) => policyBlocks("co-ranking", rows, words),
     ),
     section(
       "Where the paradox holds",

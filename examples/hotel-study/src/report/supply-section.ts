@@ -1,39 +1,48 @@
 import type { Block, Section } from "@twosided/report";
 import type { StudyResults } from "../results";
 import { count, percent, statusNote } from "./labels";
+import { inCurrency, moneyDigits } from "./words";
 
-function costBlocks({ costs, truth }: StudyResults): Block[] {
+function costBlocks({ costs, truth, data: { words } }: StudyResults): Block[] {
   if (costs.medianRankShare === null) return [];
   const series = { Recovered: costs.byClass, ...(truth && { True: truth.costs }) };
+  const digits = moneyDigits(costs.byClass[0].medianPrice * 2);
   const costError = truth?.medianCostError;
   return [
-    `Each hotel's marginal cost follows from its price and the slope of its demand, in ${count(costs.markets)} markets of ${count(costs.destinations.length)} destinations. ` +
-      `For the median hotel, ${percent(costs.medianRankShare, 0)} of that slope comes from the effect of price on rank.` +
+    `Each ${words.product[0]}'s marginal cost follows from its price and the slope of its demand, in ${costs.markets === 1 ? "one market" : `${count(costs.markets)} markets`}${costs.destinations.length > 1 ? ` of ${count(costs.destinations.length)} ${words.market[1]}` : ""}. ` +
+      `For the median ${words.product[0]}, ${percent(costs.medianRankShare, 0)} of that slope comes from the effect of price on rank.` +
       (typeof costError === "number"
         ? ` The median cost misses the true one by ${percent(costError)} of price.`
         : ""),
     {
+      name: "costs",
       chart: Object.entries(series).flatMap(([name, rows]) =>
         rows.map((row) => ({ ...row, name })),
       ),
       ...{
         kind: "dot",
-        x: "starClass",
+        x: "costClass",
         y: "medianCost",
         series: "name",
         low: "lowerQuartile",
         high: "upperQuartile",
       },
-      ...{ xLabel: "Stars", yLabel: "Dollars a room-night", reference: 0, height: 280 },
-      caption: "Marginal cost by star class: median and quartiles",
+      ...{
+        xLabel: words.class,
+        yLabel: inCurrency(`Cost per ${words.unit[0]}`, words),
+        reference: 0,
+        height: 280,
+      },
+      caption: "Marginal cost by class: median and quartiles",
     },
     {
+      name: "costs",
       table: costs.byClass,
       columns: [
-        { key: "starClass", label: "Stars" },
-        { key: "cells", label: "Hotels × sub-periods" },
-        { key: "medianPrice", label: "Median price ($)", digits: 0 },
-        { key: "medianCost", label: "Median cost ($)", digits: 0 },
+        { key: "costClass", label: words.class },
+        { key: "cells", label: "Prices" },
+        { key: "medianPrice", label: inCurrency("Median price", words), digits },
+        { key: "medianCost", label: inCurrency("Median cost", words), digits },
         { key: "negative", label: "Cost below 0" },
         { key: "undefined", label: "No cost fits" },
       ],
@@ -41,28 +50,23 @@ function costBlocks({ costs, truth }: StudyResults): Block[] {
   ];
 }
 
-function curveBlocks({ costs, costCurve, truth }: StudyResults): Block[] {
+function curveBlocks({ costs, costCurve, truth, data: { words } }: StudyResults): Block[] {
   if (!costCurve.classes)
     return costs.status === "unidentified"
       ? []
       : [`The cost curve is unidentified. ${costCurve.reason}`];
   const table = costCurve.classes.map((fit) => {
-    const known = truth?.costCurve.find(({ starClass }) => starClass === fit.class);
+    const known = truth?.costCurve.find(({ costClass }) => costClass === fit.class);
     const source = costCurve.pooledClasses?.includes(fit.class) ? "pooled" : "own";
     return { ...fit, source, trueLinear: known?.linear, trueQuadratic: known?.quadratic };
   });
-  const term = (
-    key: string,
-    label: string,
-    trueKey: string,
-  ): { key: string; label: string; digits: number }[] =>
-    [
-      { key, label },
-      { key: `${key}Error`, label: "Standard error" },
-      ...(truth ? [{ key: trueKey, label: "Truth" }] : []),
-    ].map((column) => ({ ...column, digits: 3 }));
+  const term = (key: string, label: string, trueKey: string): { key: string; label: string }[] => [
+    { key, label },
+    { key: `${key}Error`, label: "Standard error" },
+    ...(truth ? [{ key: trueKey, label: "Truth" }] : []),
+  ];
   const columns = [
-    { key: "class", label: "Stars" },
+    { key: "class", label: words.class },
     ...term("linear", "q", "trueLinear"),
     ...term("quadratic", "q²", "trueQuadratic"),
     { key: "firstStageF", label: "First-stage F", digits: 0 },
@@ -70,10 +74,10 @@ function curveBlocks({ costs, costCurve, truth }: StudyResults): Block[] {
   ];
   return [
     {
+      name: "cost-curve",
       table,
       columns,
-      caption:
-        "The cost curve: dollars of marginal cost by room-nights sold, q, by two-stage least squares. A class takes the pooled curve unless its own is identified and clearly different.",
+      caption: `The cost curve: ${inCurrency("marginal cost", words)} by ${words.unit[1]} sold, q, by two-stage least squares. A class takes the pooled curve unless its own is identified and clearly different.`,
     },
   ];
 }

@@ -1,5 +1,8 @@
 import { formatTable } from "@twosided/report";
+import type { LogCheck } from "../check";
 import type { StudyResults } from "../results";
+import { describeData, describeSetAside } from "./data-section";
+import { count } from "./labels";
 import { studySections } from "./study-sections";
 import { layOutWelfare } from "./welfare-tables";
 
@@ -8,8 +11,8 @@ function wrap(paragraph: string): string {
 }
 
 /** The welfare tables and the finding, for a terminal. */
-export function renderText({ welfare, truth, finding, studies }: StudyResults): string {
-  const tables = layOutWelfare(welfare, truth?.welfare).map(
+export function renderText({ welfare, truth, finding, studies, data }: StudyResults): string {
+  const tables = layOutWelfare(welfare, data.words, truth?.welfare).map(
     ({ caption, table, columns, reasons }, index) => {
       const isEmpty = table.every(
         (line) => line.baseline === "–" || line.baseline === "unidentified",
@@ -19,7 +22,7 @@ export function renderText({ welfare, truth, finding, studies }: StudyResults): 
         : `${caption}\n${formatTable(table, { columns })}`;
     },
   );
-  const further = studySections(studies).map(({ heading, blocks }) => {
+  const further = studySections(studies, data.words).map(({ heading, blocks }) => {
     const parts = blocks.flatMap((block) => {
       if (typeof block === "string") return wrap(block);
       return "table" in block ? formatTable(block.table, { columns: block.columns }) : [];
@@ -27,4 +30,28 @@ export function renderText({ welfare, truth, finding, studies }: StudyResults): 
     return [heading, ...parts].join("\n");
   });
   return [...further, ...tables, `Finding\n${finding.map(wrap).join("\n")}`].join("\n\n");
+}
+
+const STEP_HEADINGS = {
+  demand: "Search demand",
+  platform: "The default ranking",
+  costs: "Marginal costs",
+  rankers: "New rankers",
+  welfare: "Welfare",
+};
+const OUTLOOKS = { ok: "ready", weak: "will be weak", unidentified: "cannot be computed" };
+
+/** What {@link checkLog} found, for a terminal. */
+export function renderCheck({ data, absent, steps }: LogCheck): string {
+  const indented = (line: string): string => wrap(line).replace(/^/gm, "  ");
+  return [
+    [describeData(data), ...describeSetAside(data), ...absent].map(wrap).join("\n"),
+    ...steps.map(({ step, status, reason, searches, notes }) =>
+      [
+        `${STEP_HEADINGS[step]}: ${OUTLOOKS[status]}, with ${count(searches)} searches`,
+        ...[...notes, ...(reason ? [`Why: ${reason}`] : [])].map(indented),
+      ].join("\n"),
+    ),
+    "The log and its config are valid. Nothing was fitted.",
+  ].join("\n\n");
 }

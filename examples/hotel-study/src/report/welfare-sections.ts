@@ -1,8 +1,12 @@
 import type { Block, Section } from "@twosided/report";
+import type { Words } from "../config/schema";
 import type { WelfareRow } from "../counterfactuals";
 import type { StudyResults } from "../results";
-import { count, ofRevenue, percent, PRICING_LABELS, RANKER_LABELS } from "./labels";
+import { count, marketsPhrase, ofRevenue, percent, PRICING_LABELS, RANKER_LABELS } from "./labels";
 import { layOutWelfare } from "./welfare-tables";
+import { capitalised, inCurrency, revenueName } from "./words";
+
+const LISTED_PRODUCTS = 12;
 
 /** Marks a chart whose numbers the data do not support. */
 export function weakWarning({ welfare }: StudyResults): string {
@@ -25,16 +29,25 @@ function surplusPoints(rows: WelfareRow[], source: string): object[] {
 }
 
 /** Each table is followed by the reasons for its statuses that no earlier table gave. */
-function tableBlocks(rows: WelfareRow[], truth?: WelfareRow[]): Block[] {
+function tableBlocks(
+  prefix: string,
+  rows: WelfareRow[],
+  words: Words,
+  truth?: WelfareRow[],
+): Block[] {
   const shown = new Set<string>();
-  return layOutWelfare(rows, truth).flatMap(({ reasons, ...table }): Block[] => {
+  return layOutWelfare(rows, words, truth).flatMap(({ reasons, ...table }): Block[] => {
     const fresh = reasons.filter((reason) => !shown.has(reason) && shown.add(reason));
-    return [table, ...(fresh.length > 0 ? [{ list: fresh }] : [])];
+    return [
+      { ...table, name: prefix + table.name },
+      ...(fresh.length > 0 ? [{ list: fresh }] : []),
+    ];
   });
 }
 
 export function welfareSection(results: StudyResults): Section {
   const { welfare, truth, repriced } = results;
+  const { words } = results.data;
   const chart = [
     ...surplusPoints(welfare, "Estimated"),
     ...surplusPoints(truth?.welfare ?? [], "True"),
@@ -42,8 +55,9 @@ export function welfareSection(results: StudyResults): Section {
   return {
     heading: "Welfare",
     blocks: [
-      `Each ranker replaces the default one in ${count(repriced.markets)} markets: the sub-periods of destinations ${repriced.destinations.join(", ")}. The three changes are gains to consumers.`,
+      `Each ranker replaces the default one in ${marketsPhrase(repriced, words)}. The three changes are gains to consumers.`,
       {
+        name: "welfare",
         chart,
         ...{
           kind: "bar",
@@ -53,21 +67,46 @@ export function welfareSection(results: StudyResults): Section {
           y: "ranker",
           series: "pricing",
           panel: "source",
-          xLabel: "Change in consumer surplus, % of booking revenue",
+          xLabel: `Change in consumer surplus, % of ${revenueName(words)}`,
         },
         caption: `Consumer surplus by level of personalisation, with and without repricing.${weakWarning(results)}`,
       },
-      ...tableBlocks(welfare, truth?.welfare),
+      ...tableBlocks("", welfare, words, truth?.welfare),
     ],
   };
 }
 
 /** The same tables for the true market, if it is known. */
-export function truthSections({ truth }: StudyResults): Section[] {
+export function truthSections({ truth, data }: StudyResults): Section[] {
   if (!truth) return [];
   const introduction =
     "The same trained rankers, in the same markets, with the true demand, costs and default ranker.";
-  return [{ heading: "Welfare in truth", blocks: [introduction, ...tableBlocks(truth.welfare)] }];
+  return [
+    {
+      heading: "Welfare in truth",
+      blocks: [introduction, ...tableBlocks("true-", truth.welfare, data.words)],
+    },
+  ];
+}
+
+function productBlocks(results: StudyResults): Block[] {
+  const { products, data } = results;
+  if (products.length === 0) return [];
+  const { words } = data;
+  const table = products.slice(0, LISTED_PRODUCTS).map((row) => ({
+    ...row,
+    name: row.name ?? String(row.product),
+    priceChange: row.priceChange === null ? null : percent(row.priceChange),
+  }));
+  const columns = [
+    { key: "name", label: capitalised(words.product[0]) },
+    { key: "market", label: "Market" },
+    { key: "price", label: inCurrency("Price", words), digits: 2 },
+    { key: "priceChange", label: "Δ Price" },
+    { key: "profitChange", label: inCurrency("Δ Profit", words), digits: 2 },
+  ];
+  const caption = `The ${words.product[1]} with the most revenue, under the most personalised ranker. ${PRICING_LABELS[products[0].pricing]}.${weakWarning(results)}`;
+  return [{ name: "products", table, columns, caption }];
 }
 
 export function pricesSection(results: StudyResults): Section {
@@ -82,6 +121,7 @@ export function pricesSection(results: StudyResults): Section {
     heading: "Price changes",
     blocks: [
       {
+        name: "price-changes",
         chart,
         ...{
           kind: "dot",
@@ -93,17 +133,18 @@ export function pricesSection(results: StudyResults): Section {
           high: "high",
         },
         ...{ xLabel: "Change in price, %", reference: 0, height: 270 },
-        caption: `The median hotel's change in price, and the range from the 10th to the 90th percentile.${weakWarning(results)}`,
+        caption: `The median ${results.data.words.product[0]}'s change in price, and the range from the 10th to the 90th percentile.${weakWarning(results)}`,
       },
+      ...productBlocks(results),
     ],
   };
 }
 
-export function checksSection({ checks }: StudyResults): Section {
+export function checksSection({ checks, data }: StudyResults): Section {
   const {
     baselinePriceError,
     largestDeviationGain,
-    hotels,
+    products,
     heldPrices,
     priceLimit,
     pricesAtLimit,
@@ -115,15 +156,15 @@ export function checksSection({ checks }: StudyResults): Section {
     {
       list: [
         `Solved from prices 20% away, the baseline returns the observed prices within ${percent(baselinePriceError, 3)}.`,
-        `On fresh draws, the most that any hotel gains by moving its price alone, beyond simulation error, is ${percent(largestDeviationGain, 3)} of its profit.`,
+        `On fresh draws, the most that any ${data.words.seller[0]} gains by moving its price alone, beyond simulation error, is ${percent(largestDeviationGain, 3)} of its profit.`,
         ...(heldPrices > 0
           ? [
-              `${count(heldPrices)} of ${count(hotels)} prices are held as observed, and are outside those two checks: no cost makes them their hotel's clear best.`,
+              `${count(heldPrices)} of ${count(products)} prices are held as observed, and are outside those two checks: no cost makes them their ${data.words.seller[0]}'s clear best.`,
             ]
           : []),
         ...(priceLimit
           ? [
-              `Prices may rise or fall by a factor of ${priceLimit} at most. Up to ${count(pricesAtLimit)} of ${count(hotels)} end at that limit.`,
+              `Prices may rise or fall by a factor of ${priceLimit} at most. Up to ${count(pricesAtLimit)} of ${count(products)} end at that limit.`,
             ]
           : []),
       ],
@@ -131,6 +172,7 @@ export function checksSection({ checks }: StudyResults): Section {
   ];
   if (smoothing.length > 0) {
     blocks.push({
+      name: "smoothing",
       table: smoothing.map(({ width, surplusChange, isCertified }) => ({
         width,
         change: percent(surplusChange),

@@ -1,8 +1,11 @@
 import { formatNumber, type TableOptions } from "@twosided/report";
+import type { Words } from "../config/schema";
 import { MEASURES, PRICINGS, RANKERS, type WelfareRow } from "../counterfactuals";
-import { MEASURE_LABELS, ofRevenue, percent, PRICING_LABELS, RANKER_LABELS, rowAt } from "./labels";
+import { measureLabels, ofRevenue, percent, PRICING_LABELS, RANKER_LABELS, rowAt } from "./labels";
+import { moneyDigits } from "./words";
 
 export interface WelfareLayout {
+  name: string;
   caption: string;
   table: Record<string, string | null>[];
   columns: TableOptions["columns"];
@@ -11,7 +14,13 @@ export interface WelfareLayout {
 }
 
 /** The paper's Table 5 for each pricing, with the true change in surplus if it is known. */
-export function layOutWelfare(rows: WelfareRow[], truth?: WelfareRow[]): WelfareLayout[] {
+export function layOutWelfare(
+  rows: WelfareRow[],
+  words: Words,
+  truth?: WelfareRow[],
+): WelfareLayout[] {
+  const labels = measureLabels(words);
+  const digits = moneyDigits((rows[0].revenue ?? 0) / 10);
   return PRICINGS.map((pricing) => {
     const line = (
       label: string,
@@ -26,11 +35,14 @@ export function layOutWelfare(rows: WelfareRow[], truth?: WelfareRow[]): Welfare
     const share = (from: WelfareRow[]) => (row: WelfareRow) =>
       known(ofRevenue(from, pricing, row.consumerSurplusChange), percent);
     return {
+      name: `welfare-${pricing}`,
       caption: PRICING_LABELS[pricing],
       table: [
         ...MEASURES.map((measure) =>
-          line(MEASURE_LABELS[measure], rows, (row) =>
-            known(row[measure], (value) => formatNumber(value, measure === "quantity" ? 1 : 0)),
+          line(labels[measure], rows, (row) =>
+            known(row[measure], (value) =>
+              formatNumber(value, measure === "quantity" ? 1 : digits),
+            ),
           ),
         ),
         line("Δ Surplus, share of revenue", rows, share(rows)),

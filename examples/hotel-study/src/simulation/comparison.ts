@@ -9,10 +9,10 @@ import {
   type PriceChange,
   type WelfareRow,
 } from "../counterfactuals";
-import { STAR_CLASSES } from "../markets";
 import type { Settings } from "../options";
 import { attempt } from "../step";
 import { costsByClass, type ClassCosts } from "../supply";
+import { STAR_CLASSES } from "./parameters";
 import { trueCostCurve, trueMarkets, type Truth } from "./truth";
 
 /** The truth of a simulated market, in the shape of the study's estimates. */
@@ -21,7 +21,7 @@ export interface TrueResults {
   costs: ClassCosts[];
   /** The median, over hotels, of the recovered cost's distance from the true one, as a fraction of price. */
   medianCostError: number | null;
-  costCurve: { starClass: string; linear: number; quadratic: number }[];
+  costCurve: { costClass: string; linear: number; quadratic: number }[];
   /** The study's own trained rankers, under the true demand, costs and default ranker. */
   welfare: WelfareRow[];
   priceChanges: PriceChange[];
@@ -60,9 +60,9 @@ export async function compareWithTruth(
       term,
       value: estimate,
     })),
-    costs: costsByClass(trueCells),
+    costs: costsByClass(trueCells, chain.supplySample.classes),
     medianCostError: cells.length > 0 ? median(errors) : null,
-    costCurve: STAR_CLASSES.map((starClass) => ({ starClass, ...trueCostCurve(starClass, truth) })),
+    costCurve: STAR_CLASSES.map((costClass) => ({ costClass, ...trueCostCurve(costClass, truth) })),
     welfare: welfareRows(table, (ranker) =>
       ranker === "baseline"
         ? []

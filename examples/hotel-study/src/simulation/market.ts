@@ -1,10 +1,12 @@
-import { Random, takeRows, TwosidedError, type Provenance } from "@twosided/core-math";
+import { Random, TwosidedError, type Provenance } from "@twosided/core-math";
 import { toExpediaLog, type ExpediaLog } from "@twosided/datasets";
 import { curveRanker } from "@twosided/learning-to-rank";
 import { defineSearchDemand, type SearchDemand } from "@twosided/search-demand";
 import { sampleRankings, solveMarkets } from "@twosided/welfare";
+import { DAY } from "../config/operations";
 import { costKnots, demandColumns, demandSpec, redundantTerms } from "../demand-model";
-import { groupBy, marketNamer, sampleMarkets } from "../markets";
+import { takeLog, type Log } from "../log";
+import { byMarket, sampleMarkets } from "../markets";
 import { solveOptions, type Settings, type SimulationSettings } from "../options";
 import { provenanceOf } from "../provenance";
 import { listSearches, rowsOf, sampleSearches, type Search } from "../searches";
@@ -27,7 +29,7 @@ const PRICE_SETTERS_SLACK = 0.05;
 
 /** Gives every search its order: the default ranking's at the current prices, or a random one. */
 function rankSearches(
-  log: ExpediaLog,
+  log: Log,
   markets: Map<string, Search[]>,
   priceWeight: number,
   seed: number,
@@ -35,7 +37,7 @@ function rankSearches(
   const random = Random.fromSeed(seed, "random order");
   for (const [id, searches] of markets) {
     // All of a market's searches offer the same hotels, and the default ranking is not personal.
-    const offers = takeRows(log, searches[0]);
+    const offers = takeLog(log, searches[0]);
     const product = Int32Array.from(searches[0].keys());
     const { length } = product;
     const { curves, slotCoefficients } = trueRanking(offers, priceWeight);
@@ -53,7 +55,7 @@ function rankSearches(
 }
 
 /** The true model, with the beliefs that these ranked lists teach. */
-function trueDemand(lists: ExpediaLog, heterogeneity: number): SearchDemand {
+function trueDemand(lists: Log, heterogeneity: number): SearchDemand {
   const columns = demandColumns(lists);
   // The rate is an exact line, so a thousand rows teach it as well as all would.
   const stride = Math.ceil(lists.price.length / 1000);
@@ -61,7 +63,7 @@ function trueDemand(lists: ExpediaLog, heterogeneity: number): SearchDemand {
     row % stride ? NaN : price * feeRate(columns.location1[row] as number),
   );
   const omitted = [
-    ...redundantTerms(columns),
+    ...redundantTerms(lists.design, columns),
     ...(costKnots(columns).length < 2 ? ["searchCost:logSlot:3"] : []),
   ];
   const table = { ...columns, fee };
@@ -69,7 +71,7 @@ function trueDemand(lists: ExpediaLog, heterogeneity: number): SearchDemand {
   const coefficients = Object.fromEntries(
     stated.filter(([term]) => !omitted.includes(term.replace("price:", ""))),
   );
-  return defineSearchDemand(table, { ...demandSpec(table, omitted), coefficients });
+  return defineSearchDemand(table, { ...demandSpec(lists.design, table, omitted), coefficients });
 }
 
 /**
@@ -79,11 +81,11 @@ function trueDemand(lists: ExpediaLog, heterogeneity: number): SearchDemand {
 export async function simulateLog(
   shape: SimulationSettings,
   settings: Settings,
-): Promise<SimulatedMarket> {
+): Promise<Omit<SimulatedMarket, "log"> & { log: Log }> {
   const { seed, commission } = settings;
   const { log, baseCost, searchesPerMarket } = drawPopulation(shape, seed);
   const searches = listSearches(log);
-  const searchesByMarket = groupBy(searches, marketNamer(log));
+  const searchesByMarket = byMarket(log, searches);
   const marginalCost = baseCost.slice();
   const known = {
     baseCost,
@@ -96,7 +98,7 @@ export async function simulateLog(
 
   for (const [round, draws] of ROUND_DRAWS.entries()) {
     rankSearches(log, searchesByMarket, shape.priceWeight, seed);
-    const demand = trueDemand(takeRows(log, someRows), shape.heterogeneity);
+    const demand = trueDemand(takeLog(log, someRows), shape.heterogeneity);
     const sample = sampleMarkets(
       log,
       searches,
@@ -136,13 +138,9 @@ export async function simulateLog(
   const paid = log.price.map((price, row) =>
     purchased[row] ? (price + hiddenPrice[row]) * log.nights[row] : NaN,
   );
+  const outcomes = { click_bool: clicked, booking_bool: purchased, gross_bookings_usd: paid };
   return {
-    log: toExpediaLog({
-      ...log,
-      click_bool: clicked,
-      booking_bool: purchased,
-      gross_bookings_usd: paid,
-    }),
+    log: { ...log, clicked, purchased, source: { ...log.source, ...outcomes } },
     truth: { ...known, demand },
     provenance: provenanceOf(
       "simulated hotel market",
@@ -150,4 +148,11 @@ export async function simulateLog(
       [demand],
     ),
   };
+}
+
+/** A simulated log as `readExpedia` would give it. */
+export function inExpediaFormat({ source }: Log): ExpediaLog {
+  const days = source.date_time as Float64Array;
+  const dates = new Map([...new Set(days)].map((day) => [day, new Date(DAY * day).toISOString()]));
+  return toExpediaLog({ ...source, date_time: Array.from(days, (day) => dates.get(day)) });
 }

@@ -46,6 +46,8 @@ export function feeRate(location1: number): number {
   return 0.05 + 0.03 * location1;
 }
 
+export const STAR_CLASSES = ["2 or fewer", "3", "4", "5"];
+
 /**
  * Near Kaye's Table 7.5, by star class: dollars for the first room-night, and the terms in quantity.
  * The unit of quantity is one room-night for every 25 searches in an average market.

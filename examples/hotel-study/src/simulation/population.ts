@@ -1,9 +1,8 @@
 import { clamp, logistic, Random, type Table } from "@twosided/core-math";
-import { toExpediaLog, type ExpediaLog } from "@twosided/datasets";
-import { TYPICAL_PAST_PRICE } from "../demand-model";
-import { EARLY_DAYS, STAR_CLASSES } from "../markets";
+import { EARLY_DAYS, EXPEDIA, TYPICAL_PAST_PRICE } from "../config/expedia";
+import { toLog, type Log } from "../log";
 import type { SimulationSettings } from "../options";
-import { COST_SHOCKS, COSTS, RANDOM_ORDER_SHARE } from "./parameters";
+import { COST_SHOCKS, COSTS, RANDOM_ORDER_SHARE, STAR_CLASSES } from "./parameters";
 
 type Cells = Record<string, number>;
 
@@ -70,7 +69,7 @@ function drawConsumer({ weekend, isEarly }: (typeof SUB_PERIODS)[number], random
 
 export interface Population {
   /** Who searches and what is on offer. Prices, slots and clicks are yet to be filled in. */
-  log: ExpediaLog;
+  log: Log;
   /** By row: the hotel's cost of its first room-night in that sub-period. */
   baseCost: Float64Array;
   searchesPerMarket: number;
@@ -147,5 +146,5 @@ export function drawPopulation(settings: SimulationSettings, seed: number): Popu
     click_bool: zeros,
     booking_bool: zeros,
   };
-  return { log: toExpediaLog(table), baseCost, searchesPerMarket: search / markets.length };
+  return { log: toLog(table, EXPEDIA), baseCost, searchesPerMarket: search / markets.length };
 }

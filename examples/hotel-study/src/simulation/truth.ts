@@ -1,12 +1,12 @@
 import { numberColumn } from "@twosided/core-math";
-import type { ExpediaLog } from "@twosided/datasets";
 import { linearCurves } from "@twosided/learning-to-rank";
 import type { SearchDemand } from "@twosided/search-demand";
+import type { Log } from "../log";
 import {
   buildMarkets,
+  costClasses,
   hotelRows,
   rankerOf,
-  starClasses,
   type HotelMarket,
   type MarketSample,
   type Ranking,
@@ -29,13 +29,13 @@ export interface Truth {
 
 const LONGEST_LIST = 40;
 
-export function trueRanking(log: ExpediaLog, priceWeight: number): Omit<Ranking, "sample"> {
+export function trueRanking(log: Log, priceWeight: number): Omit<Ranking, "sample"> {
   const { weights, withoutLocation2, logPrice, slotDecay } = DEFAULT_RANKING;
   const logPriceSlope = priceWeight * logPrice;
   const score = log.price.map((price) => logPriceSlope * Math.log(price));
   for (const [name, weight] of Object.entries(weights)) {
     // Only the second location score can be missing.
-    numberColumn(log, name, { allowMissing: true }).forEach((value, row) => {
+    numberColumn(log.source, name, { allowMissing: true }).forEach((value, row) => {
       score[row] += Number.isNaN(value) ? withoutLocation2 : weight * value;
     });
   }
@@ -61,7 +61,7 @@ export function trueMarkets(sample: MarketSample, truth: Truth, showFees = false
   const ranking = { sample, ...trueRanking(sample.log, truth.priceWeight) };
   return buildMarkets(sample, truth.demand, { commission: truth.commission, showFees }).map(
     (market) => {
-      const curves = starClasses(sample, market).map((starClass) =>
+      const curves = costClasses(sample, market).map((starClass) =>
         trueCostCurve(starClass, truth),
       );
       return {

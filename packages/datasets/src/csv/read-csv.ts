@@ -9,10 +9,10 @@ import { isBlank, readRecords } from "./records";
 export interface CsvOptions {
   delimiter?: string;
   decimal?: DecimalMark;
-  /** Whether to read the column of this name. */
-  wants(name: string): boolean;
-  /** Whether to keep the column as text even if it holds only numbers. */
-  isText(name: string): boolean;
+  /** Of the file's columns, those to read. */
+  choose(names: string[]): string[];
+  /** Those to keep as text even if they hold only numbers. */
+  chooseText(names: string[]): string[];
 }
 
 /** The header and each column's type are decided on the file's first cells. */
@@ -38,10 +38,11 @@ function startTable(sample: string[][], delimiter: string, options: CsvOptions):
   const body = sample.slice(index + 1);
   const sampledRows = body.filter((record) => record.length >= names.length && !isBlank(record));
   const labels = names.map((name, cell) => name || `column${cell + 1}`);
-  const cells = [...names.keys()].filter((cell) => options.wants(labels[cell]));
+  const [chosen, text] = [new Set(options.choose(labels)), new Set(options.chooseText(labels))];
+  const cells = [...names.keys()].filter((cell) => chosen.has(labels[cell]));
   const columns = cells.map((cell) => ({
     name: labels[cell],
-    cells: options.isText(labels[cell]) ? ["text"] : sampledRows.map((record) => record[cell]),
+    cells: text.has(labels[cell]) ? ["text"] : sampledRows.map((record) => record[cell]),
   }));
   const builders = findDecimalMarks(columns, delimiter, options.decimal).map(
     (mark) => new ColumnBuilder(mark),

@@ -1,0 +1,56 @@
+import { Random, TwosidedError } from "@twosided/core-math";
+import type { Log } from "./log";
+import { byMarket, groupBy, sampleMarkets, type MarketSample } from "./markets";
+import type { Settings } from "./options";
+import type { Search } from "./searches";
+
+/** Costs need many markets, to trace a curve. Equilibria are dear, so fewer are repriced. */
+const SUPPLY = { destinations: 40, listsPerMarket: 32 };
+const REPRICED = { markets: 16, listsPerMarket: 50 };
+/** A log with few markets spends up to this many times the lists on each. */
+const FEW_MARKETS_FACTOR = 4;
+
+export interface Samples {
+  supplySample: MarketSample;
+  repricedSample: MarketSample;
+}
+
+function namedDestinations(
+  log: Log,
+  destinations: Map<string, Search[]>,
+  named: (string | number)[],
+): Search[][] {
+  return [...new Set(named.map(String))].map((id) => {
+    const found = destinations.get(id);
+    if (found) return found;
+    throw new TwosidedError(
+      "invalid-option",
+      `Option "destinations": the log has no usable search in ${log.design.config.words.market[0]} ${id}.`,
+    );
+  });
+}
+
+/** The markets in which costs are recovered, and those that are repriced. */
+export function chooseSamples(log: Log, searches: Search[], settings: Settings): Samples {
+  const destinations = groupBy(searches, ([row]) => String(log.market[row]));
+  const largest = [...destinations.values()].sort((a, b) => b.length - a.length);
+  const named =
+    settings.destinations && namedDestinations(log, destinations, settings.destinations);
+  let [count, markets] = [0, 0];
+  while (markets < REPRICED.markets && count < largest.length)
+    markets += byMarket(log, largest[count++]).size;
+  const factor = Math.min(Math.ceil(REPRICED.markets / markets), FEW_MARKETS_FACTOR);
+
+  const sample = (covered: number, listLimit: number): MarketSample =>
+    sampleMarkets(
+      log,
+      (named ?? largest.slice(0, covered)).flat(),
+      factor * listLimit,
+      Random.fromSeed(settings.seed, "markets"),
+    );
+  const supplySample = sample(SUPPLY.destinations, SUPPLY.listsPerMarket);
+  const repricedSample = sample(count, REPRICED.listsPerMarket);
+  // The cost curve must cover every class that is repriced.
+  const classes = [...new Set([...supplySample.classes, ...repricedSample.classes])];
+  return { supplySample: { ...supplySample, classes }, repricedSample };
+}

@@ -1,0 +1,43 @@
+import { quantiles, sum } from "@twosided/core-math";
+import { expect, it } from "vitest";
+import { exportResults, renderReport, renderText, runStudy } from "../dist/index.js";
+import { BOOKSHOP, simulateBookshop, TRUE_DEMAND } from "./bookshop";
+
+it("recovers a bookshop's demand and costs from its required columns, and speaks of books", async () => {
+  const { log, costs } = await simulateBookshop(6000);
+  const config = { ...BOOKSHOP, columns: { ...BOOKSHOP.columns, name: "title" } };
+  const results = await runStudy(log, { config, draws: 1600, studies: ["transparency"] });
+
+  const truth = {
+    ...TRUE_DEMAND,
+    "searchCost:logSlot:1": TRUE_DEMAND["searchCost:logSlot"],
+    "searchCost:logSlot:2": TRUE_DEMAND["searchCost:logSlot"],
+  };
+  const known = results.demand.coefficients.filter(({ term }) => term in truth);
+  expect(known).toHaveLength(10);
+  for (const { term, estimate, stdError } of known) {
+    expect(Math.abs(estimate - truth[term]), term).toBeLessThan(3 * stdError);
+    expect(stdError, term).toBeLessThan(0.15 * Math.abs(truth[term]));
+  }
+  // Markups are about 8, and the price coefficient's error is 7%.
+  const [{ lowerQuartile, medianCost, upperQuartile }] = results.costs.byClass;
+  quantiles(costs, [0.25, 0.5, 0.75]).forEach((cost, i) =>
+    expect(Math.abs([lowerQuartile, medianCost, upperQuartile][i] - cost)).toBeLessThan(1.5),
+  );
+  expect(Math.abs(results.welfare[0].quantity / sum(log.ordered) - 1)).toBeLessThan(0.05);
+  for (const row of results.welfare.filter(({ pricing }) => pricing !== "cost-curve"))
+    expect(row).toMatchObject({ status: "weak", consumerSurplusChange: expect.any(Number) });
+
+  const files = exportResults(results);
+  const page = renderReport(results);
+  const prose = [page, renderText(results), ...Object.values(files)].join("\n");
+  expect(prose.replaceAll("@twosided/hotel-study", "")).not.toMatch(
+    /hotel|dollar|night|\bstars?\b|destination|booking\b|\$\d|\(\$\)/i,
+  );
+  expect(page).toContain("Order revenue (€)");
+  expect(page).toContain("&#60;img src=x");
+  expect(page).not.toContain("<img");
+  expect(files["products.tex"]).toContain('\\textgreater{} \\& "Sons" 100\\%');
+  expect(files["welfare.csv"]).toContain(String(results.welfare[1].consumerSurplusChange));
+  expect(files["welfare.svg"]).toMatch(/^<svg[^>]* xmlns=/);
+});
