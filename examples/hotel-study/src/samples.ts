@@ -7,7 +7,7 @@ import type { Search } from "./searches";
 /** Costs need many markets, to trace a curve. Equilibria are dear, so fewer are repriced. */
 const SUPPLY = { destinations: 40, listsPerMarket: 32 };
 const REPRICED = { markets: 16, listsPerMarket: 50 };
-/** A log with few markets spends up to this many times the lists on each. */
+/** A log without a market column has few markets, and keeps up to this many times the lists of each. */
 const FEW_MARKETS_FACTOR = 4;
 
 export interface Samples {
@@ -39,7 +39,9 @@ export function chooseSamples(log: Log, searches: Search[], settings: Settings):
   let [count, markets] = [0, 0];
   while (markets < REPRICED.markets && count < largest.length)
     markets += byMarket(log, largest[count++]).size;
-  const factor = Math.min(Math.ceil(REPRICED.markets / markets), FEW_MARKETS_FACTOR);
+  const factor = log.design.config.columns.market
+    ? 1
+    : Math.min(Math.ceil(REPRICED.markets / markets), FEW_MARKETS_FACTOR);
 
   const sample = (covered: number, listLimit: number): MarketSample =>
     sampleMarkets(

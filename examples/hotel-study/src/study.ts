@@ -1,9 +1,4 @@
-import {
-  parseOptions,
-  poolExecutor,
-  TwosidedError,
-  type TableInput,
-} from "@twosided/core-math";
+import { parseOptions, poolExecutor, TwosidedError, type TableInput } from "@twosided/core-math";
 import type { WelfareTable } from "@twosided/welfare";
 import { announce, estimateChain, repricedMarkets, resultsOf, type Chain } from "./chain";
 import { readConfig } from "./config/read-config";

@@ -13,7 +13,7 @@ type Format = z.output<typeof schema>["formats"][number];
 const EXTENSIONS = { csv: "csv", latex: "tex", svg: "svg" };
 
 function contents(block: Block, format: Format): string | undefined {
-  if (typeof block === "string" || "list" in block) return undefined;
+  if (typeof block === "string" || "list" in block || "code" in block) return undefined;
   if ("table" in block) {
     if (format === "svg" || block.table.length === 0) return undefined;
     return formatTable(block.table, { format, columns: block.columns });

@@ -10,10 +10,11 @@ interface Figure {
 
 type ChartBlock = Figure & ChartOptions & { chart: readonly object[] };
 
-/** A paragraph, a list, a table or a chart. All text is shown as text, never as markup. */
+/** A paragraph, a list, code, a table or a chart. All text is shown as text, never as markup. */
 export type Block =
   | string
   | { list: string[] }
+  | { code: string }
   | (Figure & { table: readonly object[]; columns?: TableOptions["columns"] })
   | ChartBlock;
 
@@ -32,6 +33,7 @@ body { font: 16px/1.55 system-ui, sans-serif; color: #222; background: white; ma
 h1 { font-size: 1.7rem; line-height: 1.25; }
 h2 { font-size: 1.2rem; margin-top: 2.4rem; border-bottom: 1px solid #ddd; }
 p, li { overflow-wrap: anywhere; }
+pre { font-size: 0.8rem; white-space: pre-wrap; overflow-wrap: anywhere; background: #f4f6f8; padding: 0.7rem; }
 figure { margin: 1.4rem 0; overflow-x: auto; }
 figcaption { font-size: 0.9rem; color: #555; margin-bottom: 0.4rem; }
 table { border-collapse: collapse; font-size: 0.88rem; font-variant-numeric: tabular-nums; }
@@ -55,6 +57,7 @@ function renderBlock(block: Block): string {
   if (typeof block === "string") return `<p>${escapeHtml(block)}</p>`;
   if ("list" in block)
     return `<ul>${block.list.map((item) => `<li>${escapeHtml(item)}</li>`).join("")}</ul>`;
+  if ("code" in block) return `<pre>${escapeHtml(block.code)}</pre>`;
   if ("table" in block) {
     return figure(
       formatTable(block.table, { format: "html", columns: block.columns }),

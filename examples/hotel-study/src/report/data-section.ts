@@ -1,3 +1,4 @@
+import { cite } from "@twosided/core-math";
 import type { Section } from "@twosided/report";
 import type { DataSummary } from "../data";
 import type { StudyResults } from "../results";
@@ -27,6 +28,8 @@ export function dataSection({ data, provenance }: StudyResults): Section {
     heading: "Data and method",
     blocks: [
       describeData(data),
+      cite({ provenance }).sentence,
+      { code: cite({ provenance }).bibtex },
       `The method is that of Aaron Kaye's "The Personalization Paradox" (2025). Computed by ${provenance.package} ${provenance.version} with seed ${provenance.seed}; results.json holds every option and number.`,
     ],
   };
