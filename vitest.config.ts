@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
-const reference = "{packages,examples}/*/test/**/*.reference.test.ts";
 const benchReference = "bench/test/*.reference.test.ts";
+const reference = "{packages/*,examples/*,docs}/test/**/*.reference.test.ts";
 const shared = {
   testTimeout: 600_000,
   hookTimeout: 600_000,

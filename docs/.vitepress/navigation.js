@@ -1,0 +1,94 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { DOCS } from "./readmes.js";
+
+/** The sidebar: by section, the title of each page. */
+const SECTIONS = {
+  Start: {
+    index: "Install and quick starts",
+    tutorial: "Tutorial",
+    "core-math": "Conventions",
+    notation: "Maths and notation",
+    papers: "From the papers to the code",
+    "coming-from": "From pyblp, LightGBM, MATLAB",
+  },
+  "The hotel study": {
+    "quick-start/hotel-study": "Quick start",
+    "hotel-study": "The study",
+    "hotel-simulation": "The simulated market",
+    "hotel-results": "Results",
+  },
+  "Search demand": {
+    "quick-start/search-demand": "Quick start",
+    "search-demand": "Fitting",
+    "search-demand-results": "Using a model",
+    "search-demand-method": "Method",
+    "search-demand-benchmarks": "Accuracy",
+  },
+  "Learning to rank": {
+    "quick-start/learning-to-rank": "Quick start",
+    "learning-to-rank": "Training",
+    "ranking-metrics": "Measuring and explaining",
+    "platform-model": "The platform model",
+    "ranking-exchange": "LightGBM and XGBoost models",
+    "session-recommender": "The session recommender",
+    "ranking-benchmarks": "Accuracy and method",
+  },
+  Welfare: {
+    "quick-start/welfare": "Quick start",
+    welfare: "Price equilibria",
+    "welfare-models": "Demand models and rankers",
+    "welfare-costs": "Costs",
+    "welfare-tables": "Welfare tables",
+    "welfare-method": "Method",
+  },
+  "Private and fair pricing": {
+    "quick-start/contextual-pricing-dp": "Quick start",
+    "contextual-pricing-dp": "Private pricing",
+    "pricing-privacy": "The guarantee and its proofs",
+    "fair-pricing": "Fair pricing",
+  },
+  "Multi-purchase ranking": {
+    "quick-start/multi-purchase-ranking": "Quick start",
+    "multi-purchase-ranking": "Model and learners",
+    "multi-purchase-fit": "Fitting a log",
+    "multi-purchase-regret": "Regret",
+  },
+  "Files and reports": {
+    "quick-start/datasets": "Quick start: datasets",
+    datasets: "Reading files",
+    "quick-start/report": "Quick start: report",
+    report: "Tables, charts and pages",
+    "quick-start/core-math": "Quick start: core-math",
+  },
+  Examples: {
+    "private-pricing-example": "Private and fair pricing",
+    "quick-start/multi-purchase": "Multiple purchases",
+    "quick-start/session-recommender": "Sessions",
+  },
+  Contributing: {
+    architecture: "Architecture",
+  },
+};
+
+/** A page that no section lists is still shown, under its heading. */
+function unlisted() {
+  const listed = Object.values(SECTIONS).flatMap(Object.keys);
+  return readdirSync(DOCS)
+    .filter((file) => file.endsWith(".md") && !listed.includes(file.slice(0, -3)))
+    .map((file) => [
+      file.slice(0, -3),
+      readFileSync(join(DOCS, file), "utf8").match(/^# (.*)/m)[1],
+    ]);
+}
+
+export const sidebar = Object.entries({ ...SECTIONS, More: Object.fromEntries(unlisted()) })
+  .map(([text, pages], index) => ({
+    text,
+    collapsed: index > 0,
+    items: Object.entries(pages).map(([page, text]) => ({
+      text,
+      link: page === "index" ? "/" : `/${page}`,
+    })),
+  }))
+  .filter(({ items }) => items.length > 0);
