@@ -10,7 +10,8 @@ const SECTIONS = {
     "core-math": "Conventions",
     notation: "Maths and notation",
     papers: "From the papers to the code",
-    "coming-from": "From pyblp, LightGBM, MATLAB",
+    "coming-from": "Coming from other tools",
+    performance: "Performance",
   },
   "The hotel study": {
     "quick-start/hotel-study": "Quick start",

@@ -1,6 +1,7 @@
 import { TwosidedError } from "./errors";
 import type { Column, Table } from "./table";
 
+/** The named column, or an error that lists the columns that there are. */
 export function requireColumn(table: Table, name: string): Column {
   if (Object.hasOwn(table, name)) return table[name];
   const names = Object.keys(table);
@@ -16,6 +17,7 @@ export function cellError(column: string, row: number, problem: string): Twoside
   return new TwosidedError("invalid-data", `Column "${column}", row ${row + 1}: ${problem}.`);
 }
 
+/** Whether a cell is null, undefined, empty text or NaN. */
 export function isMissing(value: unknown): boolean {
   return value === null || value === undefined || value === "" || Number.isNaN(value);
 }

@@ -20,6 +20,7 @@ function toId(value: unknown): Id {
   return Number.isSafeInteger(number) ? number : String(value);
 }
 
+/** Ascending order, with numbers before text. */
 export function compareIds(a: Id, b: Id): number {
   if (typeof a !== typeof b) return typeof a === "number" ? -1 : 1;
   return a < b ? -1 : a > b ? 1 : 0;

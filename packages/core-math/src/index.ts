@@ -88,6 +88,6 @@ export {
   softplus,
 } from "./special";
 export { mean, median, quantiles, standardDeviation, sum } from "./statistics";
-export { gather, indicesWhere, rowCount, takeRows, toTable } from "./table";
+export { filterRows, gather, indicesWhere, rowCount, takeRows, toTable } from "./table";
 export type { ArrowTable, Column, Table, TableInput } from "./table";
 export { groupMeans, spreadWithin } from "./within";

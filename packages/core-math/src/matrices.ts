@@ -1,5 +1,6 @@
 // Matrices here are flat and row-major. These run in inner loops, where ml-matrix is too slow.
 
+/** The inner product, over the length of `a`. */
 export function dot(a: ArrayLike<number>, b: ArrayLike<number>): number {
   let total = 0;
   for (let i = 0; i < a.length; i++) total += a[i] * b[i];

@@ -14,6 +14,7 @@ export interface RunOptions {
   onProgress?: (progress: Progress) => void;
 }
 
+/** The schema of an option that is a function. */
 export function functionOption<F>(): z.ZodType<F, F> {
   return z.custom<F>((value) => typeof value === "function", "expected a function");
 }
@@ -36,11 +37,13 @@ export function listOption<Item = number>(): z.ZodType<ArrayLike<Item>, ArrayLik
   return z.custom<ArrayLike<Item>>(isList, "expected an array");
 }
 
+/** The schema of an id: a number or text. */
 export const idOption = z.union([z.number(), z.string()]);
 
 /** The chance that an interval covers the truth. */
 export const levelOption = z.number().gt(0).lt(1).default(0.95);
 
+/** The schema of `seed`: an integer, 1 by default. */
 export const seedOption = z.int().default(1);
 
 /** Left out, it means one thread for each core. */

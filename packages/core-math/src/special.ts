@@ -2,12 +2,15 @@ import erfc from "@stdlib/math-base-special-erfc";
 import erfcinv from "@stdlib/math-base-special-erfcinv";
 import erfcx from "@stdlib/math-base-special-erfcx";
 
+/** The mean of a standard Gumbel. */
 export const EULER_GAMMA = 0.5772156649015329;
 
+/** The standard normal density. */
 export function normalDensity(x: number): number {
   return Math.exp(-0.5 * x * x) / Math.sqrt(2 * Math.PI);
 }
 
+/** Φ(x), the standard normal distribution function. */
 export function normalCdf(x: number): number {
   return 0.5 * erfc(-x / Math.SQRT2);
 }
@@ -18,10 +21,12 @@ export function logNormalCdf(x: number): number {
   return Math.log(0.5 * erfcx(-x / Math.SQRT2)) - 0.5 * x * x;
 }
 
+/** The inverse of {@link normalCdf}. */
 export function normalQuantile(probability: number): number {
   return -Math.SQRT2 * erfcinv(2 * probability);
 }
 
+/** 1 / (1 + e⁻ˣ). */
 export function logistic(x: number): number {
   return 1 / (1 + Math.exp(-x));
 }

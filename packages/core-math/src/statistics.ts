@@ -1,9 +1,11 @@
+/** Adds in index order, so that its rounding is repeatable. */
 export function sum(values: ArrayLike<number>): number {
   let total = 0;
   for (let i = 0; i < values.length; i++) total += values[i];
   return total;
 }
 
+/** NaN if there are no values. */
 export function mean(values: ArrayLike<number>): number {
   return sum(values) / values.length;
 }
@@ -27,6 +29,7 @@ export function quantiles(values: ArrayLike<number>, probabilities: number[]): n
   });
 }
 
+/** The quantile at one half, as {@link quantiles} gives it. */
 export function median(values: ArrayLike<number>): number {
   return quantiles(values, [0.5])[0];
 }

@@ -39,6 +39,12 @@ export function toTable(input: TableInput): Table {
       `Data must be an object of columns, an array of rows or an Arrow table, not ${typeof input === "string" ? "text" : input}.`,
     );
   }
+  if (input instanceof Promise) {
+    throw new TwosidedError(
+      "invalid-data",
+      "The data are a promise: await the call that reads them.",
+    );
+  }
   if (Array.isArray(input)) return fromRows(input);
   if (isArrow(input)) {
     return Object.fromEntries(
@@ -64,6 +70,7 @@ export function toTable(input: TableInput): Table {
   return table;
 }
 
+/** 0 for a table with no columns. */
 export function rowCount(table: Table): number {
   return Object.values(table)[0]?.length ?? 0;
 }
@@ -88,6 +95,12 @@ export function takeRows<T extends Table>(table: T, rows: ArrayLike<number>): T 
   return Object.fromEntries(
     Object.entries(table).map(([name, column]) => [name, gather(column, rows)]),
   ) as T;
+}
+
+/** A copy of the rows whose index passes the test. */
+export function filterRows<T extends Table>(table: T, test: (row: number) => unknown): T {
+  const columns = toTable(table) as T;
+  return takeRows(columns, indicesWhere(rowCount(columns), test));
 }
 
 /** The indices below `count` that pass the test. */

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { z } from "zod";
 import {
+  filterRows,
   flagColumn,
   groupRows,
   numberColumn,
@@ -22,6 +23,16 @@ describe("tables", () => {
   it("keep the kind of each column when rows are taken", () => {
     const taken = takeRows({ a: Int32Array.of(1, 2, 3), b: ["x", "y", "z"] }, [2, 0]);
     expect(taken).toEqual({ a: Int32Array.of(3, 1), b: ["z", "x"] });
+  });
+
+  it("keep the rows that pass a test", () => {
+    const table = { a: Int32Array.of(1, 2, 3), b: ["x", "y", "z"] };
+    const odd = filterRows(table, (row) => table.a[row] % 2);
+    expect(odd).toEqual({ a: Int32Array.of(1, 3), b: ["x", "z"] });
+  });
+
+  it("refuse data that were not awaited", () => {
+    expect(() => toTable(Promise.resolve({ a: [1] }))).toThrow("await");
   });
 
   it("name the column and row of a bad value", () => {

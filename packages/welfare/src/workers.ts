@@ -22,6 +22,7 @@ export const welfareTasks: readonly Task<never, unknown>[] = [
   replicateTask,
 ];
 
+/** For `serveTasks`, to rebuild this package's demand models and rankers on a worker. */
 export const welfareModels: ModelBuilders = {
   "welfare/logit": buildLogitDemand,
   "welfare/periods": buildPooledDemand,

@@ -18,6 +18,7 @@ class CopyingDeserializer extends DefaultDeserializer {
   }
 }
 
+/** Reads what {@link toBytes} wrote. */
 export function fromBytes(bytes: Uint8Array): unknown {
   const reader = new CopyingDeserializer(bytes);
   reader.readHeader();

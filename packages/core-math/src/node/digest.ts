@@ -7,6 +7,7 @@ const LONGEST_TEXT = 2048;
 /** `Hash.update` takes under 2 GiB at a time. */
 const SLICE_BYTES = 2 ** 30;
 
+/** The hash of text or bytes, in hexadecimal. */
 export function sha256(data: string | ArrayBufferView): string {
   const hash = createHash("sha256");
   if (typeof data === "string") return hash.update(data).digest("hex");

@@ -107,6 +107,7 @@ export const inlineExecutor: Executor = {
   async close() {},
 };
 
+/** The schema of `executor`, which by default runs jobs on the calling thread. */
 export const executorOption = z
   .custom<Executor>(
     (value) => typeof (value as Executor)?.map === "function" && !Array.isArray(value),

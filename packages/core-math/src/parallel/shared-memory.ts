@@ -11,6 +11,7 @@ export function sharedArray<Values>(type: TypedArrayType<Values>, length: number
   return new type(new Memory(length * type.BYTES_PER_ELEMENT) as ArrayBuffer);
 }
 
+/** A copy of the values in a {@link sharedArray}. */
 export function sharedCopy<Values extends { set(values: ArrayLike<number>): void }>(
   type: TypedArrayType<Values>,
   values: ArrayLike<number>,

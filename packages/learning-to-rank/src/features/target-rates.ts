@@ -70,6 +70,7 @@ export class TargetRates {
   }
 }
 
+/** Reads what `JSON.stringify(rates)` wrote, as text or parsed. */
 export function loadTargetRates(saved: unknown): TargetRates {
   return new TargetRates(readSaved(saved, FORMAT, stateSchema));
 }

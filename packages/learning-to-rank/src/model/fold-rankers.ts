@@ -74,6 +74,7 @@ export class FoldRankers {
   }
 }
 
+/** Reads what `JSON.stringify(rankers)` wrote, as text or parsed. */
 export function loadFoldRankers(saved: unknown): FoldRankers {
   const { query, rankers, folds } = readSaved(saved, FORMAT, savedSchema);
   return new FoldRankers(

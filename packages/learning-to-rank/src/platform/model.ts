@@ -98,6 +98,7 @@ export class PlatformModel {
   }
 }
 
+/** Reads what `JSON.stringify(model)` wrote, as text or parsed. */
 export function loadPlatformModel(saved: unknown): PlatformModel {
   const { trees, treeWeight, linear, slots, provenance } = readSaved(saved, FORMAT, savedSchema);
   return new PlatformModel(loadFoldRankers(trees), treeWeight, linear, slots, provenance);

@@ -3,6 +3,7 @@ import type { Diagnostics } from "../equilibrium/equilibrium";
 import { TOTALS, type Report, type Totals } from "./jobs";
 import type { Outcome } from "./study";
 
+/** The ways in which a scenario is priced, in the order of a table's rows. */
 export const PRICINGS = ["fixed", "constant-cost", "cost-curve"] as const;
 export type Pricing = (typeof PRICINGS)[number];
 
@@ -71,6 +72,7 @@ function compare(totals = NOTHING, baseline = NOTHING): Welfare {
   };
 }
 
+/** The names of the numbers in a welfare row. */
 export const MEASURES = Object.keys(compare()) as (keyof Welfare)[];
 
 export function byMeasure<Value>(
