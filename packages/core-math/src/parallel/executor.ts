@@ -39,7 +39,11 @@ export interface Jobs<Output> {
   count: number;
   /** How many may be under way now. */
   width(): number;
-  run(index: number): Promise<Output>;
+  run(index: number): Output | Promise<Output>;
+}
+
+export function isPromise<Value>(value: Value | Promise<Value>): value is Promise<Value> {
+  return typeof (value as Promise<Value> | undefined)?.then === "function";
 }
 
 /**
@@ -64,7 +68,9 @@ export async function gatherJobs<Output>(
       const attend = async (index: number): Promise<void> => {
         running.add(index);
         try {
-          const output = (outputs[index] = await run(index));
+          // An output that is ready is reported now, before another call's job can hold the thread.
+          const result = run(index);
+          const output = (outputs[index] = isPromise(result) ? await result : result);
           if (isOver) return;
           onOutput?.(output, index);
           done++;
@@ -78,8 +84,8 @@ export async function gatherJobs<Output>(
         queueMicrotask(advance);
       };
       const advance = (): void => {
-        if (isOver || signal?.aborted) return;
-        while (!first && next < count && running.size < width()) void attend(next++);
+        const mayGoOn = (): boolean => !isOver && !signal?.aborted;
+        while (mayGoOn() && !first && next < count && running.size < width()) void attend(next++);
         const [oldest = count] = running;
         if (first && oldest > first.index) reject(first.error);
         else if (done === count) resolve(outputs);
@@ -100,7 +106,7 @@ export const inlineExecutor: Executor = {
         stage: task.name,
         count: inputs.length,
         width: () => 1,
-        run: async (index) => task.run(inputs[index]),
+        run: (index) => task.run(inputs[index]),
       },
       options,
     ),

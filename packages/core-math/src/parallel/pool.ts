@@ -2,7 +2,14 @@ import { coreCount } from "#platform";
 import { z } from "zod";
 import { TwosidedError } from "../errors";
 import { parseOptions, threadsOption } from "../options";
-import { gatherJobs, inlineExecutor, type Executor, type MapOptions, type Task } from "./executor";
+import {
+  gatherJobs,
+  inlineExecutor,
+  isPromise,
+  type Executor,
+  type MapOptions,
+  type Task,
+} from "./executor";
 import { cutIntoParts, type Part } from "./parts";
 import { ThreadPool } from "./thread-pool";
 
@@ -32,13 +39,13 @@ export function poolExecutor(options: PoolOptions): Executor {
   const pool = new ThreadPool(workerModule, threads);
   let [batches, closings] = [0, 0];
 
-  async function runTimed<Output>(job: () => Output | Promise<Output>): Promise<Output> {
+  function runTimed<Output>(job: () => Output | Promise<Output>): Output | Promise<Output> {
     const left = budget;
     const start = performance.now();
     const output = job();
     // Charged before any other job can start, and again when an async job has ended.
     budget -= performance.now() - start;
-    if (!(output instanceof Promise)) return output;
+    if (!isPromise(output)) return output;
     return output.finally(() => (budget = Math.min(budget, left - (performance.now() - start))));
   }
 
@@ -55,7 +62,7 @@ export function poolExecutor(options: PoolOptions): Executor {
         if (budget <= 0 && cut === undefined) cut = cutIntoParts(inputs);
         return cut ?? null;
       };
-      const runJob = async (index: number): Promise<Output> => {
+      const runJob = (index: number): Output | Promise<Output> => {
         if (closings > closingsBefore)
           throw new TwosidedError("worker-failed", "The pool was closed before its jobs ended.");
         const input = parts()?.[index];
