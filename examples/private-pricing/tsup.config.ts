@@ -1,1 +1,6 @@
-export default { entry: ["src/cli.ts"], format: "esm", target: "es2023", clean: true };
+export default {
+  entry: ["src/cli.ts", "src/worker.ts"],
+  format: "esm",
+  target: "es2023",
+  clean: true,
+};

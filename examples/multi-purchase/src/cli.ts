@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { addPlacementFlags, withRun, type Placement } from "@twosided/cluster";
 import { isTwosidedError } from "@twosided/core-math";
 import { readExpedia } from "@twosided/datasets";
 import { writeOutputs } from "@twosided/report/files";
@@ -21,23 +22,33 @@ program
   .argument("[file]", "an Expedia log, which adds a shop fitted to its clicks")
   .option("--rounds <count>", "consumers in a run", count, 100_000)
   .option("--runs <count>", "runs of each learner", count, 5)
-  .option("--out <dir>", "where to write", "out/multi-purchase")
-  .parse();
+  .option("--out <dir>", "where to write", "out/multi-purchase");
+addPlacementFlags(program).parse();
 
-const { rounds, runs, out } = program.opts<{ rounds: number; runs: number; out: string }>();
+type Flags = Placement & { rounds: number; runs: number; out: string };
+const { rounds, runs, out, checkpoints = out, ...placement } = program.opts<Flags>();
 const [file] = program.args;
 try {
   // A folder that cannot be made should fail before the simulations do their work.
   await writeOutputs(fromCaller(out), {});
-  const expedia = file ? await expediaShop(await readExpedia(fromCaller(file))) : undefined;
-  const regret = [...syntheticShops(), ...(expedia ? [expedia.shop] : [])].flatMap((shop) => {
-    console.error(`Simulating ${shop.name}`);
-    return compareLearners(shop, rounds, runs);
-  });
-  const results = { rounds, runs, regret, fit: expedia?.fit };
-  await writeOutputs(fromCaller(out), {
-    "report.html": renderResults(results),
-    "results.json": JSON.stringify(results, null, 2),
+  const run = {
+    ...placement,
+    checkpoints: checkpoints && fromCaller(checkpoints),
+    workerModule: new URL("worker.js", import.meta.url),
+    code: import.meta.url,
+    run: { study: "multi-purchase", file, rounds, runs },
+    onResumed: (jobs: number) => console.error(`Reused ${jobs} runs of an earlier attempt`),
+  };
+  await withRun(run, async ({ executor }) => {
+    const expedia = file ? await expediaShop(await readExpedia(fromCaller(file))) : undefined;
+    const shops = [...syntheticShops(), ...(expedia ? [expedia.shop] : [])];
+    console.error(`Simulating ${shops.length} shops`);
+    const regret = await compareLearners(shops, { rounds, runs, executor });
+    const results = { rounds, runs, regret, fit: expedia?.fit };
+    await writeOutputs(fromCaller(out), {
+      "report.html": renderResults(results),
+      "results.json": JSON.stringify(results, null, 2),
+    });
   });
   console.log(`Wrote report.html and results.json to ${fromCaller(out)}`);
 } catch (error) {

@@ -19,30 +19,33 @@ import {
   type PurchaseModel,
 } from "@twosided/multi-purchase-ranking";
 
-export interface Shop {
-  name: string;
+/** A shop as plain data, which can go to a worker. */
+export type Shop = { name: string } & ({ truth: PurchaseModel } | { contextualProducts: number });
+
+export interface OpenShop {
   /** What a learner is told. */
   known: AdaptiveRankingOptions;
   truth: PurchaseModel | ((context: ArrayLike<number>) => PurchaseModel);
   drawContext?: (random: Random) => number[];
 }
 
+export function openShop(shop: Shop): OpenShop {
+  if ("truth" in shop) return { known: { revenues: shop.truth.revenues }, truth: shop.truth };
+  const model = syntheticContextualModel({ products: shop.contextualProducts });
+  const { revenues, productFeatures, drawContext } = model;
+  const known = { revenues, productFeatures, contextSize: 5 };
+  return { known, truth: consumerModels(model), drawContext };
+}
+
 /** The settings of Xu et al. (2022). */
 export function syntheticShops(): Shop[] {
   const plain = [50, 300].flatMap((products) =>
-    [0.5, 0.8].map((continueBuying) => {
-      const truth = syntheticModel({ products, continueBuying });
-      const name = `${products} products, s = ${continueBuying}`;
-      return { name, known: { revenues: truth.revenues }, truth };
-    }),
+    [0.5, 0.8].map((continueBuying) => ({
+      name: `${products} products, s = ${continueBuying}`,
+      truth: syntheticModel({ products, continueBuying }),
+    })),
   );
-  const model = syntheticContextualModel({ products: 50 });
-  const { revenues, productFeatures, drawContext } = model;
-  const known = { revenues, productFeatures, contextSize: 5 };
-  return [
-    ...plain,
-    { name: "50 products, contextual", known, truth: consumerModels(model), drawContext },
-  ];
+  return [...plain, { name: "50 products, contextual", contextualProducts: 50 }];
 }
 
 const HOTELS = 100;
@@ -94,5 +97,5 @@ export async function expediaShop(log: Table): Promise<{ shop: Shop; fit: Purcha
     continueBuying: fit.continueBuying,
   };
   const name = `${showings.length} Expedia hotels`;
-  return { shop: { name, known: { revenues: truth.revenues }, truth }, fit };
+  return { shop: { name, truth }, fit };
 }

@@ -1,4 +1,11 @@
-import { mean, standardDeviation } from "@twosided/core-math";
+import {
+  inlineExecutor,
+  mean,
+  replicateTask,
+  runReplicates,
+  standardDeviation,
+  type Executor,
+} from "@twosided/core-math";
 import {
   adaptiveRanking,
   exploreThenExploit,
@@ -9,7 +16,7 @@ import {
   type AdaptiveRankingOptions,
   type RankingLearner,
 } from "@twosided/multi-purchase-ranking";
-import type { Shop } from "./shops";
+import { openShop, type Shop } from "./shops";
 
 type Open = (known: AdaptiveRankingOptions & { horizon: number }) => RankingLearner;
 
@@ -28,8 +35,8 @@ const learners: Record<string, Open[]> = {
   "Explore-then-exploit B": overExploration("B"),
 };
 
-const TUNING_SEEDS = [-1, -2];
-const CHECKPOINTS = 25;
+const TUNING = { replicates: 2, seed: -1 };
+const POINTS = 25;
 
 export interface RegretRow {
   shop: string;
@@ -40,38 +47,60 @@ export interface RegretRow {
   high: number;
 }
 
-/** Tunes each learner on seeds of its own, then follows its mean regret over fresh runs. */
-export function compareLearners(shop: Shop, rounds: number, runs: number): RegretRow[] {
-  const { known, truth, drawContext } = shop;
-  const steps = Array.from({ length: CHECKPOINTS }, (_, i) => (i + 1) / CHECKPOINTS);
-  const checkpoints = steps.map((share) => Math.ceil(rounds * share ** 2));
-  const run = (open: Open, seed: number): { round: number; regret: number }[] =>
-    simulateRegret(open({ ...known, horizon: rounds }), truth, {
-      rounds,
-      checkpoints,
-      drawContext,
-      seed,
-    });
-  const trial = (open: Open): number =>
-    mean(TUNING_SEEDS.map((seed) => run(open, seed).at(-1)?.regret ?? NaN));
+interface Trial {
+  shop: Shop;
+  learner: string;
+  candidate: number;
+  rounds: number;
+}
 
-  return Object.entries(learners).flatMap(([learner, candidates]) => {
-    const trials = candidates.length > 1 ? candidates.map(trial) : [0];
-    const tuned = candidates[trials.indexOf(Math.min(...trials))];
-    const paths = Array.from({ length: runs }, (_, i) => run(tuned, i + 1));
-    return paths[0].map(({ round }, i) => {
-      const values = paths.map((path) => path[i].regret);
-      const regret = mean(values);
-      // Two standard errors on the log scale, since regret is positive and skewed.
-      const factor = Math.exp((2 * standardDeviation(values)) / (Math.sqrt(runs) * regret) || 0);
-      return {
-        shop: shop.name,
-        learner,
-        round,
-        regret,
-        low: regret / factor,
-        high: regret * factor,
-      };
-    });
+/** One run of one learner: its regret as the rounds go by. */
+export const regretTask = replicateTask("multi-purchase/regret", (trial: Trial, { seed }) => {
+  const { learner, candidate, rounds } = trial;
+  const { known, truth, drawContext } = openShop(trial.shop);
+  const steps = Array.from({ length: POINTS }, (_, i) => (i + 1) / POINTS);
+  const checkpoints = steps.map((share) => Math.ceil(rounds * share ** 2));
+  const ranker = learners[learner][candidate]({ ...known, horizon: rounds });
+  return simulateRegret(ranker, truth, { rounds, checkpoints, drawContext, seed });
+});
+
+/** Tunes a learner on seeds of its own, then follows its mean regret over fresh runs. */
+async function followLearner(
+  trial: Omit<Trial, "candidate">,
+  runs: number,
+  executor: Executor,
+): Promise<RegretRow[]> {
+  const tryOut = async (_: Open, candidate: number): Promise<number> => {
+    const paths = await runReplicates(regretTask, { ...trial, candidate }, { ...TUNING, executor });
+    return mean(paths.map((path) => path.at(-1)?.regret ?? NaN));
+  };
+  const candidates = learners[trial.learner];
+  const regrets = candidates.length > 1 ? await Promise.all(candidates.map(tryOut)) : [0];
+  const tuned = { ...trial, candidate: regrets.indexOf(Math.min(...regrets)) };
+  const paths = await runReplicates(regretTask, tuned, { replicates: runs, executor });
+  return paths[0].map(({ round }, i) => {
+    const values = paths.map((path) => path[i].regret);
+    const regret = mean(values);
+    // Two standard errors on the log scale, since regret is positive and skewed.
+    const factor = Math.exp((2 * standardDeviation(values)) / (Math.sqrt(runs) * regret) || 0);
+    const { shop, learner } = trial;
+    return { shop: shop.name, learner, round, regret, low: regret / factor, high: regret * factor };
   });
+}
+
+/** Every learner in every shop. All meet the same consumers, run by run. */
+export async function compareLearners(
+  shops: Shop[],
+  {
+    rounds,
+    runs,
+    executor = inlineExecutor,
+  }: { rounds: number; runs: number; executor?: Executor },
+): Promise<RegretRow[]> {
+  const rows = shops.flatMap((shop) =>
+    Object.keys(learners).map((learner) =>
+      followLearner({ shop, learner, rounds }, runs, executor),
+    ),
+  );
+  return (await Promise.all(rows)).flat();
 }

@@ -9,5 +9,5 @@ it("fits Expedia's clicks, and finds that price deters them", async () => {
   expect(fit).toMatchObject({ converged: true, visits: 735 });
   const price = fit.coefficients.find(({ term }) => term === "logPrice");
   expect(price.estimate / price.stdError).toBeLessThan(-3);
-  expect(shop.known.revenues).toHaveLength(40);
+  expect(shop.truth.revenues).toHaveLength(40);
 });

@@ -3,9 +3,9 @@ import { renderResults } from "../src/page";
 import { syntheticShops } from "../src/shops";
 import { compareLearners } from "../src/study";
 
-it("follows six learners, whose regret grows and varies from run to run", () => {
+it("follows six learners, whose regret grows and varies from run to run", async () => {
   const shops = syntheticShops();
-  const regret = [shops[0], shops.at(-1)].flatMap((shop) => compareLearners(shop, 300, 3));
+  const regret = await compareLearners([shops[0], shops.at(-1)], { rounds: 300, runs: 3 });
   expect(regret.filter(({ round }) => round === 300)).toHaveLength(12);
   regret.forEach((row, i) => {
     if (row.round === 300) expect(row.high / row.low).toBeGreaterThan(1.001);

@@ -1,3 +1,4 @@
+import { addPlacementFlags, withRun, type Placement } from "@twosided/cluster";
 import { isTwosidedError } from "@twosided/core-math";
 import { writeOutputs } from "@twosided/report/files";
 import { Command } from "commander";
@@ -18,18 +19,32 @@ const command = new Command("private-pricing")
   .option("--runs <count>", "of each policy (default: 2)", Number)
   .option("--trials <count>", "for each audit (default: 400)", Number)
   .option("--seed <integer>", "(default: 1)", Number)
-  .option("--out <folder>", "where the files go", "out/private-pricing")
-  .parse();
+  .option("--out <folder>", "where the files go", "out/private-pricing");
+addPlacementFlags(command).parse();
 
 try {
-  const { out, ...options } = command.opts<StudyOptions & { out: string }>();
+  const flags = command.opts<StudyOptions & Placement & { out: string }>();
+  const { out, threads, queue, queueWait, checkpoints = out, ...chosen } = flags;
+  const options = { ...chosen, sales: command.args[0] };
   await writeOutputs(out, {});
-  const study = await runStudy({ ...options, sales: command.args[0] });
-  const files = {
-    "report.html": renderReport(study),
-    "results.json": JSON.stringify(study, null, 2),
+  const run = {
+    threads,
+    queue,
+    queueWait,
+    checkpoints,
+    workerModule: new URL("worker.js", import.meta.url),
+    code: import.meta.url,
+    run: { study: "private-pricing", ...options },
+    onResumed: (jobs: number) => console.error(`Reused ${jobs} runs of an earlier attempt`),
   };
-  console.log(`${renderText(study)}\n\nWrote ${(await writeOutputs(out, files)).join(", ")}`);
+  await withRun(run, async ({ executor }) => {
+    const study = await runStudy(options, executor);
+    const files = {
+      "report.html": renderReport(study),
+      "results.json": JSON.stringify(study, null, 2),
+    };
+    console.log(`${renderText(study)}\n\nWrote ${(await writeOutputs(out, files)).join(", ")}`);
+  });
 } catch (error) {
   if (!isTwosidedError(error)) throw error;
   console.error(`Error: ${error.message}`);

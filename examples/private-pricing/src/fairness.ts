@@ -1,5 +1,5 @@
 import { fairPricing, simulatePricing, solveFairPrices } from "@twosided/contextual-pricing-dp";
-import type { Random } from "@twosided/core-math";
+import type { Random, Task } from "@twosided/core-math";
 
 export const LEARNED_LIMIT = 0.05;
 
@@ -20,7 +20,7 @@ export interface Fairness {
 }
 
 /** The percentage of revenue that each limit costs, and the true gaps of two learners. */
-export async function measureFairness(customers: number, seed: number): Promise<Fairness> {
+async function measureFairness(customers: number, seed: number): Promise<Fairness> {
   const costs = [];
   for (let step = 0; step <= 15; step++) {
     const limit = step / 100;
@@ -56,3 +56,8 @@ export async function measureFairness(customers: number, seed: number): Promise<
   });
   return { costs, gaps };
 }
+
+export const fairnessTask: Task<{ customers: number; seed: number }, Fairness> = {
+  name: "private-pricing/fairness",
+  run: ({ customers, seed }) => measureFairness(customers, seed),
+};

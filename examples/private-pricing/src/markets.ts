@@ -21,7 +21,7 @@ export interface Market {
 }
 
 /** Purchase probability logistic(2 + 1.5x + y − (6 − 2x)p), for x and y uniform on [−1, 1]. */
-export function simulatedMarket(): Market {
+function simulatedMarket(): Market {
   const shared = {
     features: ([x, y]: number[], price: number) => [1, x, y, -price, -price * x],
     priceRange: [0, 1] as const,
@@ -53,6 +53,16 @@ export interface FitRow {
   settled: string;
 }
 
+/** A market as plain data, which can go to a worker. */
+export interface FittedDemand {
+  theta: number[];
+  /** Of each feature, and last of the price. */
+  ranges: Range[];
+  /** A column for each feature. */
+  contexts: Float64Array[];
+  rows: number;
+}
+
 function purchases(table: Table, demand: string, bought: string[]): Float64Array {
   const values = Array.from(requireColumn(table, demand), (value, row) => {
     if (isMissing(value)) throw cellError(demand, row, "the value is missing");
@@ -65,14 +75,14 @@ function purchases(table: Table, demand: string, bought: string[]): Float64Array
 }
 
 /**
- * Logit demand fitted to past sales, with customers drawn from their rows, and private fits beside
- * it. The columns' extremes stand in for public bounds, so this is a study, not a private release.
+ * Logit demand fitted to past sales, and private fits beside it. The columns' extremes stand in for
+ * public bounds, so this is a study, not a private release.
  */
-export async function fittedMarket(
+export async function fitSales(
   sales: Table,
   columns: SalesColumns,
   seed: number,
-): Promise<Market & { fits: FitRow[] }> {
+): Promise<{ demand: FittedDemand; fits: FitRow[] }> {
   const { demand, bought, customer = null } = columns;
   const table = bought ? { ...sales, [demand]: purchases(sales, demand, bought) } : sales;
   const names = [...columns.features, columns.price];
@@ -104,12 +114,18 @@ export async function fittedMarket(
   }
 
   const theta = coefficients.map(({ estimate }) => estimate);
+  return { fits, demand: { theta, ranges, contexts: values.slice(0, -1), rows: values[0].length } };
+}
+
+/** Customers are drawn from the rows of the sales. Without sales, the market is simulated. */
+export function openMarket(demand: FittedDemand | null): Market {
+  if (!demand) return simulatedMarket();
+  const { theta, ranges, contexts, rows } = demand;
   const shared = {
     features: (context: number[], price: number) => [1, ...context, price],
     priceRange: ranges[ranges.length - 1],
   };
   return {
-    fits,
     model: {
       ...shared,
       dimension: theta.length,
@@ -120,8 +136,8 @@ export async function fittedMarket(
       ...shared,
       theta,
       drawContext(random) {
-        const row = random.integer(values[0].length);
-        return values.slice(0, -1).map((column) => column[row]);
+        const row = random.integer(rows);
+        return contexts.map((column) => column[row]);
       },
     },
   };

@@ -6,10 +6,9 @@ import {
   privatePricing,
   simulatePricing,
   thompsonPricing,
-  type PricingPolicy,
 } from "@twosided/contextual-pricing-dp";
-import { mean } from "@twosided/core-math";
-import type { Market } from "./markets";
+import { mean, replicateTask, runReplicates, type ReplicateOptions } from "@twosided/core-math";
+import { openMarket, type FittedDemand } from "./markets";
 
 export const PRIVATE_POLICIES = {
   Default: privatePricing,
@@ -31,36 +30,45 @@ export interface RegretRow {
   regret: number;
 }
 
-/** Each policy's mean regret as customers arrive, with δ = 1/T². */
-export function measureRegret(
-  { model, truth }: Market,
-  customers: number,
-  seeds: number[],
-): RegretRow[] {
-  const measure = (
-    policy: string,
-    epsilon: number | null,
-    start: (seed: number) => PricingPolicy<number[]>,
-  ): RegretRow[] => {
-    const paths = seeds.map(
-      (seed) => simulatePricing(start(seed), truth, { customers, seed }).path,
-    );
-    return paths[0].map((point, i) => ({
-      policy,
-      epsilon,
-      customers: point.customers,
+type Seller =
+  | { policy: keyof typeof PRIVATE_POLICIES; epsilon: number }
+  | { policy: keyof typeof OTHER_POLICIES; epsilon: null };
+
+const SELLERS = [
+  ...Object.keys(PRIVATE_POLICIES).flatMap((policy) =>
+    EPSILONS.map((epsilon) => ({ policy, epsilon })),
+  ),
+  ...Object.keys(OTHER_POLICIES).map((policy) => ({ policy, epsilon: null })),
+] as Seller[];
+
+interface Trial {
+  demand: FittedDemand | null;
+  customers: number;
+}
+
+/** One run of one policy, with δ = 1/T². */
+export const regretTask = replicateTask(
+  "private-pricing/regret",
+  ({ demand, customers, policy, epsilon }: Trial & Seller, { seed }) => {
+    const { model, truth } = openMarket(demand);
+    const promise = { horizon: customers, delta: 1 / customers ** 2, insecureSeed: seed };
+    const seller =
+      epsilon === null
+        ? OTHER_POLICIES[policy]({ ...model, seed })
+        : PRIVATE_POLICIES[policy]({ ...model, ...promise, epsilon });
+    return simulatePricing(seller, truth, { customers, seed }).path;
+  },
+);
+
+/** Each policy's mean regret as customers arrive. All meet the same customers, run by run. */
+export async function measureRegret(trial: Trial, options: ReplicateOptions): Promise<RegretRow[]> {
+  const rows = SELLERS.map(async (seller) => {
+    const paths = await runReplicates(regretTask, { ...trial, ...seller }, options);
+    return paths[0].map(({ customers }, i) => ({
+      ...seller,
+      customers,
       regret: mean(paths.map((path) => path[i].regret)),
     }));
-  };
-  const shared = { ...model, horizon: customers, delta: 1 / customers ** 2 };
-  return [
-    ...Object.entries(PRIVATE_POLICIES).flatMap(([name, start]) =>
-      EPSILONS.flatMap((epsilon) =>
-        measure(name, epsilon, (insecureSeed) => start({ ...shared, epsilon, insecureSeed })),
-      ),
-    ),
-    ...Object.entries(OTHER_POLICIES).flatMap(([name, start]) =>
-      measure(name, null, (seed) => start({ ...model, seed })),
-    ),
-  ];
+  });
+  return (await Promise.all(rows)).flat();
 }

@@ -1,9 +1,15 @@
-import { parseOptions, seedOption, TwosidedError } from "@twosided/core-math";
+import {
+  inlineExecutor,
+  parseOptions,
+  seedOption,
+  TwosidedError,
+  type Executor,
+} from "@twosided/core-math";
 import { readTable } from "@twosided/datasets";
 import { z } from "zod";
 import { auditPolicies, type AuditRow } from "./audits";
-import { measureFairness, type Fairness } from "./fairness";
-import { fittedMarket, simulatedMarket, type FitRow, type Market } from "./markets";
+import { fairnessTask, type Fairness } from "./fairness";
+import { fitSales, type FitRow, type FittedDemand } from "./markets";
 import { measureRegret, type RegretRow } from "./regret";
 
 const schema = z.strictObject({
@@ -28,10 +34,12 @@ export interface Study extends Fairness {
   audits: AuditRow[];
 }
 
-async function chooseMarket(options: Study["options"]): Promise<Market & { fits: FitRow[] }> {
+async function chooseMarket(
+  options: Study["options"],
+): Promise<{ demand: FittedDemand | null; fits: FitRow[] }> {
   const { sales, demand, price } = options;
   if (sales && demand && price)
-    return fittedMarket(await readTable(sales), { ...options, demand, price }, options.seed);
+    return fitSales(await readTable(sales), { ...options, demand, price }, options.seed);
   if (sales || demand || price)
     throw new TwosidedError("invalid-option", "A sales file, --demand and --price go together.");
   if (options.bought || options.customer || options.features.length > 0)
@@ -39,22 +47,20 @@ async function chooseMarket(options: Study["options"]): Promise<Market & { fits:
       "invalid-option",
       "--bought, --features and --customer need a sales file.",
     );
-  return { ...simulatedMarket(), fits: [] };
+  return { demand: null, fits: [] };
 }
 
-export async function runStudy(given: StudyOptions): Promise<Study> {
+export async function runStudy(
+  given: StudyOptions,
+  executor: Executor = inlineExecutor,
+): Promise<Study> {
   const options = parseOptions("private-pricing", schema, given);
   const { customers, runs, trials, seed } = options;
-  const market = await chooseMarket(options);
-  return {
-    options,
-    fits: market.fits,
-    regret: measureRegret(
-      market,
-      customers,
-      Array.from({ length: runs }, (_, run) => seed + run),
-    ),
-    audits: auditPolicies(trials, seed),
-    ...(await measureFairness(customers, seed)),
-  };
+  const { demand, fits } = await chooseMarket(options);
+  const [regret, [fairness], audits] = await Promise.all([
+    measureRegret({ demand, customers }, { replicates: runs, seed, executor }),
+    executor.map(fairnessTask, [{ customers, seed }]),
+    auditPolicies(trials, seed, executor),
+  ]);
+  return { options, fits, regret, audits, ...fairness };
 }

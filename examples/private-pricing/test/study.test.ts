@@ -1,6 +1,6 @@
 import { logistic, Random } from "@twosided/core-math";
 import { expect, test } from "vitest";
-import { fittedMarket } from "../src/markets";
+import { fitSales } from "../src/markets";
 import { renderReport } from "../src/report";
 import { runStudy } from "../src/study";
 
@@ -22,9 +22,9 @@ test("a market is fitted to sales whose purchases are named", async () => {
     random.uniform() < logistic(2 - 0.04 * price) ? "ours" : "theirs",
   );
   const columns = { demand: "brand", bought: ["ours"], price: "cost", features: [] };
-  const { truth } = await fittedMarket({ cost, brand }, columns, 1);
-  expect(truth.theta[1]).toBeCloseTo(-0.04, 2);
-  await expect(fittedMarket({ cost, brand }, { ...columns, bought: ["Ours"] }, 1)).rejects.toThrow(
+  const { demand } = await fitSales({ cost, brand }, columns, 1);
+  expect(demand.theta[1]).toBeCloseTo(-0.04, 2);
+  await expect(fitSales({ cost, brand }, { ...columns, bought: ["Ours"] }, 1)).rejects.toThrow(
     /never holds "Ours"/,
   );
 });

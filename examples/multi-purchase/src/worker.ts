@@ -1,0 +1,4 @@
+import { serveTasks } from "@twosided/core-math";
+import { regretTask } from "./study";
+
+await serveTasks([regretTask]);
