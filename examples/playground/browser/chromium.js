@@ -2,12 +2,7 @@
 import { chromium } from "playwright-core";
 import { preview } from "vite";
 import which from "which";
-
-/** With these a page is cross-origin isolated, and its threads may share memory. */
-export const ISOLATION = {
-  "Cross-Origin-Opener-Policy": "same-origin",
-  "Cross-Origin-Embedder-Policy": "require-corp",
-};
+import { ISOLATION } from "./isolation.js";
 
 /** The Chromium that CHROMIUM names, or else the one on PATH. */
 export async function launchChromium() {

@@ -38,7 +38,7 @@ export function callExport(page, path, name, ...args) {
 
 /**
  * Opens a module in a new Chromium. `call(name, ...args)` takes JSON arguments and returns
- * `{ result, seconds }`, by the page's own clock. The module keeps its state between calls.
+ * `{ result, seconds }`, by the page's own clock. The module keeps its state until `reload()`.
  */
 export async function openInChromium(module, { isolated = true } = {}) {
   const folder = await mkdtemp(join(tmpdir(), "twosided-module-"));
@@ -52,10 +52,15 @@ export async function openInChromium(module, { isolated = true } = {}) {
     opened.push(await launchChromium());
     opened.push(await serveFolder(folder, { isolated }));
     const [browser, site] = opened;
-    const page = await browser.newPage();
-    await page.goto(site.url);
+    let page;
+    const reload = async () => {
+      await page?.close();
+      page = await browser.newPage();
+      await page.goto(site.url);
+    };
+    await reload();
     const call = (name, ...args) => callExport(page, "module.js", name, ...args);
-    return { call, close, version: browser.version() };
+    return { call, reload, close, version: browser.version() };
   } catch (error) {
     await close();
     throw error;

@@ -5,7 +5,7 @@ import {
   simulatePricing,
   solveFairPrices,
 } from "@twosided/contextual-pricing-dp";
-import { poolExecutor, Random } from "@twosided/core-math";
+import { inlineExecutor, poolExecutor, Random } from "@twosided/core-math";
 import { readTable } from "@twosided/datasets";
 import { fitLambdaMart, fitOutOfFold } from "@twosided/learning-to-rank";
 import { fitSessionRecommender, simulateSessions } from "@twosided/learning-to-rank/sessions";
@@ -51,7 +51,7 @@ export async function searchDemand(threads) {
 
 export async function mixedLogit(threads) {
   const terms = { terms: ["price", "stars"], random: ["stars"], draws: 100 };
-  return estimates(await fitLogit(drawLog(2000), { ...terms, threads }));
+  return estimates(await fitLogit(drawLog(1500), { ...terms, threads }));
 }
 
 // Both jobs are just large enough for the package to start threads.
@@ -76,7 +76,8 @@ export async function equilibria(threads) {
   }));
   const { default: address } = await import("./welfare-worker.js?worker&url");
   const workerModule = new URL(address, import.meta.url);
-  const executor = poolExecutor({ workerModule, threads, inlineBudget: 0 });
+  const executor =
+    threads === 1 ? inlineExecutor : poolExecutor({ workerModule, threads, inlineBudget: 0 });
   const solved = await solveMarkets(markets, { executor }).finally(() => executor.close());
   return solved.markets.flatMap(({ prices }) => [...prices]);
 }

@@ -1,0 +1,4 @@
+import { expose } from "comlink";
+import { solveTown } from "../models/market";
+
+expose(solveTown);

@@ -1,0 +1,4 @@
+import { expose } from "comlink";
+import { learnPrices } from "../models/pricing";
+
+expose(learnPrices);

@@ -1,0 +1,4 @@
+import { expose } from "comlink";
+import { learnRanking } from "../models/ranking";
+
+expose(learnRanking);
