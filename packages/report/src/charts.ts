@@ -119,7 +119,7 @@ function heatmapMarks(rows: Row[], { x, y, series = "", panel: fx }: Settings): 
 function drawLegend(names: unknown[], width: number): { markup: string; height: number } {
   let [left, line] = [0, 0];
   const entries = names.map((name, index) => {
-    const length = CHARACTER_WIDTH * String(name).length + 28;
+    const length = CHARACTER_WIDTH * String(name).length + 36;
     if (left > 0 && left + length > width) [left, line] = [0, line + 1];
     const place = `x="${left + 4}" y="${18 * line + 14}" text-anchor="start"`;
     left += length;

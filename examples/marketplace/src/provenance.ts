@@ -1,0 +1,9 @@
+import { defineAlgorithms, type AlgorithmVersions } from "@twosided/core-math";
+import { name, version } from "../package.json";
+
+/** Raise an algorithm's version whenever its numbers change. */
+export const algorithmVersions = {
+  "marketplace study": { version: 1, papers: ["kaye2025", "chen2022", "xu2022"] },
+} satisfies AlgorithmVersions;
+
+export const provenanceOf = defineAlgorithms({ name, version }, algorithmVersions);

@@ -1,0 +1,4 @@
+import { serveTasks } from "@twosided/core-math";
+import { marketTask } from "./replicate";
+
+await serveTasks([marketTask]);
