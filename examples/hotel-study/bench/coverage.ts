@@ -1,20 +1,21 @@
 // How often the 90% interval for the change in surplus covers the truth, in small simulated studies.
 // Usage: npm run bench:coverage -- [covariance|bootstrap] [studies] [first seed]
-import { repricedMarkets, respond } from "../src/chain";
-import { compareRankings, newRankings } from "../src/counterfactuals";
+import { traceByName } from "../src/chain";
+import { HEADLINE_RANKER } from "../src/config/schema";
+import { compareRankings, newRankings, solveChain } from "../src/counterfactuals";
 import { fitDemand } from "../src/demand";
-import { intervalRules } from "../src/intervals";
+import { withIntervals } from "../src/intervals";
 import { fitPlatform } from "../src/platform";
 import { trainRankers } from "../src/rankers";
 import { chooseSamples } from "../src/samples";
 import { listSearches } from "../src/searches";
+import { withSettings } from "../src/settings";
 import { simulateLog } from "../src/simulation/market";
 import { trueMarkets } from "../src/simulation/truth";
-import { withSettings } from "../src/study";
 
 const [intervals = "covariance", studies = 50, firstSeed = 101] = process.argv.slice(2);
 const SHAPE = { searches: 3000, destinations: 4, hotels: 8, priceWeight: 1, heterogeneity: 0.5 };
-const RANKER = "most-personalized";
+
 const QUICK = {
   pricing: ["fixed", "constant-cost"],
   draws: 200,
@@ -32,25 +33,20 @@ async function coverOnce(settings) {
     ...chooseSamples(log, data.searches, settings),
     demand: await fitDemand(log, data.searches, settings),
     platform: await fitPlatform(log, data.searches, settings),
-    rankers: await trainRankers(log, data.searches, settings, [RANKER]),
+    rankers: await trainRankers(log, data.searches, settings, [HEADLINE_RANKER]),
     cells: { value: [], doubts: [] },
     curve: { value: null, doubts: [] },
   };
-  chain.responses = respond(chain.repricedSample, {
-    baseline: chain.platform.value,
-    [RANKER]: chain.rankers.value.levels[0],
-  });
-  const rankings = newRankings(chain, settings.smoothing);
+  const rankers = [chain.platform.value, ...chain.rankers.value.levels];
+  chain.traces = await traceByName(chain.repricedSample, rankers, settings);
   const [estimated, known] = [
-    await compareRankings(repricedMarkets(chain, settings), rankings, settings, {
+    await withIntervals(await solveChain(chain, settings, QUICK), data, chain, settings, QUICK),
+    await compareRankings(trueMarkets(chain.repricedSample, truth), newRankings(chain), {
       ...QUICK,
-      intervals: intervalRules(data, chain, settings),
-    }),
-    await compareRankings(trueMarkets(chain.repricedSample, truth), rankings, settings, {
-      ...QUICK,
+      seed: settings.seed,
       solveBaseline: true,
     }),
-  ].map(({ rows }) => rows.filter(({ ranker }) => ranker === RANKER));
+  ].map(({ rows }) => rows.filter(({ ranker }) => ranker === HEADLINE_RANKER));
   return estimated.map((row, index) => {
     const { lower, upper } = row.intervals.consumerSurplusChange;
     return (

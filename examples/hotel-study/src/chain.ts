@@ -1,12 +1,9 @@
+import { setImmediate } from "node:timers/promises";
 import type { Citable } from "@twosided/core-math";
-import {
-  priceResponses,
-  type FoldRankers,
-  type PlatformModel,
-  type PriceResponses,
-} from "@twosided/learning-to-rank";
+import type { ScoreCurves } from "@twosided/learning-to-rank";
 import { costCurveOf } from "@twosided/welfare";
-import type { Feature } from "./config/features";
+import { HEADLINE_RANKER } from "./config/schema";
+import { fitCurve, type FittedCurve } from "./cost-curve";
 import { fitDemand, type FittedDemand } from "./demand";
 import type { Log } from "./log";
 import {
@@ -19,17 +16,18 @@ import {
 } from "./markets";
 import type { Settings } from "./options";
 import { fitPlatform, type FittedPlatform } from "./platform";
-import { priceMovement, rankerColumns } from "./ranker-features";
 import { trainRankers, type TrainedRankers } from "./rankers";
 import { chooseSamples } from "./samples";
+import { traceScores, type RankerName, type SavedRanker, type Traces } from "./score-curves";
 import type { Search } from "./searches";
-import { attempt, need, type Step } from "./step";
-import { fitCurve, recoverCells, type Cell, type FittedCurve } from "./supply";
+import { announce } from "./settings";
+import { attempt, need, unidentified, type Step } from "./step";
+import { recoverCells, type Cell } from "./supply";
 
 /** Where there are limits, a price may rise or fall by this factor. */
 export const PRICE_LIMIT = 2;
 
-/** Everything that the study estimates from a log. */
+/** Everything that the study estimates from a log. All of it can travel to a worker. */
 export interface Chain {
   demand: Step<FittedDemand>;
   platform: Step<FittedPlatform>;
@@ -38,112 +36,116 @@ export interface Chain {
   curve: Step<FittedCurve>;
   rankers: Step<TrainedRankers>;
   repricedSample: MarketSample;
-  /** For the repriced sample: how each ranker's scores answer to price, the default's as `baseline`. */
-  responses: Record<string, PriceResponses>;
+  /** For the repriced sample: how each ranker's scores answer to price. */
+  traces: Partial<Record<RankerName, Traces>>;
 }
 
 /** The packages' results on which the chain rests. A step that failed has none. */
 export function resultsOf(chain: Chain): (Citable | null | undefined)[] {
   return [
     chain.demand.value?.fit,
-    chain.platform.value?.model,
+    chain.platform.value,
     chain.cells.source,
     chain.curve.value,
-    ...(chain.rankers.value?.levels ?? []).map(({ model }) => model),
-    ...Object.values(chain.responses),
+    ...(chain.rankers.value?.levels ?? []),
+    ...Object.values(chain.traces),
   ];
 }
 
-export function respond(
+export async function traceByName(
   sample: MarketSample,
-  rankers: Record<string, { model: PlatformModel | FoldRankers; features: Feature[] }>,
-): Chain["responses"] {
-  const table = rankerColumns(sample.log);
-  return Object.fromEntries(
-    Object.entries(rankers).map(([name, { model, features }]) => [
-      name,
-      priceResponses(model, table, priceMovement(features)),
-    ]),
-  );
+  rankers: SavedRanker[],
+  settings: Settings,
+): Promise<Chain["traces"]> {
+  const traces = await traceScores(sample, rankers, settings);
+  return Object.fromEntries(rankers.map(({ name }, index) => [name, traces[index]]));
 }
 
 function estimatedMarkets(
-  sample: MarketSample,
   demand: FittedDemand,
   ranking: Ranking,
   settings: Settings,
   showFees = false,
 ): HotelMarket[] {
   const options = { commission: settings.commission, perClick: demand.perClick, showFees };
-  return buildMarkets(sample, demand.fit, options).map((market) => ({
+  return buildMarkets(ranking.sample, demand.fit, options).map((market) => ({
     ...market,
     ranker: rankerOf(market, ranking),
   }));
 }
 
-export function announce({ onProgress }: Settings, stage: string): void {
-  onProgress?.({ stage, done: 0 });
-}
-
-/** Recovers the costs of a sample's hotels, given demand and the default ranking. */
-export function estimateCosts(
+/** Recovers the costs of a sample's hotels. The default ranking is traced while demand is awaited. */
+export async function estimateCosts(
   sample: MarketSample,
-  { demand, platform }: Pick<Chain, "demand" | "platform">,
+  platform: FittedPlatform,
+  demand: Step<FittedDemand> | Promise<Step<FittedDemand>>,
   settings: Settings,
 ): Promise<Step<Cell[]>> {
-  return attempt(() => {
-    const baseline = need(platform);
-    const curves = respond(sample, { baseline }).baseline.smooth({ width: settings.smoothing });
-    const ranking = { sample, curves, slotCoefficients: baseline.model.slotCoefficients };
-    return recoverCells(
-      sample,
-      estimatedMarkets(sample, need(demand), ranking, settings),
-      settings,
-    );
-  });
+  const [traced] = await traceScores(sample, [platform], settings);
+  const ranking = { sample, curves: traced.curves[0], slotCoefficients: platform.slotCoefficients };
+  return recoverCells(sample, estimatedMarkets(need(await demand), ranking, settings), settings);
 }
 
-/** Steps 1 to 4 of the study. A step that the log cannot identify does not stop the others. */
+/** Steps 1 to 4 of the study, side by side. A step that the log cannot identify does not stop the others. */
 export async function estimateChain(
   log: Log,
   searches: Search[],
   settings: Settings,
 ): Promise<Chain> {
   const { supplySample, repricedSample } = chooseSamples(log, searches, settings);
+  const kept = <Value>(name: string, run: () => Promise<Step<Value>>): Promise<Step<Value>> =>
+    settings.keep(name, () => attempt(run));
+  const ending = async <Value>(stage: string, step: Promise<Step<Value>>): Promise<Step<Value>> => {
+    if ((await step).value) announce(settings, stage);
+    return step;
+  };
 
-  announce(settings, "Fitting search demand");
-  const demand = await attempt(() => fitDemand(log, searches, settings));
+  announce(settings, "Fitting the default ranking, four new rankers and search demand");
+  // Demand keeps this thread busy, so the jobs for other threads go out first.
+  const platform = ending(
+    "Learned the default ranking",
+    kept("platform", () => fitPlatform(log, searches, settings)),
+  );
+  const rankers = ending(
+    "Trained the new rankers",
+    kept("rankers", () => trainRankers(log, searches, settings)),
+  );
+  const demand = ending(
+    "Fitted search demand",
+    setImmediate().then(() => fitDemand(log, searches, settings)),
+  );
+  const cells = ending(
+    "Recovered marginal costs",
+    kept("costs", async () => estimateCosts(supplySample, need(await platform), demand, settings)),
+  );
+  const curve = kept("cost curve", async () => fitCurve(supplySample, need(await cells), settings));
+  const traces = Promise.all([platform, rankers]).then(
+    ([{ value: baseline }, { value: trained }]) =>
+      traceByName(repricedSample, baseline ? [baseline, ...(trained?.levels ?? [])] : [], settings),
+  );
 
-  announce(settings, "Learning the default ranking");
-  const platform = await attempt(() => fitPlatform(log, searches, settings));
-
-  announce(settings, "Recovering marginal costs and the cost curve");
-  const cells = await estimateCosts(supplySample, { demand, platform }, settings);
-  const curve = await attempt(() => fitCurve(supplySample, need(cells), settings));
-
-  announce(settings, "Training rankers at four levels of personalisation");
-  const rankers = await attempt(() => trainRankers(log, searches, settings));
-
-  const responses = respond(repricedSample, {
-    ...(platform.value && { baseline: platform.value }),
-    ...Object.fromEntries((rankers.value?.levels ?? []).map((trained) => [trained.level, trained])),
-  });
-  return { demand, platform, supplySample, cells, curve, rankers, repricedSample, responses };
+  await Promise.all([platform, rankers, demand, cells, curve, traces]);
+  return {
+    ...{ demand: await demand, platform: await platform, rankers: await rankers },
+    ...{ supplySample, cells: await cells, curve: await curve },
+    ...{ repricedSample, traces: await traces },
+  };
 }
 
-/** A ranker of the chain. New rankers fill the slots as closely as the default one does. */
-export function rankingOf(
-  chain: Chain,
-  name: string,
-  width: number,
-  priceSensitivity = 1,
-): Ranking {
-  const { slotCoefficients } = need(chain.platform).model;
-  return {
-    sample: chain.repricedSample,
-    curves: chain.responses[name].smooth({ width, priceSensitivity }),
-    slotCoefficients,
-  };
+/** Scores of the repriced sample as a ranking. New rankers fill the slots as closely as the default one does. */
+export function rankingFrom(chain: Chain, curves: ScoreCurves): Ranking {
+  const { slotCoefficients } = need(chain.platform);
+  return { sample: chain.repricedSample, curves, slotCoefficients };
+}
+
+export function rankingOf(chain: Chain, name: RankerName): Ranking {
+  const traced = chain.traces[name];
+  if (traced) return rankingFrom(chain, traced.curves[0]);
+  throw unidentified([...chain.platform.doubts, ...chain.rankers.doubts].join(" "));
+}
+
+export function headlineRanker(chain: Chain): SavedRanker {
+  return need(chain.rankers).levels.filter(({ name }) => name === HEADLINE_RANKER)[0];
 }
 
 /** With doubtful estimates, some hotels' profits are all but flat far beyond any price that the log shows. */
@@ -153,18 +155,16 @@ export function hasPriceLimits(chain: Chain): boolean {
 
 /** The repriced markets, as estimated, under the default ranking. */
 export function repricedMarkets(chain: Chain, settings: Settings, showFees = false): HotelMarket[] {
-  const sample = chain.repricedSample;
   const curve = chain.curve.value;
   const markets = estimatedMarkets(
-    sample,
     need(chain.demand),
-    rankingOf(chain, "baseline", settings.smoothing),
+    rankingOf(chain, "baseline"),
     settings,
     showFees,
   );
   return markets.map((market) => ({
     ...market,
-    ...(curve && { costCurve: costCurveOf(curve, costClasses(sample, market)) }),
+    ...(curve && { costCurve: costCurveOf(curve, costClasses(chain.repricedSample, market)) }),
     ...(hasPriceLimits(chain) && {
       minPrices: market.prices.map((price) => price / PRICE_LIMIT),
       maxPrices: market.prices.map((price) => price * PRICE_LIMIT),

@@ -11,8 +11,8 @@ import { rankerSample } from "./rankers";
 import { count, percent, RANKER_LABELS } from "./report/labels";
 import { chooseSamples } from "./samples";
 import { having, type Search } from "./searches";
+import { readSettings } from "./settings";
 import { attempt, doubtsFrom, verdict, type Verdict } from "./step";
-import { withSettings } from "./study";
 
 /** What a step will have to work with. Its status is the best that it can reach: a fit may lower it. */
 export interface StepCheck extends Verdict {
@@ -132,16 +132,18 @@ async function checkSteps(data: StudyData, settings: Settings): Promise<StepChec
 }
 
 /** Validates a log and its config as {@link runStudy} would, and fits nothing. */
-export function checkLog(data: string | TableInput, options?: StudyOptions): Promise<LogCheck> {
-  return withSettings("checkLog", options, async (settings) => {
-    const loaded = await loadData(data, settings);
-    const { columns } = loaded.log.design.config;
-    return {
-      data: summariseData(loaded.source, loaded),
-      absent: Object.entries(WITHOUT)
-        .filter(([role]) => !columns[role as keyof typeof WITHOUT])
-        .map(([role, consequence]) => `No ${role} column: ${consequence}`),
-      steps: await checkSteps(loaded, settings),
-    };
-  });
+export async function checkLog(
+  data: string | TableInput,
+  options?: StudyOptions,
+): Promise<LogCheck> {
+  const settings = await readSettings("checkLog", options);
+  const loaded = await loadData(data, settings);
+  const { columns } = loaded.log.design.config;
+  return {
+    data: summariseData(loaded.source, loaded),
+    absent: Object.entries(WITHOUT)
+      .filter(([role]) => !columns[role as keyof typeof WITHOUT])
+      .map(([role, consequence]) => `No ${role} column: ${consequence}`),
+    steps: await checkSteps(loaded, settings),
+  };
 }

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { readFile } from "node:fs/promises";
+import { addPlacementFlags } from "@twosided/cluster";
 import { isTwosidedError, parseOptions, TwosidedError } from "@twosided/core-math";
 import { writeOutputs } from "@twosided/report/files";
 import { Command, InvalidArgumentError, Option } from "commander";
@@ -53,6 +54,22 @@ async function readResults(path: string): Promise<StudyResults> {
   }
 }
 
+/** Writes `first` before the report is drawn, so that a fault in the drawing loses nothing. */
+async function publish(
+  results: StudyResults,
+  first: Record<string, string>,
+  out: string,
+  formats: ExportOptions["formats"],
+): Promise<void> {
+  const paths = [
+    ...(await writeOutputs(out, first)),
+    ...(await writeOutputs(out, { "report.html": renderReport(results) })),
+  ];
+  const exported = await writeOutputs(out, exportResults(results, { formats }));
+  if (exported.length > 0) paths.push(`${exported.length} tables and charts beside it`);
+  console.log(`\n${renderText(results)}\n\nWrote ${paths.join(" and ")}`);
+}
+
 async function run(file: string | undefined, flags: Flags, command: Command): Promise<void> {
   const { out, export: formats = [], from, check, printConfig, ...rest } = flags;
   const { searches, priceWeight, heterogeneity, ...options } = rest;
@@ -70,28 +87,20 @@ async function run(file: string | undefined, flags: Flags, command: Command): Pr
   // A wrong format, or a folder that cannot be made, is reported now and not after the study.
   parseOptions("--export", exportSchema, { formats });
   await writeOutputs(out, {});
+  if (from) return publish(await readResults(from), {}, out, formats);
   const simulation = { searches, priceWeight, heterogeneity };
-  const results = from
-    ? await readResults(from)
-    : await runStudy(file, {
-        ...options,
-        ...(Object.values(simulation).some((value) => value !== undefined) && { simulation }),
-        onProgress: ({ stage }) =>
-          console.error(`[${(performance.now() / 1000).toFixed(0).padStart(3)} s] ${stage}`),
-      });
-  const paths = [
-    ...(await writeOutputs(
-      out,
-      from ? {} : { "results.json": `${JSON.stringify(results, null, 2)}\n` },
-    )),
-    ...(await writeOutputs(out, { "report.html": renderReport(results) })),
-  ];
-  const exported = await writeOutputs(out, exportResults(results, { formats }));
-  if (exported.length > 0) paths.push(`${exported.length} tables and charts beside it`);
-  console.log(`\n${renderText(results)}\n\nWrote ${paths.join(" and ")}`);
+  await runStudy(file, {
+    ...options,
+    ...(Object.values(simulation).some((value) => value !== undefined) && { simulation }),
+    checkpoints: options.checkpoints ?? out,
+    onProgress: ({ stage }) =>
+      console.error(`[${(performance.now() / 1000).toFixed(0).padStart(3)} s] ${stage}`),
+    onResults: (results) =>
+      publish(results, { "results.json": `${JSON.stringify(results, null, 2)}\n` }, out, formats),
+  });
 }
 
-new Command("hotel-study")
+const command = new Command("hotel-study")
   .description(
     "Measures who gains from personalised rankings in a marketplace, with and without repricing.",
   )
@@ -106,7 +115,7 @@ new Command("hotel-study")
     ]),
   )
   .option("--seed <integer>", "seed of every random draw (default: 1)", number)
-  .option("--threads <count>", "(default: one for each core)", number)
+
   .optionsGroup("The log:")
   .option("--config <file>", "what the log's columns mean (default: Expedia's format)")
   .option("--check", "validate the log and config, and say what each step will have; fit nothing")
@@ -143,7 +152,7 @@ new Command("hotel-study")
   )
   .option(
     "--draws <count>",
-    "simulated consumers over all repriced markets (default: 6400)",
+    "simulated consumers over all repriced markets (default: 3200)",
     number,
   )
   .optionsGroup("Further results:")
@@ -157,7 +166,9 @@ new Command("hotel-study")
     "multiplies the default ranking's weight on price (default: 1)",
     number,
   )
-  .option("--heterogeneity <factor>", "multiplies the spread of tastes (default: 1)", number)
+  .option("--heterogeneity <factor>", "multiplies the spread of tastes (default: 1)", number);
+
+addPlacementFlags(command)
   .addHelpText("after", CONFIG_HELP)
   .action(run)
   .parseAsync()

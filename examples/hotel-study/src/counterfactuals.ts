@@ -1,34 +1,25 @@
-import { quantiles } from "@twosided/core-math";
+import { quantiles, type Ranker } from "@twosided/core-math";
 import {
+  MEASURES,
+  PRICINGS,
   solveWelfare,
   type Interval,
   type Pricing,
-  type StudyMarket,
   type WelfareOptions,
   type WelfareTable,
 } from "@twosided/welfare";
-import { rankingOf, type Chain } from "./chain";
+import { hasPriceLimits, rankingOf, repricedMarkets, type Chain } from "./chain";
 import { LEVELS } from "./config/schema";
-import { rankerOf, type HotelMarket, type Ranking } from "./markets";
+import { rankerOf, type HotelMarket, type MarketSample, type Ranking } from "./markets";
 import { solveOptions, type Settings } from "./options";
 import { doubtsFrom, verdict, type Step, type Verdict } from "./step";
 
 export const RANKERS = ["baseline", ...LEVELS] as const;
-export const PRICINGS = ["fixed", "constant-cost", "cost-curve"] as const;
-export const MEASURES = [
-  "quantity",
-  "revenue",
-  "profit",
-  "platformRevenue",
-  "consumerSurplusChange",
-  "choiceUtilityChange",
-  "searchCostChange",
-] as const;
 
 /** However many markets there are, each gets this many draws. */
 const FEWEST_DRAWS = 400;
-/** Totals are far cheaper than slopes, and surplus is noisy, so they get this many times the draws. */
-const OUTCOME_DRAWS = 16;
+/** Totals are far cheaper than slopes, so they get this many times the draws. */
+const OUTCOME_DRAWS = 8;
 
 export type Measure = (typeof MEASURES)[number];
 
@@ -43,44 +34,49 @@ export interface WelfareRow extends Verdict, Record<Measure, number | null> {
 }
 
 /** The trained rankers, as rankings of the repriced sample. */
-export function newRankings(chain: Chain, width: number): Record<string, Ranking> {
-  return Object.fromEntries(
-    (chain.rankers.value?.levels ?? []).map(({ level }) => [level, rankingOf(chain, level, width)]),
-  );
+export function newRankings(chain: Chain): Record<string, Ranking> {
+  const levels = chain.rankers.value?.levels ?? [];
+  return Object.fromEntries(levels.map(({ name }) => [name, rankingOf(chain, name)]));
 }
 
-/** The options with which every table of these markets is solved. */
-export function tableOptions(
-  markets: HotelMarket[],
-  settings: Settings,
-): Omit<WelfareOptions, "pricing" | "intervals"> {
-  const draws = Math.max(Math.ceil(settings.draws / markets.length), FEWEST_DRAWS);
-  // Prices have limits where the estimates are doubtful, and there some fit no cost either.
-  const unexplained = markets.some(({ maxPrices }) => maxPrices) ? "hold" : "move";
-  return { ...solveOptions(settings), draws, outcomeDraws: OUTCOME_DRAWS * draws, unexplained };
+type TableOptions = Omit<WelfareOptions, "pricing" | "intervals">;
+
+/** The options with which every table of a sample's markets is solved. */
+export function tableOptions({ markets }: MarketSample, settings: Settings): TableOptions {
+  const draws = Math.max(Math.ceil(settings.draws / markets.size), FEWEST_DRAWS);
+  return { ...solveOptions(settings), draws, outcomeDraws: OUTCOME_DRAWS * draws };
 }
 
-export function withRankings(
-  markets: HotelMarket[],
-  rankings: Record<string, Ranking>,
-): StudyMarket[] {
-  return markets.map((market) => ({
-    ...market,
-    alternatives: Object.fromEntries(
-      Object.entries(rankings).map(([name, ranking]) => [name, rankerOf(market, ranking)]),
-    ),
-  }));
+/** The same for estimated markets. Where the estimates are doubtful, some prices fit no cost. */
+export function chainOptions(chain: Chain, settings: Settings): TableOptions {
+  const unexplained = hasPriceLimits(chain) ? "hold" : "move";
+  return { ...tableOptions(chain.repricedSample, settings), unexplained };
 }
 
 /** Solves the markets under each of the rankings, and under their own. */
 export function compareRankings(
   markets: HotelMarket[],
   rankings: Record<string, Ranking>,
-  settings: Settings,
-  options: WelfareOptions = {},
+  options: WelfareOptions,
 ): Promise<WelfareTable> {
-  return solveWelfare(withRankings(markets, rankings), {
-    ...tableOptions(markets, settings),
+  const alternativesOf = (market: HotelMarket): Record<string, Ranker> =>
+    Object.fromEntries(
+      Object.entries(rankings).map(([name, ranking]) => [name, rankerOf(market, ranking)]),
+    );
+  return solveWelfare(
+    markets.map((market) => ({ ...market, alternatives: alternativesOf(market) })),
+    options,
+  );
+}
+
+/** Step 5: the paper's Table 5, for every ranker of the chain. */
+export async function solveChain(
+  chain: Chain,
+  settings: Settings,
+  options?: WelfareOptions,
+): Promise<WelfareTable> {
+  return compareRankings(repricedMarkets(chain, settings), newRankings(chain), {
+    ...chainOptions(chain, settings),
     ...options,
   });
 }

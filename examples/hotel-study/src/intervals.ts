@@ -1,22 +1,51 @@
-import { clamp, Random } from "@twosided/core-math";
+import {
+  clamp,
+  groupRows,
+  replicateTask,
+  rowsOfGroup,
+  runReplicates,
+  takeRows,
+  type Random,
+  type Table,
+} from "@twosided/core-math";
 import { fitSearchDemand, loadSearchDemand, type SearchDemand } from "@twosided/search-demand";
-import type { StudyMarket, WelfareOptions } from "@twosided/welfare";
-import { announce, estimateCosts, repricedMarkets, respond, type Chain } from "./chain";
-import { newRankings, withRankings } from "./counterfactuals";
+import {
+  addIntervals,
+  attemptReplicate,
+  parameterSampler,
+  type WelfareOptions,
+  type WelfareTable,
+} from "@twosided/welfare";
+import { estimateCosts, traceByName, type Chain } from "./chain";
+import { estimateCurve } from "./cost-curve";
+import { solveChain } from "./counterfactuals";
 import type { StudyData } from "./data";
-import { demandTable } from "./demand";
+import { demandSearches, demandTable } from "./demand";
 import type { Settings } from "./options";
-import { fitPlatform } from "./platform";
-import { sampleSearches, type Search } from "./searches";
+import { fitPlatformTo, platformSample, platformTable } from "./platform";
+import { rowsOf, sampleSearches } from "./searches";
+import { announce, choicesOf, INLINE, type Choices } from "./settings";
 import { need } from "./step";
-import { mixCurves, regressCosts } from "./supply";
+
+/** What a bootstrap refits: the rows behind demand, and those behind the default ranking. */
+type FittedTables = Record<"demand" | "platform", Table>;
+
+interface ReplicateInput {
+  chain: Chain;
+  choices: Choices;
+  options?: WelfareOptions;
+  /** Without these, a replicate draws the demand estimates from their covariance. */
+  tables?: FittedTables;
+}
 
 function withDemand(chain: Chain, fit: SearchDemand): Chain {
   return { ...chain, demand: { ...chain.demand, value: { ...need(chain.demand), fit } } };
 }
 
-function studyMarkets(chain: Chain, settings: Settings): StudyMarket[] {
-  return withRankings(repricedMarkets(chain, settings), newRankings(chain, settings.smoothing));
+function halfOfSearches(table: Table, random: Random): Table {
+  const groups = groupRows(table, "search");
+  const all = groups.ids.map((_, group) => rowsOfGroup(groups, group));
+  return takeRows(table, rowsOf(sampleSearches(all, Math.ceil(all.length / 2), random)));
 }
 
 /**
@@ -25,42 +54,47 @@ function studyMarkets(chain: Chain, settings: Settings): StudyMarket[] {
  * rankers are the policies under study, so they stay.
  */
 async function refitOnHalf(
-  { log }: StudyData,
   chain: Chain,
+  tables: FittedTables,
   settings: Settings,
-  seed: number,
+  random: Random,
 ): Promise<Chain> {
-  const random = Random.fromSeed(seed, "half");
-  const half = (all: Search[]): Search[] => sampleSearches(all, Math.ceil(all.length / 2), random);
-  const { fit, options, searches: fitted } = need(chain.demand);
-  const refit = await fitSearchDemand(demandTable(log, half(fitted)), {
+  const { supplySample, repricedSample, curve } = chain;
+  const { fit, options } = need(chain.demand);
+  const refit = await fitSearchDemand(halfOfSearches(tables.demand, random), {
     ...options,
-    start: fit,
-    standardErrors: "none",
+    ...{ start: fit, standardErrors: "none", threads: 1 },
   });
-  const platform = await fitPlatform(log, half(need(chain.platform).searches), settings);
-  const responses = {
-    ...chain.responses,
-    ...respond(chain.repricedSample, { baseline: need(platform) }),
+  const platform = {
+    ...need(chain.platform),
+    ...(await fitPlatformTo(
+      halfOfSearches(tables.platform, random),
+      supplySample.log.design,
+      settings,
+    )),
   };
-  const again = { ...withDemand(chain, refit), platform, responses };
-  if (!chain.curve.value) return again;
-  const cells = need(await estimateCosts(chain.supplySample, again, settings));
+  const again = {
+    ...withDemand(chain, refit),
+    platform: { value: platform, doubts: [] },
+    traces: { ...chain.traces, ...(await traceByName(repricedSample, [platform], settings)) },
+  };
+  if (!curve.value) return again;
+  const cells = need(await estimateCosts(supplySample, platform, again.demand, settings));
   const hotels = new Set(
     [...new Set(cells.map(({ hotel }) => hotel))].filter(() => random.uniform() < 0.5),
   );
-  const table = await regressCosts(chain.supplySample, cells, settings, hotels);
-  return {
-    ...again,
-    curve: {
-      value: mixCurves(table, chain.supplySample.classes, chain.curve.value.pooledClasses),
-      doubts: [],
-    },
-  };
+  const { pooledClasses } = curve.value;
+  const value = await estimateCurve(supplySample, cells, settings, { hotels, pooledClasses });
+  return { ...again, curve: { value, doubts: [] } };
 }
 
-/** The model at other values of its coefficients. A draw beyond a coefficient's range goes to its edge. */
-function atValues(fit: SearchDemand, values: Float64Array): SearchDemand {
+/** The model at one draw of its coefficients. A draw beyond a coefficient's range goes to its edge. */
+function drawModel(fit: SearchDemand, random: Random): SearchDemand {
+  const values = parameterSampler(
+    fit.coefficients.map(({ estimate }) => estimate),
+    // A coefficient that is fixed, or on its boundary, has no variance.
+    fit.covariance.map((row) => row.map((value) => value || 0)),
+  )(random);
   const inRange = (term: string, value: number): number => {
     if (term.startsWith("corr(")) return clamp(value, -0.999, 0.999);
     return term.startsWith("sd(") ? Math.max(value, 0) : value;
@@ -72,31 +106,45 @@ function atValues(fit: SearchDemand, values: Float64Array): SearchDemand {
   return loadSearchDemand({ ...fit.toJSON(), coefficients });
 }
 
-/** How the welfare table's intervals are to be made, if at all. */
-export function intervalRules(
-  data: StudyData,
+/** A replicate keeps the study's seed for its draws, so that intervals show sampling error alone. */
+export const replicateStudyTask = replicateTask(
+  "hotel-study/replicate",
+  ({ chain, choices, options, tables }: ReplicateInput, { random }) =>
+    attemptReplicate(async () => {
+      const settings = { ...choices, ...INLINE };
+      const redone = tables
+        ? await refitOnHalf(chain, tables, settings, random)
+        : withDemand(chain, drawModel(need(chain.demand).fit, random));
+      return solveChain(redone, settings, { ...options, checkBaseline: false });
+    }),
+);
+
+/**
+ * The table with 90% intervals. Each replicate is one job, refits included.
+ * @param options those with which the table was solved, beyond the study's usual ones
+ */
+export async function withIntervals(
+  table: WelfareTable,
+  { log, searches }: Pick<StudyData, "log" | "searches">,
   chain: Chain,
   settings: Settings,
-): WelfareOptions["intervals"] {
-  const { intervals, replicates } = settings;
-  if (!intervals) return undefined;
-  let done = 0;
-  const replicate = async (redo: () => Chain | Promise<Chain>): Promise<StudyMarket[]> => {
-    announce(settings, `Replicate ${++done} of ${replicates}`);
-    return studyMarkets(await redo(), settings);
-  };
-  if (intervals === "bootstrap") {
-    return {
-      replicates,
-      bootstrap: ({ seed }) => replicate(() => refitOnHalf(data, chain, settings, seed)),
-    };
-  }
-  const { fit } = need(chain.demand);
-  return {
-    replicates,
-    estimates: fit.coefficients.map(({ estimate }) => estimate),
-    // A coefficient that is fixed, or on its boundary, has no variance.
-    covariance: fit.covariance.map((row) => row.map((value) => value || 0)),
-    markets: (values) => replicate(() => withDemand(chain, atValues(fit, values))),
-  };
+  options?: WelfareOptions,
+): Promise<WelfareTable> {
+  const { intervals: method, replicates, seed, keepingExecutor: executor, signal } = settings;
+  const tables =
+    method === "bootstrap"
+      ? {
+          demand: demandTable(log, demandSearches(searches, seed)),
+          platform: platformTable(log, platformSample(log, searches, settings).searches),
+        }
+      : undefined;
+  const solved = await runReplicates(
+    replicateStudyTask,
+    { chain, choices: choicesOf(settings), options, tables },
+    {
+      ...{ replicates, seed, executor, signal },
+      onProgress: ({ done }) => announce(settings, `Replicate ${done} of ${replicates}`),
+    },
+  );
+  return addIntervals(table, solved, { method });
 }

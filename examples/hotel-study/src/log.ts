@@ -15,6 +15,7 @@ import { designOf, type Design } from "./config/design";
 import type { Feature } from "./config/features";
 import { evaluator } from "./config/formula";
 import { DAY } from "./config/operations";
+import { portableDesign } from "./config/portable-design";
 import type { Config } from "./config/schema";
 
 /** The market of every search, in a log without a column of markets. */
@@ -82,7 +83,7 @@ export function toLog(table: Table, config: Config, dateOrder?: DateOrder): Log 
   if (roles.date)
     source[roles.date] = dateColumn(source, roles.date, dateOrder).map((time) => time / DAY);
   for (const name of numeric) source[name] = checkedNumbers(source, name);
-  const design = designOf(config, source);
+  const design = portableDesign(config, source);
   for (const name of design.columns.complete) requireComplete(source, name);
 
   const count = (name: string | undefined): ArrayLike<number> =>

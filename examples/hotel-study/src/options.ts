@@ -1,6 +1,9 @@
-import { runOptions, seedOption, threadsOption, type Executor } from "@twosided/core-math";
+import { placementOptions } from "@twosided/cluster";
+import { functionOption, runOptions, seedOption, type Executor } from "@twosided/core-math";
+import type { StepFormat } from "@twosided/core-math/node";
 import { z } from "zod";
 import type { Config, StudyConfig } from "./config/schema";
+import type { StudyResults } from "./results";
 
 export const simulationSchema = z.strictObject({
   searches: z.int().min(200).max(1e6).default(50_000),
@@ -35,7 +38,7 @@ export const studySchema = z
     /** The width, in log price, over which a tree ranker's steps are smoothed. */
     smoothing: z.number().positive().default(0.4),
     /** Simulated consumers, over all the markets that are repriced. */
-    draws: z.int().min(100).default(6400),
+    draws: z.int().min(100).default(3200),
     /** Adds 90% intervals to the welfare table. */
     intervals: z.enum(["bootstrap", "covariance"]).optional(),
     replicates: z.int().min(19).max(10_000).default(39),
@@ -47,7 +50,9 @@ export const studySchema = z
     /** Shapes the market that is simulated when there is no log. */
     simulation: simulationSchema.optional(),
     seed: seedOption,
-    threads: threadsOption,
+    ...placementOptions,
+    /** Is given the results before the checkpoints are removed, so that it can write them safely. */
+    onResults: functionOption<(results: StudyResults) => unknown>().optional(),
     ...runOptions,
   })
   .refine(
@@ -62,6 +67,14 @@ export type SimulationSettings = z.output<typeof simulationSchema>;
 export interface Settings extends z.output<typeof studySchema> {
   config?: Config;
   executor: Executor;
+  /** The same workers, with each finished job kept in a checkpoint. */
+  keepingExecutor: Executor;
+  /** Runs a step, or takes its result from a checkpoint. The name must be the run's only one. */
+  keep<Value, Saved = Value>(
+    name: string,
+    compute: () => Value | Promise<Value>,
+    format?: StepFormat<Value, Saved>,
+  ): Promise<Value>;
 }
 
 /** The options with which to run a package's fit as part of the study. */

@@ -1,10 +1,15 @@
-import { Random } from "@twosided/core-math";
-import { fitPlatformModel, type PlatformFit } from "@twosided/learning-to-rank";
-import type { Feature } from "./config/features";
+import { Random, type Table, type Task } from "@twosided/core-math";
+import {
+  fitPlatformModel,
+  type PlatformFit,
+  type PlatformOptions,
+} from "@twosided/learning-to-rank";
+import type { Design } from "./config/design";
 import { namesOf } from "./demand-model";
 import { takeLog, type Log } from "./log";
-import { fitOptions, type Settings } from "./options";
+import type { Settings } from "./options";
 import { plainFeatures, priceConstraints, rankerColumns } from "./ranker-features";
+import type { SavedRanker } from "./score-curves";
 import { rowsOf, sampleSearches, type Search } from "./searches";
 import { doubtsFrom, unidentified, type Step } from "./step";
 
@@ -13,10 +18,11 @@ const FOLDS = 8;
 const SEARCH_LIMIT = 5000;
 const ENOUGH_SEARCHES = 500;
 
-export interface FittedPlatform {
-  model: PlatformFit;
-  features: Feature[];
-  searches: Search[];
+type SavedPlatform = SavedRanker &
+  Pick<PlatformFit, "slots" | "slotCoefficients" | "quality" | "converged">;
+
+export interface FittedPlatform extends SavedPlatform {
+  searches: number;
 }
 
 /** The searches from which the default ranking is learned, and what is in doubt before the fit. */
@@ -39,29 +45,45 @@ export function platformSample(
   return { searches, doubts };
 }
 
+export function platformTable(log: Log, searches: Search[]): Table {
+  return rankerColumns(takeLog(log, rowsOf(searches)), plainFeatures(log.design));
+}
+
+export const platformTask: Task<{ table: Table; options: PlatformOptions }, SavedPlatform> = {
+  name: "hotel-study/platform",
+  isLong: () => true,
+  async run({ table, options }) {
+    const model = await fitPlatformModel(table, { ...options, threads: 1 });
+    const { slots, slotCoefficients, quality, converged, provenance } = model;
+    const json = JSON.stringify(model);
+    return { name: "baseline", json, provenance, slots, slotCoefficients, quality, converged };
+  },
+};
+
+export async function fitPlatformTo(
+  table: Table,
+  design: Design,
+  { executor, signal, seed }: Settings,
+): Promise<SavedPlatform> {
+  const features = plainFeatures(design);
+  const options = {
+    ...{ query: "search", slot: "slot", features: namesOf(features) },
+    ...{ monotone: priceConstraints(features), folds: FOLDS, seed },
+  };
+  return (await executor.map(platformTask, [{ table, options }], { signal }))[0];
+}
+
 /** Learns the default ranking from the orders that it showed. */
 export async function fitPlatform(
   log: Log,
   usable: Search[],
   settings: Settings,
 ): Promise<Step<FittedPlatform>> {
-  const sample = platformSample(log, usable, settings);
-  const { searches } = sample;
-  const features = plainFeatures(log.design);
-  const table = rankerColumns(takeLog(log, rowsOf(searches)), features);
-  const model = await fitPlatformModel(table, {
-    ...{
-      query: "search",
-      slot: "slot",
-      features: namesOf(features),
-      monotone: priceConstraints(features),
-      folds: FOLDS,
-    },
-    ...{ seed: settings.seed, ...fitOptions(settings) },
-  });
+  const { searches, ...sample } = platformSample(log, usable, settings);
+  const fitted = await fitPlatformTo(platformTable(log, searches), log.design, settings);
   const doubts = doubtsFrom(
-    !model.converged && "The sequential logit of the default ranking did not converge.",
+    !fitted.converged && "The sequential logit of the default ranking did not converge.",
     ...sample.doubts,
   );
-  return { value: { model, features, searches }, doubts };
+  return { value: { ...fitted, searches: searches.length }, doubts };
 }

@@ -1,5 +1,6 @@
 import { isMissing, type Id } from "@twosided/core-math";
 import type { Pricing, WelfareTable } from "@twosided/welfare";
+import { HEADLINE_RANKER } from "./config/schema";
 import type { MarketSample } from "./markets";
 
 /** A repriced product in one market, under the most personalised ranker. */
@@ -35,7 +36,7 @@ export function productOutcomes(
   const keyOf = ({ market, product }: (typeof rows)[number]): string =>
     JSON.stringify([market, product]);
   const baselines = new Map(under("baseline").map((row) => [keyOf(row), row]));
-  return under("most-personalized")
+  return under(HEADLINE_RANKER)
     .map((row): ProductOutcome => {
       const { market, product, priceChange, profitChange } = row;
       const { price, quantity } = baselines.get(keyOf(row)) ?? row;

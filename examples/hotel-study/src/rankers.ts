@@ -1,16 +1,17 @@
-import { Random } from "@twosided/core-math";
+import { Random, type Table, type Task } from "@twosided/core-math";
 import {
   compareRankers,
   fitOutOfFold,
   rankerQuality,
-  type FoldRankers,
+  type OutOfFoldOptions,
 } from "@twosided/learning-to-rank";
-import type { Feature } from "./config/features";
+
 import { LEVELS, type Level } from "./config/schema";
 import { namesOf } from "./demand-model";
 import { takeLog, type Log } from "./log";
-import { fitOptions, type Settings } from "./options";
+import type { Settings } from "./options";
 import { featuresAt, priceConstraints, rankerColumns } from "./ranker-features";
+import type { SavedRanker } from "./score-curves";
 import { having, rowsOf, sampleSearches, type Search } from "./searches";
 import { doubtsFrom, unidentified, type Step } from "./step";
 
@@ -22,7 +23,7 @@ const ENOUGH_BOOKINGS = 500;
 const RELEVANCE = { query: "search", label: "relevance" };
 
 export interface TrainedRankers {
-  levels: { level: Level; features: Feature[]; model: FoldRankers & { scores: Float64Array } }[];
+  levels: SavedRanker[];
   searches: number;
   bookings: number;
   /** Out-of-fold losses, after a random order's. */
@@ -75,6 +76,18 @@ export function rankerSample(
   return { searches, bookings, isRandom, doubts };
 }
 
+export const rankerTask: Task<
+  { table: Table; options: OutOfFoldOptions },
+  Omit<SavedRanker, "name"> & { scores: Float64Array }
+> = {
+  name: "hotel-study/ranker",
+  isLong: () => true,
+  async run({ table, options }) {
+    const model = await fitOutOfFold(table, { ...options, threads: 1 });
+    return { json: JSON.stringify(model), provenance: model.provenance, scores: model.scores };
+  },
+};
+
 /**
  * Trains a ranker at each level. They are trained in folds, so that no search is ever ranked by a
  * model that saw its clicks.
@@ -85,25 +98,27 @@ export async function trainRankers(
   settings: Settings,
   wanted: readonly Level[] = LEVELS,
 ): Promise<Step<TrainedRankers>> {
-  const { seed } = settings;
+  const { seed, executor, signal } = settings;
   const sample = rankerSample(log, usable, settings);
   const { searches, bookings } = sample;
   const table = rankerColumns(takeLog(log, rowsOf(searches)));
-  const levels: TrainedRankers["levels"] = [];
-  for (const level of wanted) {
-    const features = featuresAt(log.design, level);
-    const same = levels.find((earlier) => earlier.features.length === features.length);
-    const model =
-      same?.model ??
-      (await fitOutOfFold(table, {
-        ...{ ...RELEVANCE, features: namesOf(features), monotone: priceConstraints(features) },
-        ...{ ...rankerSettings(searches.length), folds: FOLDS, seed, ...fitOptions(settings) },
-        ...(!sample.isRandom && { position: "slot" }),
-      }));
-    levels.push({ level, features, model });
-  }
+  const sizes = wanted.map((level) => featuresAt(log.design, level).length);
+  // A level that adds no feature shares the model before it. The longest jobs go first.
+  const distinct = [...new Set(sizes)].reverse();
+  const jobs = distinct.map((size) => {
+    const features = featuresAt(log.design, wanted[sizes.indexOf(size)]);
+    const options = {
+      ...{ ...RELEVANCE, features: namesOf(features), monotone: priceConstraints(features) },
+      ...{ ...rankerSettings(searches.length), folds: FOLDS, seed },
+      ...(!sample.isRandom && { position: "slot" }),
+    };
+    return { table, options };
+  });
+  const trained = await executor.map(rankerTask, jobs, { signal });
+  const models = sizes.map((size) => trained[distinct.indexOf(size)]);
+  const levels = models.map(({ json, provenance }, i) => ({ name: wanted[i], json, provenance }));
 
-  const scores = levels.map(({ model }) => model.scores);
+  const scores = models.map((model) => model.scores);
   // Tied scores earn what a random order does.
   const before = [new Float64Array(scores[0].length), ...scores];
   const gains = wanted.map((ranker, i) => {

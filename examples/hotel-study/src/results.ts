@@ -4,9 +4,10 @@ import type { SearchDemand } from "@twosided/search-demand";
 
 import type { IntervalSummary, WelfareTable } from "@twosided/welfare";
 import { hasPriceLimits, PRICE_LIMIT, type Chain } from "./chain";
+import type { FittedCurve } from "./cost-curve";
 import type { PriceChange, WelfareRow } from "./counterfactuals";
 import type { DataSummary } from "./data";
-import type { SlotFit, ThresholdFit } from "./demand";
+import type { SlotFit, ThresholdFit } from "./demand-checks";
 import type { MarketSample } from "./markets";
 import type { Studies } from "./policies/run";
 import type { ProductOutcome } from "./products";
@@ -14,7 +15,7 @@ import type { TrainedRankers } from "./rankers";
 import type { TrueResults } from "./simulation/comparison";
 import type { SmoothingCheck } from "./smoothing";
 import { verdict, type Verdict } from "./step";
-import { costsByClass, type ClassCosts, type FittedCurve } from "./supply";
+import { costsByClass, type ClassCosts } from "./supply";
 
 export interface Coverage {
   destinations: string[];
@@ -31,7 +32,8 @@ export interface Estimates {
     >;
   platform: Verdict & Partial<Pick<PlatformFit, "slots" | "quality"> & { searches: number }>;
   costs: Verdict & Coverage & { byClass: ClassCosts[]; medianRankShare: number | null };
-  costCurve: Verdict & Partial<Pick<FittedCurve, "classes" | "pooledClasses" | "table">>;
+  costCurve: Verdict &
+    Partial<Pick<FittedCurve, "classes" | "pooledClasses" | "straightClasses" | "table">>;
   rankers: Verdict & Partial<Omit<TrainedRankers, "levels">>;
 }
 
@@ -105,8 +107,7 @@ export function summariseChain({
     },
     platform: {
       ...verdict(platform),
-      searches: platform.value?.searches.length,
-      ...pick(platform.value?.model, "slots", "quality"),
+      ...pick(platform.value, "searches", "slots", "quality"),
     },
     costs: {
       ...verdict(demand, platform, cells),
@@ -116,7 +117,7 @@ export function summariseChain({
     },
     costCurve: {
       ...verdict(demand, platform, cells, curve),
-      ...pick(curve.value, "classes", "pooledClasses", "table"),
+      ...pick(curve.value, "classes", "pooledClasses", "straightClasses", "table"),
     },
     rankers: {
       ...verdict(rankers),

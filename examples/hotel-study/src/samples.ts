@@ -4,9 +4,10 @@ import { byMarket, groupBy, sampleMarkets, type MarketSample } from "./markets";
 import type { Settings } from "./options";
 import type { Search } from "./searches";
 
-/** Costs need many markets, to trace a curve. Equilibria are dear, so fewer are repriced. */
+/** Costs need many markets, to trace a curve. */
 const SUPPLY = { destinations: 40, listsPerMarket: 32 };
-const REPRICED = { markets: 16, listsPerMarket: 50 };
+/** Equilibria are dear, so destinations are added only until there are enough markets or lists. */
+const REPRICED = { markets: 16, lists: 400, listsPerMarket: 50 };
 /** A log without a market column has few markets, and keeps up to this many times the lists of each. */
 const FEW_MARKETS_FACTOR = 4;
 
@@ -36,9 +37,13 @@ export function chooseSamples(log: Log, searches: Search[], settings: Settings):
   const largest = [...destinations.values()].sort((a, b) => b.length - a.length);
   const named =
     settings.destinations && namedDestinations(log, destinations, settings.destinations);
-  let [count, markets] = [0, 0];
-  while (markets < REPRICED.markets && count < largest.length)
-    markets += byMarket(log, largest[count++]).size;
+  let [count, markets, lists] = [0, 0, 0];
+  while (markets < REPRICED.markets && lists < REPRICED.lists && count < largest.length) {
+    for (const shown of byMarket(log, largest[count++]).values()) {
+      markets++;
+      lists += Math.min(shown.length, REPRICED.listsPerMarket);
+    }
+  }
   const factor = log.design.config.columns.market
     ? 1
     : Math.min(Math.ceil(REPRICED.markets / markets), FEW_MARKETS_FACTOR);

@@ -1,7 +1,8 @@
-import { rankingOf, repricedMarkets, type Chain } from "./chain";
-import { compareRankings, tableOptions } from "./counterfactuals";
+import { headlineRanker, rankingFrom, repricedMarkets, type Chain } from "./chain";
+import { chainOptions, compareRankings } from "./counterfactuals";
 import type { Settings } from "./options";
-import { attempt, doubtsFrom, type Step } from "./step";
+import { traceScores } from "./score-curves";
+import { attemptValue, doubtsFrom, need, type Step } from "./step";
 
 /** The check covers this many of the repriced markets. */
 const MARKETS = 4;
@@ -20,16 +21,20 @@ export async function checkSmoothing(
 ): Promise<Step<SmoothingCheck[]>> {
   if (!chain.rankers.value || !chain.cells.value) return { value: [], doubts: [] };
   const widths = [0.5, 1, 2].map((factor) => factor * settings.smoothing);
-  const check = async (width: number): Promise<SmoothingCheck> => {
-    const all = repricedMarkets(chain, { ...settings, smoothing: width });
-    const options = tableOptions(all, settings);
-    const rankings = { personalised: rankingOf(chain, "most-personalized", width) };
-    const { rows, markets } = await compareRankings(all.slice(0, MARKETS), rankings, settings, {
-      ...options,
-      pricing: ["constant-cost"],
-      checkBaseline: false,
-      maxDraws: options.draws,
-    });
+  const [shown, personalised] = await traceScores(
+    chain.repricedSample,
+    [need(chain.platform), headlineRanker(chain)],
+    settings,
+    widths.map((width) => ({ width })),
+  );
+  const options = chainOptions(chain, settings);
+  const check = async (width: number, index: number): Promise<SmoothingCheck> => {
+    const traces = { baseline: { ...shown, curves: [shown.curves[index]] } };
+    const { rows, markets } = await compareRankings(
+      repricedMarkets({ ...chain, traces }, settings).slice(0, MARKETS),
+      { personalised: rankingFrom(chain, personalised.curves[index]) },
+      { ...options, pricing: ["constant-cost"], checkBaseline: false, maxDraws: options.draws },
+    );
     const [baseline, changed] = rows;
     return {
       width,
@@ -37,10 +42,7 @@ export async function checkSmoothing(
       isCertified: markets.every(({ converged }) => converged),
     };
   };
-  const { value, doubts } = await attempt(async () => ({
-    value: await Promise.all(widths.map(check)),
-    doubts: [],
-  }));
+  const { value, doubts } = await attemptValue(() => Promise.all(widths.map(check)));
   if (!value)
     return { value: [], doubts: [`Other widths of smoothing could not be solved. ${doubts[0]}`] };
   const signs = new Set(value.map(({ surplusChange }) => Math.sign(surplusChange)));

@@ -32,6 +32,11 @@ export async function attempt<Value>(run: () => Promise<Step<Value>>): Promise<S
   }
 }
 
+/** Likewise, for a step that raises no doubts of its own. */
+export function attemptValue<Value>(run: () => Promise<Value>): Promise<Step<Value>> {
+  return attempt(async () => ({ value: await run(), doubts: [] }));
+}
+
 /** The value of a step that another one needs. */
 export function need<Value>(step: Step<Value>): Value {
   if (step.value === null) throw unidentified(step.doubts.join(" "));

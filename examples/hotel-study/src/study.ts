@@ -1,49 +1,73 @@
-import { parseOptions, poolExecutor, TwosidedError, type TableInput } from "@twosided/core-math";
+import { TwosidedError, type TableInput } from "@twosided/core-math";
 import type { WelfareTable } from "@twosided/welfare";
-import { announce, estimateChain, repricedMarkets, resultsOf, type Chain } from "./chain";
-import { readConfig } from "./config/read-config";
-import {
-  compareRankings,
-  newRankings,
-  priceChanges,
-  stepsBehind,
-  welfareRows,
-} from "./counterfactuals";
+import { estimateChain, resultsOf, type Chain } from "./chain";
+import { priceChanges, solveChain, stepsBehind, welfareRows } from "./counterfactuals";
 import { loadData, prepareData, summariseData, type StudyData } from "./data";
-import { fitBySlot, fitByThreshold } from "./demand";
-import { intervalRules } from "./intervals";
-import { simulationSchema, studySchema, type Settings, type StudyOptions } from "./options";
+import { fitBySlot, fitByThreshold } from "./demand-checks";
+import { withIntervals } from "./intervals";
+import { simulationSchema, type Settings, type StudyOptions } from "./options";
 import { runStudies } from "./policies/run";
 import { productOutcomes } from "./products";
 import { provenanceOf } from "./provenance";
 import { describeFinding } from "./report/finding";
 import { coverage, summariseChain, summariseChecks, type StudyResults } from "./results";
+import { announce, choicesOf, forLog, withSettings } from "./settings";
 import { compareWithTruth } from "./simulation/comparison";
 import { inExpediaFormat, simulateLog, type SimulatedMarket } from "./simulation/market";
 import type { Truth } from "./simulation/truth";
 import { checkSmoothing } from "./smoothing";
-import { attempt, type Step } from "./step";
+import { attemptValue, type Step } from "./step";
+
+async function checkDemand(
+  data: StudyData,
+  { demand: { value: demand } }: Chain,
+  settings: Settings,
+): Promise<Pick<StudyResults, "fitBySlot" | "priceThresholds">> {
+  if (!demand) return { fitBySlot: [], priceThresholds: [] };
+
+  return {
+    fitBySlot: await fitBySlot(data, demand, settings),
+    priceThresholds: await fitByThreshold(data, demand, settings),
+  };
+}
+
+/** If the intervals fail, the table stands without them. */
+async function tryIntervals(
+  table: Step<WelfareTable>,
+  data: StudyData,
+  chain: Chain,
+  settings: Settings,
+): Promise<{ table: Step<WelfareTable>; intervals?: StudyResults["intervals"] }> {
+  const solved = table.value;
+  if (!settings.intervals) return { table };
+  const tried = solved
+    ? await attemptValue(() => withIntervals(solved, data, chain, settings))
+    : table;
+  if (tried.value?.intervals) return { table: tried, intervals: tried.value.intervals };
+  return { table, intervals: { unidentified: tried.doubts.join(" ") } };
+}
 
 async function study(
   { source, ...data }: StudyData & { source: string },
-  truth: Truth | undefined,
+  knownTruth: Truth | undefined,
   settings: Settings,
 ): Promise<StudyResults> {
-  const { log, searches } = data;
-  const chain = await estimateChain(log, searches, settings);
-  announce(settings, "Solving for prices and welfare");
-  const { table, intervals } = await solveTable(data, chain, settings);
+  const { keep } = settings;
+  const chain = await estimateChain(data.log, data.searches, settings);
 
-  announce(settings, "Checking the fit and the smoothing");
-  const demand = chain.demand.value;
-  const smoothing = await checkSmoothing(chain, settings);
-  const summary = summariseData(source, data);
-  const results: Omit<StudyResults, "finding"> = {
-    data: summary,
+  announce(settings, "Solving for prices and welfare, and checking the results");
+  const [solved, smoothing, truth, demandChecks] = await Promise.all([
+    keep("welfare", () => attemptValue(() => solveChain(chain, settings))),
+    keep("smoothing", () => checkSmoothing(chain, settings)),
+    knownTruth && keep("truth", () => compareWithTruth(knownTruth, chain, settings)),
+    keep("demand checks", () => checkDemand(data, chain, settings)),
+  ]);
+  const { table, intervals } = await tryIntervals(solved, data, chain, settings);
+
+  const found: Omit<StudyResults, "finding"> = {
+    data: summariseData(source, data),
     ...summariseChain(chain),
-    fitBySlot: demand ? fitBySlot(log, demand, settings.seed) : [],
-    priceThresholds:
-      demand && summary.setAside.searches > 0 ? await fitByThreshold(data, demand, settings) : [],
+    ...demandChecks,
     repriced: coverage(chain.repricedSample),
     welfare: welfareRows(table, (ranker, pricing) => [
       ...stepsBehind(chain, ranker, pricing),
@@ -54,55 +78,15 @@ async function study(
     products: productOutcomes(chain.repricedSample, table.value),
     checks: { ...summariseChecks(chain, table.value), smoothing: smoothing.value ?? [] },
     studies: await runStudies(chain, settings),
-    provenance: provenanceOf("hotel study", settings, [...resultsOf(chain), table.value]),
+    provenance: provenanceOf("hotel study", choicesOf(settings), [
+      ...resultsOf(chain),
+      table.value,
+    ]),
+    ...(truth && { truth }),
   };
-  if (truth) {
-    announce(settings, "Solving the true market, for comparison");
-    results.truth = await compareWithTruth(truth, chain, settings);
-  }
-  return { finding: describeFinding(results), ...results };
-}
-
-/** Step 5. If the intervals fail, the table stands without them. */
-async function solveTable(
-  data: StudyData,
-  chain: Chain,
-  settings: Settings,
-): Promise<{ table: Step<WelfareTable>; intervals: StudyResults["intervals"] }> {
-  const solve = (withIntervals: boolean): Promise<Step<WelfareTable>> =>
-    attempt(async () => {
-      const intervals = withIntervals ? intervalRules(data, chain, settings) : undefined;
-      const value = await compareRankings(
-        repricedMarkets(chain, settings),
-        newRankings(chain, settings.smoothing),
-        settings,
-        { intervals },
-      );
-      return { value, doubts: [] };
-    });
-  const table = await solve(true);
-  if (table.value || !settings.intervals)
-    return { table, intervals: table.value?.intervals ?? undefined };
-  return { table: await solve(false), intervals: { unidentified: table.doubts.join(" ") } };
-}
-
-/** Checks the options, and keeps a pool of workers for as long as `run` takes. */
-export async function withSettings<Result>(
-  caller: string,
-  options: StudyOptions | undefined,
-  run: (settings: Settings) => Promise<Result>,
-): Promise<Result> {
-  const parsed = parseOptions(caller, studySchema, options);
-  const config = parsed.config === undefined ? undefined : await readConfig(parsed.config);
-  const executor = poolExecutor({
-    workerModule: new URL("../dist/worker.js", import.meta.url),
-    threads: parsed.threads,
-  });
-  try {
-    return await run({ ...parsed, config, executor });
-  } finally {
-    await executor.close();
-  }
+  const results = { finding: describeFinding(found), ...found };
+  await settings.onResults?.(results);
+  return results;
 }
 
 function simulate(settings: Settings): ReturnType<typeof simulateLog> {
@@ -132,7 +116,7 @@ export function runStudy(
   data?: string | TableInput | null,
   options?: StudyOptions,
 ): Promise<StudyResults> {
-  return withSettings("runStudy", options, async (settings) => {
+  const run = async (settings: Settings): Promise<StudyResults> => {
     if (data === undefined || data === null) {
       const { log, truth } = await simulate(settings);
       return study({ source: "simulated", ...prepareData(log, settings) }, truth, settings);
@@ -144,6 +128,8 @@ export function runStudy(
       );
     }
     if (typeof data === "string") announce(settings, `Reading ${data}`);
-    return study(await loadData(data, settings), undefined, settings);
-  });
+    const loaded = await loadData(data, settings);
+    return study(loaded, undefined, forLog(settings, loaded.log));
+  };
+  return withSettings("runStudy", options, run, typeof data === "string" ? data : null);
 }

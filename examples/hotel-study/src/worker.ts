@@ -2,5 +2,19 @@ import { serveTasks } from "@twosided/core-math";
 import { rankerBuilders } from "@twosided/learning-to-rank";
 import { searchDemandModels } from "@twosided/search-demand";
 import { welfareModels, welfareTasks } from "@twosided/welfare";
+import { designBuilders } from "./config/portable-design";
+import { predictTask } from "./demand-checks";
+import { replicateStudyTask } from "./intervals";
+import { platformTask } from "./platform";
+import { rankerTask } from "./rankers";
+import { traceTask } from "./score-curves";
 
-void serveTasks(welfareTasks, { ...welfareModels, ...searchDemandModels, ...rankerBuilders });
+void serveTasks(
+  [...welfareTasks, platformTask, rankerTask, traceTask, predictTask, replicateStudyTask],
+  {
+    ...welfareModels,
+    ...searchDemandModels,
+    ...rankerBuilders,
+    ...designBuilders,
+  },
+);

@@ -25,11 +25,7 @@ it("runs on the Expedia sample, and claims nothing from it", async () => {
     expect(Number.isFinite(row.consumerSurplusChange)).toBe(row.status === "weak");
   }
   expect(checks.baselinePriceError).toBeLessThan(0.005);
-  // A thin market may have no equilibrium that can be found. It must be rare, and its row must say so.
-  const uncertified = welfare.map(({ reason }) =>
-    Number(/(\d+) of \d+ markets have no certified/.exec(reason)?.[1] ?? 0),
-  );
-  expect(Math.max(...uncertified)).toBeLessThanOrEqual(1);
-  expect(checks.largestDeviationGain < 0.005 || uncertified.includes(1)).toBe(true);
+  expect(checks.largestDeviationGain).toBeLessThan(0.005);
+  for (const { reason } of welfare) expect(reason).not.toMatch(/no certified|did not settle/);
   expect(finding.join(" ")).not.toMatch(/raises|lowers/);
 });

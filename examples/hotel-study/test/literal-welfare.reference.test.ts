@@ -8,7 +8,7 @@ import { listSearches } from "../src/searches";
 import { solveTruth } from "../src/simulation/comparison";
 import { simulateLog } from "../src/simulation/market";
 import { trueMarkets } from "../src/simulation/truth";
-import { withSettings } from "../src/study";
+import { withSettings } from "../src/settings";
 
 const SHAPE = { searches: 2400, destinations: 2, hotels: 10, priceWeight: 1, heterogeneity: 0.5 };
 /** Simulated consumers for each search of the log. */
@@ -96,7 +96,7 @@ it("has a true welfare table that literal rankings and searches confirm", () =>
     const table = await solveTruth(truth, chain, settings);
     const sample = chain.repricedSample;
     const markets = trueMarkets(sample, truth);
-    const ranking = newRankings(chain, settings.smoothing)["most-personalized"];
+    const ranking = newRankings(chain)["most-personalized"];
 
     const [baseline, ...changed] = [
       ["baseline", "fixed"],

@@ -20,11 +20,11 @@ export type { LogitOptions } from "./logit/fit";
 export { loadLogit } from "./logit/model";
 export type { Logit } from "./logit/model";
 export type { MarketOptions } from "./market/build";
-export { searchDemandModels } from "./market/market";
+
 export type { SearchMarket } from "./market/market";
 export { defineSearchDemand } from "./model/define";
 export type { DefineOptions } from "./model/define";
 export type { Prediction, PredictOptions } from "./model/predict";
-export { loadSearchDemand } from "./model/search-demand";
+export { loadSearchDemand, searchDemandModels } from "./model/search-demand";
 export type { SearchDemand } from "./model/search-demand";
 export type { SimulateOptions, Simulation } from "./model/simulate";

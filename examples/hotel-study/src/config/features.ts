@@ -17,7 +17,7 @@ export interface Feature {
   formula: Formula;
 }
 
-const MOST_CATEGORIES = 30;
+export const MOST_CATEGORIES = 30;
 
 /** The study's own columns and coefficients, which a feature must not replace. */
 const RESERVED = new Set(

@@ -1,6 +1,8 @@
 import { z } from "zod";
 
 export const LEVELS = ["features", "query", "personalized", "most-personalized"] as const;
+/** The ranker that the finding and the further studies are about. */
+export const HEADLINE_RANKER = "most-personalized";
 export type Level = (typeof LEVELS)[number];
 
 const name = z.string().trim().min(1).max(200);

@@ -1,17 +1,18 @@
 import { arrangeSubstitutes, closeSubstitutes, elasticities } from "@twosided/welfare";
 import { rankingOf, repricedMarkets, type Chain } from "../chain";
-import { tableOptions } from "../counterfactuals";
+import { HEADLINE_RANKER } from "../config/schema";
+import { chainOptions } from "../counterfactuals";
 import { rankerOf } from "../markets";
 import type { Settings } from "../options";
-import { comparePolicies, PERSONALISED, type PolicyRow } from "./policy";
+import { comparePolicies, type PolicyRow } from "./policy";
 
 const GROUP_SIZE = 3;
 
 /** Lists each hotel beside its closest substitutes, or away from them. */
 export function arrangeRivals(chain: Chain, settings: Settings): Promise<PolicyRow[]> {
   const markets = repricedMarkets(chain, settings);
-  const personalised = rankingOf(chain, PERSONALISED, settings.smoothing);
-  const { draws, seed } = tableOptions(markets, settings);
+  const personalised = rankingOf(chain, HEADLINE_RANKER);
+  const { draws, seed } = chainOptions(chain, settings);
   return comparePolicies(
     chain,
     markets,

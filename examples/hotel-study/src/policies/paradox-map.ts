@@ -1,15 +1,17 @@
 import { groupRows, spreadWithin } from "@twosided/core-math";
-import { announce, respond } from "../chain";
-import { compareRankings, solverDoubts } from "../counterfactuals";
+
+import { HEADLINE_RANKER } from "../config/schema";
+import { compareRankings, solverDoubts, tableOptions } from "../counterfactuals";
 import type { MarketSample } from "../markets";
 import { simulationSchema, type Settings, type SimulationSettings } from "../options";
 import { trainRankers } from "../rankers";
 import { chooseSamples } from "../samples";
+import { traceScores } from "../score-curves";
 import { listSearches } from "../searches";
+import { announce, withoutCheckpoints } from "../settings";
 import { simulateLog } from "../simulation/market";
 import { trueMarkets, trueRanking } from "../simulation/truth";
 import { attempt, need, verdict, type Step, type Verdict } from "../step";
-import { PERSONALISED } from "./policy";
 
 const HETEROGENEITIES = [0.25, 0.5, 0.75, 1];
 const PRICE_WEIGHTS = [1, 2.5, 5];
@@ -34,19 +36,24 @@ async function solveCell(shape: SimulationSettings, settings: Settings): Promise
   const { log, truth } = await simulateLog(shape, settings);
   const searches = listSearches(log);
   const sample = chooseSamples(log, searches, settings).repricedSample;
-  const [trained] = need(await trainRankers(log, searches, settings, [PERSONALISED])).levels;
-  const curves = respond(sample, { trained }).trained.smooth({ width: settings.smoothing });
+  const { levels } = need(await trainRankers(log, searches, settings, [HEADLINE_RANKER]));
+  const [traced] = await traceScores(sample, levels, settings);
   const ranking = {
     sample,
-    curves,
+    curves: traced.curves[0],
     slotCoefficients: normalisedSlotCoefficients(sample, shape.priceWeight),
   };
-  const { rows } = await compareRankings(trueMarkets(sample, truth), { ranking }, settings, {
-    pricing: ["fixed", "cost-curve"],
-    solveBaseline: true,
+  const { rows } = await compareRankings(
+    trueMarkets(sample, truth),
+    { ranking },
+    {
+      ...tableOptions(sample, settings),
+      pricing: ["fixed", "cost-curve"],
+      solveBaseline: true,
 
-    checkBaseline: false,
-  });
+      checkBaseline: false,
+    },
+  );
   const changed = rows.filter(({ ranker }) => ranker !== "baseline");
   return {
     value: changed.map(({ consumerSurplusChange }) => consumerSurplusChange / rows[0].revenue),
@@ -64,7 +71,10 @@ export async function mapParadox(settings: Settings): Promise<MapCell[]> {
         `Mapping the paradox: heterogeneity ${heterogeneity}, weight on price ${priceWeight}`,
       );
       const shape = simulationSchema.parse({ ...SIZE, heterogeneity, priceWeight });
-      const cell = await attempt(() => solveCell(shape, { ...settings, destinations: undefined }));
+      const inside = { ...withoutCheckpoints(settings), destinations: undefined };
+      const cell = await settings.keep(`paradox ${heterogeneity} ${priceWeight}`, () =>
+        attempt(() => solveCell(shape, inside)),
+      );
       const [fixed = null, repriced = null] = cell.value ?? [];
       cells.push({ heterogeneity, priceWeight, ...verdict(cell), fixed, repriced });
     }

@@ -5,13 +5,11 @@ import {
   type WelfareRow as SolvedRow,
 } from "@twosided/welfare";
 import type { Chain } from "../chain";
-import { solverDoubts, stepsBehind, tableOptions } from "../counterfactuals";
+import { HEADLINE_RANKER } from "../config/schema";
+import { solverDoubts, stepsBehind, chainOptions } from "../counterfactuals";
 import type { HotelMarket } from "../markets";
 import type { Settings } from "../options";
 import { verdict, type Verdict } from "../step";
-
-/** The ranker that the further studies start from. */
-export const PERSONALISED = "most-personalized";
 
 /** What a policy changes against the baseline, as fractions of the baseline's revenue. */
 export interface PolicyRow extends Verdict {
@@ -32,7 +30,7 @@ export function policyRow(chain: Chain, row: SolvedRow, baseline: SolvedRow): Po
   return {
     policy: row.ranker,
     pricing: row.pricing,
-    ...verdict(...stepsBehind(chain, PERSONALISED, row.pricing), solverDoubts(row)),
+    ...verdict(...stepsBehind(chain, HEADLINE_RANKER, row.pricing), solverDoubts(row)),
     surplusChange: row.consumerSurplusChange / revenue,
     surplusSimulationError: row.simulationError.consumerSurplusChange / revenue,
     profitChange: (row.profit - baseline.profit) / revenue,
@@ -49,7 +47,7 @@ export async function comparePolicies(
 ): Promise<PolicyRow[]> {
   const { rows } = await solveWelfare(
     markets.map((market, index) => ({ ...market, alternatives: policiesFor(market, index) })),
-    { ...tableOptions(markets, settings), pricing: ["fixed", repricing(chain)] },
+    { ...chainOptions(chain, settings), pricing: ["fixed", repricing(chain)] },
   );
   const baselines = rows.filter(({ ranker }) => ranker === "baseline");
   return baselines.flatMap((baseline) =>

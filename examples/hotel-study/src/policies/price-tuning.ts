@@ -1,9 +1,10 @@
 import { solveFrontier } from "@twosided/welfare";
-import { rankingOf, repricedMarkets, type Chain } from "../chain";
-import { tableOptions } from "../counterfactuals";
+import { headlineRanker, rankingFrom, repricedMarkets, type Chain } from "../chain";
+import { chainOptions } from "../counterfactuals";
 import { rankerOf } from "../markets";
 import type { Settings } from "../options";
-import { PERSONALISED, policyRow, repricing, type PolicyRow } from "./policy";
+import { traceScores } from "../score-curves";
+import { policyRow, repricing, type PolicyRow } from "./policy";
 
 const ALPHAS = [0, 0.25, 0.5, 1, 1.5, 2, 3];
 
@@ -16,9 +17,19 @@ export interface PriceTuning {
 /** Ranks by f(α · price, X): the personalised ranker, made α times as sensitive to price. */
 export async function tunePrices(chain: Chain, settings: Settings): Promise<PriceTuning> {
   const markets = repricedMarkets(chain, settings);
-  const rankings = ALPHAS.map((alpha) => rankingOf(chain, PERSONALISED, settings.smoothing, alpha));
+  const smoothings = ALPHAS.map((alpha) => ({
+    width: settings.smoothing,
+    priceSensitivity: alpha,
+  }));
+  const [tuned] = await traceScores(
+    chain.repricedSample,
+    [headlineRanker(chain)],
+    settings,
+    smoothings,
+  );
+  const rankings = tuned.curves.map((curves) => rankingFrom(chain, curves));
   const { rows, best, baseline } = await solveFrontier(markets, {
-    ...tableOptions(markets, settings),
+    ...chainOptions(chain, settings),
     pricing: repricing(chain),
     values: ALPHAS,
     policy: (alpha, _, index) => rankerOf(markets[index], rankings[ALPHAS.indexOf(alpha)]),

@@ -1,6 +1,7 @@
-import { announce, type Chain } from "../chain";
+import type { Chain } from "../chain";
 import type { Settings } from "../options";
-import { attempt, need, verdict, type Verdict } from "../step";
+import { announce } from "../settings";
+import { attemptValue, need, verdict, type Verdict } from "../step";
 import { arrangeRivals } from "./co-ranking";
 import { mapParadox, type MapCell } from "./paradox-map";
 import type { PolicyRow } from "./policy";
@@ -24,11 +25,13 @@ export async function runStudies(chain: Chain, settings: Settings): Promise<Stud
     study: () => Promise<Result>,
   ): Promise<Outcome<Result>> {
     announce(settings, stage);
-    const step = await attempt(async () => {
-      need(chain.rankers);
-      need(chain.cells);
-      return { value: await study(), doubts: [] };
-    });
+    const step = await settings.keep(stage, () =>
+      attemptValue(async () => {
+        need(chain.rankers);
+        need(chain.cells);
+        return study();
+      }),
+    );
     return step.value ?? { unidentified: verdict(step).reason };
   }
   const wanted = new Set(settings.studies);

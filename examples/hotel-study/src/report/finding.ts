@@ -1,11 +1,9 @@
-import { LEVELS, type Words } from "../config/schema";
+import { HEADLINE_RANKER, LEVELS, type Words } from "../config/schema";
 import type { PriceChange, WelfareRow } from "../counterfactuals";
 import type { StudyResults } from "../results";
 import { describeSetAside } from "./data-section";
 import { marketsPhrase, ofRevenue, percent, RANKER_LABELS, rowAt } from "./labels";
 import { profitName, revenueName } from "./words";
-
-const HEADLINE_RANKER = "most-personalized";
 
 /** +1 or −1, or 0 when noise could explain the change. */
 function direction({ consumerSurplusChange, simulationError, intervals }: WelfareRow): number {

@@ -1,6 +1,7 @@
+import { MEASURES, PRICINGS } from "@twosided/welfare";
 import { formatNumber, type TableOptions } from "@twosided/report";
 import type { Words } from "../config/schema";
-import { MEASURES, PRICINGS, RANKERS, type WelfareRow } from "../counterfactuals";
+import { RANKERS, type WelfareRow } from "../counterfactuals";
 import { measureLabels, ofRevenue, percent, PRICING_LABELS, RANKER_LABELS, rowAt } from "./labels";
 import { moneyDigits } from "./words";
 

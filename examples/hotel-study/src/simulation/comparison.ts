@@ -5,12 +5,13 @@ import {
   compareRankings,
   newRankings,
   priceChanges,
+  tableOptions,
   welfareRows,
   type PriceChange,
   type WelfareRow,
 } from "../counterfactuals";
 import type { Settings } from "../options";
-import { attempt } from "../step";
+import { attemptValue } from "../step";
 import { costsByClass, type ClassCosts } from "../supply";
 import { STAR_CLASSES } from "./parameters";
 import { trueCostCurve, trueMarkets, type Truth } from "./truth";
@@ -30,7 +31,8 @@ export interface TrueResults {
 /** The repriced searches are a sample of their markets', so the baseline is solved again for them. */
 export function solveTruth(truth: Truth, chain: Chain, settings: Settings): Promise<WelfareTable> {
   const markets = trueMarkets(chain.repricedSample, truth);
-  return compareRankings(markets, newRankings(chain, settings.smoothing), settings, {
+  return compareRankings(markets, newRankings(chain), {
+    ...tableOptions(chain.repricedSample, settings),
     solveBaseline: true,
 
     checkBaseline: false,
@@ -42,10 +44,7 @@ export async function compareWithTruth(
   chain: Chain,
   settings: Settings,
 ): Promise<TrueResults> {
-  const table = await attempt(async () => ({
-    value: await solveTruth(truth, chain, settings),
-    doubts: [],
-  }));
+  const table = await attemptValue(async () => solveTruth(truth, chain, settings));
   const cells = chain.cells.value ?? [];
   const trueCells = cells.map((cell) => {
     const row = chain.supplySample.logRows[cell.row];

@@ -2,7 +2,7 @@ import { Random, TwosidedError, type Provenance } from "@twosided/core-math";
 import { toExpediaLog, type ExpediaLog } from "@twosided/datasets";
 import { curveRanker } from "@twosided/learning-to-rank";
 import { defineSearchDemand, type SearchDemand } from "@twosided/search-demand";
-import { sampleRankings, solveMarkets } from "@twosided/welfare";
+import { sampleRankings, solveMarkets, type Solutions } from "@twosided/welfare";
 import { DAY } from "../config/operations";
 import { costKnots, demandColumns, demandSpec, redundantTerms } from "../demand-model";
 import { takeLog, type Log } from "../log";
@@ -96,20 +96,16 @@ export async function simulateLog(
   };
   const someRows = rowsOf(sampleSearches(searches, 8000, Random.fromSeed(seed, "beliefs")));
 
-  for (const [round, draws] of ROUND_DRAWS.entries()) {
+  const solvePrices = (draws: number): Promise<Solutions> => {
     rankSearches(log, searchesByMarket, shape.priceWeight, seed);
     const demand = trueDemand(takeLog(log, someRows), shape.heterogeneity);
-    const sample = sampleMarkets(
-      log,
-      searches,
-      draws / DRAWS_PER_LIST,
-      Random.fromSeed(seed, "pricing"),
-    );
+    const lists = draws / DRAWS_PER_LIST;
+    const sample = sampleMarkets(log, searches, lists, Random.fromSeed(seed, "pricing"));
     const markets = trueMarkets(sample, { ...known, demand }).map((market) => ({
       ...market,
       id: `true ${market.id}`,
     }));
-    const solved = await solveMarkets(markets, {
+    return solveMarkets(markets, {
       ...solveOptions(settings),
       draws,
       tolerance: 0.5 / draws,
@@ -117,6 +113,9 @@ export async function simulateLog(
       gridPoints: 4,
       gainTolerance: PRICE_SETTERS_SLACK,
     });
+  };
+  for (const [round, draws] of ROUND_DRAWS.entries()) {
+    const solved = await settings.keep(`simulated prices ${round}`, () => solvePrices(draws));
     if (round === ROUND_DRAWS.length - 1 && !solved.converged) {
       throw new TwosidedError(
         "not-converged",
@@ -124,8 +123,8 @@ export async function simulateLog(
       );
     }
     // Hotels' ids rise down each list, so a list's rows are in the order of the market's products.
-    [...sample.markets.keys()].forEach((id, market) => {
-      for (const [first] of searchesByMarket.get(id) ?? []) {
+    [...searchesByMarket.values()].forEach((shown, market) => {
+      for (const [first] of shown) {
         log.price.set(solved.markets[market].prices, first);
         marginalCost.set(solved.markets[market].marginalCosts, first);
       }

@@ -51,7 +51,6 @@ export class SearchMarket implements Demand {
   }
 }
 
-/** Pass these to `serveTasks`, so that a worker can rebuild a {@link SearchMarket}. */
-export const searchDemandModels: ModelBuilders = {
+export const marketBuilders: ModelBuilders = {
   [KIND]: (state: MarketState) => new SearchMarket(state),
 };

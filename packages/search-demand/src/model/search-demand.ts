@@ -2,6 +2,8 @@ import {
   readSaved,
   TwosidedError,
   type Citable,
+  type ModelBuilders,
+  type PortableModel,
   type Provenance,
   type TableInput,
 } from "@twosided/core-math";
@@ -37,7 +39,7 @@ import {
   type Diagnostics,
 } from "../fit/result";
 import { buildMarket, type MarketOptions } from "../market/build";
-import type { SearchMarket } from "../market/market";
+import { marketBuilders, type SearchMarket } from "../market/market";
 import type { Parts } from "./parts";
 import { predict, type Prediction, type PredictOptions } from "./predict";
 import { simulate, type SimulateOptions, type Simulation } from "./simulate";
@@ -156,10 +158,20 @@ export class SearchDemand {
     return summarise(this.coefficients);
   }
 
+  toPortable(): PortableModel {
+    return { kind: HEADER.format, state: this.#state };
+  }
+
   toJSON(): typeof HEADER & State {
     return { ...HEADER, ...this.#state };
   }
 }
+
+/** Pass these to `serveTasks`, so that a worker can rebuild a model or one of its markets. */
+export const searchDemandModels: ModelBuilders = {
+  ...marketBuilders,
+  [HEADER.format]: (state: State) => new SearchDemand(state),
+};
 
 /** Reads what `JSON.stringify(model)` wrote, as text or parsed. */
 export function loadSearchDemand(saved: unknown): SearchDemand {
