@@ -62,7 +62,11 @@ const SECTIONS = {
     report: "Tables, charts and pages",
     "quick-start/core-math": "Quick start: core-math",
   },
+  "Where it runs": {
+    browsers: "In a browser",
+  },
   Examples: {
+    playground: "The playground",
     "private-pricing-example": "Private and fair pricing",
     "quick-start/multi-purchase": "Multiple purchases",
     "quick-start/session-recommender": "Sessions",
