@@ -48,7 +48,7 @@ async function removeIdleQueue(redis: Redis, worker: Worker, channel: string): P
 export async function openWorker(address: Address, settings: WorkerSettings): Promise<QueueWorker> {
   const { workerModule, threads = defaultThreads(), lease, wait, cache } = settings;
   const version = codeVersion([workerModule]);
-  const pool = new ThreadPool(workerModule, threads);
+  const pool = new ThreadPool(workerModule, threads, requireSameCode);
   const tasks = await pool.taskNames();
   const [redis, presence] = await connect(address, 2, () => true);
   const name = workersName(version, engineName());
@@ -58,6 +58,19 @@ export async function openWorker(address: Address, settings: WorkerSettings): Pr
   );
   const batches = new RunningBatches(pool, async (batch) => (await subscribers(redis, batch)) > 0);
   let closing: Promise<void> | undefined;
+
+  /** A new thread loads whatever is on the disk now, under the version that was announced. */
+  function requireSameCode(): void {
+    try {
+      if (codeVersion([workerModule]) === version) return;
+    } catch {
+      // A build has removed the files, and not yet written them again.
+    }
+    const problem = "The worker's code has changed on the disk since it started. Start it again.";
+    const error = new TwosidedError("worker-failed", problem);
+    closing ??= shutDown(error);
+    throw error;
+  }
 
   /** Null drops the job, which its study will then send again. */
   async function answer(job: Job, data: JobData, batch: string): Promise<Buffer | null> {

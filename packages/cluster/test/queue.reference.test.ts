@@ -118,6 +118,16 @@ describe("two workers", () => {
     ).rejects.toThrow(/no worker with the code \w{16} .* Its workers have \w{16} \(Node/);
   });
 
+  it("are joined by one that quits, rather than run code rebuilt after it started", async () => {
+    const rebuilt = pathToFileURL(join(newFolder(), "tasks.js"));
+    writeFileSync(rebuilt, `import("${workerModule}");`);
+    const worker = await startWorkerProcess(server.url, rebuilt);
+    const executor = await open(server.url, { workerModule: rebuilt, wait: 0 });
+    writeFileSync(rebuilt, `import("${workerModule}"); // changed`);
+    await expect(study({ executor })).rejects.toThrow(/has no worker/);
+    expect([await worker.ended, worker.output]).toEqual([1, expect.stringMatching(/has changed/)]);
+  });
+
   it("let a script end that forgets to close its executor", async () => {
     const script = `
       import { queueExecutor } from "@twosided/cluster";

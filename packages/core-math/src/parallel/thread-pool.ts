@@ -32,9 +32,11 @@ export class ThreadPool {
   #seats: Seat[] = [];
   #waiting: Waiting[] = [];
 
+  /** @param beforeStart may throw, to fail the job for which a thread would start */
   constructor(
     private readonly module: URL,
     private readonly size: number,
+    private readonly beforeStart?: () => void,
   ) {}
 
   run(job: PoolJob): Promise<unknown> {
@@ -80,6 +82,7 @@ export class ThreadPool {
   }
 
   async #runOn(free: Seat | undefined, job: PoolJob): Promise<unknown> {
+    if (!free) this.beforeStart?.();
     const seat: Seat = free ?? { thread: new Thread(this.module), held: new Map() };
     if (!free) this.#seats.push(seat);
     const held = seat.held.get(job.batch) ?? new Set();
