@@ -95,14 +95,14 @@ export async function loadData(
   data: string | TableInput,
   settings: Settings,
 ): Promise<StudyData & { source: string }> {
-  const { config = EXPEDIA, dateOrder, decimal, signal } = settings;
+  const { config = EXPEDIA, dateOrder, decimal, threads, signal } = settings;
   if (typeof data !== "string")
     return { source: "given", ...prepareData(toLog(toTable(data), config, dateOrder), settings) };
   const { name, product } = config.columns;
   const table = await readTable(data, {
     columns: designOf(config).columns.used,
     text: name && name !== product ? [name] : [],
-    ...{ decimal, signal },
+    ...{ decimal, threads, signal, compact: true },
   }).catch((error) => {
     if (settings.config || error.code !== "missing-column") throw error;
     const advice = "A log that is not in Expedia's format needs the option config (--config).";

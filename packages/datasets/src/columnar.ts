@@ -1,4 +1,6 @@
 import { isMissing, type Column, type Table } from "@twosided/core-math";
+import { compacted } from "./compact";
+import type { CsvOptions } from "./csv/read-csv";
 import { checkSize } from "./limits";
 
 function isExactNumber(value: unknown): boolean {
@@ -9,13 +11,18 @@ function isExactNumber(value: unknown): boolean {
 }
 
 /** Gives typed values the form that a CSV file's would have: doubles, or text with null. */
-function plainColumn(values: unknown[]): Column {
-  if (values.every(isExactNumber))
-    return Float64Array.from(values, (value) => Number(value ?? NaN));
+function plainColumn(values: unknown[], isCompact: boolean): Column {
+  if (values.every(isExactNumber)) {
+    const numbers = new Float64Array(values.length).map((_, row) => Number(values[row] ?? NaN));
+    return isCompact ? compacted(numbers) : numbers;
+  }
+  // A search's rows share its time, and one string for them all keeps a long log small.
+  let [time, date] = [NaN, ""];
   return values.map((value) => {
     if (isMissing(value)) return null;
-    if (value instanceof Date) return value.toISOString();
-    return typeof value === "object" ? value : String(value);
+    if (!(value instanceof Date)) return typeof value === "object" ? value : String(value);
+    if (+value !== time) [time, date] = [+value, value.toISOString()];
+    return date;
   });
 }
 
@@ -23,7 +30,7 @@ function plainColumn(values: unknown[]): Column {
 
 export async function readParquet(
   file: ArrayBuffer,
-  choose: (names: string[]) => string[],
+  { choose, compact = false }: CsvOptions,
 ): Promise<Table> {
   const { parquetMetadata, parquetRead, parquetSchema } = await import("hyparquet");
   const { compressors } = await import("hyparquet-compressors");
@@ -43,18 +50,20 @@ export async function readParquet(
         for (let i = 0; i < columnData.length; i++) values[rowStart + i] = columnData[i];
       },
     });
-    entries.push([name, plainColumn(values)]);
+    entries.push([name, plainColumn(values, compact)]);
   }
   return Object.fromEntries(entries);
 }
 
 export async function readArrow(
   file: ArrayBuffer,
-  choose: (names: string[]) => string[],
+  { choose, compact = false }: CsvOptions,
 ): Promise<Table> {
   const { tableFromIPC } = await import("@uwdata/flechette");
   const table = tableFromIPC(file, { useBigInt: true, useDate: true });
   const names = choose(table.schema.fields.map(({ name }) => name));
   checkSize(table.numRows, names.length);
-  return Object.fromEntries(names.map((name) => [name, plainColumn([...table.getChild(name)])]));
+  return Object.fromEntries(
+    names.map((name) => [name, plainColumn([...table.getChild(name)], compact)]),
+  );
 }

@@ -1,5 +1,6 @@
 import { openFile } from "#files";
 import { isTwosidedError, TwosidedError, type RunOptions } from "@twosided/core-math";
+import { MAX_COLUMNAR_BYTES } from "./limits";
 
 /** A path, the file's bytes, or a Node or web stream of them. Any of these may be gzipped. */
 export type Source =
@@ -86,20 +87,27 @@ export async function readSource<Result>(
   }
 }
 
-/** The text of UTF-8 bytes, in pieces of a size that parses quickly. */
-export async function* decodeText({ chunks }: Bytes): AsyncGenerator<string> {
-  const pieceLength = 1 << 18;
-  const decoder = new TextDecoder("utf-8", { fatal: true });
-  for await (const chunk of chunks) {
-    for (let start = 0; start < chunk.length; start += pieceLength) {
-      yield decoder.decode(chunk.subarray(start, start + pieceLength), { stream: true });
-    }
+export function concatenate(parts: Uint8Array[]): Uint8Array<ArrayBuffer> {
+  const bytes = new Uint8Array(parts.reduce((total, { length }) => total + length, 0));
+  let at = 0;
+  for (const part of parts) {
+    bytes.set(part, at);
+    at += part.length;
   }
-  yield decoder.decode();
+  return bytes;
 }
 
 export async function allBytes({ chunks }: Bytes): Promise<ArrayBuffer> {
-  const parts: BlobPart[] = [];
-  for await (const chunk of chunks) parts.push(chunk as BlobPart);
-  return new Blob(parts).arrayBuffer();
+  const parts: Uint8Array[] = [];
+  let length = 0;
+  for await (const chunk of chunks) {
+    if ((length += chunk.length) > MAX_COLUMNAR_BYTES) {
+      throw new TwosidedError(
+        "too-large",
+        `A Parquet or Arrow file may have ${MAX_COLUMNAR_BYTES} bytes. Save fewer columns, or CSV.`,
+      );
+    }
+    parts.push(chunk);
+  }
+  return concatenate(parts).buffer;
 }

@@ -1,8 +1,10 @@
 import { parseOptions, runOptions, sum, TwosidedError, type Table } from "@twosided/core-math";
 import { z } from "zod";
-import { checkSize, MAX_LINE_LENGTH } from "./limits";
+import { decodeBlock, readBlocks } from "./blocks";
+import { cutShort, looksCut } from "./cut";
+import { checkSize } from "./limits";
 import { NumberList } from "./number-list";
-import { decodeText, readSource, type Bytes, type Source } from "./source";
+import { readSource, type Bytes, type Source } from "./source";
 
 const schema = z.strictObject({
   /** For a file without `qid`: the number of rows of each query, one a line. By default, the path + ".query". */
@@ -20,26 +22,41 @@ function lineError(line: number, problem: string): TwosidedError {
   return new TwosidedError("invalid-data", `Line ${line}: ${problem}.`);
 }
 
+function wordsOf(line: string): string[] {
+  const content = line.split("#", 1)[0].trim();
+  return content ? content.split(/\s+/) : [];
+}
+
+/** Refuses a last line that lacks the features, the digits or the comment of all those above it. */
+function checkLastLine(lines: string[], line: number): void {
+  const last = lines[lines.length - 1];
+  if (last.includes("#") || wordsOf(last).length === 0 || !lines.some((text) => text.includes(":")))
+    return;
+  const earlier = lines.slice(0, -1).filter((text) => wordsOf(text).length > 0);
+  const traits = [
+    (text: string) => wordsOf(text).at(-1) as string,
+    (text: string) => (text.includes("#") ? "#" : ""),
+    (text: string) => "#".repeat(wordsOf(text).length),
+  ];
+  if (traits.some((trait) => looksCut(trait(last), earlier.map(trait))))
+    throw lineError(line, cutShort(last));
+}
+
 /** Calls back with the words of each line that holds more than a comment. */
 async function forEachLine(
-  bytes: Bytes,
+  { chunks }: Bytes,
   visit: (words: string[], line: number) => void,
 ): Promise<void> {
   let line = 0;
-  const take = (text: string): void => {
-    line++;
-    const content = text.split("#", 1)[0].trim();
-    if (content) visit(content.split(/\s+/), line);
-  };
-  let pending = "";
-  for await (const piece of decodeText(bytes)) {
-    const lines = (pending + piece).split(/\r\n|\n|\r(?!$)/);
-    pending = lines.pop() as string;
-    lines.forEach(take);
-    if (pending.length > MAX_LINE_LENGTH)
-      throw lineError(line + 1, `longer than ${MAX_LINE_LENGTH} characters`);
+  for await (const { bytes } of readBlocks(chunks)) {
+    const lines = decodeBlock(bytes).split("\n");
+    if (lines.at(-1) === "") lines.pop();
+    else checkLastLine(lines, line + lines.length);
+    for (const words of lines.map(wordsOf)) {
+      line++;
+      if (words.length > 0) visit(words, line);
+    }
   }
-  take(pending);
 }
 
 async function parseRows(
@@ -50,13 +67,14 @@ async function parseRows(
   const labels = new NumberList();
   const features: NumberList[] = [];
   const padded = (feature: number, rows: number): NumberList => {
-    checkSize(rows, feature);
+    if (!features[feature]) checkSize(rows, feature);
     const column = (features[feature] ??= new NumberList());
     while (column.length < rows) column.push(0);
     return column;
   };
   await forEachLine(bytes, ([label, ...entries], line) => {
     const row = labels.length;
+    checkSize(row, features.length);
     if (!NUMBER.test(label)) throw lineError(line, `the label "${label}" is not a number`);
     if (/^qid:./i.test(entries[0] ?? "")) qids.push((entries.shift() as string).slice(4));
     if (qids.length > 0 && qids.length !== row + 1)

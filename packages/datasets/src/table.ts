@@ -1,4 +1,10 @@
-import { parseOptions, runOptions, TwosidedError, type Table } from "@twosided/core-math";
+import {
+  parseOptions,
+  runOptions,
+  threadsOption,
+  TwosidedError,
+  type Table,
+} from "@twosided/core-math";
 import { z } from "zod";
 import { readArrow, readParquet } from "./columnar";
 import { readCsv, type CsvOptions } from "./csv/read-csv";
@@ -11,6 +17,8 @@ export const formatOptions = {
   delimiter: z.string().length(1).optional(),
   /** Found from the file by default. */
   decimal: z.enum([".", ","]).optional(),
+  /** For a long CSV file. The result does not depend on it. */
+  threads: threadsOption,
   ...runOptions,
 };
 
@@ -19,6 +27,8 @@ const schema = z.strictObject({
   columns: z.array(z.string()).optional(),
   /** Columns of a CSV file to keep as text, even if they hold only numbers. */
   text: z.array(z.string()).default([]),
+  /** Gives each column of numbers the narrowest typed array that holds it exactly. */
+  compact: z.boolean().default(false),
   ...formatOptions,
 });
 
@@ -27,9 +37,8 @@ export type TableOptions = z.input<typeof schema>;
 /** Reads a table in any supported format, which its first bytes tell. */
 export async function parseTable(bytes: Bytes, options: CsvOptions): Promise<Table> {
   const is = (signature: string): boolean => startsWith(bytes.head, signature);
-  if (is("PAR1")) return readParquet(await allBytes(bytes), options.choose);
-  if (is("ARROW1") || is("\xff\xff\xff\xff"))
-    return readArrow(await allBytes(bytes), options.choose);
+  if (is("PAR1")) return readParquet(await allBytes(bytes), options);
+  if (is("ARROW1") || is("\xff\xff\xff\xff")) return readArrow(await allBytes(bytes), options);
   if (is("PK\x03\x04")) {
     throw new TwosidedError(
       "unsupported",

@@ -53,6 +53,22 @@ interface Format {
   optional: string[];
   /** The column that names items. */
   items: string;
+  check?(table: Table): void;
+}
+
+/** Prices end a row, so a file that was cut inside them has fewer than its last row has impressions. */
+function checkLastPrices(table: Table): void {
+  const { impressions, prices } = table as TrivagoLog;
+  const row = prices.length - 1;
+  const [items, listed] = [impressions, prices].map(
+    (lists) => lists[row]?.split("|").filter(Boolean).length ?? 0,
+  );
+  if (listed < items && prices.some(Boolean))
+    throw cellError(
+      "prices",
+      row,
+      `there are ${listed} for ${items} impressions, so the file is cut short`,
+    );
 }
 
 const EVENTS: Format = {
@@ -61,6 +77,7 @@ const EVENTS: Format = {
   texts: ["user_id", "reference", "impressions"],
   optional: ["platform", "city", "device", "current_filters", "prices"],
   items: "reference",
+  check: checkLastPrices,
 };
 const ITEMS: Format = {
   numbers: [],
@@ -102,6 +119,7 @@ function readFormat(source: Source, options: TrivagoOptions, format: Format): Pr
     (table[format.items] as Text).forEach((cell, row, ids) => {
       if (cell?.endsWith(".0") && /^\d+\.0$/.test(cell)) ids[row] = cell.slice(0, -2);
     });
+    format.check?.(table);
     return table;
   });
 }

@@ -1,6 +1,9 @@
-import { TwosidedError } from "@twosided/core-math";
+import { cellError } from "@twosided/core-math";
+import type { Layout } from "./parse-block";
 
 export type DecimalMark = "." | ",";
+/** How a column is read. "either" is for numbers in a file that has not yet shown its mark. */
+export type Mark = DecimalMark | "either" | "text";
 
 const MISSING = new Set([
   "",
@@ -36,11 +39,13 @@ const NUMBER: Record<DecimalMark, RegExp> = {
   ",": /^[+-]?(?=,?\d)(0|[1-9]\d*|[1-9]\d{0,2}([.'\s]\d{3})+)?(,\d+)?(e[+-]?\d+)?$/i,
 };
 const GROUPING: Record<DecimalMark, RegExp> = { ".": /[,'\s]/g, ",": /[.'\s]/g };
+const INTEGER = /^-?(0|[1-9]\d{0,14})$/;
 const PLAIN = /^-?(0|[1-9]\d{0,14})(\.\d+)?$/;
 
 /** The number that a cell spells: NaN if it is missing, and undefined if it is text. */
 export function parseNumber(cell: string, mark: DecimalMark): number | undefined {
-  if (mark === "." && PLAIN.test(cell)) return +cell;
+  if (MISSING.has(cell)) return NaN;
+  if ((mark === "." ? PLAIN : INTEGER).test(cell)) return +cell;
   const text = cell.trim();
   if (spellsMissing(text)) return NaN;
   if (!NUMBER[mark].test(text)) return WORDS.get(text.toLowerCase());
@@ -49,37 +54,50 @@ export function parseNumber(cell: string, mark: DecimalMark): number | undefined
   return isLongId ? undefined : value;
 }
 
-/** The marks under which every cell is a number. */
-function possibleMarks(cells: string[]): DecimalMark[] {
+/** Whether text that is no number is the start of one, or of a word for a flag or a missing value. */
+export function startsNumber(text: string): boolean {
+  const words = [...MISSING, ...WORDS.keys()].map((word) => word.toLowerCase());
+  return (
+    words.some((word) => word.startsWith(text.toLowerCase())) ||
+    ((parseNumber(`${text}1`, ".") ?? parseNumber(`${text}1`, ",")) !== undefined &&
+      !/\d$/.test(text))
+  );
+}
+
+/** The marks under which all of a column's cells are numbers. */
+function possibleMarks(rows: string[][], cell: number): DecimalMark[] {
   return ([".", ","] as const).filter((mark) =>
-    cells.every((cell) => parseNumber(cell, mark) !== undefined),
+    rows.every((row) => parseNumber(row[cell], mark) !== undefined),
   );
 }
 
 /**
- * The decimal mark of each column, or null for a column of text. A column that reads either way,
- * like one of 1.234 and 12, follows the file's other columns.
+ * Settles the marks that these rows show. A column that reads either way, like one of 1.234 and 12,
+ * follows the file's other columns.
  */
-export function findDecimalMarks(
-  columns: { name: string; cells: string[] }[],
-  delimiter: string,
-  given: DecimalMark | undefined,
-): (DecimalMark | null)[] {
-  const possible = columns.map(({ cells }) =>
-    possibleMarks(cells).filter((mark) => mark === (given ?? mark)),
-  );
-  const proven = new Set(possible.filter((marks) => marks.length === 1).flat());
-  return possible.map((marks, index) => {
-    if (marks.length < 2) return marks[0] ?? null;
+export function settleMarks(
+  rows: string[][],
+  { columns, marks, delimiter }: Layout,
+  rowsBefore: number,
+): Mark[] {
+  const shown = marks.map((mark, i): Mark => {
+    const { cell } = columns[i];
+    if (mark !== "either" || !rows.some((row) => /[.,]/.test(row[cell]))) return mark;
+    const possible = possibleMarks(rows, cell);
+    return possible.length === 2 ? mark : (possible[0] ?? "text");
+  });
+  const proven = new Set(shown.filter((mark) => mark === "." || mark === ","));
+  return shown.map((mark, i) => {
+    if (mark !== "either") return mark;
     if (proven.size === 1) return [...proven][0];
-    const { name, cells } = columns[index];
-    const doubtful = cells.find(
-      (cell) => cell.includes(",") || (delimiter === ";" && cell.includes(".")),
-    );
-    if (doubtful === undefined) return ".";
-    throw new TwosidedError(
-      "invalid-data",
-      `Column "${name}", row ${cells.indexOf(doubtful) + 1}: "${doubtful}" could have a decimal mark or a thousands separator. Set the option decimal to "." or ",".`,
+    const { name, cell } = columns[i];
+    const doubt = delimiter === ";" ? /[.,]/ : /,/;
+    const row = rows.findIndex((record) => doubt.test(record[cell]));
+    if (row < 0) return rows.some((record) => record[cell].includes(".")) ? "." : mark;
+    throw cellError(
+      name,
+      rowsBefore + row,
+      `"${rows[row][cell]}" could have a decimal mark or a thousands separator. Set the option decimal to "." or ","`,
     );
   });
 }

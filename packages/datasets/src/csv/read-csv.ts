@@ -1,27 +1,44 @@
-import { isMissing, TwosidedError, type Column, type Table } from "@twosided/core-math";
+import { workerModule } from "#files";
+import {
+  defaultThreads,
+  isMissing,
+  poolExecutor,
+  type Column,
+  type Executor,
+  type Table,
+} from "@twosided/core-math";
+import { decodeBlock, readBlocks, type Block } from "../blocks";
 import { checkSize } from "../limits";
-import { decodeText, type Bytes } from "../source";
-import { ColumnBuilder } from "./column-builder";
+import type { Bytes } from "../source";
 import { findHeader } from "./header";
-import { findDecimalMarks, type DecimalMark } from "./numbers";
-import { isBlank, readRecords } from "./records";
+import type { DecimalMark, Mark } from "./numbers";
+import {
+  parseBlock,
+  parseBlockTask,
+  START,
+  toPieces,
+  type Layout,
+  type ParsedBlock,
+} from "./parse-block";
+import { joinPieces, type Piece } from "./pieces";
+import { isBlank, sniffDelimiter, splitRecords } from "./records";
 
 export interface CsvOptions {
   delimiter?: string;
   decimal?: DecimalMark;
+  threads?: number;
+  compact?: boolean;
   /** Of the file's columns, those to read. */
   choose(names: string[]): string[];
   /** Those to keep as text even if they hold only numbers. */
   chooseText(names: string[]): string[];
 }
 
-/** The header and each column's type are decided on the file's first cells. */
-const SAMPLED_CELLS = 200_000;
-
-interface TableBuilder {
-  add(records: string[][]): void;
-  finish(): Table;
-}
+/** Workers start after this many blocks, about 8 MB, which take as long as their start does. */
+const BLOCKS_BEFORE_THREADS = 32;
+/** One thread reads and gathers for all, and cannot feed more. */
+const MOST_THREADS = 8;
+const BLOCKS_AHEAD_PER_THREAD = 4;
 
 /** pandas and R save the row number in a first column without a name. */
 function isRowNumber(column: Column): boolean {
@@ -32,71 +49,105 @@ function isRowNumber(column: Column): boolean {
   );
 }
 
-function startTable(sample: string[][], delimiter: string, options: CsvOptions): TableBuilder {
-  const { index, names } = findHeader(sample);
-  checkSize(0, names.length);
-  const body = sample.slice(index + 1);
-  const sampledRows = body.filter((record) => record.length >= names.length && !isBlank(record));
-  const labels = names.map((name, cell) => name || `column${cell + 1}`);
-  const [chosen, text] = [new Set(options.choose(labels)), new Set(options.chooseText(labels))];
-  const cells = [...names.keys()].filter((cell) => chosen.has(labels[cell]));
-  const columns = cells.map((cell) => ({
-    name: labels[cell],
-    cells: text.has(labels[cell]) ? ["text"] : sampledRows.map((record) => record[cell]),
-  }));
-  const builders = findDecimalMarks(columns, delimiter, options.decimal).map(
-    (mark) => new ColumnBuilder(mark),
-  );
+/** Gathers a file's blocks, in order, into columns. */
+class TableBuilder {
+  layout: Layout | undefined;
+  private names: string[] = [];
+  private readonly position = { ...START };
+  private readonly pieces: Piece[][] = [];
 
-  let line = index + 1;
-  let rows = 0;
-  function add(records: string[][]): void {
-    for (const record of records) {
-      line++;
-      if (isBlank(record)) continue;
-      rows++;
-      if (
-        record.length !== names.length &&
-        (record.length < names.length || !isBlank(record.slice(names.length)))
-      ) {
-        throw new TwosidedError(
-          "invalid-data",
-          `Row ${rows} (line ${line}) has ${record.length} cells, but the header has ${names.length}. The line is cut short, or a cell that holds the separator lacks its quotes.`,
-        );
-      }
-      for (let i = 0; i < cells.length; i++) builders[i].add(record[cells[i]]);
-    }
-    checkSize(rows, cells.length);
+  constructor(private readonly options: CsvOptions) {}
+
+  /** @param guess the block as a worker parsed it, and the layout that the worker had */
+  add(block: Block, guess?: { parsed: ParsedBlock | null; layout: Layout }): void {
+    const { layout, position } = this;
+    if (!layout) return this.start(block);
+    const holds = guess?.layout === layout && position.rest === "";
+    this.append((holds && guess.parsed) || parseBlock(block, layout, position), layout);
   }
-  add(body);
 
-  function finish(): Table {
-    const entries = cells.flatMap((cell, i) => {
-      const column = builders[i].finish();
+  private start({ bytes, isLast }: Block): void {
+    const { options, position } = this;
+    const text = position.rest + decodeBlock(bytes);
+    const delimiter = options.delimiter ?? sniffDelimiter(text);
+    const { records, ...ending } = splitRecords(text, delimiter, isLast, position.lines);
+    if (!isLast && records.every(isBlank)) {
+      position.lines += records.length;
+      position.rest = ending.rest;
+      return;
+    }
+    const { index, names } = findHeader(records);
+    checkSize(0, names.length);
+    const labels = names.map((name, cell) => name || `column${cell + 1}`);
+    const [chosen, texts] = [new Set(options.choose(labels)), new Set(options.chooseText(labels))];
+    const columns = labels.flatMap((name, cell) => (chosen.has(name) ? { name, cell } : []));
+    const marks = columns.map(({ name }): Mark =>
+      texts.has(name) ? "text" : (options.decimal ?? "either"),
+    );
+    this.names = names;
+    position.lines += index + 1;
+    const layout = { delimiter, width: names.length, columns, marks };
+    this.append(
+      toPieces({ records: records.slice(index + 1), ...ending }, layout, position),
+      layout,
+    );
+  }
+
+  private append({ pieces, marks, rows, lines, rest }: ParsedBlock, layout: Layout): void {
+    const { position } = this;
+    Object.assign(position, { rows: position.rows + rows, lines: position.lines + lines, rest });
+    checkSize(position.rows, marks.length, marks.filter((mark) => mark === "text").length);
+    pieces.forEach((piece, i) => (this.pieces[i] ??= []).push(piece));
+    const isSame = marks.every((mark, i) => mark === layout.marks[i]);
+    this.layout = isSame ? layout : { ...layout, marks };
+  }
+
+  finish(): Table {
+    const entries = (this.layout as Layout).columns.flatMap(({ name, cell }, i) => {
+      const column = joinPieces(this.pieces[i].splice(0), this.options.compact ?? false);
       const isPadding =
-        names[cell] === "" &&
-        ((cell === 0 && isRowNumber(column)) || Array.from(column).every(isMissing));
-      return isPadding ? [] : [[labels[cell], column]];
+        this.names[cell] === "" &&
+        ((cell === 0 && isRowNumber(column)) || Array.prototype.every.call(column, isMissing));
+      return isPadding ? [] : [[name, column]];
     });
     return Object.fromEntries(entries);
   }
-  return { add, finish };
 }
 
-export async function readCsv(bytes: Bytes, options: CsvOptions): Promise<Table> {
-  let table: TableBuilder | undefined;
-  let sample: string[][] = [];
-  let sampledCells = 0;
-  let foundDelimiter = ",";
-  for await (const { delimiter, records } of readRecords(decodeText(bytes), options.delimiter)) {
-    foundDelimiter = delimiter;
-    if (table) {
-      table.add(records);
-      continue;
+/**
+ * Workers parse blocks ahead of the reader. A block whose worker lacked something that the blocks
+ * before it tell is parsed again, so the table and any error are those of one thread.
+ */
+export async function readCsv({ chunks }: Bytes, options: CsvOptions): Promise<Table> {
+  const threads = Math.min(options.threads ?? defaultThreads(), MOST_THREADS);
+  const table = new TableBuilder(options);
+  const ahead: { block: Block; layout: Layout; parsed: Promise<(ParsedBlock | null)[]> }[] = [];
+  async function catchUp(allowed: number): Promise<void> {
+    while (ahead.length > allowed) {
+      const [{ block, layout, parsed }, ...later] = ahead.splice(0);
+      table.add(block, { layout, parsed: (await parsed)[0] });
+      ahead.push(...later);
     }
-    sample = sample.concat(records);
-    for (const record of records) sampledCells += record.length;
-    if (sampledCells >= SAMPLED_CELLS) table = startTable(sample, delimiter, options);
   }
-  return (table ?? startTable(sample, foundDelimiter, options)).finish();
+  let pool: Executor | undefined;
+  let count = 0;
+  try {
+    for await (const block of readBlocks(chunks)) {
+      const { layout } = table;
+      if (!workerModule || threads === 1 || ++count <= BLOCKS_BEFORE_THREADS || !layout) {
+        table.add(block);
+        continue;
+      }
+      pool ??= poolExecutor({ workerModule, threads, inlineBudget: 0 });
+      const parsed = pool.map(parseBlockTask, [{ block, layout }]);
+      // Its failure is thrown in its turn, unless an earlier one has been.
+      parsed.catch(() => {});
+      ahead.push({ block, layout, parsed });
+      await catchUp(BLOCKS_AHEAD_PER_THREAD * threads);
+    }
+  } finally {
+    // Even if the source has failed, since a fault in the rows before that point comes first.
+    await catchUp(0).finally(() => pool?.close());
+  }
+  return table.finish();
 }

@@ -3,7 +3,6 @@ import Papa from "papaparse";
 import { MAX_LINE_LENGTH } from "../limits";
 
 const DELIMITERS = [",", ";", "\t", "|"];
-const SNIFFED_LENGTH = 1 << 18;
 
 export function isBlank(record: string[]): boolean {
   return record.every((cell) => cell.trim() === "");
@@ -18,50 +17,42 @@ export function usualWidth(records: string[][]): { width: number; count: number 
 }
 
 /** Papa's own guess is thrown by title rows and decimal commas, so this counts agreeing records. */
-function sniffDelimiter(text: string): string {
+export function sniffDelimiter(text: string): string {
   const candidates = DELIMITERS.map((delimiter) => {
-    const { data } = Papa.parse<string[]>(text, { delimiter, preview: 100 });
+    const { data } = Papa.parse<string[]>(text, { delimiter, newline: "\n", preview: 100 });
     return { delimiter, ...usualWidth(data.filter((record) => record.length > 1)) };
   });
   return candidates.sort((a, b) => b.count - a.count || b.width - a.width)[0].delimiter;
 }
 
 export interface Records {
-  delimiter: string;
+  /** Blank ones are kept, so that lines can be counted. */
   records: string[][];
+  /** The start of a record that the text does not finish. */
+  rest: string;
+  /** Whether the file ends here, inside a cell that no quote or line break closes. */
+  endsOpen: boolean;
 }
 
-/** Splits delimited text into records, a batch at a time. Blank records are kept, so that lines can be counted. */
-export async function* readRecords(
-  pieces: AsyncIterable<string>,
-  delimiter: string | undefined,
-): AsyncGenerator<Records> {
-  let pending = "";
-  let linesDone = 0;
-  const parsePending = (isLast: boolean): Records => {
-    // A closing \r is held back, since its \n may open the next piece.
-    const text = pending.replace(isLast ? /\r\n?/g : /\r\n|\r(?!$)/g, "\n");
-    delimiter ??= sniffDelimiter(text);
-    const parser = new Papa.Parser({ delimiter, newline: "\n" });
-    const { data, errors, meta } = parser.parse(text, 0, !isLast) as Papa.ParseResult<string[]>;
-    const broken = errors.find(({ row = 0 }) => isLast || row < data.length);
-    pending = text.slice(meta.cursor);
-    if (broken) {
-      const line = linesDone + (broken.row ?? 0) + 1;
-      throw new TwosidedError("invalid-data", `Line ${line} has a stray or unclosed quote.`);
-    }
-    linesDone += data.length;
-    if (pending.length > MAX_LINE_LENGTH) {
-      throw new TwosidedError(
-        "too-large",
-        `Line ${linesDone + 1} is longer than ${MAX_LINE_LENGTH} characters, or has an unclosed quote.`,
-      );
-    }
-    return { delimiter, records: data };
-  };
-  for await (const piece of pieces) {
-    pending += piece;
-    if (pending.length >= SNIFFED_LENGTH) yield parsePending(false);
+export function splitRecords(
+  text: string,
+  delimiter: string,
+  isLast: boolean,
+  linesBefore: number,
+): Records {
+  const parser = new Papa.Parser({ delimiter, newline: "\n" });
+  const { data, errors, meta } = parser.parse(text, 0, !isLast) as Papa.ParseResult<string[]>;
+  const broken = errors.find(({ row = 0 }) => isLast || row < data.length);
+  if (broken) {
+    const line = linesBefore + (broken.row ?? 0) + 1;
+    throw new TwosidedError("invalid-data", `Line ${line} has a stray or unclosed quote.`);
   }
-  yield parsePending(true);
+  const rest = text.slice(meta.cursor);
+  if (rest.length > MAX_LINE_LENGTH) {
+    throw new TwosidedError(
+      "too-large",
+      `Line ${linesBefore + data.length + 1} is longer than ${MAX_LINE_LENGTH} characters, or has an unclosed quote.`,
+    );
+  }
+  return { records: data, rest, endsOpen: isLast && !/["\n]/.test(text.slice(-1)) };
 }

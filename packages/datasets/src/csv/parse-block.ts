@@ -1,0 +1,100 @@
+import { cellError, TwosidedError, type Task } from "@twosided/core-math";
+import { decodeBlock, type Block } from "../blocks";
+import { cutShort, looksCut } from "../cut";
+import { parseNumber, settleMarks, startsNumber, type Mark } from "./numbers";
+import { numberPiece, textPiece, type Piece } from "./pieces";
+import { isBlank, splitRecords, type Records } from "./records";
+
+/** How to read the rows of a file. */
+export interface Layout {
+  delimiter: string;
+  /** The cells in a row. */
+  width: number;
+  /** Those that are read. */
+  columns: { name: string; cell: number }[];
+  /** For each of them, as the rows so far have it. */
+  marks: Mark[];
+}
+
+/** What stands before a block. */
+export interface Position {
+  rows: number;
+  lines: number;
+  /** The start of a record that the block goes on with, because a quoted cell holds a line break. */
+  rest: string;
+}
+
+export const START: Position = { rows: 0, lines: 0, rest: "" };
+
+export interface ParsedBlock extends Position {
+  pieces: Piece[];
+  marks: Mark[];
+}
+
+function wholeRows(records: string[][], width: number, before: Position): string[][] {
+  const rows: string[][] = [];
+  records.forEach((record, index) => {
+    if (isBlank(record)) return;
+    rows.push(record);
+    if (record.length === width || (record.length > width && isBlank(record.slice(width)))) return;
+    throw new TwosidedError(
+      "invalid-data",
+      `Row ${before.rows + rows.length} (line ${before.lines + index + 1}) has ${record.length} cells, but the header has ${width}. The line is cut short, or a cell that holds the separator lacks its quotes.`,
+    );
+  });
+  return rows;
+}
+
+function checkLastCell(rows: string[][], { columns, width }: Layout, before: Position): void {
+  const column = columns.find(({ cell }) => cell === width - 1);
+  if (!column || rows.at(-1)?.length !== width) return;
+  const earlier = rows.map((row) => row[column.cell].trim());
+  const last = earlier.pop() as string;
+  const isNumber = (text: string): boolean =>
+    (parseNumber(text, ".") ?? parseNumber(text, ",")) !== undefined;
+  const amongNumbers = earlier.length > 0 && earlier.every(isNumber);
+  const isMissingWord = last !== "" && Number.isNaN(parseNumber(last, "."));
+  const isCut =
+    amongNumbers && !isNumber(last)
+      ? startsNumber(last)
+      : !isMissingWord && looksCut(last, earlier);
+  if (isCut) throw cellError(column.name, before.rows + rows.length - 1, cutShort(last));
+}
+
+/** Turns records into pieces of columns. `before` serves only to place errors. */
+export function toPieces(
+  { records, rest, endsOpen }: Records,
+  layout: Layout,
+  before: Position,
+): ParsedBlock {
+  const rows = wholeRows(records, layout.width, before);
+  if (endsOpen && rows.at(-1) === records.at(-1)) checkLastCell(rows, layout, before);
+  const marks = settleMarks(rows, layout, before.rows);
+  const pieces = layout.columns.map(({ cell }, i) => {
+    const mark = marks[i];
+    const numbers = mark !== "text" && numberPiece(rows, cell, mark === "," ? "," : ".");
+    if (!numbers) marks[i] = "text";
+    return numbers || textPiece(rows, cell);
+  });
+  return { pieces, marks, rest, rows: rows.length, lines: records.length };
+}
+
+export function parseBlock(block: Block, layout: Layout, before: Position): ParsedBlock {
+  const text = before.rest + decodeBlock(block.bytes);
+  return toPieces(splitRecords(text, layout.delimiter, block.isLast, before.lines), layout, before);
+}
+
+/**
+ * Parses a block on the guess that it starts a record. A failure gives null: it may come of a wrong
+ * guess, and only the caller knows the row at which a true one stands.
+ */
+export const parseBlockTask: Task<{ block: Block; layout: Layout }, ParsedBlock | null> = {
+  name: "datasets/parse-block",
+  run({ block, layout }) {
+    try {
+      return parseBlock(block, layout, START);
+    } catch {
+      return null;
+    }
+  },
+};

@@ -1,0 +1,4 @@
+import { serveTasks } from "@twosided/core-math";
+import { parseBlockTask } from "./csv/parse-block";
+
+void serveTasks([parseBlockTask]);

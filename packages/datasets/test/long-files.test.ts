@@ -1,0 +1,61 @@
+import { gzipSync } from "node:zlib";
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { readTable } from "../src";
+import { compacted, joinNumbers } from "../src/compact";
+
+// Workers start after 8 MB. Wide rows get there in few cells.
+const [ROWS, LATE] = [22_000, 19_000];
+const FILLER = "x".repeat(500);
+
+function file(changes = {}) {
+  const lines = Array.from({ length: ROWS }, (_, row) => {
+    // Lines inside the quotes look like rows, so that a worker that starts among them is misled.
+    const note = row % 3 ? FILLER : `"${FILLER}\n1;2;3;4\n5;6;7;8\n""é"`;
+    const cells = { id: row, code: row % 7, amount: row % 5, note, ...changes[row] };
+    return Object.values(cells).join(";");
+  });
+  return Buffer.from(`id;code;amount;note\r\n${lines.join("\r\n")}\r\n`);
+}
+
+describe("a long file, on any number of threads", () => {
+  it("gives what was written, though its types show late", async () => {
+    const bytes = file({ [LATE]: { code: "007", amount: "1,5" }, [ROWS - 1]: { code: "1.50" } });
+    for (const threads of [1, 3]) {
+      const { id, code, amount, note } = await readTable(bytes, { threads });
+      expect(id.length === ROWS && id.every((value, row) => value === row)).toBe(true);
+      expect([code[8], code[LATE], code[ROWS - 1]]).toEqual(["1", "007", "1.50"]);
+      expect([amount[8], amount[LATE]]).toEqual([3, 1.5]);
+      expect([...new Set(note)]).toEqual([`${FILLER}\n1;2;3;4\n5;6;7;8\n"é`, FILLER]);
+    }
+  });
+
+  it.each([
+    [{ note: "a;b" }, `Row ${LATE + 1} (line ${LATE + 2}) has 5 cells`],
+    [{ amount: "1,234" }, `Column "amount", row ${LATE + 1}: "1,234" could have a decimal mark`],
+  ])("names the first fault: %j", async (cells, message) => {
+    const bytes = file({ [LATE]: cells, [LATE + 900]: { note: "c;d;e" } });
+    const cutArchive = gzipSync(bytes, { level: 1 }).subarray(0, -20);
+    await expect(readTable(bytes, { threads: 1 })).rejects.toThrow(message);
+    await expect(readTable(cutArchive, { threads: 2 })).rejects.toThrow(message);
+  });
+});
+
+it("refuses a line past the limit", async () => {
+  const bytes = Buffer.from(`a,b\n1,${"2".repeat(5e6)}\n`);
+  await expect(readTable(bytes)).rejects.toMatchObject({ code: "too-large" });
+});
+
+it("keeps every number exactly in compact columns", async () => {
+  const value = [fc.integer({ min: -200, max: 200 }), fc.integer(), fc.float(), fc.double()];
+  const pieces = fc.array(fc.oneof(...value.map((each) => fc.array(each, { maxLength: 3 }))));
+  fc.assert(
+    fc.property(pieces, (lists) => {
+      const compact = lists.map((list) => compacted(Float64Array.from(list)));
+      expect([...joinNumbers(compact, true)]).toEqual(lists.flat());
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+  const table = await readTable(Buffer.from("a,b,c\n1,NA,0.1\n-3,2.5,1\n"), { compact: true });
+  expect(Object.values(table).map((column) => column.BYTES_PER_ELEMENT)).toEqual([1, 4, 8]);
+});
