@@ -14,6 +14,8 @@ import { attemptValue } from "./step";
 
 /** Checks on the fit use a sample of this size. */
 const CHECK_LIMIT = 3000;
+/** For each search. Their errors cancel in the totals of a slot. */
+const TASTE_DRAWS = 4;
 /** The highest prices that are tried, as multiples of the config's. */
 const PRICE_THRESHOLDS = [0.5, 1, 2, 5, Infinity];
 
@@ -30,8 +32,11 @@ export interface SlotFit {
 /** Conditioned as the likelihood was, and as precise as a chart can show. */
 export const predictTask: Task<{ fit: SearchDemand; table: Table }, Prediction> = {
   name: "hotel-study/predict",
-  run: ({ fit, table }) =>
-    fit.predict(table, { sampling: fit.diagnostics.sampling, tolerance: 3e-3 }),
+  run({ fit, table }) {
+    const { sampling } = fit.diagnostics;
+    const draws = sampling === "complete" ? TASTE_DRAWS : undefined;
+    return fit.predict(table, { sampling, draws, tolerance: 3e-3 });
+  },
 };
 
 /** Observed and predicted counts by rank on the page. */

@@ -70,6 +70,15 @@ describe.each([...plainModels, ["a free first click", define({ freeFirstClick: t
       }
     });
 
+    it("two draws of tastes for each search give the right totals", () => {
+      const many = takeRows(copies, [...Array(2000 * length).keys()]);
+      const rough = model.predict(many, { draws: 2, tolerance: 1e-3 }).purchaseProbability;
+      model.predict(one).purchaseProbability.forEach((exact, row) => {
+        expect(mean(rough.filter((_, i) => i % length === row)) / exact).toBeCloseTo(1, 1.7);
+      });
+      expect(() => model.predict(one, { draws: 2, sampling: "clicks" })).toThrow(/"draws" needs/);
+    });
+
     it("a looser tolerance is kept", () => {
       const [exact, rough] = [undefined, 1e-3].map((tolerance) =>
         model.predict(one, { tolerance }),

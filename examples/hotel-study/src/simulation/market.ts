@@ -22,7 +22,7 @@ export interface SimulatedMarket {
 }
 
 /** Prices and beliefs answer each other in turn, with this many draws a market. */
-const ROUND_DRAWS = [32, 256];
+const ROUND_DRAWS = [32, 128];
 const DRAWS_PER_LIST = 4;
 /** With so few draws, only a gain of this share of profit shows that a price is not the best. */
 const PRICE_SETTERS_SLACK = 0.05;
@@ -55,8 +55,11 @@ function rankSearches(
 }
 
 /** The true model, with the beliefs that these ranked lists teach. */
-function trueDemand(lists: Log, heterogeneity: number): SearchDemand {
-  const columns = demandColumns(lists);
+function trueDemand(
+  lists: Log,
+  heterogeneity: number,
+  columns = demandColumns(lists),
+): SearchDemand {
   // The rate is an exact line, so a thousand rows teach it as well as all would.
   const stride = Math.ceil(lists.price.length / 1000);
   const fee = lists.price.map((price, row) =>
@@ -132,8 +135,9 @@ export async function simulateLog(
   }
 
   rankSearches(log, searchesByMarket, shape.priceWeight, seed);
-  const demand = trueDemand(log, shape.heterogeneity);
-  const { clicked, purchased, hiddenPrice } = demand.simulate(demandColumns(log), { seed });
+  const columns = demandColumns(log);
+  const demand = trueDemand(log, shape.heterogeneity, columns);
+  const { clicked, purchased, hiddenPrice } = demand.simulate(columns, { seed });
   const paid = log.price.map((price, row) =>
     purchased[row] ? (price + hiddenPrice[row]) * log.nights[row] : NaN,
   );

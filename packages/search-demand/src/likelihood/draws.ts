@@ -22,6 +22,11 @@ export interface TasteRule {
   blocks: number;
   /** For every point of every block. */
   logWeights: Float64Array;
+  /**
+   * For a product rule, whose points run outward in rays along the first taste: by point, the end of
+   * its ray. A likelihood that has died away can leave the rest of a ray out.
+   */
+  rayEnds?: Int32Array;
 }
 
 /** Corners of a product rule with less weight than this are left out. */
@@ -41,12 +46,21 @@ function productRule(nodes: number[]): TasteRule {
       )
       .filter(({ weight }) => weight > LEAST_WEIGHT);
   }
+  const rays = new Map<string, typeof cells>();
+  for (const cell of cells.toSorted((a, b) => b.weight - a.weight)) {
+    const key = String(cell.point.map((node, taste) => (taste === 0 ? node < 0 : node)));
+    rays.set(key, [...(rays.get(key) ?? []), cell]);
+  }
+  cells = [...rays.values()].flat();
+  let end = 0;
+  const rayEnds = [...rays.values()].flatMap((ray) => Array(ray.length).fill((end += ray.length)));
   const total = cells.reduce((sum, { weight }) => sum + weight, 0);
   return {
     count: cells.length,
     points: Float64Array.from(cells.flatMap(({ point }) => point)),
     blocks: 1,
     logWeights: Float64Array.from(cells, ({ weight }) => Math.log(weight / total)),
+    rayEnds: Int32Array.from(rayEnds),
   };
 }
 

@@ -27,6 +27,10 @@ export class Mixture {
   private outside = NaN;
   private lambda = NaN;
   private end = 0;
+  // How the last draw compares with the one before it, and with all so far.
+  private lastLogMass = NaN;
+  private lastShare = NaN;
+  private isFalling = false;
   private readonly movesRows: boolean;
 
   constructor(private readonly consumer: Consumer) {
@@ -66,8 +70,16 @@ export class Mixture {
     if (logMass > this.reference + 100) this.rescale(logMass);
     const weight = logMass === -Infinity ? 0 : Math.exp(logMass - this.reference);
     this.total += weight;
+    this.isFalling = logMass < this.lastLogMass;
+    this.lastLogMass = logMass;
+    this.lastShare = weight / this.total;
     if (weight > 1e-14 * this.total) this.addSlopes(weight, points, offset);
     this.logProbability = this.outside = this.lambda = 0;
+  }
+
+  /** Whether the last draw added less than the one before, and less than this share of all. */
+  hasFaded(share: number): boolean {
+    return this.isFalling && this.lastShare < share;
   }
 
   finish(): void {

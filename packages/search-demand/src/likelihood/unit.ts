@@ -40,7 +40,10 @@ export class UnitLikelihood {
     consumer.meet(first, end);
     observed.reset(end);
     if (isConditioned) sampled.reset(end);
-    for (let draw = firstPoint(rule, unit), left = rule.count; left-- > 0; draw++) {
+    const { rayEnds } = rule;
+    // In a normal tail, the next point adds a twentieth as much or less.
+    const negligible = 20 * Math.exp(-shocks.depth);
+    for (let draw = firstPoint(rule, unit), last = draw + rule.count; draw < last; draw++) {
       const offset = draw * dimensions;
       consumer.draw(rule.points, offset);
       for (let search = first; search < end; search++) {
@@ -60,6 +63,9 @@ export class UnitLikelihood {
       }
       observed.addDraw(rule.logWeights[draw], rule.points, offset);
       if (isConditioned) sampled.addDraw(rule.logWeights[draw], rule.points, offset);
+      if (!rayEnds || draw === 0 || rayEnds[draw - 1] !== rayEnds[draw]) continue;
+      if (observed.hasFaded(negligible) && (!isConditioned || sampled.hasFaded(negligible)))
+        draw = rayEnds[draw] - 1;
     }
     observed.finish();
     this.value = observed.value;

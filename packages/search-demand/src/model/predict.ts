@@ -9,14 +9,24 @@ import { Slopes, type Offer } from "../shocks/shocks";
 import { Chances } from "./chances";
 import { encounter, forEachOffer, requirePlainSearch, type Encounter, type Parts } from "./parts";
 
-const predictSchema = z.strictObject({
-  /** Conditions the predictions as a likelihood with this sampling is. */
-  sampling: samplingSchema.default("complete"),
-  /** Read only if bookings decide the conditioning. */
-  purchased: outcomeShape.purchased,
-  /** The relative error allowed in the integrals over shocks. A larger one is faster. */
-  tolerance: z.number().min(1e-7).max(1e-2).default(1e-7),
-});
+const predictSchema = z
+  .strictObject({
+    /** Conditions the predictions as a likelihood with this sampling is. */
+    sampling: samplingSchema.default("complete"),
+    /** Read only if bookings decide the conditioning. */
+    purchased: outcomeShape.purchased,
+    /** The relative error allowed in the integrals over shocks. A larger one is faster. */
+    tolerance: z.number().min(1e-7).max(1e-2).default(1e-7),
+    /**
+     * Takes only so many draws of tastes for each search. A row is then rough, but totals over many
+     * searches are unbiased. It needs the complete sampling.
+     */
+    draws: z.int().min(1).max(1000).optional(),
+  })
+  .refine(
+    ({ draws, sampling }) => !draws || sampling === "complete",
+    `"draws" needs the sampling "complete"`,
+  );
 export type PredictOptions = z.input<typeof predictSchema>;
 
 /** By row of the lists. */
@@ -49,7 +59,7 @@ function addFreeClicks(sequence: Sequence, offer: Offer, chances: Chances): void
 }
 
 export function predict(parts: Parts, lists: TableInput, options?: PredictOptions): Prediction {
-  const { sampling, purchased, tolerance } = parseOptions("predict", predictSchema, options);
+  const { sampling, purchased, tolerance, draws } = parseOptions("predict", predictSchema, options);
   requirePlainSearch(parts, "predict", true);
   const met = encounter(parts, lists);
   const { table, searches, consumer } = met;
@@ -66,7 +76,8 @@ export function predict(parts: Parts, lists: TableInput, options?: PredictOption
   const sequence = freeFirstClick && outsideOption ? new Sequence(consumer.shocks) : null;
   const [clicks, purchases] = [new Float64Array(rows.length), new Float64Array(rows.length)];
   const anyPurchase = new Float64Array(conditions.length);
-  forEachOffer(parts, met, (offer, search, weight) => {
+  const integration = draws ? { draws } : parts.integration;
+  forEachOffer({ ...parts, integration }, met, (offer, search, weight) => {
     const allShare = +(conditions[search] !== CLICK_ONLY);
     const idleShare = conditions[search] === PURCHASE ? -1 : 1 - allShare;
     chances.measure(offer);

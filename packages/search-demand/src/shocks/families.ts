@@ -3,16 +3,19 @@ import { NormalShocks } from "./normal";
 import type { CostLink } from "./option-value";
 import type { Shocks } from "./shocks";
 
-let latest: { key: string; shocks: Shocks } | undefined;
+/** A study may take turns among a few models. */
+const KEPT = 3;
+const recent = new Map<string, Shocks>();
 
-/** The shocks of a model. Their tables take milliseconds to build, so the last ones are kept. */
+/** The shocks of a model. Their tables take milliseconds to build, so the last few are kept. */
 export function shocksOf(errors: "gumbel" | "normal", lambda: number, link: CostLink): Shocks {
   const key = `${errors} ${lambda} ${link}`;
-  if (latest?.key !== key) {
-    latest = {
-      key,
-      shocks: errors === "normal" ? new NormalShocks(link) : new GumbelShocks(lambda, link),
-    };
-  }
-  return latest.shocks;
+  const shocks =
+    recent.get(key) ??
+    (errors === "normal" ? new NormalShocks(link) : new GumbelShocks(lambda, link));
+  recent.delete(key);
+  recent.set(key, shocks);
+  const [oldest] = recent.keys();
+  if (recent.size > KEPT) recent.delete(oldest);
+  return shocks;
 }

@@ -16,11 +16,19 @@ export interface Lottery {
 export function describeLottery(slotCoefficients: Float64Array, score: Float64Array): Lottery {
   const { length } = score;
   const last = slotCoefficients.length - 1;
-  const coefficients = score.map((_, slot) => slotCoefficients[Math.min(slot, last)]);
-  const centres = score.toSorted().reverse();
-  const steepest = coefficients.reduce((most, value) => Math.max(most, Math.abs(value)), 0);
+  const coefficients = new Float64Array(length);
+  let [steepest, lowest, highest] = [0, Infinity, -Infinity];
+  for (let i = 0; i < length; i++) {
+    coefficients[i] = slotCoefficients[Math.min(i, last)];
+    steepest = Math.max(steepest, Math.abs(coefficients[i]));
+    lowest = Math.min(lowest, score[i]);
+    highest = Math.max(highest, score[i]);
+  }
   // Scores too far apart for one scale are centred, slot by slot, on the row likely to be there.
-  if (steepest * (centres[0] - centres[length - 1]) < EXPONENT_LIMIT) centres.fill(centres[0]);
+  const centres =
+    steepest * (highest - lowest) < EXPONENT_LIMIT
+      ? new Float64Array(length).fill(highest)
+      : score.toSorted().reverse();
   return { length, coefficients, centres };
 }
 
