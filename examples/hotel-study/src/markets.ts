@@ -1,4 +1,4 @@
-import { mean, Random, takeRows, type Ranker, type Table } from "@twosided/core-math";
+import { Random, takeRows, type Ranker, type Table } from "@twosided/core-math";
 import { curveRanker, type ScoreCurves } from "@twosided/learning-to-rank";
 import type { SearchDemand, SearchMarket } from "@twosided/search-demand";
 import type { Market } from "@twosided/welfare";
@@ -126,10 +126,7 @@ export function buildMarkets(
       ...demandOptions,
     });
 
-    const prices = Float64Array.from(hotelRows(sample, { id, demand }), (shown) =>
-      mean(shown.map((row) => sample.log.price[row])),
-    );
-    return { id, demand, products: demand.productIds, prices, commission };
+    return { id, demand, products: demand.productIds, prices: demand.prices, commission };
   });
 }
 

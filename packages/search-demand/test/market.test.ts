@@ -25,9 +25,7 @@ const few = takeRows({ ...learned, price: learned.listPrice }, [
 
 function open(from, options = {}, lists = few) {
   const demand = from.marketDemand(lists, { product: "product", ...options });
-  const prices = new Float64Array(demand.productIds.length);
-  demand.rows.forEach((row, at) => (prices[demand.lists.product[at]] = lists.price[row]));
-  return { demand, prices, builders: searchDemandModels };
+  return { demand, prices: demand.prices, builders: searchDemandModels };
 }
 
 function batches({ demand, prices }, drawCount, order = (slot) => slot) {
@@ -56,6 +54,19 @@ describeDemandContract("search demand", () => open(model));
 describeDemandContract("search demand with cost shifters and hidden tastes", () => open(varied));
 
 describe("a market", () => {
+  it("gives each product its mean price", () => {
+    const price = learned.search.map((search) => 100 + search);
+    const { productIds, prices } = model.marketDemand(
+      { ...learned, price },
+      { product: "product" },
+    );
+    const expected = productIds.map((id) =>
+      mean(price.filter((_, row) => learned.product[row] === id)),
+    );
+    expect([...prices]).toEqual(expected);
+    expect(expected.some((value) => value % 1 !== 0)).toBe(true);
+  });
+
   it.each([
     ["Kaye's model", model],
     ["hidden tastes", varied],

@@ -6,6 +6,7 @@ import {
   TwosidedError,
   type Demand,
   type Id,
+  type Lists,
   type Ranker,
 } from "@twosided/core-math";
 import { z } from "zod";
@@ -67,4 +68,13 @@ export function productError(names: Names, product: number, problem: string): Tw
 
 export function marketError(id: Id, problem: string): TwosidedError {
   return new TwosidedError("invalid-data", `Market ${JSON.stringify(id)}: ${problem}.`);
+}
+
+/** A demand is easily passed in the place of its lists. */
+export function requireLists(caller: string, lists: Lists): void {
+  if (lists?.start?.length > 0 && lists.product && lists.productCount >= 0) return;
+  throw new TwosidedError(
+    "invalid-data",
+    `${caller}: the first argument must be a demand's "lists".`,
+  );
 }

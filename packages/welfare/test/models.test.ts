@@ -79,6 +79,11 @@ describeRankerContract("tunePrice", () => ({
   prices,
 }));
 
+test("a ranker that is given a demand for its lists says so", () => {
+  const demand = logitDemand({ utilities: [[1, 1]], priceCoefficients: -1 });
+  expect(() => lotteryRanker(demand)).toThrow(/lotteryRanker: .* a demand's "lists"/);
+});
+
 test("utilities beyond the range of exp are solved", async () => {
   const solution = await solvePrices(
     logitDemand({ utilities: [[1000, 1000]], priceCoefficients: -1 }),

@@ -2,9 +2,14 @@ import {
   cellError,
   gather,
   groupRows,
+  mean,
+  numberColumn,
   parseOptions,
+  rowsOfGroup,
   toTable,
   TwosidedError,
+  type Groups,
+  type Table,
   type TableInput,
 } from "@twosided/core-math";
 import { z } from "zod";
@@ -30,6 +35,13 @@ const marketSchema = z.strictObject({
 });
 
 export type MarketOptions = z.input<typeof marketSchema>;
+
+function meanPrices(table: Table, column: string | null, products: Groups): Float64Array {
+  const means = new Float64Array(products.ids.length);
+  if (column === null || !Object.hasOwn(table, column)) return means.fill(NaN);
+  const prices = numberColumn(table, column, { allowMissing: true });
+  return means.map((_, product) => mean(gather(prices, rowsOfGroup(products, product))));
+}
 
 export function buildMarket(parts: Parts, lists: TableInput, options: MarketOptions): SearchMarket {
   const settings = parseOptions("marketDemand", marketSchema, options);
@@ -76,6 +88,7 @@ export function buildMarket(parts: Parts, lists: TableInput, options: MarketOpti
     structure,
     lists: { productCount: products.ids.length, start, product },
     productIds: products.ids,
+    prices: meanPrices(table, design.price, products),
     searchIds: ids,
     rows,
     slots,

@@ -20,6 +20,8 @@ export class SearchMarket implements Demand {
   readonly isSimulated = true;
   /** The id of each product, ascending. */
   readonly productIds: Id[];
+  /** Each product's mean price in the searches; NaN if they had no column of prices. */
+  readonly prices: Float64Array;
   /** The id of each list's search, ascending. */
   readonly searchIds: Id[];
   /** The input row of each list row. A list's rows are in the order of their slots, if they had any. */
@@ -31,6 +33,7 @@ export class SearchMarket implements Demand {
     this.lists = state.lists;
     this.usesRank = state.design.slot !== null;
     this.productIds = state.productIds;
+    this.prices = state.prices;
     this.searchIds = state.searchIds;
     this.rows = state.rows;
   }

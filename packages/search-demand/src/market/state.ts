@@ -7,6 +7,7 @@ export interface MarketState {
   structure: Float64Array;
   lists: Lists;
   productIds: Id[];
+  prices: Float64Array;
   searchIds: Id[];
   rows: Int32Array;
   /** The position on the page of a list's first rank, second rank and so on. */

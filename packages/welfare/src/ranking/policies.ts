@@ -8,7 +8,7 @@ import {
   type Ranker,
 } from "@twosided/core-math";
 import { z } from "zod";
-import { expandNumbers, numbersOption } from "../inputs";
+import { expandNumbers, numbersOption, requireLists } from "../inputs";
 import { sortRows } from "./lottery";
 
 export interface AdjustedRankerState {
@@ -47,6 +47,7 @@ export type PriceTuningOptions = z.input<typeof tuningSchema>;
  * in price this ranks as f(α · price) does, and unlike that it still has an effect on a score in log price.
  */
 export function tunePrice(lists: Lists, ranker: Ranker, options: PriceTuningOptions): Ranker {
+  requireLists("tunePrice", lists);
   const { alpha, reference } = parseOptions("tunePrice", tuningSchema, options);
   const { score } = ranker.scores(
     expandNumbers(`tunePrice: "reference"`, reference, lists.productCount),
@@ -80,6 +81,7 @@ export function arrangeSubstitutes(
   ranker: Ranker,
   options: ArrangingOptions,
 ): Ranker {
+  requireLists("arrangeSubstitutes", lists);
   const { substitutes, arrangement, prices, strength } = parseOptions(
     "arrangeSubstitutes",
     arrangingSchema,

@@ -7,7 +7,7 @@ import {
   type Ranker,
 } from "@twosided/core-math";
 import { z } from "zod";
-import { expandNumbers } from "../inputs";
+import { expandNumbers, requireLists } from "../inputs";
 import { RankedLists } from "./ranked-lists";
 
 const schema = z.strictObject({
@@ -26,6 +26,7 @@ export type SampleOptions = z.input<typeof schema>;
  * from the list's start. They are independent of the draws that the solvers make from the same seed.
  */
 export function sampleRankings(lists: Lists, ranker: Ranker, options: SampleOptions): Int32Array[] {
+  requireLists("sampleRankings", lists);
   const { prices, draws, seed, stream } = parseOptions("sampleRankings", schema, options);
   const names = { id: stream, products: Array.from({ length: lists.productCount }, (_, j) => j) };
   const ranked = new RankedLists(names, lists, ranker, { draws, seed, stream: `sample/${stream}` });

@@ -1,6 +1,6 @@
 import { listOption, parseOptions, type Lists, type Ranker } from "@twosided/core-math";
 import { z } from "zod";
-import { expandNumbers, numbersOption } from "../inputs";
+import { expandNumbers, numbersOption, requireLists } from "../inputs";
 
 const schema = z.strictObject({
   /** By row: the score apart from price. */
@@ -49,6 +49,7 @@ export function checkSlotCoefficients(
 
 /** A ranker whose score is offset + priceCoefficient · log price, or · price. */
 export function scoreRanker(lists: Lists, options: ScoreRankerOptions): Ranker {
+  requireLists("scoreRanker", lists);
   const { offsets, priceCoefficient, price, slotCoefficients } = parseOptions(
     "scoreRanker",
     schema,

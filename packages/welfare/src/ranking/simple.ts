@@ -7,11 +7,12 @@ import {
   type Ranker,
 } from "@twosided/core-math";
 import { z } from "zod";
-import { expandNumbers, type Numbers } from "../inputs";
+import { expandNumbers, type Numbers, requireLists } from "../inputs";
 import { checkSlotCoefficients, scoreRanker } from "./score-ranker";
 
 /** Shows every list in one order. `order` names each product by its index, from the top slot down. */
 export function fixedRanker(lists: Lists, order: ArrayLike<number>): Ranker {
+  requireLists("fixedRanker", lists);
   const slots = new Map(Array.from(order, (product, slot) => [product, slot]));
   const lacking = lists.product.find((product) => !slots.has(product));
   if (lacking !== undefined || slots.size !== order.length) {
@@ -24,6 +25,7 @@ export function fixedRanker(lists: Lists, order: ArrayLike<number>): Ranker {
 
 /** Fills each slot by lot among the products left, with chances in proportion to their `tickets`. */
 export function lotteryRanker(lists: Lists, tickets: Numbers = 1): Ranker {
+  requireLists("lotteryRanker", lists);
   const held = expandNumbers(`lotteryRanker: "tickets"`, tickets, lists.productCount);
   if (held.some((count) => count <= 0)) {
     throw new TwosidedError("invalid-option", `lotteryRanker: "tickets" must be positive.`);
@@ -45,6 +47,7 @@ const STEP = 1e-5;
 
 /** A ranker from your own score function. It runs on the calling thread. */
 export function customRanker(lists: Lists, options: CustomRankerOptions): Ranker {
+  requireLists("customRanker", lists);
   const { score, slotCoefficients } = parseOptions("customRanker", schema, options);
   const scoresAt = (prices: Float64Array, factor: number): Float64Array => {
     const scores = new Float64Array(lists.product.length);
