@@ -10,6 +10,7 @@ async function compileKernels(entry: string): Promise<string> {
   const flags = [
     "-O3",
     "--noAssert",
+    "--importMemory",
     "--runtime",
     "stub",
     "--enable",

@@ -1,6 +1,7 @@
 import type { Groups } from "@twosided/core-math";
 import type { FeatureColumn } from "./columns";
 import { scramble } from "./hash";
+import { sortedNumbers } from "./sort";
 
 /** Bin 0 holds missing values. Bin b above it holds the values in (edges[b − 2], edges[b − 1]]. */
 export interface Binning {
@@ -77,14 +78,17 @@ function tallyMany(column: FeatureColumn, { start, rows }: Pick<Groups, "start" 
       if (value === value) present[size++] = value;
     }
   }
-  present.subarray(0, size).sort();
-  const counts = new Int32Array(size);
+  return countRuns(sortedNumbers(present.subarray(0, size)));
+}
+
+function countRuns(sorted: Float64Array): Tally {
+  const counts = new Int32Array(sorted.length);
   let distinct = 0;
-  for (let i = 0; i < size; i++) {
-    if (i === 0 || present[i] !== present[distinct - 1]) present[distinct++] = present[i];
+  for (let i = 0; i < sorted.length; i++) {
+    if (i === 0 || sorted[i] !== sorted[distinct - 1]) sorted[distinct++] = sorted[i];
     counts[distinct - 1]++;
   }
-  return { values: present.subarray(0, distinct), counts: counts.subarray(0, distinct) };
+  return { values: sorted.subarray(0, distinct), counts: counts.subarray(0, distinct) };
 }
 
 /** A finite threshold that `low` is at or under and `high` is over. */

@@ -21,3 +21,48 @@ export function sortRange(
     items[place] = item;
   }
 }
+
+const [DIGIT_BITS, DIGITS] = [11, 3];
+
+/** One pass of a radix sort: deals `order` into `dealt` by a digit of the keys. */
+function dealByDigit(keys: Int32Array, shift: number, order: Int32Array, dealt: Int32Array): void {
+  const next = new Int32Array(1 << DIGIT_BITS);
+  const mask = next.length - 1;
+  for (let i = 0; i < keys.length; i++) next[(keys[i] >>> shift) & mask]++;
+  for (let digit = 0, before = 0; digit <= mask; digit++) {
+    before += next[digit];
+    next[digit] = before - next[digit];
+  }
+  for (let i = 0; i < keys.length; i++) dealt[next[(keys[order[i]] >>> shift) & mask]++] = order[i];
+}
+
+/**
+ * The numbers, none of them NaN, in ascending order. A radix sort in single precision leaves little
+ * for the built-in sort, which is several times slower.
+ */
+export function sortedNumbers(values: Float64Array): Float64Array {
+  const keys = new Int32Array(new Float32Array(values).buffer);
+  let [order, dealt] = [new Int32Array(keys.length), new Int32Array(keys.length)];
+  for (let i = 0; i < keys.length; i++) {
+    keys[i] ^= (keys[i] >> 31) | (1 << 31);
+    order[i] = i;
+  }
+  for (let digit = 0; digit < DIGITS; digit++) {
+    dealByDigit(keys, digit * DIGIT_BITS, order, dealt);
+    [order, dealt] = [dealt, order];
+  }
+  return settleTies(values, keys, order);
+}
+
+function settleTies(values: Float64Array, keys: Int32Array, order: Int32Array): Float64Array {
+  const sorted = new Float64Array(values.length);
+  for (let from = 0, to = 0; from < order.length; from = to) {
+    let isSorted = true;
+    for (; to < order.length && keys[order[to]] === keys[order[from]]; to++) {
+      sorted[to] = values[order[to]];
+      if (to > from && sorted[to] < sorted[to - 1]) isSorted = false;
+    }
+    if (!isSorted) sorted.subarray(from, to).sort();
+  }
+  return sorted;
+}

@@ -3,17 +3,38 @@ import { BINARY } from "#kernels";
 type Kernels = Record<
   "lambdaRank" | "locate" | "route" | "sampleRows",
   (...numbers: number[]) => number
-> & {
-  memory: WebAssembly.Memory;
-};
+>;
 
-let instance: Kernels | undefined;
+const PAGE_BYTES = 65536;
+const FIRST_PAGES = 64;
 
-/** This thread's SIMD kernels. Their parameters are documented under assembly/. */
+let compiled: WebAssembly.Module | undefined;
+let current: { exports: Kernels; buffer: ArrayBuffer } | undefined;
+
+function compile(): WebAssembly.Module {
+  const text = atob(BINARY);
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  return new WebAssembly.Module(bytes);
+}
+
+/**
+ * Kernels with at least this much memory. One that is too small is replaced, and never grown: growing
+ * detaches a buffer, after which V8 checks every typed array of the thread at each access. That made
+ * inner loops up to 45% slower, in the caller's code too.
+ */
+function withMemory(bytes: number): { exports: Kernels; buffer: ArrayBuffer } {
+  if (current && bytes <= current.buffer.byteLength) return current;
+  const memory = new WebAssembly.Memory({
+    initial: FIRST_PAGES + Math.ceil((1.25 * bytes) / PAGE_BYTES),
+  });
+  const { exports } = new WebAssembly.Instance((compiled ??= compile()), { env: { memory } });
+  return (current = { exports: exports as Kernels, buffer: memory.buffer });
+}
+
+/** This thread's SIMD kernels, until the next `scratch`. Their parameters are documented under assembly/. */
 export function kernels(): Kernels {
-  if (instance) return instance;
-  const bytes = Uint8Array.from(atob(BINARY), (character) => character.charCodeAt(0));
-  return (instance = new WebAssembly.Instance(new WebAssembly.Module(bytes)).exports as Kernels);
+  return withMemory(0).exports;
 }
 
 type ArrayType = typeof Uint8Array | typeof Int32Array | typeof Float32Array | typeof Float64Array;
@@ -21,7 +42,6 @@ type Views<Layout extends Record<string, [ArrayType, number]>> = {
   [Name in keyof Layout]: Layout[Name][0]["prototype"];
 };
 
-const PAGE_BYTES = 65536;
 /** The kernels' own constants lie below this. */
 const FIRST_BYTE = 4096;
 /** Kernels work in whole vectors, and so run a little past the end of an array. */
@@ -31,16 +51,13 @@ function layOut<Layout extends Record<string, [ArrayType, number]>>(
   layout: Layout,
   firstByte: number,
 ): Views<Layout> {
-  const { memory } = kernels();
   let end = firstByte;
   const placed = Object.entries(layout).map(([name, [type, length]]) => {
     const start = end;
     end += Math.ceil(length / SLACK + 1) * SLACK * type.BYTES_PER_ELEMENT;
     return { name, type, start, length: length + SLACK };
   });
-  if (end > memory.buffer.byteLength)
-    memory.grow(Math.ceil((end - memory.buffer.byteLength) / PAGE_BYTES));
-  const { buffer } = memory;
+  const { buffer } = withMemory(end);
   return Object.fromEntries(
     placed.map(({ name, type, start, length }) => [name, new type(buffer, start, length)]),
   ) as Views<Layout>;
@@ -66,7 +83,6 @@ let locatorViews: Views<typeof LOCATOR> | undefined;
 
 /** Arrays in the first page, which {@link scratch} leaves alone, as scoring uses both at once. */
 export function locatorMemory(): Views<typeof LOCATOR> {
-  // Growing the memory empties every view of it.
-  if (!locatorViews?.bins.length) locatorViews = layOut(LOCATOR, FIRST_BYTE);
+  if (locatorViews?.bins.buffer !== withMemory(0).buffer) locatorViews = layOut(LOCATOR, FIRST_BYTE);
   return locatorViews;
 }

@@ -28,7 +28,7 @@ export function lambdaRank({
   const metric = PAIR_OBJECTIVES.indexOf(settings.objective);
   const truncation = Math.min(settings.truncation, longestQuery);
   const discounts = new Float32Array(longestQuery).map((_, rank) => discountAt(rank));
-  const kernel = kernels().lambdaRank;
+  let kernel = kernels().lambdaRank;
   let memory: ChunkMemory | undefined;
   // Addresses, less the offset of the chunk's first row where they are by row.
   let [recordsAt, discountsAt, scoresAt, gainsAt, weightsAt, gradientAt, hessianAt] = [
@@ -38,6 +38,7 @@ export function lambdaRank({
     load(chunk, first, size) {
       if (chunk !== memory) chunk.discounts.set(discounts);
       memory = chunk;
+      kernel = kernels().lambdaRank;
       chunk.scores.set(scores.subarray(first, first + size));
       // Shared memory is copied a byte at a time unless the source starts on a whole word.
       chunk.gains.set(gains.subarray(first & ~1, first + size));
