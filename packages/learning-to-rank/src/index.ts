@@ -43,6 +43,7 @@ export type {
   SlotOptions,
 } from "./platform/sequential-logit";
 export type { SlotFit, SlotRow } from "./platform/slots";
+export { rankerTasks } from "./train/boost";
 export { crossValidate } from "./train/cross-validate";
 export type { CrossValidation, CrossValidationOptions } from "./train/cross-validate";
 export { fitLambdaMart } from "./train/fit";

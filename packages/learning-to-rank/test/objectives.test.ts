@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { binDataset } from "../src/data/dataset";
 import { evaluateRanking } from "../src/index";
 import { gradientStep } from "../src/train/gradients";
-import { prepareObjective } from "../src/train/objectives/index";
+import { shareGains, startScores } from "../src/train/objectives/index";
 import { lambdaMartSchema } from "../src/train/options";
 import { createWorkspace, SCALE } from "../src/train/workspace";
 import { expectClose } from "./support.js";
@@ -22,13 +22,10 @@ function differentiate(size, options, relevantShare = 0.4) {
   };
   const data = binDataset([], groupRows({ query: draw(() => 1) }, "query"), values, 255);
   const parsed = lambdaMartSchema.parse({ query: "", label: "", features: [""], ...options });
-  const work = createWorkspace(
-    data,
-    Uint8Array.of(1),
-    { ...parsed, leaves: 2, positionCount: 0 },
-    1,
-  );
-  prepareObjective(work);
+  const work = createWorkspace(data, { ...parsed, leaves: 2, positionCount: 0 }, 1);
+  work.isTrained.fill(1);
+  shareGains(work);
+  startScores(work);
   const run = () => {
     work.packed.fill(0);
     gradientStep(work)(0);

@@ -1,4 +1,4 @@
-import { Random, takeRows } from "@twosided/core-math";
+import { poolExecutor, Random, takeRows } from "@twosided/core-math";
 import { describe, expect, test } from "vitest";
 import { evaluateRanking, fitLambdaMart, fitOutOfFold, loadRanker } from "../src/index";
 import { GRADED, simulateGradedLog } from "./simulate.js";
@@ -55,14 +55,15 @@ describe("fitLambdaMart", () => {
     expect(shuffled.toJSON()).toEqual((await fitLambdaMart(train, options)).toJSON());
   });
 
-  test.each([1, 2])("two threads give the same trees as one, for %i models", async (models) => {
+  // One model and three share a team of threads, and two get a thread each.
+  test.each([1, 2, 3])("two threads give the same trees as one, for %i models", async (models) => {
     const large = simulateGradedLog({ queries: 3000 });
     large.shown = large.noise.map(Math.round);
     // Enough rows and trees that workers are started.
     const options = {
       ...GRADED,
       models,
-      trees: 700 / models ** 2,
+      trees: [510, 130, 170][models - 1],
       leaves: 3,
       querySample: 0.3,
       position: "shown",
@@ -86,4 +87,17 @@ test("a query's out-of-fold scores do not depend on its own labels", async () =>
   const fresh = { ...held, query: held.query.map((query) => query + 1000) };
   const mean = fit.rankers.reduce((total, ranker) => total + ranker.predict(fresh)[0] / 3, 0);
   expect(fit.predict(fresh)[0]).toBeCloseTo(mean, 12);
+});
+
+test("an executor's workers give the same folds and ensembles", async () => {
+  const options = { ...quick, trees: 5, folds: 2, models: 2 };
+  const workerModule = new URL("./worker.js", import.meta.url);
+  const pool = poolExecutor({ workerModule, threads: 2, inlineBudget: 0 });
+  let jobs = 0;
+  const executor = {
+    map: (task, inputs, run) => ((jobs += inputs.length), pool.map(task, inputs, run)),
+  };
+  const pooled = await fitOutOfFold(train, { ...options, executor }).finally(() => pool.close());
+  expect(jobs).toBe(4);
+  expect(pooled.toJSON()).toEqual((await fitOutOfFold(train, options)).toJSON());
 });

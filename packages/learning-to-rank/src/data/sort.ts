@@ -1,3 +1,5 @@
+import { gather } from "@twosided/core-math";
+
 /** Up to this length, insertion beats the built-in sort, whose every call has a fixed cost. */
 const SHORT = 64;
 
@@ -19,6 +21,30 @@ export function sortRange(
       items[place] = items[place - 1];
     }
     items[place] = item;
+  }
+}
+
+/**
+ * Sorts the first `size` keys into ascending order, and the items with them. The sort is stable, and
+ * for short lists several times faster than one that calls a function to compare.
+ */
+export function sortByKey(items: Int32Array, keys: Float64Array, size: number): void {
+  if (size > SHORT) {
+    const order = new Int32Array(size).map((_, i) => i).sort((a, b) => keys[a] - keys[b] || a - b);
+    items.set(order.map((i) => items[i]));
+    keys.set(gather(keys, order));
+    return;
+  }
+  for (let i = 1; i < size; i++) {
+    const item = items[i];
+    const key = keys[i];
+    let place = i;
+    for (; place > 0 && keys[place - 1] > key; place--) {
+      items[place] = items[place - 1];
+      keys[place] = keys[place - 1];
+    }
+    items[place] = item;
+    keys[place] = key;
   }
 }
 

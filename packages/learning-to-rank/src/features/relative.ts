@@ -1,5 +1,6 @@
 import {
   groupRows,
+  longestGroup,
   parseOptions,
   toTable,
   type Groups,
@@ -7,7 +8,7 @@ import {
 } from "@twosided/core-math";
 import { z } from "zod";
 import { featureColumn, type FeatureColumn } from "../data/columns";
-import { sortRange } from "../data/sort";
+import { sortByKey } from "../data/sort";
 import { featuresOption } from "../train/options";
 
 const KINDS = ["rank", "zScore", "gapToMax", "gapToMin"] as const;
@@ -23,35 +24,49 @@ const schema = z.strictObject({
 });
 export type RelativeFeatureOptions = z.input<typeof schema>;
 
+/** Writes one kind for a query's finite values, which `keys` holds in ascending order. */
+function writeKind(
+  kind: Kind,
+  rows: Int32Array,
+  keys: Float64Array,
+  size: number,
+  column: FeatureColumn,
+): void {
+  const lowest = keys[0];
+  const highest = keys[size - 1];
+  if (kind === "gapToMax") for (let i = 0; i < size; i++) column[rows[i]] = highest - keys[i];
+  else if (kind === "gapToMin") for (let i = 0; i < size; i++) column[rows[i]] = keys[i] - lowest;
+  else if (kind === "rank") {
+    for (let from = 0, to = 0; from < size; from = to) {
+      while (to < size && keys[to] === keys[from]) to++;
+      for (let i = from; i < to; i++) column[rows[i]] = (from + to + 1) / 2;
+    }
+  } else {
+    // Sums in sorted order do not depend on the order of the rows.
+    let total = 0;
+    let squares = 0;
+    for (let i = 0; i < size; i++) total += keys[i];
+    const centre = total / size;
+    for (let i = 0; i < size; i++) squares += (keys[i] - centre) ** 2;
+    const spread = Math.sqrt(squares / size);
+    for (let i = 0; i < size; i++)
+      column[rows[i]] = highest > lowest ? (keys[i] - centre) / spread : 0;
+  }
+}
+
 function relate(values: FeatureColumn, { start, rows }: Groups, kinds: Kind[]): FeatureColumn[] {
   const columns = kinds.map(() => values.slice().fill(NaN));
-  const sorted = new Int32Array(rows.length);
+  const longest = longestGroup(start);
+  const [sorted, keys] = [new Int32Array(longest), new Float64Array(longest)];
   for (let query = 0; query + 1 < start.length; query++) {
     let size = 0;
     for (let at = start[query]; at < start[query + 1]; at++) {
-      if (Number.isFinite(values[rows[at]])) sorted[size++] = rows[at];
+      keys[size] = values[(sorted[size] = rows[at])];
+      if (Number.isFinite(keys[size])) size++;
     }
-    // Sums in sorted order do not depend on the order of the rows.
-    sortRange(sorted, 0, size, (a, b) => values[a] - values[b]);
-    const [lowest, highest] = [values[sorted[0]], values[sorted[size - 1]]];
-    let [total, squares] = [0, 0];
-    for (let i = 0; i < size; i++) total += values[sorted[i]];
-    const centre = total / size;
-    for (let i = 0; i < size; i++) squares += (values[sorted[i]] - centre) ** 2;
-    const spread = Math.sqrt(squares / size);
-    for (let from = 0, to = 0; from < size; from = to) {
-      const value = values[sorted[from]];
-      while (to < size && values[sorted[to]] === value) to++;
-      const relative = {
-        rank: (from + to + 1) / 2,
-        zScore: highest > lowest ? (value - centre) / spread : 0,
-        gapToMax: highest - value,
-        gapToMin: value - lowest,
-      };
-      kinds.forEach((kind, k) => {
-        for (let i = from; i < to; i++) columns[k][sorted[i]] = relative[kind];
-      });
-    }
+    sortByKey(sorted, keys, size);
+    for (let k = 0; k < kinds.length && size > 0; k++)
+      writeKind(kinds[k], sorted, keys, size, columns[k]);
   }
   return columns;
 }

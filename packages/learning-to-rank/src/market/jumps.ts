@@ -1,5 +1,12 @@
 import type { FeatureColumn } from "../data/columns";
-import { branchesOf, goesLeft, isLeaf, type Branch, type Tree } from "../model/tree";
+import {
+  branchesOf,
+  goesLeft,
+  isLeaf,
+  passesThreshold,
+  type Branch,
+  type Tree,
+} from "../model/tree";
 
 /** Points across a feature's supported range. A jump is kept at the nearest one. */
 export const GRID = 65;
@@ -39,12 +46,9 @@ function splitRows(
   for (let at = from; at < to; at++) {
     const row = rows[at];
     const value = tile[base + row];
-    // Arithmetic in place of goesLeft's branches makes thresholds several times faster.
     const isLeft = categories
       ? +goesLeft(branch, value)
-      : missingLeft
-        ? 1 - +(value > threshold)
-        : +(value <= threshold);
+      : passesThreshold(value, threshold, missingLeft);
     rows[middle] = rights[rightCount] = row;
     middle += isLeft;
     rightCount += 1 - isLeft;

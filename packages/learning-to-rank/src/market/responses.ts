@@ -1,12 +1,15 @@
 import {
   cellError,
+  gather,
   groupMeans,
   groupRows,
   indicesWhere,
+  median,
   numberColumn,
   parseOptions,
   rowCount,
   spreadWithin,
+  takeRows,
   toTable,
   TwosidedError,
   type Provenance,
@@ -15,6 +18,7 @@ import {
 } from "@twosided/core-math";
 import { z } from "zod";
 import { featureColumn } from "../data/columns";
+import { distinctRows } from "../data/distinct-rows";
 import { assignRows, type Assignment, type FoldRankers } from "../model/fold-rankers";
 import { readInputs } from "../model/inputs";
 import type { TreeRanker } from "../model/ranker";
@@ -57,6 +61,36 @@ export interface PriceResponses {
 }
 
 const [REACH, MAX_SPACING] = [4, 0.5];
+const KNOTS = 2 * REACH + 1;
+
+/** Each row's fold, if the model has folds. */
+function foldColumn(model: TreeRanker | FoldRankers, table: Table): Float64Array[] {
+  if (!("rankers" in model)) return [];
+  const { ids, groupOf } = groupRows(table, model.query);
+  return [
+    gather(
+      Float64Array.from(ids, (id) => model.foldOf(id)),
+      groupOf,
+    ),
+  ];
+}
+
+/** Gives each row the slopes of its like. */
+function spreadSlopes(
+  distinct: Float64Array,
+  placeOf: Int32Array,
+  isFalling: boolean,
+): Float64Array {
+  const slopes = new Float64Array(placeOf.length * KNOTS);
+  for (let row = 0; row < placeOf.length; row++) {
+    for (let knot = 0; knot < KNOTS; knot++) {
+      const slope = distinct[placeOf[row] * KNOTS + knot];
+      // Rounding in the sums of jumps can leave a flat stretch with a slope just above zero.
+      slopes[row * KNOTS + knot] = isFalling && slope > 0 ? 0 : slope;
+    }
+  }
+  return slopes;
+}
 
 function assignments(model: TreeRanker | FoldRankers, table: Table): Iterable<Assignment> {
   if ("rankers" in model) return assignRows(model, table);
@@ -110,44 +144,54 @@ export function priceResponses(
   const { state } = "rankers" in trees ? trees.rankers[0] : trees;
   const raw = model.predict(table);
   const scale = settings.scale ?? ("linear" in model ? 1 : spreadWithin(raw, groups));
-  const moving = [...new Set(settings.logPriceFeatures)].map((name) => {
+  const names = [...new Set(settings.logPriceFeatures)];
+  const absent = names.find((name) => !state.features.includes(name));
+  if (absent !== undefined) {
+    throw new TwosidedError(
+      "invalid-option",
+      `priceResponses: "${absent}" in "logPriceFeatures" is not one of the model's features.`,
+    );
+  }
+  const rates = names.map((name) =>
+    readRates(table, Object.hasOwn(settings.rates, name) ? settings.rates[name] : null),
+  );
+  // A market shows the same products again and again, and like rows respond alike.
+  const { rows, placeOf } = distinctRows([
+    ...readInputs(state, table),
+    ...rates,
+    ...foldColumn(trees, table),
+  ]);
+  const read = [...state.features, ...("rankers" in trees ? [trees.query] : [])];
+  const traced = takeRows(Object.fromEntries(read.map((name) => [name, table[name]])), rows);
+  const moving = names.map((name, k) => {
     const feature = state.features.indexOf(name);
-    if (feature < 0) {
-      throw new TwosidedError(
-        "invalid-option",
-        `priceResponses: "${name}" in "logPriceFeatures" is not one of the model's features.`,
-      );
-    }
     return {
       feature,
       support: state.supports[feature],
-      jumps: new Float32Array(logPrice.length * GRID),
-      rates: readRates(table, Object.hasOwn(settings.rates, name) ? settings.rates[name] : null),
-      values: featureColumn(table, name),
+      jumps: new Float32Array(rows.length * GRID),
+      rates: gather(rates[k], rows),
+      usualRate: median(rates[k].filter((rate) => rate > 0)) || 1,
+      values: featureColumn(traced, name),
       linearWeight:
         (linear.find(({ term, marksMissing }) => term === name && !marksMissing)?.weight ?? 0) /
         scale,
     };
   });
-  for (const { ranker, weight, rows, table: part } of assignments(trees, table)) {
-    addJumps(
-      ranker.state.trees,
-      (weight * treeWeight) / scale,
-      readInputs(ranker.state, part),
-      rows,
-      moving,
-    );
+  for (const { ranker, weight, rows: places, table: part } of assignments(trees, traced)) {
+    const columns = readInputs(ranker.state, part);
+    addJumps(ranker.state.trees, (weight * treeWeight) / scale, columns, places, moving);
   }
   const isFalling = moving.every(({ feature }) => state.monotone[feature] < 0);
 
   const smooth = (smoothing?: SmoothingOptions): ScoreCurves => {
     const { width, priceSensitivity } = parseOptions("smooth", smoothingSchema, smoothing);
-    const slopes = new Float64Array(raw.length * (2 * REACH + 1));
+    const spacing = Math.min(width, MAX_SPACING);
+    const distinct = new Float64Array(rows.length * KNOTS);
+    for (const feature of moving)
+      addSmoothedSlopes({ reach: REACH, spacing, slopes: distinct }, feature, width);
+    const slopes = spreadSlopes(distinct, placeOf, isFalling);
     const score = raw.map((value) => value / scale);
-    const curves = { logPrice, score, reach: REACH, spacing: Math.min(width, MAX_SPACING), slopes };
-    for (const feature of moving) addSmoothedSlopes(curves, feature, width);
-    // Rounding in the sums of jumps can leave a flat stretch with a slope just above zero.
-    if (isFalling) slopes.forEach((slope, at) => (slopes[at] = Math.min(slope, 0)));
+    const curves = { logPrice, score, reach: REACH, spacing, slopes };
     return priceSensitivity === 1
       ? curves
       : tilt(curves, groupMeans(logPrice, groups), priceSensitivity);

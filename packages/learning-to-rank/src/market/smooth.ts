@@ -1,4 +1,3 @@
-import { median } from "@twosided/core-math";
 import type { FeatureColumn } from "../data/columns";
 import type { ScoreCurves } from "./curves";
 import { GRID, gridPoint, type FeatureJumps } from "./jumps";
@@ -32,22 +31,39 @@ function slopeKernel(span: number, width: number): Float64Array {
  * range, the slope at the end holds. The width is turned into the feature's units at its median rate.
  */
 export function addSmoothedSlopes(
-  { reach, spacing, slopes }: ScoreCurves,
-  feature: FeatureJumps & { values: FeatureColumn; linearWeight: number },
+  { reach, spacing, slopes }: Pick<ScoreCurves, "reach" | "spacing" | "slopes">,
+  feature: FeatureJumps & { values: FeatureColumn; linearWeight: number; usualRate: number },
   width: number,
 ): void {
-  const { jumps, support, values, rates } = feature;
-  const kernel = slopeKernel(
-    support[1] - support[0],
-    width * (median(rates.filter((rate) => rate > 0)) || 1),
-  );
+  const { jumps, support, values, rates, linearWeight } = feature;
+  const kernel = slopeKernel(support[1] - support[0], width * feature.usualRate);
   for (let row = 0; row < values.length; row++) {
     if (!Number.isFinite(values[row] * rates[row])) continue;
-    for (let knot = -reach; knot <= reach; knot++) {
-      const line = gridPoint(feature, values[row] + knot * spacing * rates[row]) * GRID;
-      let slope = feature.linearWeight;
-      for (let j = 1; j < GRID - 1; j++) slope += kernel[line + j] * jumps[row * GRID + j];
+    // Knots beyond the range share the grid point at its end.
+    for (let knot = -reach, last = -1, slope = 0; knot <= reach; knot++) {
+      const point = gridPoint(feature, values[row] + knot * spacing * rates[row]);
+      if (point !== last)
+        slope = linearWeight + weighJumps(kernel, point * GRID, jumps, row * GRID);
+      last = point;
       slopes[row * (2 * reach + 1) + reach + knot] += slope * rates[row];
     }
   }
+}
+
+/** Sums over the inner grid points, in three chains that do not wait for each other. */
+function weighJumps(
+  kernel: Float64Array,
+  line: number,
+  jumps: Float32Array,
+  first: number,
+): number {
+  let a = 0;
+  let b = 0;
+  let c = 0;
+  for (let j = 1; j < GRID - 1; j += 3) {
+    a += kernel[line + j] * jumps[first + j];
+    b += kernel[line + j + 1] * jumps[first + j + 1];
+    c += kernel[line + j + 2] * jumps[first + j + 2];
+  }
+  return a + b + c;
 }

@@ -34,9 +34,11 @@ export function rankerQuality(
   const table = toTable(data);
   const settings = parseOptions("rankerQuality", evaluationSchema, options);
   const evaluate = createEvaluator(table, settings);
-  const random = createEvaluator(table, { ...settings, ties: "average" })(
-    new Float64Array(rowCount(table)),
-  );
+  const averaging =
+    settings.ties === "average"
+      ? evaluate
+      : createEvaluator(table, { ...settings, ties: "average" });
+  const random = averaging(new Float64Array(rowCount(table)));
   const evaluations = Object.entries(scores).map(([model, values]) => ({
     model,
     ...evaluate(values),

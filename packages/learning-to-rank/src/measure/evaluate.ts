@@ -1,10 +1,8 @@
 import {
-  gather,
   groupRows,
   mean,
   numberColumn,
   parseOptions,
-  rowsOfGroup,
   toTable,
   TwosidedError,
   type Id,
@@ -14,10 +12,10 @@ import {
 } from "@twosided/core-math";
 import { z } from "zod";
 import { scoreColumn } from "../data/columns";
-import { sortRange } from "../data/sort";
 import { provenanceOf } from "../provenance";
 import { gainOption, requireRelevance } from "./gain";
 import { averagePrecision, concordance, ndcg, reciprocalRank } from "./list-metrics";
+import { ListRanker } from "./list-ranker";
 
 export const METRICS = ["ndcg", "map", "mrr", "concordance"] as const;
 export type Metric = (typeof METRICS)[number];
@@ -59,7 +57,7 @@ export function createEvaluator(
   const label = numberColumn(table, settings.label);
   requireRelevance(label, settings.label, settings.gain);
   if (label.length === 0) throw new TwosidedError("invalid-data", "There are no rows to evaluate.");
-  const { cutoff = Infinity, gain, ties } = settings;
+  const lists = new ListRanker(groups, label, settings);
   const measures = { ndcg, map: averagePrecision, mrr: reciprocalRank, concordance };
   const provenance = provenanceOf("ranking metrics", settings);
   return (given) => {
@@ -74,22 +72,14 @@ export function createEvaluator(
     };
     let emptyQueries = 0;
     for (let query = 0; query < groups.ids.length; query++) {
-      const rows = rowsOfGroup(groups, query).slice();
-      sortRange(rows, 0, rows.length, (a, b) => scores[b] - scores[a] || 0);
-      const labels = gather(label, rows);
-      const tieEnds = [];
-      for (let end = 1; end <= rows.length; end++) {
-        const isTied =
-          ties === "average" && end < rows.length && scores[rows[end]] === scores[rows[end - 1]];
-        if (!isTied) tieEnds.push(end);
-      }
-      const isEmpty = labels.every((value) => value === 0);
+      const list = lists.rank(query, scores, settings.ties === "average");
+      const isEmpty = list.ideal === 0;
       emptyQueries += +isEmpty;
       for (const metric of wanted) {
         byQuery[metric][query] =
           isEmpty && metric !== "concordance"
             ? EMPTY_VALUE[settings.emptyQueries]
-            : measures[metric](labels, tieEnds, cutoff, gain);
+            : measures[metric](list);
       }
     }
     const means = METRICS.map((metric) => [

@@ -28,6 +28,11 @@ export function goesLeft({ threshold, categories, missingLeft }: Branch, value: 
   return categories ? categories.includes(Math.trunc(value)) : value <= threshold;
 }
 
+/** `goesLeft` for a threshold, as 1 or 0. It does not branch on the value, so loops run far faster. */
+export function passesThreshold(value: number, threshold: number, missingLeft: boolean): number {
+  return missingLeft ? 1 - +(value > threshold) : +(value <= threshold);
+}
+
 export function scaleTree(tree: Tree, factor: number): Tree {
   if (isLeaf(tree)) return { value: tree.value * factor, cover: tree.cover };
   return { ...tree, left: scaleTree(tree.left, factor), right: scaleTree(tree.right, factor) };

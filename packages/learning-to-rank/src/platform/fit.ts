@@ -1,7 +1,6 @@
 import {
   gather,
   parseOptions,
-  quantiles,
   spreadWithin,
   toTable,
   type Table,
@@ -10,6 +9,7 @@ import {
 import { z } from "zod";
 import { featureColumn } from "../data/columns";
 import { foldsOption } from "../data/folds";
+import { sortedNumbers } from "../data/sort";
 import { provenanceOf } from "../provenance";
 import { fitOptions, lambdaMartSchema } from "../train/options";
 import { fitFolds } from "../train/out-of-fold";
@@ -47,11 +47,18 @@ const TAIL = 0.001;
 
 function linearTerms(table: Table, term: string): LinearTerm[] {
   const column = featureColumn(table, term);
-  const values = column.filter(Number.isFinite);
-  const [lowest, fill, highest] =
-    values.length > 0 ? quantiles(values, [TAIL, 0.5, 1 - TAIL]) : [0, 0, 0];
+  const finite = new Float64Array(column.length);
+  let [count, hasMissing] = [0, false];
+  for (let row = 0; row < column.length; row++) {
+    if (Number.isFinite(column[row])) finite[count++] = column[row];
+    else hasMissing ||= Number.isNaN(column[row]);
+  }
+  const sorted = sortedNumbers(finite.subarray(0, count));
+  const [lowest, fill, highest] = [TAIL, 0.5, 1 - TAIL].map(
+    (share) => sorted[Math.round(share * (count - 1))] ?? 0,
+  );
   const slope = { term, marksMissing: false, weight: 0, startWeight: 0, lowest, highest, fill };
-  return column.some(Number.isNaN) ? [slope, { ...slope, marksMissing: true, fill: 0 }] : [slope];
+  return hasMissing ? [slope, { ...slope, marksMissing: true, fill: 0 }] : [slope];
 }
 
 /**

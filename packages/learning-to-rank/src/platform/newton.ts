@@ -16,6 +16,32 @@ function newtonStep({ gradient, information }: Curvature): Float64Array | null {
   return factor && choleskySolve(factor, gradient);
 }
 
+/** Tries a step, and then its halves, until the likelihood does not fall. Null if none will do. */
+function advance<Reached extends { logLikelihood: number }>(
+  from: { point: Float64Array; logLikelihood: number },
+  step: Float64Array,
+  evaluate: (point: Float64Array) => Reached,
+): (Reached & { point: Float64Array }) | null {
+  const rounding = 1e-12 * Math.abs(from.logLikelihood);
+  for (let length = 1; length >= 1e-6; length /= 2) {
+    const point = from.point.map((value, i) => value + length * step[i]);
+    const reached = evaluate(point);
+    if (reached.logLikelihood >= from.logLikelihood - rounding) return { ...reached, point };
+  }
+  return null;
+}
+
+/** One step of Newton's method, which needs no derivatives where it lands. */
+export function stepOnce(
+  start: Curvature & { point: Float64Array },
+  logLikelihoodAt: (point: Float64Array) => number,
+): { point: Float64Array; logLikelihood: number } {
+  const step = newtonStep(start);
+  return (
+    (step && advance(start, step, (point) => ({ logLikelihood: logLikelihoodAt(point) }))) ?? start
+  );
+}
+
 /**
  * Climbs a concave likelihood by Newton's method, halving steps that overshoot. Convergence is
  * judged by the step, which keeps its length when the order is certain and the top is at infinity.
@@ -32,13 +58,8 @@ export function maximise(
     const { point } = best;
     const converged = Math.sqrt(dot(step, step)) <= tolerance * (1 + Math.sqrt(dot(point, point)));
     if (converged || taken === steps) return { ...best, converged };
-    for (let length = 1; best.point === point; length /= 2) {
-      if (length < 1e-6) return { ...best, converged: false };
-      const trial = point.map((value, i) => value + length * step[i]);
-      const reached = evaluate(trial);
-      const rounding = 1e-12 * Math.abs(best.logLikelihood);
-      if (reached.logLikelihood >= best.logLikelihood - rounding)
-        best = { ...reached, point: trial };
-    }
+    const reached = advance(best, step, evaluate);
+    if (!reached) return { ...best, converged: false };
+    best = reached;
   }
 }

@@ -1,7 +1,7 @@
 import { crossProducts, findCollinear, gather, interleave, submatrix } from "@twosided/core-math";
 import { standardise } from "./design";
-import { linearScores, weightCurvature, type Bands } from "./likelihood";
-import { maximise } from "./newton";
+import { linearScores, walk, weightCurvature, type Bands } from "./likelihood";
+import { stepOnce } from "./newton";
 import type { ShownLists } from "./shown-lists";
 import { fitBands } from "./slots";
 
@@ -26,6 +26,8 @@ export function recalibrate(
   let weights = Float64Array.from(terms, ({ scale }, term) => scale * initial[term]);
   let allowed = terms.map((_, term) => term);
   let converged = false;
+  let design: Float64Array = new Float64Array(0);
+  let laidOut: number[] = [];
   for (let round = 0; round < MAX_ROUNDS && !converged; round++) {
     const { independent } = findCollinear(
       submatrix(products, terms.length, allowed),
@@ -33,13 +35,14 @@ export function recalibrate(
     );
     const used = independent.map((index) => allowed[index]);
     if (used.length === 0) return { weights: weights.fill(0), converged: false };
-    const design = interleave(used.map((term) => terms[term].column));
+    if (String(used) !== String(laidOut))
+      design = interleave(used.map((term) => terms[term].column));
+    laidOut = used;
     const start = gather(weights, used);
     const before = fitBands(lists, linearScores(design, start), bands, 2).logLikelihood;
-    const { point, logLikelihood } = maximise(
-      (trial) => weightCurvature(lists, design, trial, bands),
-      start,
-      { steps: 1, tolerance: 1e-6 },
+    const { point, logLikelihood } = stepOnce(
+      { ...weightCurvature(lists, design, start, bands), point: start },
+      (trial) => walk(lists, linearScores(design, trial), bands),
     );
     weights = new Float64Array(terms.length);
     used.forEach((term, index) => (weights[term] = point[index]));

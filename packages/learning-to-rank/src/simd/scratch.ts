@@ -83,6 +83,7 @@ let locatorViews: Views<typeof LOCATOR> | undefined;
 
 /** Arrays in the first page, which {@link scratch} leaves alone, as scoring uses both at once. */
 export function locatorMemory(): Views<typeof LOCATOR> {
-  if (locatorViews?.bins.buffer !== withMemory(0).buffer) locatorViews = layOut(LOCATOR, FIRST_BYTE);
+  if (locatorViews?.bins.buffer !== withMemory(0).buffer)
+    locatorViews = layOut(LOCATOR, FIRST_BYTE);
   return locatorViews;
 }

@@ -21,7 +21,7 @@ import {
   type LambdaMartOptions,
 } from "./options";
 import { checkFeatures, describeInputs, readRowValues, requireContrast } from "./read-training";
-import { runJobs, type Trained } from "./schedule";
+import { trainModels, type Trained } from "./schedule";
 
 function describeTraining(members: Trained[], positions: number[]): Training {
   return {
@@ -43,7 +43,7 @@ export async function fitRankers(
   querySets: Uint8Array[],
   settings: FitSettings,
 ): Promise<TreeRanker[]> {
-  const { signal, onProgress, threads, initialModel, earlyStopping, ...given } = settings;
+  const { signal, onProgress, threads, executor, initialModel, earlyStopping, ...given } = settings;
   const plain = { ...given, offset: undefined, ...adaptDefaults(settings, groups.rows.length) };
   const { features, models } = settings;
   signal?.throwIfAborted();
@@ -62,14 +62,15 @@ export async function fitRankers(
   const monotone = features.map((feature) =>
     Object.hasOwn(plain.monotone, feature) ? plain.monotone[feature] : 0,
   );
-  const jobs = querySets.flatMap((isTrained, set) =>
-    Array.from({ length: models }, (_, model) => ({
-      data,
-      isTrained,
-      settings: { ...plain, monotone, stream: [set, model], positionCount: positions.length },
-    })),
+  const wanted = querySets.flatMap((isTrained, set) =>
+    Array.from({ length: models }, (_, model) => ({ isTrained, stream: [set, model] })),
   );
-  const trained = await runJobs(jobs, { signal, onProgress, threads, startMonitor });
+  const trained = await trainModels(
+    data,
+    { ...plain, monotone, positionCount: positions.length },
+    wanted,
+    { signal, onProgress, threads, executor, startMonitor },
+  );
 
   const initial = initialModel?.state;
   const provenance = provenanceOf("LambdaMART", {

@@ -1,4 +1,10 @@
-import { runOptions, seedOption, threadsOption, type TableInput } from "@twosided/core-math";
+import {
+  executorOption,
+  runOptions,
+  seedOption,
+  threadsOption,
+  type TableInput,
+} from "@twosided/core-math";
 import { z } from "zod";
 import { METRICS } from "../measure/evaluate";
 import { gainOption } from "../measure/gain";
@@ -54,6 +60,8 @@ export const fitOptions = {
   models: z.int().min(1).max(1000).default(1),
   seed: seedOption,
   threads: threadsOption,
+  /** Runs each fold and each model as a job, in place of `threads`. It must serve `rankerTasks`. */
+  executor: executorOption.unwrap().optional(),
   ...treeOptions,
   ...runOptions,
 };
@@ -114,8 +122,6 @@ export type BoostSettings = Pick<
 > & {
   /** By the caller's feature. */
   monotone: number[];
-  /** Labels the model's random stream. */
-  stream: number[];
   positionCount: number;
 };
 

@@ -98,27 +98,21 @@ export function rowsOfPart({ scores, partSums }: Workspace, part: number): [numb
 
 type RowArrays = Pick<Workspace, "scores" | "packed" | "gains" | "rows">;
 
-/** Models of one dataset take turns with these, since the collector is slow to free shared memory. */
-const sharedRowArrays = new WeakMap<Dataset, RowArrays>();
-
 function rowArrays(data: Dataset, { objective }: BoostSettings, isShared: boolean): RowArrays {
   const rowCount = data.label.length;
   const hasGains = !["sequential-logit", "binary", "squared-error"].includes(objective);
   const buffer = (bytes: number): ArrayBufferLike =>
     isShared ? sharedArray(Uint8Array, bytes).buffer : new ArrayBuffer(bytes);
-  const arrays = sharedRowArrays.get(data) ?? {
+  return {
     scores: new Float64Array(buffer(8 * rowCount)),
     packed: new Float64Array(buffer(8 * rowCount)),
     gains: new Float32Array(buffer(hasGains ? 4 * rowCount : 0)),
     rows: new Int32Array(buffer(4 * rowCount)),
   };
-  if (isShared) sharedRowArrays.set(data, arrays);
-  return arrays;
 }
 
 export function createWorkspace(
   data: Dataset,
-  isTrained: Uint8Array,
   settings: BoostSettings,
   threads: number,
 ): Workspace {
@@ -130,6 +124,7 @@ export function createWorkspace(
     );
   }
   const { start } = data;
+  const isTrained = sharedArray(Uint8Array, start.length - 1);
   const chunkStart = [0];
   let [longestQuery, longestChunk] = [0, 0];
   for (let query = 0; query < isTrained.length; query++) {

@@ -17,7 +17,7 @@ export function createObjective(work: Workspace): Objective {
   return lambdaRank(work);
 }
 
-function shareGains(
+function shareQueryGains(
   { data: { label }, settings, gains }: Workspace,
   first: number,
   end: number,
@@ -39,12 +39,16 @@ function shareGains(
     gains[row] = objective === "mrr" ? 1 : worth(row) / ideal;
 }
 
-/** Fills the workspace's scores and gains, and returns the constant that scores start at. */
-export function prepareObjective(work: Workspace): number {
-  const { data, settings } = work;
-  for (let query = 0; query < work.isTrained.length && work.gains.length > 0; query++) {
-    shareGains(work, data.start[query], data.start[query + 1]);
+export function shareGains(work: Workspace): void {
+  const { start } = work.data;
+  for (let query = 0; query + 1 < start.length && work.gains.length > 0; query++) {
+    shareQueryGains(work, start[query], start[query + 1]);
   }
+}
+
+/** Fills the workspace's scores, and returns the constant that they start at. */
+export function startScores(work: Workspace): number {
+  const { data, settings } = work;
   const base = isPointwise(settings) && !data.offset ? baseScore(work) : 0;
   if (data.offset) work.scores.set(data.offset);
   else work.scores.fill(base);

@@ -1,29 +1,27 @@
+import { exponentiate } from "@twosided/core-math";
 import type { Workspace } from "../workspace";
 import type { QueryLoss } from "./objective";
 
-/** Writes exp(score − the query's highest), kept above zero, and returns the sum. */
-function exponentiate(
-  scores: Float64Array,
-  first: number,
-  size: number,
-  odds: Float64Array,
-): number {
+/** Writes exp(score − the query's highest), kept above zero. */
+function writeOdds(scores: Float64Array, first: number, size: number, odds: Float64Array): void {
   let highest = -Infinity;
   for (let i = 0; i < size; i++) highest = Math.max(highest, scores[first + i]);
-  let total = 0;
   for (let i = 0; i < size; i++) {
-    total += odds[i] = Math.exp(Math.max(scores[first + i] - highest, -300));
+    const gap = scores[first + i] - highest;
+    odds[i] = gap > -300 ? gap : -300;
   }
-  return total;
+  exponentiate(odds, 0, size);
 }
 
 /** The cross-entropy between the shares of gain and the softmax of the scores. */
 export function softmax({ scores, gains, data, longestQuery }: Workspace): QueryLoss {
   const odds = new Float64Array(longestQuery);
   return (first, size, { gradient, hessian }, at) => {
-    const total = exponentiate(scores, first, size, odds);
+    writeOdds(scores, first, size, odds);
+    let total = 0;
     let mass = 0;
     for (let i = 0; i < size; i++) {
+      total += odds[i];
       gradient[at + i] = -gains[first + i] * (data.weight ? data.weight[first + i] : 1);
       mass -= gradient[at + i];
     }
@@ -41,22 +39,24 @@ export function sequentialLogit({ scores, data, longestQuery }: Workspace): Quer
   const odds = new Float64Array(longestQuery);
   const unplaced = new Float64Array(longestQuery);
   return (first, size, { gradient, hessian }, at) => {
-    exponentiate(scores, first, size, odds);
+    writeOdds(scores, first, size, odds);
     for (let i = size - 1, rest = 0; i >= 0; i--) unplaced[i] = rest += odds[i];
+    const lowest = label[first + size - 1];
     let exposure = 0;
     let squares = 0;
-    for (let from = 0, to = 0; from < size; from = to) {
-      const isChoice = label[first + from] > label[first + size - 1];
-      let chosen = 0;
-      for (; to < size && label[first + to] === label[first + from]; to++) {
-        if (isChoice) chosen -= gradient[at + to] = weight ? -weight[first + to] : -1;
+    for (let i = 0; i < size; i++) {
+      const own = label[first + i];
+      if (own > lowest && (i === 0 || own !== label[first + i - 1])) {
+        let chosen = weight ? weight[first + i] : 1;
+        for (let tied = first + i + 1; label[tied] === own; tied++)
+          chosen += weight ? weight[tied] : 1;
+        const share = 1 / unplaced[i];
+        exposure += chosen * share;
+        squares += chosen * share * share;
       }
-      exposure += chosen / unplaced[from];
-      squares += chosen / (unplaced[from] * unplaced[from]);
-      for (let i = from; i < to; i++) {
-        gradient[at + i] += odds[i] * exposure;
-        hessian[at + i] = Math.max(0, odds[i] * (exposure - odds[i] * squares));
-      }
+      const curvature = odds[i] * (exposure - odds[i] * squares);
+      gradient[at + i] = odds[i] * exposure - (own === lowest ? 0 : weight ? weight[first + i] : 1);
+      hessian[at + i] = curvature > 0 ? curvature : 0;
     }
   };
 }
