@@ -27,15 +27,20 @@ function strideFor({ state }: Estimation, searches: number): number {
   return Math.max(1, Math.floor(clicked / searches));
 }
 
-/** Adds nodes in each direction until more would change little, on a trial sample. */
+/**
+ * Adds nodes in each direction until more would change little, on a trial sample.
+ * @param slack multiplies the tolerance
+ */
 async function refineRule(
   estimation: Estimation,
   values: Float64Array,
   least: number[],
   centre: number[],
+  slack: number,
 ): Promise<number[]> {
   const structure = toStructure(estimation.layout, values) as Float64Array;
   const stride = strideFor(estimation, TRIAL_SEARCHES);
+  const tolerance = slack * ruleTolerance(estimation.state.conditions.length);
   const tried = new Map<string, Float64Array>();
   async function likelihoods(nodes: number[]): Promise<Float64Array> {
     if (!tried.has(String(nodes))) {
@@ -61,7 +66,7 @@ async function refineRule(
       const coarse = await likelihoods(along((nodes[dimension] = NODE_LADDER[rung])));
       const fine = await likelihoods(along(NODE_LADDER[rung + 2]));
       const squares = coarse.reduce((total, x, i) => total + (x - fine[i]) ** 2, 0);
-      if (squares < ruleTolerance(estimation.state.conditions.length) ** 2 * coarse.length) break;
+      if (squares < tolerance ** 2 * coarse.length) break;
     }
   }
   return nodes;
@@ -154,22 +159,29 @@ export async function maximise(
 
   let rule: Integration =
     stated ?? (isSymmetric ? { nodes: everyTaste(2) } : { draws: DEFAULT_DRAWS });
+  const isRefined = !stated && isSymmetric;
+  const hasMiddleStage = stride > 3 && !isWarm;
+  if (hasMiddleStage) {
+    // A part of the log needs a coarser rule, and brings the values near enough to choose the last one.
+    const part = Math.floor(stride / 2);
+    const integration = isRefined
+      ? { nodes: await refineRule(estimation, values, everyTaste(2), centre(), 4) }
+      : rule;
+    await climb({ integration, depth: ROUGH, stride: part }, { gain: 1, steps: 10 });
+  }
   let optimum: Optimum | undefined;
   for (let round = 0; round < 5; round++) {
     const before = JSON.stringify(rule);
-    if (!stated && "nodes" in rule)
-      rule = { nodes: await refineRule(estimation, values, rule.nodes, centre()) };
+    // After the middle stage, a rule that is only just too coarse is not worth passing over the log again.
+    const slack = hasMiddleStage && round > 0 ? 1.5 : 1;
+    if (isRefined && "nodes" in rule)
+      rule = { nodes: await refineRule(estimation, values, rule.nodes, centre(), slack) };
     const hasDrifted = optimum?.pass.integration.centre?.some(
       (x, r) => Math.abs(x - centre()[r]) > 0.5,
     );
     const isSettled = !hasTurned && !hasDrifted && before === JSON.stringify(rule);
     if (optimum && isSettled && (optimum.converged || round > 1)) break;
-    if (round === 0 && stride > 3 && !isWarm) {
-      await climb(
-        { integration: rule, depth: ROUGH, stride: Math.floor(stride / 2) },
-        { gain: 0.3, steps: 10 },
-      );
-    }
+
     // The first round is short, since the rule may have to change on the way.
     const steps = round === 0 && isSymmetric ? 6 : undefined;
     optimum = await climb({ integration: rule, depth: MIXED, stride: 1 }, { gain: 5e-3, steps });
