@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { guessColumns, termOf } from "../src/models/columns";
-import { readLog } from "../src/models/log";
+import { describeLog, fitLog, readLog } from "../src/models/log";
 import { solveTown } from "../src/models/market";
+import { sampleLog } from "../src/models/sample";
 import { REFERENCE } from "../src/models/settings";
 import { latestOnly } from "../src/page/latest";
 
@@ -41,6 +42,18 @@ describe("columns", () => {
     const columns = { area: ["north", "south"], stars: Float64Array.of(3, NaN) };
     expect(termOf(columns, "area")).toMatchObject({ categorical: true, missing: false });
     expect(termOf(columns, "stars")).toMatchObject({ categorical: false, missing: true });
+  });
+
+  test("a feature with a gap is kept, and one spoilt by text is named", async () => {
+    const lines = sampleLog()
+      .csv.split("\n")
+      .slice(0, 1 + 8 * 200);
+    lines[1] = lines[1].split(",").toSpliced(5, 2, "NA", "about 1").join();
+    const log = await readLog(new Blob([lines.join("\n")]));
+    const { roles, features } = describeLog(log);
+    expect(features).toEqual(["stars"]);
+    const { warnings } = await fitLog(log, { roles, features, priceLimits: [null, null] });
+    expect(warnings).toContain('Column "match" holds text, and is left out.');
   });
 
   test("a file past the limit is refused unread", async () => {

@@ -31,6 +31,15 @@ const MOST_LEVELS = 30;
 const plain = (name: string): string => name.toLowerCase().replaceAll(/[^a-z0-9]/g, "");
 const isNumeric = (column: Column): column is Float64Array => column instanceof Float64Array;
 
+function soundsLikeFeature(name: string): boolean {
+  return FEATURE_NAME.test(plain(name)) && !NO_FEATURE_NAME.test(plain(name));
+}
+
+/** Columns that would have been guessed as features, but for some text in them. */
+export function textFeatures(table: Table): string[] {
+  return Object.keys(table).filter((name) => soundsLikeFeature(name) && !isNumeric(table[name]));
+}
+
 function couldBeFeature(column: Column): boolean {
   const levels = new Set<unknown>();
   for (let row = 0; row < column.length && levels.size <= MOST_LEVELS; row++) {
@@ -48,11 +57,7 @@ export function guessColumns(table: Table): Guess {
     ]),
   ) as Roles;
   const candidates = names.filter((name) => couldBeFeature(table[name]));
-  const features = candidates.filter((name) => {
-    const column = table[name];
-    const isNamedSo = FEATURE_NAME.test(plain(name)) && !NO_FEATURE_NAME.test(plain(name));
-    return isNamedSo && isNumeric(column) && !column.some(Number.isNaN);
-  });
+  const features = candidates.filter((name) => soundsLikeFeature(name) && isNumeric(table[name]));
   return { roles, candidates, features: features.slice(0, MOST_GUESSED_FEATURES) };
 }
 

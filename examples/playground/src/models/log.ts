@@ -8,7 +8,7 @@ import {
   type SlotFit,
   type SummaryRow,
 } from "@twosided/search-demand";
-import { guessColumns, termOf, type Guess, type Roles } from "./columns";
+import { guessColumns, termOf, textFeatures, type Guess, type Roles } from "./columns";
 
 export interface OpenedLog extends Guess {
   columns: string[];
@@ -62,6 +62,9 @@ export async function fitLog(
   }
   const [lowest, highest] = priceLimits;
   const hasLimits = lowest !== null || highest !== null;
+  if (hasLimits && roles.price === null) {
+    throw new TwosidedError("invalid-option", "Price limits need a price column.");
+  }
   const fit = await fitSearchDemand(table, {
     ...options,
     ...roles,
@@ -70,7 +73,15 @@ export async function fitLog(
     searchCost: { knots: [], firstSlot: false },
     ...(hasLimits && roles.price && { range: { [roles.price]: [lowest, highest] } }),
   });
-  const { searches, setAside, warnings } = fit.diagnostics;
+  const { searches, setAside } = fit.diagnostics;
+  const warnings = [
+    ...(roles.price === null ? ["No column is chosen as the price, so the model has none."] : []),
+    ...(roles.slot === null ? ["No column is chosen as the position, so the model has none."] : []),
+    ...textFeatures(table)
+      .filter((name) => !features.includes(name))
+      .map((name) => `Column "${name}" holds text, and is left out.`),
+    ...fit.diagnostics.warnings,
+  ];
   if (!fit.converged) return { searches, setAside, warnings, estimates: null };
   const terms = fit.summary();
   const estimates = {
