@@ -45,9 +45,7 @@ describe("columns", () => {
   });
 
   test("a feature with a gap is kept, and one spoilt by text is named", async () => {
-    const lines = sampleLog()
-      .csv.split("\n")
-      .slice(0, 1 + 8 * 200);
+    const lines = sampleLog(200).csv.split("\n");
     lines[1] = lines[1].split(",").toSpliced(5, 2, "NA", "about 1").join();
     const log = await readLog(new Blob([lines.join("\n")]));
     const { roles, features } = describeLog(log);

@@ -2,12 +2,10 @@ import { Random } from "@twosided/core-math";
 import { formatTable } from "@twosided/report";
 import { COEFFICIENTS, HOTELS, LISTINGS, searchModel, VISITORS } from "./town";
 
-const SEARCHES = 4000;
-
 /** The town's visitors of average thrift, shown its hotels in random order at random prices. */
-export function sampleLog(): { csv: string; truth: Record<string, number> } {
+export function sampleLog(searches = 4000): { csv: string; truth: Record<string, number> } {
   const random = Random.fromSeed(1, "sample");
-  const lists = Array.from({ length: SEARCHES }, (_, search) => {
+  const lists = Array.from({ length: searches }, (_, search) => {
     const visitor = random.integer(VISITORS.length);
     const shown = random.shuffle(LISTINGS.filter((listing) => listing.search === visitor));
     return shown.map((listing, index) => ({
