@@ -53,7 +53,7 @@ export default [
     command: example("private-pricing", ({ size }) => [
       "--customers",
       size,
-      "--runs",
+      "--replicates",
       1,
       "--trials",
       20,
@@ -64,6 +64,6 @@ export default [
     title: "The multi-purchase example: two runs",
     unit: "rounds",
     sizes: [100, 500, 5000],
-    command: example("multi-purchase", ({ size }) => ["--rounds", size, "--runs", 2]),
+    command: example("multi-purchase", ({ size }) => ["--rounds", size, "--replicates", 2]),
   },
 ];

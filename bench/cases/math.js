@@ -1,4 +1,4 @@
-import { groupRows, leastSquares, minimize, Random } from "@twosided/core-math";
+import { groupRows, leastSquares, minimise, Random } from "@twosided/core-math";
 import { r, sameNumbers } from "../harness/peers.js";
 import { CONTROLS, INSTRUMENTS, regressionRows } from "../inputs/regression.js";
 
@@ -61,13 +61,13 @@ export default [
       },
   },
   {
-    name: "math/minimize",
-    title: "`minimize`: Rosenbrock's function",
+    name: "math/minimise",
+    title: "`minimise`: Rosenbrock's function",
     unit: "parameters",
     sizes: [2, 10, 100],
     prepare:
       ({ size }) =>
       () =>
-        minimize(rosenbrock, new Float64Array(size).fill(-1)),
+        minimise(rosenbrock, new Float64Array(size).fill(-1)),
   },
 ];

@@ -56,7 +56,7 @@ export default [
   },
   {
     name: "platform/slots",
-    title: "`fitSlotCoefficients`, then `sampleRankings` once",
+    title: "`fitSlotCoefficients`, then `sampleSlots` once",
     ...lists,
     prepare({ load }) {
       const log = load("log");
@@ -66,7 +66,7 @@ export default [
           slot: "slot",
         });
         const slotCoefficients = slots.map(({ estimate }) => estimate);
-        return ranking.sampleRankings(log, log.truth, { query: "query", slotCoefficients });
+        return ranking.sampleSlots(log, log.truth, { query: "query", slotCoefficients });
       };
     },
   },

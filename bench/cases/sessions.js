@@ -6,7 +6,7 @@ const simulate = (count) => sessions.simulateSessions({ sessions: count });
 /** A recommender, and `count` sessions that come after all it has learnt. */
 async function trained(count) {
   const recommender = await sessions.fitSessionRecommender(simulate(150), {
-    models: ["lambdamart"],
+    models: ["lambdaMart"],
   });
   const later = sessions.simulateSessions({ sessions: count, batch: 1 });
   later.timestamp = later.timestamp.map((time) => time + 30 * 86_400);
@@ -27,7 +27,7 @@ export default [
     name: "sessions/fit-trees",
     title: "`fitSessionRecommender`: LambdaMART",
     threads: true,
-    ...fitting(["lambdamart"]),
+    ...fitting(["lambdaMart"]),
   },
   { name: "sessions/fit-cnn", title: "`fitSessionRecommender`: the CNN", ...fitting(["cnn"]) },
   {

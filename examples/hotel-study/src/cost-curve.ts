@@ -75,7 +75,7 @@ function hasOwnCurve({ byClass, pooled }: CostTable, costClass: string): boolean
   return (["linear", "quadratic"] as const).some(
     (term) =>
       Math.abs(Number(own[term]) - Number(shared[term])) >
-      DISTINCT_ERRORS * Number(own[`${term}Error`]),
+      DISTINCT_ERRORS * Number(own[`${term}StdError`]),
   );
 }
 

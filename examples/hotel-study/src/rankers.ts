@@ -110,7 +110,7 @@ export async function trainRankers(
     const options = {
       ...{ ...RELEVANCE, features: namesOf(features), monotone: priceConstraints(features) },
       ...{ ...rankerSettings(searches.length), folds: FOLDS, seed },
-      ...(!sample.isRandom && { position: "slot" }),
+      ...(!sample.isRandom && { slot: "slot" }),
     };
     return { table, options };
   });

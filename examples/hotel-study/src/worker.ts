@@ -1,5 +1,5 @@
 import { serveTasks } from "@twosided/core-math";
-import { rankerBuilders } from "@twosided/learning-to-rank";
+import { learningToRankModels } from "@twosided/learning-to-rank";
 import { searchDemandModels } from "@twosided/search-demand";
 import { welfareModels, welfareTasks } from "@twosided/welfare";
 import { designBuilders } from "./config/portable-design";
@@ -14,7 +14,7 @@ void serveTasks(
   {
     ...welfareModels,
     ...searchDemandModels,
-    ...rankerBuilders,
+    ...learningToRankModels,
     ...designBuilders,
   },
 );

@@ -8,7 +8,7 @@ import { DAILY_CONSUMERS } from "./season";
 import { DELTA, MARKUP_LIMITS } from "./sellers";
 import type { Study } from "./study";
 
-const INTERVAL = { low: "lower", high: "upper" };
+const INTERVAL = { lower: "lower", upper: "upper" };
 
 function privacyLabel(epsilon?: number | null): string {
   return epsilon ? `ε = ${epsilon}` : "no privacy";

@@ -21,12 +21,12 @@ program
   .description("Plots the regret of each ranking learner.")
   .argument("[file]", "an Expedia log, which adds a shop fitted to its clicks")
   .option("--rounds <count>", "consumers in a run", count, 100_000)
-  .option("--runs <count>", "runs of each learner", count, 5)
+  .option("--replicates <count>", "runs of each learner", count, 5)
   .option("--out <dir>", "where to write", "out/multi-purchase");
 addPlacementFlags(program).parse();
 
-type Flags = Placement & { rounds: number; runs: number; out: string };
-const { rounds, runs, out, checkpoints = out, ...placement } = program.opts<Flags>();
+type Flags = Placement & { rounds: number; replicates: number; out: string };
+const { rounds, replicates, out, checkpoints = out, ...placement } = program.opts<Flags>();
 const [file] = program.args;
 try {
   // A folder that cannot be made should fail before the simulations do their work.
@@ -36,15 +36,15 @@ try {
     checkpoints: checkpoints && fromCaller(checkpoints),
     workerModule: new URL("worker.js", import.meta.url),
     code: import.meta.url,
-    run: { study: "multi-purchase", file, rounds, runs },
+    run: { study: "multi-purchase", file, rounds, replicates },
     onResumed: (jobs: number) => console.error(`Reused ${jobs} runs of an earlier attempt`),
   };
   await withRun(run, async ({ executor }) => {
     const expedia = file ? await expediaShop(await readExpedia(fromCaller(file))) : undefined;
     const shops = [...syntheticShops(), ...(expedia ? [expedia.shop] : [])];
     console.error(`Simulating ${shops.length} shops`);
-    const regret = await compareLearners(shops, { rounds, runs, executor });
-    const results = { rounds, runs, regret, fit: expedia?.fit };
+    const regret = await compareLearners(shops, { rounds, replicates, executor });
+    const results = { rounds, replicates, regret, fit: expedia?.fit };
     await writeOutputs(fromCaller(out), {
       "report.html": renderResults(results),
       "results.json": JSON.stringify(results, null, 2),

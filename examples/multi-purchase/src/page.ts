@@ -4,7 +4,7 @@ import type { RegretRow } from "./study";
 
 export interface Results {
   rounds: number;
-  runs: number;
+  replicates: number;
   regret: RegretRow[];
   fit?: PurchaseFit;
 }
@@ -12,7 +12,7 @@ export interface Results {
 function regretSection(heading: string, { regret, rounds }: Results): Section {
   const rows = regret.filter(({ shop }) => shop === heading);
   const axes = { x: "round", y: "regret", xLabel: "Consumers", yLabel: "Cumulative regret" };
-  const columns = ["learner", "regret", "low", "high"].map((key) => ({ key, digits: 1 }));
+  const columns = ["learner", "regret", "lower", "upper"].map((key) => ({ key, digits: 1 }));
   return {
     heading,
     blocks: [
@@ -21,8 +21,8 @@ function regretSection(heading: string, { regret, rounds }: Results): Section {
         kind: "line",
         ...axes,
         series: "learner",
-        low: "low",
-        high: "high",
+        lower: "lower",
+        upper: "upper",
         logY: true,
       },
       { table: rows.filter(({ round }) => round === rounds), columns },
@@ -31,9 +31,9 @@ function regretSection(heading: string, { regret, rounds }: Results): Section {
 }
 
 export function renderResults(results: Results): string {
-  const { rounds, runs, regret, fit } = results;
+  const { rounds, replicates, regret, fit } = results;
   const method = [
-    `Regret is the expected revenue lost to the best list, summed over ${rounds.toLocaleString("en")} consumers. Lines are means of ${runs} runs, and bands are two standard errors on the log scale.`,
+    `Regret is the expected revenue lost to the best list, summed over ${rounds.toLocaleString("en")} consumers. Lines are means of ${replicates} runs, and bands are two standard errors on the log scale.`,
     "adaptiveRanking has nothing to tune. Each other learner has the best of three values of its main setting, chosen on two other seeds.",
   ];
   const shops = [...new Set(regret.map(({ shop }) => shop))];

@@ -43,8 +43,8 @@ export interface RegretRow {
   learner: string;
   round: number;
   regret: number;
-  low: number;
-  high: number;
+  lower: number;
+  upper: number;
 }
 
 interface Trial {
@@ -59,15 +59,15 @@ export const regretTask = replicateTask("multi-purchase/regret", (trial: Trial, 
   const { learner, candidate, rounds } = trial;
   const { known, truth, drawContext } = openShop(trial.shop);
   const steps = Array.from({ length: POINTS }, (_, i) => (i + 1) / POINTS);
-  const checkpoints = steps.map((share) => Math.ceil(rounds * share ** 2));
+  const reportAt = steps.map((share) => Math.ceil(rounds * share ** 2));
   const ranker = learners[learner][candidate]({ ...known, horizon: rounds });
-  return simulateRegret(ranker, truth, { rounds, checkpoints, drawContext, seed });
+  return simulateRegret(ranker, truth, { rounds, reportAt, drawContext, seed });
 });
 
 /** Tunes a learner on seeds of its own, then follows its mean regret over fresh runs. */
 async function followLearner(
   trial: Omit<Trial, "candidate">,
-  runs: number,
+  replicates: number,
   executor: Executor,
 ): Promise<RegretRow[]> {
   const tryOut = async (_: Open, candidate: number): Promise<number> => {
@@ -77,14 +77,23 @@ async function followLearner(
   const candidates = learners[trial.learner];
   const regrets = candidates.length > 1 ? await Promise.all(candidates.map(tryOut)) : [0];
   const tuned = { ...trial, candidate: regrets.indexOf(Math.min(...regrets)) };
-  const paths = await runReplicates(regretTask, tuned, { replicates: runs, executor });
+  const paths = await runReplicates(regretTask, tuned, { replicates, executor });
   return paths[0].map(({ round }, i) => {
     const values = paths.map((path) => path[i].regret);
     const regret = mean(values);
     // Two standard errors on the log scale, since regret is positive and skewed.
-    const factor = Math.exp((2 * standardDeviation(values)) / (Math.sqrt(runs) * regret) || 0);
+    const factor = Math.exp(
+      (2 * standardDeviation(values)) / (Math.sqrt(replicates) * regret) || 0,
+    );
     const { shop, learner } = trial;
-    return { shop: shop.name, learner, round, regret, low: regret / factor, high: regret * factor };
+    return {
+      shop: shop.name,
+      learner,
+      round,
+      regret,
+      lower: regret / factor,
+      upper: regret * factor,
+    };
   });
 }
 
@@ -93,13 +102,13 @@ export async function compareLearners(
   shops: Shop[],
   {
     rounds,
-    runs,
+    replicates,
     executor = inlineExecutor,
-  }: { rounds: number; runs: number; executor?: Executor },
+  }: { rounds: number; replicates: number; executor?: Executor },
 ): Promise<RegretRow[]> {
   const rows = shops.flatMap((shop) =>
     Object.keys(learners).map((learner) =>
-      followLearner({ shop, learner, rounds }, runs, executor),
+      followLearner({ shop, learner, rounds }, replicates, executor),
     ),
   );
   return (await Promise.all(rows)).flat();

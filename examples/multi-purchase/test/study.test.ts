@@ -5,11 +5,13 @@ import { compareLearners } from "../src/study";
 
 it("follows six learners, whose regret grows and varies from run to run", async () => {
   const shops = syntheticShops();
-  const regret = await compareLearners([shops[0], shops.at(-1)], { rounds: 300, runs: 3 });
+  const regret = await compareLearners([shops[0], shops.at(-1)], { rounds: 300, replicates: 3 });
   expect(regret.filter(({ round }) => round === 300)).toHaveLength(12);
   regret.forEach((row, i) => {
-    if (row.round === 300) expect(row.high / row.low).toBeGreaterThan(1.001);
+    if (row.round === 300) expect(row.upper / row.lower).toBeGreaterThan(1.001);
     if (row.round > 1) expect(row.regret).toBeGreaterThanOrEqual(regret[i - 1].regret);
   });
-  expect(renderResults({ rounds: 300, runs: 3, regret })).toContain("50 products, contextual");
+  expect(renderResults({ rounds: 300, replicates: 3, regret })).toContain(
+    "50 products, contextual",
+  );
 });

@@ -16,7 +16,7 @@ const command = new Command("private-pricing")
   .option("--features <columns>", "other numeric columns, separated by commas", list)
   .option("--customer <column>", "whose row it is, if anyone has several")
   .option("--customers <count>", "how many to simulate (default: 30000)", Number)
-  .option("--runs <count>", "of each policy (default: 2)", Number)
+  .option("--replicates <count>", "of each policy (default: 2)", Number)
   .option("--trials <count>", "for each audit (default: 400)", Number)
   .option("--seed <integer>", "(default: 1)", Number)
   .option("--out <folder>", "where the files go", "out/private-pricing");

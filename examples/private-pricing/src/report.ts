@@ -9,7 +9,7 @@ function finalRegret({ regret, options }: Study): RegretRow[] {
 }
 
 function regretSection(study: Study): Section {
-  const { customers, runs, sales } = study.options;
+  const { customers, replicates, sales } = study.options;
   const final = finalRegret(study);
   const epsilons = [...new Set(final.flatMap(({ epsilon }) => epsilon ?? []))];
   const lines = {
@@ -23,7 +23,7 @@ function regretSection(study: Study): Section {
   return {
     heading: "What privacy costs",
     blocks: [
-      `Regret is the expected revenue lost against the best price for each customer; each line is a mean over runs (${runs}). ${sales ? "Demand is fitted to the sales file, and prices stay within its range." : "Demand is simulated: a customer buys with probability logistic(2 + 1.5x + y − (6 − 2x)p)."}`,
+      `Regret is the expected revenue lost against the best price for each customer; each line is a mean over runs (${replicates}). ${sales ? "Demand is fitted to the sales file, and prices stay within its range." : "Demand is simulated: a customer buys with probability logistic(2 + 1.5x + y − (6 − 2x)p)."}`,
       {
         ...lines,
         chart: study.regret.filter(

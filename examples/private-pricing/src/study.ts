@@ -14,7 +14,7 @@ import { measureRegret, type RegretRow } from "./regret";
 
 const schema = z.strictObject({
   customers: z.int().min(100).max(1e7).default(30_000),
-  runs: z.int().min(1).max(1000).default(2),
+  replicates: z.int().min(1).max(1000).default(2),
   trials: z.int().min(20).default(400),
   seed: seedOption.pipe(z.int().min(0).max(1e9)),
   sales: z.string().optional(),
@@ -55,10 +55,10 @@ export async function runStudy(
   executor: Executor = inlineExecutor,
 ): Promise<Study> {
   const options = parseOptions("private-pricing", schema, given);
-  const { customers, runs, trials, seed } = options;
+  const { customers, replicates, trials, seed } = options;
   const { demand, fits } = await chooseMarket(options);
   const [regret, [fairness], audits] = await Promise.all([
-    measureRegret({ demand, customers }, { replicates: runs, seed, executor }),
+    measureRegret({ demand, customers }, { replicates, seed, executor }),
     executor.map(fairnessTask, [{ customers, seed }]),
     auditPolicies(trials, seed, executor),
   ]);

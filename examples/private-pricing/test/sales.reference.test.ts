@@ -10,7 +10,7 @@ test("on cracker purchases the default beats objective perturbation, and the aud
     features: ["feat.nabisco"],
     customer: "id",
     customers: 20_000,
-    runs: 1,
+    replicates: 1,
   });
   const final = (name) =>
     regret.findLast(({ policy, epsilon }) => policy === name && epsilon === 1).regret;

@@ -5,7 +5,7 @@ import { renderReport } from "../src/report";
 import { runStudy } from "../src/study";
 
 test("a small study compares every policy, and tighter limits cost more", async () => {
-  const study = await runStudy({ customers: 200, runs: 1, trials: 20 });
+  const study = await runStudy({ customers: 200, replicates: 1, trials: 20 });
   expect(new Set(study.regret.map(({ policy }) => policy)).size).toBe(6);
   const costs = study.costs
     .filter(({ kind }) => kind.startsWith("Demand"))

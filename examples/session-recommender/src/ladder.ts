@@ -67,7 +67,7 @@ export async function climbLadder(options: LadderOptions): Promise<Ladder> {
   // Without answers to a test file, the end of the log stands in for it.
   const parts = test && truth ? { train: events, test } : splitByTime(events);
   const recommender = await fitSessionRecommender(parts.train, {
-    models: ["logistic", "decisionTree", "boostedTrees", "lambdamart", "cnn"],
+    models: ["logistic", "decisionTree", "boostedTrees", "lambdaMart", "cnn"],
     properties,
     seed,
     threads,

@@ -11,7 +11,7 @@ const RUNGS: Record<ModelName, [string, number?]> = {
   logistic: ["Logistic regression"],
   decisionTree: ["Decision tree"],
   boostedTrees: ["Boosted trees", 0.58],
-  lambdamart: ["LambdaMART"],
+  lambdaMart: ["LambdaMART"],
   cnn: ["CNN", 0.59],
   ensemble: ["Ensemble", 0.6],
 };
@@ -98,7 +98,7 @@ export function renderReport(ladder: Ladder): string {
   const gains = ladder.evaluation.differences
     .filter(({ model }) => model === "ensemble")
     .map((row) => ({ ...row, minus: RUNGS[row.minus][0] }));
-  const dots = { kind: "dot", low: "lower", high: "upper" } as const;
+  const dots = { kind: "dot", lower: "lower", upper: "upper" } as const;
   return renderPage({
     title: "The ladder of session recommenders",
     sections: [

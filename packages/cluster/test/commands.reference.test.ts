@@ -11,7 +11,7 @@ afterAll(async () => {
 });
 
 const SMALL = {
-  "multi-purchase": ["--rounds", 500, "--runs", 2],
+  "multi-purchase": ["--rounds", 500, "--replicates", 2],
   "private-pricing": ["--customers", 300, "--trials", 20],
 };
 

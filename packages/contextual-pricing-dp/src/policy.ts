@@ -58,7 +58,7 @@ export interface PricingPolicy<Context> {
   readonly privacy: PrivacyReport | null;
   readonly provenance: Provenance;
   toJSON(): PublishedPolicy;
-  /** For `resumePricing`. Store it as you would the customers' data. */
+  /** For `loadPricing`. Store it as you would the customers' data. */
   secretState(): SealedState;
 }
 

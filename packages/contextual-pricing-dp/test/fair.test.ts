@@ -1,6 +1,6 @@
 import { dot, logistic, Random, sum } from "@twosided/core-math";
 import { expect, test } from "vitest";
-import { fairPricing, resumeFairPricing, simulatePricing, solveFairPrices } from "../src";
+import { fairPricing, loadFairPricing, simulatePricing, solveFairPrices } from "../src";
 
 const means = { logistic, poisson: Math.exp, linear: (index) => Math.max(0, index) };
 
@@ -181,7 +181,7 @@ test.each(["ucb", "thompson"])(
     expect(Math.max(...gaps.map(({ demandGap }) => demandGap))).toBeGreaterThan(0.08);
     expect(Math.abs(gaps.at(-1).demandGap - 0.05)).toBeLessThan(0.025);
     expect(gaps.at(-1).revenue / best.revenue).toBeCloseTo(1, 1);
-    const copy = resumeFairPricing(JSON.stringify(policy.secretState()), {
+    const copy = loadFairPricing(JSON.stringify(policy.secretState()), {
       features: shared.features,
     });
     expect([copy.quote(1), copy.incurredGaps()]).toEqual([policy.quote(1), policy.incurredGaps()]);

@@ -8,8 +8,8 @@ import {
   optimisticPricing,
   perturbedMlePricing,
   privatePricing,
-  resumeLocalCustomer,
-  resumeLocalSeller,
+  loadLocalCustomer,
+  loadLocalSeller,
   simulatePricing,
   thompsonPricing,
 } from "../src";
@@ -141,7 +141,7 @@ test("a seller and customers learn through JSON alone, and each customer reports
       return { id: 0, price: visit.price };
     },
     observe({ demand }) {
-      if (seed % 500 === 1) seller = resumeLocalSeller(JSON.stringify(seller));
+      if (seed % 500 === 1) seller = loadLocalSeller(JSON.stringify(seller));
       report = wire(device.report({ ...visit, demand }, wire(seller.broadcast())));
       expect([seller.receive(report), seller.receive(report)]).toEqual([true, false]);
     },
@@ -149,7 +149,7 @@ test("a seller and customers learn through JSON alone, and each customer reports
   simulatePricing(policy, truth, { customers: 2000 });
   // From 0, with a standard error of about a fifth of the truth.
   expect(Math.abs(seller.estimate[1] / truth.theta[1] - 1)).toBeLessThan(0.5);
-  const resumed = resumeLocalCustomer(wire(device.secretState()), { features });
+  const resumed = loadLocalCustomer(wire(device.secretState()), { features });
   expect(resumed.report({ context: [0.1], price: 0.2, demand: 1 }, seller.broadcast())).toEqual(
     report,
   );

@@ -1,10 +1,10 @@
 import { inspect } from "node:util";
 import { describe, expect, test } from "vitest";
-import { gaussianEpsilon, gaussianSigma, privatePricing, resumePricing } from "../src";
+import { gaussianEpsilon, gaussianSigma, privatePricing, loadPricing } from "../src";
 import { budget, market, privatePolicies, serve, starters, visitors } from "./setup";
 
 const { features } = market.model;
-const restore = (policy) => resumePricing(JSON.stringify(policy.secretState()), { features });
+const restore = (policy) => loadPricing(JSON.stringify(policy.secretState()), { features });
 
 describe.each(starters)("%s", (name, start) => {
   test("refuses bad input before any state changes", () => {
@@ -110,7 +110,7 @@ describe.each(starters.filter(([name]) => name in privatePolicies))("%s, private
     const { key } = JSON.parse(policy.secretState().state);
     const shown = JSON.stringify(policy) + inspect(policy, { depth: 9, showHidden: true });
     expect(shown).not.toMatch(new RegExp(`alice|${key}`));
-    expect(() => resumePricing(policy.toJSON(), { features })).toThrow(/not a saved/);
+    expect(() => loadPricing(policy.toJSON(), { features })).toThrow(/not a saved/);
   });
 });
 
@@ -168,14 +168,12 @@ describe("privatePricing", () => {
   test("a damaged state, or a change of budget on resuming, is refused", () => {
     const saved = start().secretState();
     expect(() =>
-      resumePricing(
+      loadPricing(
         { ...saved, state: saved.state.replace('"epsilon":20', '"epsilon":99') },
         { features },
       ),
     ).toThrow(/damaged/);
-    expect(() => resumePricing(saved, { features, epsilon: 99 })).toThrow(
-      /unknown option "epsilon"/,
-    );
+    expect(() => loadPricing(saved, { features, epsilon: 99 })).toThrow(/unknown option "epsilon"/);
   });
 
   test("bounds that are missing or do not fit are named", () => {

@@ -42,8 +42,8 @@ export {
   submatrix,
 } from "./matrices";
 export { meanInterval } from "./mean-interval";
-export { minimize } from "./minimize";
-export type { Evaluation, MinimizeOptions, Minimum, Objective } from "./minimize";
+export { minimise } from "./minimise";
+export type { Evaluation, MinimiseOptions, Minimum, Objective } from "./minimise";
 export {
   functionOption,
   idOption,

@@ -14,7 +14,7 @@ export { relativeFeatures } from "./features/relative";
 export type { RelativeFeatureOptions } from "./features/relative";
 export { loadTargetRates, TargetRates, targetRates } from "./features/target-rates";
 export type { TargetRateOptions } from "./features/target-rates";
-export { curveRanker, rankerBuilders } from "./market/curve-ranker";
+export { curveRanker, learningToRankModels } from "./market/curve-ranker";
 export type { CurveRankerOptions } from "./market/curve-ranker";
 export { linearCurves, logPriceSlopes } from "./market/curves";
 export type { ScoreCurves } from "./market/curves";
@@ -34,8 +34,8 @@ export { loadPlatformModel, PlatformModel } from "./platform/model";
 export type { LinearTerm, PlatformFit } from "./platform/model";
 export { platformQuality } from "./platform/quality";
 export type { PlatformQualityOptions } from "./platform/quality";
-export { sampleRankings } from "./platform/sample";
-export type { SamplingOptions } from "./platform/sample";
+export { sampleSlots } from "./platform/sample";
+export type { SampleSlotsOptions } from "./platform/sample";
 export { fitSequentialLogit, fitSlotCoefficients } from "./platform/sequential-logit";
 export type {
   SequentialLogitFit,

@@ -7,7 +7,7 @@ import {
   linearCurves,
   logPriceSlopes,
   priceResponses,
-  rankerBuilders,
+  learningToRankModels,
 } from "../src/index";
 import { addJumps, GRID } from "../src/market/jumps";
 import { readInputs } from "../src/model/inputs";
@@ -54,7 +54,7 @@ test("a ranker starts from the model's scores, falls with price for ever, and ha
     }
   }
   const { kind, state } = structuredClone(ranker.toPortable());
-  expect(rankerBuilders[kind](state).scores(log.price)).toEqual(at(1));
+  expect(learningToRankModels[kind](state).scores(log.price)).toEqual(at(1));
 });
 
 test("the jumps add up to the change in the prediction from the lowest price to the highest", async () => {

@@ -6,7 +6,7 @@ import {
   fitSlotCoefficients,
   loadPlatformModel,
   platformQuality,
-  sampleRankings,
+  sampleSlots,
 } from "../src/index";
 import { simulateGradedLog, simulatePlatformLog } from "./simulate.js";
 import { permutations } from "./support.js";
@@ -18,7 +18,7 @@ test("sampled rankings come as often as the sequential logit says", () => {
     [0.5, -0.3, 1.2, 0],
     [2, 0.5],
   ];
-  const draws = sampleRankings({ query: [1, 1, 1, 1] }, scores, {
+  const draws = sampleSlots({ query: [1, 1, 1, 1] }, scores, {
     query: "query",
     slotCoefficients,
     draws: 10_000,
@@ -40,7 +40,7 @@ test("slot coefficients miss the truth by as much as their standard errors say",
   const log = simulateGradedLog({ queries: 300, size: 6 });
   const slotCoefficients = [2, 1.5, 1, 0.5, 0.2];
   const errors = [];
-  for (const slot of sampleRankings(log, log.a, { query: "query", slotCoefficients, draws: 40 })) {
+  for (const slot of sampleSlots(log, log.a, { query: "query", slotCoefficients, draws: 40 })) {
     const { slots } = await fitSlotCoefficients({ ...log, slot }, log.a, ROLES);
     errors.push(...slots.map((row, n) => (row.estimate - slotCoefficients[n]) / row.stdError));
   }

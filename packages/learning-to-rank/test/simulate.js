@@ -130,7 +130,7 @@ export async function compareCorrections(fitLambdaMart, evaluateRanking, { queri
     }).ndcg;
   };
   const biased = await measure({ label: "click" });
-  const corrected = await measure({ label: "click", position: "position" });
+  const corrected = await measure({ label: "click", slot: "position" });
   const fair = await measure({ label: "fairClick" });
   return { biased, corrected, fair, gapClosed: (corrected - biased) / (fair - biased) };
 }

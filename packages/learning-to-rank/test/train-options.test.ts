@@ -122,7 +122,7 @@ test("shuffling changes nothing with weights, positions, categories and repeated
     features: ["level", "sparse"],
     categorical: ["sparse"],
     weight: "weight",
-    position: "position",
+    slot: "position",
   };
   const shuffled = takeRows(table, Random.fromSeed(1).shuffle([...log.a.keys()]));
   expect((await fitLambdaMart(shuffled, options)).toJSON()).toEqual(

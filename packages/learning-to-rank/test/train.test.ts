@@ -66,7 +66,7 @@ describe("fitLambdaMart", () => {
       trees: [510, 130, 170][models - 1],
       leaves: 3,
       querySample: 0.3,
-      position: "shown",
+      slot: "shown",
     };
     const one = await fitLambdaMart(large, { ...options, threads: 1 });
     expect((await fitLambdaMart(large, { ...options, threads: 2 })).toJSON()).toEqual(one.toJSON());

@@ -22,7 +22,7 @@ for (const [products, visits, viewed, logs] of [
   const cells = Object.entries(found).map(([name, pairs]) => {
     const bias = mean(pairs.map(([{ estimate }, truth]) => estimate - truth));
     const covered = pairs
-      .filter(([{ status }]) => status === "ok")
+      .filter(([{ status }]) => status === "estimated")
       .map(([{ estimate, stdError }, truth]) => Math.abs(estimate - truth) < 1.96 * stdError);
     return `${name}: bias ${bias.toFixed(4)}, coverage ${mean(covered).toFixed(3)}`;
   });

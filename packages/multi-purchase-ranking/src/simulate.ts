@@ -42,7 +42,7 @@ export function simulateConsumers(
 const regretSchema = z.strictObject({
   rounds: z.int().min(1),
   /** The rounds after which regret is reported. By default, the last alone. */
-  checkpoints: z.array(z.int().min(1)).optional(),
+  reportAt: z.array(z.int().min(1)).optional(),
   /** Draws a consumer's context. It is needed when the truth is a function of the context. */
   drawContext: functionOption<(random: Random) => ArrayLike<number>>().optional(),
   /** Feedback is handed over once this many consumers' worth has gathered. */
@@ -65,9 +65,9 @@ export function simulateRegret(
 ): { round: number; regret: number }[] {
   const parsed = parseOptions("simulateRegret", regretSchema, options);
   const { rounds, drawContext, batchSize, delay, seed } = parsed;
-  const checkpoints = new Set(parsed.checkpoints ?? [rounds]);
-  if ([...checkpoints].some((round) => round > rounds)) {
-    throw invalidData(`checkpoints must not exceed the ${rounds} rounds.`);
+  const reportAt = new Set(parsed.reportAt ?? [rounds]);
+  if ([...reportAt].some((round) => round > rounds)) {
+    throw invalidData(`"reportAt" must not exceed the ${rounds} rounds.`);
   }
   if (typeof truth === "function" && !drawContext) {
     throw invalidData('A model that depends on the context needs the option "drawContext".');
@@ -100,7 +100,7 @@ export function simulateRegret(
     if (round - delivered === batchSize + delay) {
       while (delivered < round - delay) learner.observe(waiting[delivered++ % (batchSize + delay)]);
     }
-    if (checkpoints.has(round)) rows.push({ round, regret });
+    if (reportAt.has(round)) rows.push({ round, regret });
   }
   return rows;
 }

@@ -89,7 +89,7 @@ describe("the offline model", () => {
 describe("regret matches the authors'", () => {
   it.each(read("regret").rows)("$method on $instance", (row) => {
     const model = modelOf(row.instance);
-    const options = { rounds: 100_000, checkpoints: [10_000, 100_000] };
+    const options = { rounds: 100_000, reportAt: [10_000, 100_000] };
     const paths = seeds(10).map((seed) =>
       ranking.simulateRegret(asAuthors(row, { revenues: model.revenues }), model, {
         ...options,
@@ -97,7 +97,7 @@ describe("regret matches the authors'", () => {
       }),
     );
     [row.regret1e4, row.regret1e5].forEach((theirs, i) => {
-      const label = `${row.method}, ${row.instance}, ${options.checkpoints[i]}`;
+      const label = `${row.method}, ${row.instance}, ${options.reportAt[i]}`;
       expectSameMean(
         label,
         paths.map((path) => path[i].regret),

@@ -26,8 +26,8 @@ const schema = z.strictObject({
   /** The key that gives the colour: a category, or in a heatmap the value, shaded around zero. */
   series: z.string().optional(),
   /** The keys of an interval's ends. */
-  low: z.string().optional(),
-  high: z.string().optional(),
+  lower: z.string().optional(),
+  upper: z.string().optional(),
   /** The key that splits the chart into panels, side by side. */
   panel: z.string().optional(),
   xLabel: z.string().optional(),
@@ -48,13 +48,24 @@ function distinct(rows: Row[], key: string): unknown[] {
   return [...new Set(rows.map((row) => row[key]))];
 }
 
-function lineMarks(rows: Row[], { x, y, series, low, high, panel: fx }: Settings): Plot.Markish[] {
+function lineMarks(
+  rows: Row[],
+  { x, y, series, lower, upper, panel: fx }: Settings,
+): Plot.Markish[] {
   const { Plot } = loadPlot();
   const colour = series ?? PALETTE[0];
   const isSparse = distinct(rows, x).length <= 12;
   return [
-    low && high
-      ? Plot.areaY(rows, { x, y1: low, y2: high, z: series, fx, fill: colour, fillOpacity: 0.15 })
+    lower && upper
+      ? Plot.areaY(rows, {
+          x,
+          y1: lower,
+          y2: upper,
+          z: series,
+          fx,
+          fill: colour,
+          fillOpacity: 0.15,
+        })
       : null,
     Plot.line(rows, { x, y, z: series, fx, stroke: colour, strokeWidth: 1.8 }),
     isSparse ? Plot.dot(rows, { x, y, fx, fill: colour, r: 2.5 }) : null,
@@ -69,7 +80,7 @@ function categoryMarks(
   band: number,
 ): Plot.Markish[] {
   const { Plot } = loadPlot();
-  const { kind, x, y, series, low, high, panel: fx } = settings;
+  const { kind, x, y, series, lower, upper, panel: fx } = settings;
   const groups = series
     ? distinct(rows, series).map((name) => rows.filter((row) => row[series] === name))
     : [rows];
@@ -94,8 +105,8 @@ function categoryMarks(
             strokeWidth: 0.92 * step,
           })
         : Plot.dot(group, { x, y, ...place, fill: colour, r: 3.5 }),
-      low && high
-        ? rule(group, low, high, {
+      lower && upper
+        ? rule(group, lower, upper, {
             ...place,
             stroke: kind === "bar" ? "#222" : colour,
             strokeWidth: 1.5,
@@ -131,9 +142,9 @@ function drawLegend(names: unknown[], width: number): { markup: string; height: 
 /** Draws tidy rows, and returns an SVG document. Categories and series keep the order of the rows. */
 export function drawChart(data: readonly object[], options: ChartOptions): string {
   const settings = parseOptions("drawChart", schema, options);
-  const { kind, x, y, series, low, high, panel, reference, width, height } = settings;
+  const { kind, x, y, series, lower, upper, panel, reference, width, height } = settings;
   const rows = data as Row[];
-  for (const key of [x, y, series, low, high, panel]) {
+  for (const key of [x, y, series, lower, upper, panel]) {
     if (key !== undefined && !rows.some((row) => key in row)) {
       throw new TwosidedError("missing-column", `drawChart: no row has the key "${key}".`);
     }

@@ -33,9 +33,9 @@ test("each class's curve is recovered, and a redundant instrument is listed", as
   for (const curve of fit.classes) {
     const [linear, quadratic] = TRUTH[curve.class as "low"];
     expect(curve.status).toBe("ok");
-    expect(curve.linearError).toBeLessThan(0.1);
-    expect(Math.abs(curve.linear - linear)).toBeLessThan(3 * curve.linearError);
-    expect(Math.abs(curve.quadratic - quadratic)).toBeLessThan(3 * curve.quadraticError);
+    expect(curve.linearStdError).toBeLessThan(0.1);
+    expect(Math.abs(curve.linear - linear)).toBeLessThan(3 * curve.linearStdError);
+    expect(Math.abs(curve.quadratic - quadratic)).toBeLessThan(3 * curve.quadraticStdError);
   }
   expect(fit.dropped).toEqual(["copy"]);
 });

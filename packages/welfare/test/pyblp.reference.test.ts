@@ -101,8 +101,8 @@ describe("two-stage least squares on the cars", async () => {
     );
 
   test.each([
-    [{ errors: "classical" }, expected.seClassical],
-    [{ errors: "classical", smallSample: false }, expected.pyblp.unadjusted],
+    [{ standardErrors: "classical" }, expected.seClassical],
+    [{ standardErrors: "classical", smallSample: false }, expected.pyblp.unadjusted],
     [{ smallSample: false }, expected.seHC0],
     [{}, expected.seHC1],
     [{ cluster: expected.cluster, smallSample: false }, expected.seClusterNoAdjust],
@@ -141,7 +141,7 @@ describe("two-stage least squares on the cars", async () => {
     const fit = await fitTwoStageLeastSquares(cars, {
       outcome: "y",
       exogenous: ["prices", ...exogenous],
-      errors: "classical",
+      standardErrors: "classical",
     });
     expectSame(column(fit, "estimate"), expected.ols.coef);
     expectSame(column(fit, "stdError"), expected.ols.se);

@@ -24,8 +24,8 @@ function costBlocks({ costs, truth, data: { words } }: StudyResults): Block[] {
         x: "costClass",
         y: "medianCost",
         series: "name",
-        low: "lowerQuartile",
-        high: "upperQuartile",
+        lower: "lowerQuartile",
+        upper: "upperQuartile",
       },
       ...{
         xLabel: words.class,

@@ -23,8 +23,8 @@ function surplusPoints(rows: WelfareRow[], source: string): object[] {
       ranker: RANKER_LABELS[ranker],
       pricing: PRICING_LABELS[pricing],
       change: 100 * ofRevenue(rows, pricing, consumerSurplusChange),
-      low: 100 * ofRevenue(rows, pricing, intervals?.consumerSurplusChange?.lower),
-      high: 100 * ofRevenue(rows, pricing, intervals?.consumerSurplusChange?.upper),
+      lower: 100 * ofRevenue(rows, pricing, intervals?.consumerSurplusChange?.lower),
+      upper: 100 * ofRevenue(rows, pricing, intervals?.consumerSurplusChange?.upper),
     }));
 }
 
@@ -61,8 +61,8 @@ export function welfareSection(results: StudyResults): Section {
         chart,
         ...{
           kind: "bar",
-          low: "low",
-          high: "high",
+          lower: "lower",
+          upper: "upper",
           x: "change",
           y: "ranker",
           series: "pricing",
@@ -114,7 +114,7 @@ export function pricesSection(results: StudyResults): Section {
   const chart = Object.entries(sources).flatMap(([source, rows]) =>
     rows.map(({ ranker, pricing, p10, median, p90 }) => ({
       ...{ source, ranker: RANKER_LABELS[ranker], pricing: PRICING_LABELS[pricing] },
-      ...{ low: 100 * p10, median: 100 * median, high: 100 * p90 },
+      ...{ lower: 100 * p10, median: 100 * median, upper: 100 * p90 },
     })),
   );
   return {
@@ -129,8 +129,8 @@ export function pricesSection(results: StudyResults): Section {
           y: "ranker",
           series: "pricing",
           panel: "source",
-          low: "low",
-          high: "high",
+          lower: "lower",
+          upper: "upper",
         },
         ...{ xLabel: "Change in price, %", reference: 0, height: 270 },
         caption: `The median ${results.data.words.product[0]}'s change in price, and the range from the 10th to the 90th percentile.${weakWarning(results)}`,

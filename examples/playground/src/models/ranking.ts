@@ -32,7 +32,7 @@ export interface RankingState {
 }
 
 const PRODUCTS = 26;
-const CHECKPOINTS = 50;
+const POINTS = 50;
 
 export function learnRanking({ shoppers, seed, ...habits }: RankingSettings): RankingState {
   const drawn = syntheticModel({ products: PRODUCTS, ...habits, seed });
@@ -46,11 +46,11 @@ export function learnRanking({ shoppers, seed, ...habits }: RankingSettings): Ra
     "Single purchase": singlePurchase({ revenues }),
     "Keep viewing": keepViewing({ revenues }),
   });
-  const checkpoints = Array.from({ length: CHECKPOINTS }, (_, index) =>
-    Math.ceil((shoppers * (index + 1)) / CHECKPOINTS),
+  const reportAt = Array.from({ length: POINTS }, (_, index) =>
+    Math.ceil((shoppers * (index + 1)) / POINTS),
   );
   const learners = shops.map(([name, shop]) => {
-    const rows = simulateRegret(shop, model, { rounds: shoppers, checkpoints, seed });
+    const rows = simulateRegret(shop, model, { rounds: shoppers, reportAt, seed });
     return {
       name,
       lostShare: rows[rows.length - 1].regret / (shoppers * expectedRevenue(model, best)),

@@ -29,7 +29,7 @@ export interface LocalCustomer<Context> {
   ): LocalReport;
   readonly privacy: PrivacyReport;
   readonly provenance: Provenance;
-  /** For `resumeLocalCustomer`. Keep it on the device: a new customer object has a new budget. */
+  /** For `loadLocalCustomer`. Keep it on the device: a new customer object has a new budget. */
   secretState(): SealedState;
 }
 
@@ -110,7 +110,7 @@ export function localCustomer<Context>(
 }
 
 /** Resumes a customer from her `secretState()`, as text or parsed. */
-export function resumeLocalCustomer<Context>(
+export function loadLocalCustomer<Context>(
   saved: unknown,
   functions: { features: Features<Context> },
 ): LocalCustomer<Context> {

@@ -22,7 +22,7 @@ export interface LocalSeller {
   receive(report: LocalReport): boolean;
   readonly estimate: number[];
   readonly provenance: Provenance;
-  /** For `resumeLocalSeller`. It holds noisy reports only, and may be published. */
+  /** For `loadLocalSeller`. It holds noisy reports only, and may be published. */
   toJSON(): SealedState & { provenance: Provenance };
 }
 
@@ -80,7 +80,7 @@ export function localSeller(options: LocalSellerOptions): LocalSeller {
 }
 
 /** Resumes a seller from its `toJSON()`, as text or parsed. */
-export function resumeLocalSeller(saved: unknown): LocalSeller {
+export function loadLocalSeller(saved: unknown): LocalSeller {
   const state = openState<Saved>(FORMAT, saved);
   return build(state.options, state);
 }

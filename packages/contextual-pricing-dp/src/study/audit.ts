@@ -17,7 +17,7 @@ import { rateAtMost } from "./binomial-bound";
 export type Experiment = (neighbour: 0 | 1, seed: number) => ArrayLike<number>;
 
 export interface Audit {
-  /** With the stated confidence, the mechanism is not (ε, δ)-private for any ε below this. */
+  /** At the stated level of confidence, the mechanism is not (ε, δ)-private for any ε below this. */
   epsilonLowerBound: number;
   /** How often the attack fired on the input that it looks for, and on the other, in the held-out runs. */
   hitRate: number;
@@ -29,7 +29,7 @@ const schema = z.strictObject({
   delta: z.number().min(0).lt(1),
   /** Runs of each neighbour. Half design the attack and half test it. */
   trials: z.int().min(20).max(1e6).default(1000),
-  confidence: z.number().gt(0.5).lt(1).default(0.95),
+  level: z.number().gt(0.5).lt(1).default(0.95),
   seed: seedOption.pipe(z.int().min(0).max(1e9)),
 });
 
@@ -110,7 +110,7 @@ export function auditPrivacy(experiment: Experiment, given: z.input<typeof schem
     );
   }
   const half = Math.floor(trials / 2);
-  const risk = (1 - options.confidence) / 2;
+  const risk = (1 - options.level) / 2;
   const direction = discriminant(runs.map((side) => side.slice(0, half)));
   const scores = runs.map((side) => side.map((run) => dot(run, direction)));
   const { sign, threshold } = bestAttack(

@@ -10,7 +10,7 @@ for (const neighbourEffect of [0, 1]) {
   const { train, test } = splitByTime(simulateSessions({ sessions: 8000, neighbourEffect }), {
     testShare: 0.5,
   });
-  const models = ["logistic", "lambdamart", "cnn"];
+  const models = ["logistic", "lambdaMart", "cnn"];
   const recommender = await fitSessionRecommender(train, {
     models,
     properties: simulateItemProperties(),

@@ -20,8 +20,8 @@ export interface Training {
   rounds: number[];
   /** With early stopping: the held-out metric after each round of each model. */
   history: { model: number; round: number; value: number }[];
-  /** With `position`: what being shown there adds to the score, against the first position. */
-  positionBias: { position: number; bias: number }[];
+  /** With `slot`: what being shown there adds to the score, against the first slot. */
+  positionBias: { slot: number; bias: number }[];
 }
 
 export interface RankerState extends Inputs {

@@ -20,15 +20,15 @@ const schema = z.strictObject({
   draws: z.int().min(1).max(1e6).default(1),
   seed: seedOption,
 });
-export type SamplingOptions = z.input<typeof schema>;
+export type SampleSlotsOptions = z.input<typeof schema>;
 
 /** Draws orders from the sequential logit. Each draw gives every row its slot, from 1. */
-export function sampleRankings(
+export function sampleSlots(
   data: TableInput,
   scores: ArrayLike<number>,
-  options: SamplingOptions,
+  options: SampleSlotsOptions,
 ): Int32Array[] {
-  const { query, slotCoefficients, draws, seed } = parseOptions("sampleRankings", schema, options);
+  const { query, slotCoefficients, draws, seed } = parseOptions("sampleSlots", schema, options);
   const groups = groupRows(toTable(data), query);
   const score = scoreColumn(scores, groups.rows.length);
   const rankings = Array.from({ length: draws }, () => new Int32Array(score.length));

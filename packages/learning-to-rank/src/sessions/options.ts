@@ -24,7 +24,7 @@ export const fitSchema = featureSchema.extend({
     .array(z.enum(MEMBERS))
     .min(1)
     .refine((names) => new Set(names).size === names.length, "a model is named twice")
-    .default(["lambdamart", "cnn"]),
+    .default(["lambdaMart", "cnn"]),
   /** Whether to train on all clickouts, or on each session's last. */
   clickouts: z.enum(["all", "last"]).default("all"),
   /** The most clickouts to train stage two on. Stage one counts every event. */
@@ -32,7 +32,7 @@ export const fitSchema = featureSchema.extend({
   logistic: logisticOptions.prefault({}),
   decisionTree: treeSettings.prefault({}),
   boostedTrees: treeSettings.prefault({}),
-  lambdamart: treeSettings.prefault({}),
+  lambdaMart: treeSettings.prefault({}),
   cnn: cnnOptions.prefault({}),
   seed: seedOption,
   threads: threadsOption,

@@ -29,8 +29,8 @@ function describeTraining(members: Trained[], positions: number[]): Training {
     history: members.flatMap(({ history = [] }, model) =>
       history.map((value, round) => ({ model, round: round + 1, value })),
     ),
-    positionBias: positions.map((position, index) => ({
-      position,
+    positionBias: positions.map((slot, index) => ({
+      slot,
       bias: mean(members.map(({ positionBiases }) => positionBiases[index] - positionBiases[0])),
     })),
   };

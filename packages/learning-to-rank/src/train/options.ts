@@ -71,8 +71,8 @@ export const lambdaMartSchema = z.strictObject({
   label: z.string(),
   /** A column of weights, none negative. */
   weight: z.string().optional(),
-  /** A column of the positions in which rows were shown, to correct clicks for their bias. */
-  position: z.string().optional(),
+  /** A column of the slots in which rows were shown, to correct clicks for their bias. */
+  slot: z.string().optional(),
   /** A ranker on the same features, to which the new trees are added. */
   initialModel: z
     .custom<TreeRanker>(

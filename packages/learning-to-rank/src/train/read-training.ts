@@ -49,15 +49,12 @@ export function readRowValues(
   };
   if (settings.weight !== undefined)
     values.weight = boundedColumn(table, settings.weight, 0, MAX_WEIGHT);
-  if (settings.position === undefined) return { values, positions: [] };
-  const { ids, groupOf } = groupRows(
-    { position: numberColumn(table, settings.position) },
-    "position",
-  );
+  if (settings.slot === undefined) return { values, positions: [] };
+  const { ids, groupOf } = groupRows({ position: numberColumn(table, settings.slot) }, "position");
   if (ids.length > MAX_POSITIONS) {
     throw new TwosidedError(
       "too-large",
-      `Column "${settings.position}" has ${ids.length} distinct positions, and the limit is ${MAX_POSITIONS}.`,
+      `Column "${settings.slot}" has ${ids.length} distinct positions, and the limit is ${MAX_POSITIONS}.`,
     );
   }
   return { values: { ...values, position: new Float64Array(groupOf) }, positions: ids as number[] };
@@ -78,7 +75,7 @@ export function checkFeatures(settings: FitSettings): void {
     (name) => Object.hasOwn(monotone, name) && monotone[name] !== 0,
   );
   if (unordered !== undefined) refuse(`"${unordered}" is categorical, so it cannot be monotone`);
-  for (const role of ["label", "position"] as const) {
+  for (const role of ["label", "slot"] as const) {
     if (features.includes(settings[role] as string))
       refuse(`"${settings[role]}" is the ${role}, so it cannot be a feature`);
   }

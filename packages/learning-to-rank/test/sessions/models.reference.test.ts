@@ -55,7 +55,7 @@ it("puts the CNN ahead where neighbours matter, and the ensemble level with the 
     testShare: 0.6,
   });
   const recommender = await fitSessionRecommender(train, {
-    models: ["logistic", "lambdamart", "cnn"],
+    models: ["logistic", "lambdaMart", "cnn"],
     properties: simulateItemProperties({ seed: 7 }),
   });
   const { differences } = recommender.evaluate(test, { clickouts: "all" });

@@ -18,10 +18,10 @@ const parts = splitByTime(simulateSessions({ sessions: 300, items: 100 }));
 const [train, test] = [toRows(parts.train), toRows(parts.test)];
 const few = { trees: 15, learningRate: 0.3 };
 const options = {
-  models: ["logistic", "decisionTree", "boostedTrees", "lambdamart", "cnn"],
+  models: ["logistic", "decisionTree", "boostedTrees", "lambdaMart", "cnn"],
   properties: simulateItemProperties({ items: 100 }),
   boostedTrees: few,
-  lambdamart: few,
+  lambdaMart: few,
   cnn: { epochs: 2 },
   threads: 1,
 };

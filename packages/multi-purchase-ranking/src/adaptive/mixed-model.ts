@@ -69,7 +69,7 @@ export class MixedModel {
   fit(viewed: Int32Array, contexts: ContextRegression): void {
     const { settings, coefficients, factor } = this.memory;
     const visits = this.shop.counts.visits[0];
-    this.standardize(contexts);
+    this.standardise(contexts);
     if (visits >= settings[NEXT_WEIGHING]) {
       this.weighSpreads(viewed);
       settings[NEXT_WEIGHING] = visits * GROWTH_BETWEEN_WEIGHINGS;
@@ -142,7 +142,7 @@ export class MixedModel {
   }
 
   /** Scales each block of terms to a total variance of 1. A constant gets the scale 0. */
-  private standardize(contexts: ContextRegression): void {
+  private standardise(contexts: ContextRegression): void {
     const { contextSize, featureCount, features, size } = this.shop;
     const { termCentres, termScales } = this.memory;
     const setTerm = (term: number, centre: number, variance: number): void => {

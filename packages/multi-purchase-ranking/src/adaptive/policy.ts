@@ -79,7 +79,7 @@ export class AdaptivePolicy implements Policy {
     const { shop, personalOffers } = this;
     if (this.isFitDue()) this.refit();
     if (this.listed !== shop.onOffer || shop.contextSize > 0) {
-      this.personalize(context, personalOffers);
+      this.personalise(context, personalOffers);
       this.list = this.builder.best(personalOffers, shop.onOffer);
       this.listed = shop.onOffer;
     }
@@ -118,10 +118,10 @@ export class AdaptivePolicy implements Policy {
     }
     copy.fitMeans();
     offers.probabilities.set(copy.memory.means);
-    copy.personalize(context, offers);
+    copy.personalise(context, offers);
   }
 
-  private personalize(context: ArrayLike<number>, offers: Offers): void {
+  private personalise(context: ArrayLike<number>, offers: Offers): void {
     setContinuation(offers, ...this.beliefs.continuation(context));
     if (context.length === 0) return;
     const { means } = this.memory;

@@ -22,7 +22,7 @@ export class Posterior {
     for (let node = nodes.first; node <= nodes.last; node++) {
       weights[node] = nodes.likelihoods[node] * prior.density(nodes.logOdds[node] - centre);
     }
-    this.summarize();
+    this.summarise();
   }
 
   /** The beta distribution with these moments, once the mean is a little inside 0 and 1. */
@@ -34,10 +34,10 @@ export class Posterior {
     nodes.place(inside * views, views, Infinity);
     for (let node = nodes.first; node <= nodes.last; node++)
       weights[node] = nodes.likelihoods[node];
-    this.summarize();
+    this.summarise();
   }
 
-  private summarize(): void {
+  private summarise(): void {
     const { weights } = this;
     const { probabilities, first, last } = this.nodes;
     let total = 0;

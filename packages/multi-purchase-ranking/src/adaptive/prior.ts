@@ -21,7 +21,7 @@ function knotPosition(departure: number): number {
   return clamp(departure / KNOT_SPACING + MIDDLE_KNOT, 0, KNOTS - 1.000001);
 }
 
-function normalize(weights: Float64Array): Float64Array {
+function normalise(weights: Float64Array): Float64Array {
   const total = sum(weights);
   return weights.map((weight) => weight / total);
 }
@@ -29,7 +29,7 @@ function normalize(weights: Float64Array): Float64Array {
 /** What is believed before any data: odds that follow a gamma law, and a tail for the odd best-seller. */
 function baseWeights(): Float64Array {
   const atKnots = (density: (departure: number) => number): Float64Array =>
-    normalize(
+    normalise(
       new Float64Array(KNOTS).map((_, knot) => density((knot - MIDDLE_KNOT) * KNOT_SPACING)),
     );
   const bulk = atKnots((departure) => Math.exp(2 * (departure - Math.exp(departure - 0.1))));

@@ -13,7 +13,7 @@ import {
 import type { LogLikelihood } from "./likelihood";
 import type { Coefficient, PurchaseTerms, SharedFit } from "./terms";
 
-const INTERCEPT = "(intercept)";
+const INTERCEPT = "intercept";
 
 /** λ as a logistic function of the row's features, which are standardised for the optimiser. */
 export class FeatureTerms implements PurchaseTerms {
@@ -76,7 +76,7 @@ export class FeatureTerms implements PurchaseTerms {
         this.centres.forEach((centre, i) => (weights[2 + i] = -centre / this.scales[i]));
       weights[2 + index] = 1 / this.scales[index];
       const stdError = Math.sqrt(bilinear(covariance, weights, weights));
-      return { term, estimate: dot(weights, point), stdError, status: "ok" };
+      return { term, estimate: dot(weights, point), stdError, status: "estimated" };
     });
     return { coefficients, products: [], hasExactErrors: true };
   }

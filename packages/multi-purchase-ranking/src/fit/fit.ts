@@ -1,7 +1,7 @@
 import {
   clamp,
   dot,
-  minimize,
+  minimise,
   multiply,
   parseOptions,
   runOptions,
@@ -96,7 +96,7 @@ export async function fitPurchaseModel(log: TableInput, options: FitOptions): Pr
     const { logLikelihood, slopes } = terms.evaluate(point);
     return { value: -logLikelihood, gradient: Float64Array.from(slopes, (slope) => -slope) };
   };
-  const { point, value, gradient, atBound } = await minimize(
+  const { point, value, gradient, atBound } = await minimise(
     objective,
     [0.8, 0.5, ...terms.start],
     {
@@ -123,7 +123,7 @@ export async function fitPurchaseModel(log: TableInput, options: FitOptions): Pr
     if (atBound[i])
       return { term, estimate: Math.round(point[i]), stdError: null, status: "boundary" };
     const stdError = Math.sqrt(shared.covariance[i * names.length + i]);
-    return { term, estimate: point[i], stdError, status: "ok" };
+    return { term, estimate: point[i], stdError, status: "estimated" };
   });
   return {
     ...SAVED_FIT,

@@ -116,7 +116,7 @@ export class ProductTerms implements PurchaseTerms {
         2 * covariance[1] * byViewing[k] * byBuying[k] +
         covariance[3] * byBuying[k] ** 2;
       const stdError = Math.sqrt(variances[k] + passedOn);
-      return { product, estimate: probabilities[k], stdError, status: "ok" };
+      return { product, estimate: probabilities[k], stdError, status: "estimated" };
     });
     return { coefficients: [], products, hasExactErrors: hasViews || isDense };
   }

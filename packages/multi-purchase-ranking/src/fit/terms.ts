@@ -4,7 +4,7 @@ import type { Id } from "@twosided/core-math";
  * `boundary` is an estimate at 0 or 1, where a standard error would mislead. `fixed` was given by
  * the caller. `unidentified` is a product that no one is known to have viewed.
  */
-export type Status = "ok" | "boundary" | "fixed" | "unidentified";
+export type Status = "estimated" | "boundary" | "fixed" | "unidentified";
 
 export interface Estimate {
   estimate: number | null;

@@ -1,7 +1,7 @@
 import {
   dot,
   mean,
-  minimize,
+  minimise,
   multiply,
   type Evaluation,
   type Minimum,
@@ -103,7 +103,7 @@ export class Estimation {
     const coordinates = new Coordinates(this.layout, this.moments, freedom, values);
     const { lower, upper, maxStep } = coordinates;
     const searches = this.state.conditions.length / pass.stride;
-    const found = await minimize(
+    const found = await minimise(
       (point) => this.evaluate(coordinates, point, pass),
       coordinates.start,
       {

@@ -1,6 +1,6 @@
 import {
   addLowerOuter,
-  minimize,
+  minimise,
   mirrorLower,
   parseOptions,
   requireIndependent,
@@ -124,7 +124,7 @@ export async function fitLogit(data: TableInput, options: LogitOptions): Promise
 
   try {
     const lower = scales.map((_, i) => (i < terms.length ? -Infinity : 0));
-    const found = await minimize(
+    const found = await minimise(
       evaluate,
       lower.map((bound) => (bound === 0 ? 0.3 : 0)),
       {

@@ -45,8 +45,8 @@ export interface ClassCurve {
   rows: number;
   linear: number | null;
   quadratic: number | null;
-  linearError: number | null;
-  quadraticError: number | null;
+  linearStdError: number | null;
+  quadraticStdError: number | null;
   /** The F of the class's instruments for q, and of q̂² for q². Under 10, the status is "weak". */
   firstStageF: number | null;
   curvatureF: number | null;
@@ -73,8 +73,8 @@ function describeClass(fit: ClassFit): Omit<ClassCurve, "class" | "rows"> {
   return {
     linear: slopes[0].estimate,
     quadratic: slopes[1]?.estimate ?? 0,
-    linearError: slopes[0].stdError,
-    quadraticError: slopes[1]?.stdError ?? 0,
+    linearStdError: slopes[0].stdError,
+    quadraticStdError: slopes[1]?.stdError ?? 0,
     firstStageF,
     curvatureF,
     status: weakest < WEAK_F ? "weak" : "ok",
@@ -114,7 +114,7 @@ export async function fitCostCurve(
   const classes = ids.map((id, group): ClassCurve => ({
     class: id,
     rows: start[group + 1] - start[group],
-    ...{ linear: null, quadratic: null, linearError: null, quadraticError: null },
+    ...{ linear: null, quadratic: null, linearStdError: null, quadraticStdError: null },
     ...{ firstStageF: null, curvatureF: null, status: "unidentified", reason: null },
   }));
   for (const curve of classes) {

@@ -28,7 +28,7 @@ export const errorOptions = {
   /** The column within whose groups errors may be correlated. */
   cluster: z.string().optional(),
   /** Without `cluster`: whether errors may differ in variance. */
-  errors: z.enum(["robust", "classical"]).default("robust"),
+  standardErrors: z.enum(["robust", "classical"]).default("robust"),
   /** Corrects for degrees of freedom, as Stata does. False gives HC0 and plain clustering. */
   smallSample: z.boolean().default(true),
 };
@@ -57,7 +57,7 @@ export class LinearModels {
     this.effects = rules.fixedEffects.map((name) => groupRows(table, name));
     this.absorbed = absorbedLevels(this.effects);
     if (rules.cluster === undefined) return;
-    if (rules.errors === "classical") {
+    if (rules.standardErrors === "classical") {
       throw new TwosidedError("invalid-option", `Classical errors cannot have a "cluster".`);
     }
     this.clusters = groupRows(table, rules.cluster);
@@ -118,7 +118,7 @@ export class LinearModels {
     return fit;
   }
 
-  covariance(fit: Fit, errors = this.rules.errors): Float64Array {
+  covariance(fit: Fit, errors = this.rules.standardErrors): Float64Array {
     const { terms, residuals, bread, degreesOfFreedom } = fit;
     const { clusters } = this;
     const rows = residuals.length;
@@ -144,7 +144,7 @@ export class LinearModels {
     return new Float64Array(sandwich.mul(scale).to1DArray());
   }
 
-  coefficients(fit: Fit, errors = this.rules.errors): Coefficient[] {
+  coefficients(fit: Fit, errors = this.rules.standardErrors): Coefficient[] {
     const covariance = this.covariance(fit, errors);
     return fit.terms.map(({ name }, index) => ({
       term: name,
@@ -154,7 +154,7 @@ export class LinearModels {
   }
 
   /** The Wald F statistic for the `tested` terms' being zero; null if there are too few clusters. */
-  waldF(fit: Fit, tested: Term[], errors = this.rules.errors): number | null {
+  waldF(fit: Fit, tested: Term[], errors = this.rules.standardErrors): number | null {
     const kept = tested.map((term) => fit.terms.indexOf(term));
     if (errors !== "classical" && kept.length >= (this.clusters?.ids.length ?? Infinity))
       return null;

@@ -1,6 +1,6 @@
 import {
   addLowerOuter,
-  minimize,
+  minimise,
   mirrorLower,
   TwosidedError,
   type Evaluation,
@@ -66,7 +66,7 @@ export async function fitChoice(
   }
   const objective = (point: Float64Array): Promise<Evaluation> =>
     breathe({ signal }).then(() => evaluate(point));
-  const { point, converged } = await minimize(objective, prior, { lower, tolerance: 1e-3 });
+  const { point, converged } = await minimise(objective, prior, { lower, tolerance: 1e-3 });
   if (converged) return point;
   throw new TwosidedError("not-converged", "The logistic regression did not converge.");
 }

@@ -6,7 +6,7 @@ import { logistic } from "./logistic";
 import { logSoftmax, type Learner, type Member } from "./member";
 import { boostedTrees, decisionTree, lambdaMart } from "./trees";
 
-export const LEARNERS = { logistic, decisionTree, boostedTrees, lambdamart: lambdaMart, cnn };
+export const LEARNERS = { logistic, decisionTree, boostedTrees, lambdaMart, cnn };
 export type MemberName = keyof typeof LEARNERS;
 export const MEMBERS = Object.keys(LEARNERS) as MemberName[];
 

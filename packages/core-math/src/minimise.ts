@@ -13,7 +13,7 @@ export interface Evaluation {
 /** It must return fresh arrays, and may not keep or change `point`. */
 export type Objective = (point: Float64Array) => Evaluation | Promise<Evaluation>;
 
-export interface MinimizeOptions {
+export interface MinimiseOptions {
   lower?: ArrayLike<number>;
   upper?: ArrayLike<number>;
   /** The search ends when a Newton step promises to gain less than this. 1e-9 by default. */
@@ -160,10 +160,10 @@ const CORRECTION_DAMPING = 3e-3;
  * curvature, the steps start from that and do not depend on how the coordinates are scaled.
  * An iteration costs O(n³), so this suits up to a few hundred coordinates.
  */
-export async function minimize(
+export async function minimise(
   objective: Objective,
   start: ArrayLike<number>,
-  options: MinimizeOptions = {},
+  options: MinimiseOptions = {},
 ): Promise<Minimum> {
   const { tolerance = 1e-9, maxIterations = 500 } = options;
   const lower = Float64Array.from(start, (_, i) => options.lower?.[i] ?? -Infinity);

@@ -24,9 +24,9 @@ const schema = z.strictObject({
   maxPriceGap: functionOption<PriceGapLimit>().optional(),
 });
 
-function resume<Context>(saved: unknown, functions: unknown): PricingPolicy<Context> {
+function load<Context>(saved: unknown, functions: unknown): PricingPolicy<Context> {
   const state = openState<SavedPolicy>(SECRET_POLICY, saved);
-  const options = { ...state.options, ...parseOptions("resumePricing", schema, functions) };
+  const options = { ...state.options, ...parseOptions("loadPricing", schema, functions) };
   if (state.kind === fairKind.name)
     return new FairPricingPolicy(fairKind, options, state) as PricingPolicy<unknown>;
   const kind = kinds.find(({ name }) => name === state.kind);
@@ -38,22 +38,19 @@ function resume<Context>(saved: unknown, functions: unknown): PricingPolicy<Cont
  * Resumes a policy from its `secretState()`, as text or parsed. Functions cannot be saved, so they
  * are given again; no other option can change. Replaying the same calls repeats the same releases.
  */
-export function resumePricing<Context>(
+export function loadPricing<Context>(
   saved: unknown,
   functions: { features: Features<Context> },
 ): PricingPolicy<Context> {
-  return resume(saved, functions);
+  return load(saved, functions);
 }
 
-/** `resumePricing` for a fair policy. */
-export function resumeFairPricing(
+/** `loadPricing` for a fair policy. */
+export function loadFairPricing(
   saved: unknown,
   functions: { features: Features<number>; maxPriceGap?: PriceGapLimit },
 ): FairPolicy {
-  const policy = resume<number>(saved, functions);
+  const policy = load<number>(saved, functions);
   if (policy instanceof FairPricingPolicy) return policy;
-  throw new TwosidedError(
-    "invalid-data",
-    "This saved policy is not a fair one. Use resumePricing.",
-  );
+  throw new TwosidedError("invalid-data", "This saved policy is not a fair one. Use loadPricing.");
 }
