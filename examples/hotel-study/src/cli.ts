@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { readFile } from "node:fs/promises";
 import { addPlacementFlags } from "@twosided/cluster";
-import { isTwosidedError, parseOptions, TwosidedError } from "@twosided/core-math";
-import { writeOutputs } from "@twosided/report/files";
+import { parseOptions, TwosidedError } from "@twosided/core-math";
+import { reportFailure, writeOutputs } from "@twosided/report/files";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { version } from "../package.json";
 import { EXPEDIA } from "./config/expedia";
@@ -172,8 +172,4 @@ addPlacementFlags(command)
   .addHelpText("after", CONFIG_HELP)
   .action(run)
   .parseAsync()
-  .catch((error) => {
-    if (!isTwosidedError(error)) throw error;
-    console.error(`Error: ${error.message}`);
-    process.exitCode = 1;
-  });
+  .catch(reportFailure);

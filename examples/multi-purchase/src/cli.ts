@@ -1,10 +1,9 @@
 import { resolve } from "node:path";
 import { addPlacementFlags, withRun, type Placement } from "@twosided/cluster";
-import { isTwosidedError } from "@twosided/core-math";
 import { readExpedia } from "@twosided/datasets";
-import { writeOutputs } from "@twosided/report/files";
+import { runCommand } from "@twosided/report/files";
 import { InvalidArgumentError, program } from "commander";
-import { renderResults } from "./page";
+import { renderReport } from "./report";
 import { expediaShop, syntheticShops } from "./shops";
 import { compareLearners } from "./study";
 
@@ -22,36 +21,28 @@ program
   .argument("[file]", "an Expedia log, which adds a shop fitted to its clicks")
   .option("--rounds <count>", "consumers in a run", count, 100_000)
   .option("--replicates <count>", "runs of each learner", count, 5)
-  .option("--out <dir>", "where to write", "out/multi-purchase");
+  .option("--out <folder>", "where the files go", "out/multi-purchase");
 addPlacementFlags(program).parse();
 
 type Flags = Placement & { rounds: number; replicates: number; out: string };
 const { rounds, replicates, out, checkpoints = out, ...placement } = program.opts<Flags>();
 const [file] = program.args;
-try {
-  // A folder that cannot be made should fail before the simulations do their work.
-  await writeOutputs(fromCaller(out), {});
-  const run = {
-    ...placement,
-    checkpoints: checkpoints && fromCaller(checkpoints),
-    workerModule: new URL("worker.js", import.meta.url),
-    code: import.meta.url,
-    run: { study: "multi-purchase", file, rounds, replicates },
-    onResumed: (jobs: number) => console.error(`Reused ${jobs} runs of an earlier attempt`),
-  };
-  await withRun(run, async ({ executor }) => {
+const run = {
+  ...placement,
+  checkpoints: checkpoints && fromCaller(checkpoints),
+  workerModule: new URL("worker.js", import.meta.url),
+  code: import.meta.url,
+  run: { study: "multi-purchase", file, rounds, replicates },
+  onResumed: (jobs: number) => console.error(`Reused ${jobs} runs of an earlier attempt`),
+};
+
+await runCommand(fromCaller(out), (save) =>
+  withRun(run, async ({ executor }) => {
     const expedia = file ? await expediaShop(await readExpedia(fromCaller(file))) : undefined;
     const shops = [...syntheticShops(), ...(expedia ? [expedia.shop] : [])];
     console.error(`Simulating ${shops.length} shops`);
     const regret = await compareLearners(shops, { rounds, replicates, executor });
     const results = { rounds, replicates, regret, fit: expedia?.fit };
-    await writeOutputs(fromCaller(out), {
-      "report.html": renderResults(results),
-      "results.json": JSON.stringify(results, null, 2),
-    });
-  });
-  console.log(`Wrote report.html and results.json to ${fromCaller(out)}`);
-} catch (error) {
-  if (!isTwosidedError(error)) throw error;
-  program.error(error.message);
-}
+    await save(renderReport(results), results);
+  }),
+);

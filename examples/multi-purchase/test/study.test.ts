@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { renderResults } from "../src/page";
+import { renderReport } from "../src/report";
 import { syntheticShops } from "../src/shops";
 import { compareLearners } from "../src/study";
 
@@ -11,7 +11,5 @@ it("follows six learners, whose regret grows and varies from run to run", async 
     if (row.round === 300) expect(row.upper / row.lower).toBeGreaterThan(1.001);
     if (row.round > 1) expect(row.regret).toBeGreaterThanOrEqual(regret[i - 1].regret);
   });
-  expect(renderResults({ rounds: 300, replicates: 3, regret })).toContain(
-    "50 products, contextual",
-  );
+  expect(renderReport({ rounds: 300, replicates: 3, regret })).toContain("50 products, contextual");
 });

@@ -1,6 +1,5 @@
 import { addPlacementFlags, withRun, type Placement } from "@twosided/cluster";
-import { isTwosidedError } from "@twosided/core-math";
-import { writeOutputs } from "@twosided/report/files";
+import { runCommand } from "@twosided/report/files";
 import { Command } from "commander";
 import { renderReport, renderText } from "./report";
 import { runStudy, type StudyOptions } from "./study";
@@ -22,31 +21,21 @@ const command = new Command("private-pricing")
   .option("--out <folder>", "where the files go", "out/private-pricing");
 addPlacementFlags(command).parse();
 
-try {
-  const flags = command.opts<StudyOptions & Placement & { out: string }>();
-  const { out, threads, queue, queueWait, checkpoints = out, ...chosen } = flags;
-  const options = { ...chosen, sales: command.args[0] };
-  await writeOutputs(out, {});
-  const run = {
-    threads,
-    queue,
-    queueWait,
-    checkpoints,
-    workerModule: new URL("worker.js", import.meta.url),
-    code: import.meta.url,
-    run: { study: "private-pricing", ...options },
-    onResumed: (jobs: number) => console.error(`Reused ${jobs} runs of an earlier attempt`),
-  };
-  await withRun(run, async ({ executor }) => {
+const flags = command.opts<StudyOptions & Placement & { out: string }>();
+const { out, threads, queue, queueWait, checkpoints = out, ...chosen } = flags;
+const options = { ...chosen, sales: command.args[0] };
+const run = {
+  ...{ threads, queue, queueWait, checkpoints },
+  workerModule: new URL("worker.js", import.meta.url),
+  code: import.meta.url,
+  run: { study: "private-pricing", ...options },
+  onResumed: (jobs: number) => console.error(`Reused ${jobs} runs of an earlier attempt`),
+};
+
+await runCommand(out, (save) =>
+  withRun(run, async ({ executor }) => {
     const study = await runStudy(options, executor);
-    const files = {
-      "report.html": renderReport(study),
-      "results.json": JSON.stringify(study, null, 2),
-    };
-    console.log(`${renderText(study)}\n\nWrote ${(await writeOutputs(out, files)).join(", ")}`);
-  });
-} catch (error) {
-  if (!isTwosidedError(error)) throw error;
-  console.error(`Error: ${error.message}`);
-  process.exitCode = 1;
-}
+    console.log(`${renderText(study)}\n`);
+    await save(renderReport(study), study);
+  }),
+);

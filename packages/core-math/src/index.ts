@@ -68,6 +68,7 @@ export { sharedArray, sharedCopy } from "./parallel/shared-memory";
 export { serveKernels, startTeam } from "./parallel/team";
 export type { ChunkRunner, Kernel, Team, TeamOptions } from "./parallel/team";
 export { serveTasks } from "./parallel/thread-pool";
+export { pause, Turns } from "./parallel/turns";
 export { gaussHermite, gaussLegendre, halton } from "./quadrature";
 export type { QuadratureRule } from "./quadrature";
 export { Random } from "./random";

@@ -87,7 +87,7 @@ export async function sessions() {
   const recommender = await fitSessionRecommender(events, { cnn: { epochs: 1 }, seed: 1 });
   const last = events.action_type.lastIndexOf("clickout item");
   const hidden = { ...events, reference: events.reference.with(last, null) };
-  return ["cnn", "lambdamart"].map((model) => recommender.recommend(hidden, { model })[0].items);
+  return ["cnn", "lambdaMart"].map((model) => recommender.recommend(hidden, { model })[0].items);
 }
 
 const shop = { features: (level, price) => [1, level - 1, -price], priceRange: [0, 1] };

@@ -6,6 +6,7 @@ import {
   leastSquares,
   numberColumn,
   parseOptions,
+  pause,
   requireIndependent,
   runOptions,
   softplus,
@@ -24,7 +25,7 @@ import { rowOf } from "../matrices";
 import { linkOption, MAX_DIMENSION, type Range } from "../model";
 import { provenanceOf } from "../provenance";
 import { newtonPoints } from "./newton";
-import { boundedColumn, checkpoint, INTERCEPT } from "./sales-table";
+import { boundedColumn, INTERCEPT } from "./sales-table";
 
 export interface FitDemandOptions extends RunOptions {
   /** The column of amounts bought. */
@@ -86,7 +87,8 @@ async function fitCurved(
   );
   for (let done = 0; done < MAX_STEPS; done++) {
     const { gradient, step } = points.next().value;
-    await checkpoint(options, { stage: "fit", done });
+    options.onProgress?.({ stage: "fit", done });
+    if (options.signal) await pause(options.signal);
     if (dot(gradient, step) > 1e-8) continue;
     // If the likelihood is flat and yet a step still moves some row's index, the maximum is at infinity.
     if (demands.some((_, row) => Math.abs(dot(rowOf(rows, size, row), step)) > 0.1)) break;

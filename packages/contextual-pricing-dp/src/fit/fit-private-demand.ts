@@ -8,6 +8,7 @@ import {
   interleave,
   isMissing,
   parseOptions,
+  pause,
   requireColumn,
   runOptions,
   sum,
@@ -32,7 +33,7 @@ import { GaussianMechanism } from "../privacy/gaussian-mechanism";
 import { newKey, SecretStreams } from "../privacy/secret-stream";
 import { provenanceOf } from "../provenance";
 import { CUSTOMER_RULE, customerKey } from "../visits";
-import { boundedColumn, checkpoint, INTERCEPT } from "./sales-table";
+import { boundedColumn, INTERCEPT } from "./sales-table";
 
 export interface FitPrivateDemandOptions extends Budget, RunOptions {
   /** The column of amounts bought. */
@@ -170,7 +171,8 @@ export async function fitPrivateDemand(
   const features = new Float64Array(dimension);
   const average = new Float64Array(coder.size);
   for (const [pass, share] of shares.entries()) {
-    await checkpoint(options, { stage: "fit", done: pass, total: passes });
+    options.onProgress?.({ stage: "fit", done: pass, total: passes });
+    if (options.signal) await pause(options.signal);
     const multiplier = sigma * Math.sqrt(sum(shares) / share);
     const mechanism = new GaussianMechanism({
       size: coder.size,

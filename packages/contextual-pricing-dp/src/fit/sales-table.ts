@@ -1,12 +1,4 @@
-import {
-  cellError,
-  numberColumn,
-  rowCount,
-  TwosidedError,
-  type Progress,
-  type RunOptions,
-  type Table,
-} from "@twosided/core-math";
+import { cellError, numberColumn, rowCount, TwosidedError, type Table } from "@twosided/core-math";
 import type { Range } from "../model";
 
 export const INTERCEPT = "intercept";
@@ -18,11 +10,4 @@ export function boundedColumn(table: Table, name: string, [lower, upper]: Range)
   if (row >= 0) throw cellError(name, row, `the value is outside [${lower}, ${upper}]`);
   if (rowCount(table) === 0) throw new TwosidedError("invalid-data", "The data have no rows.");
   return values;
-}
-
-/** Reports progress, and lets an abort signal be heard. */
-export async function checkpoint(options: RunOptions, progress: Progress): Promise<void> {
-  options.onProgress?.(progress);
-  if (options.signal) await new Promise((resolve) => setTimeout(resolve));
-  options.signal?.throwIfAborted();
 }

@@ -1,9 +1,8 @@
-import { TwosidedError, type RunOptions, type Table } from "@twosided/core-math";
+import { pause, TwosidedError, type RunOptions, type Table } from "@twosided/core-math";
 import { ListBuilder, type Examples } from "./features/lists";
 import type { Diagnostics } from "./log/diagnostics";
 import type { EventLog } from "./log/event-log";
 import type { Memory } from "./memory/memory";
-import { breathe } from "./models/member";
 
 export interface ExampleOptions extends RunOptions {
   maxClickouts: number;
@@ -48,7 +47,7 @@ export async function learnExamples(
   for (const { clickout } of memory.replay(log)) {
     if (done++ % 8192 === 0) {
       onProgress?.({ stage: "clickouts", done: done - 1, total: log.clickouts.length });
-      await breathe(options);
+      await pause(options.signal);
     }
     if (clickout.row !== rows[taken]) continue;
     builder.add(clickout);

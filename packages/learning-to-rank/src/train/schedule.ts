@@ -2,6 +2,7 @@ import {
   clamp,
   defaultThreads,
   poolExecutor,
+  Turns,
   type Executor,
   type RunOptions,
 } from "@twosided/core-math";
@@ -27,8 +28,6 @@ const MIN_ROWS_PER_THREAD = 25_000;
 const MAX_POOLED_ROWS = 2e6;
 /** The share of its threads' time that a team puts to use. */
 const TEAM_EFFICIENCY = 0.8;
-/** Milliseconds between turns of the event loop, in which a signal can fire. */
-const TURN_INTERVAL = 100;
 
 async function trainInTurn(
   booster: Booster,
@@ -37,16 +36,13 @@ async function trainInTurn(
   { signal, onProgress, startMonitor }: Running,
 ): Promise<Trained[]> {
   let done = 0;
-  let lastTurn = performance.now();
+  const turns = new Turns();
   const trained: Trained[] = [];
   for (const model of models) {
     const monitor = startMonitor?.();
     const { trees, positionBiases } = await booster.train(model, async (tree) => {
       onProgress?.({ stage: "trees", done: ++done, total });
-      if (performance.now() > lastTurn + TURN_INTERVAL) {
-        await new Promise((resolve) => setTimeout(resolve));
-        lastTurn = performance.now();
-      }
+      if (turns.isDue()) await turns.take();
       signal?.throwIfAborted();
       return monitor?.add(tree) ?? true;
     });

@@ -4,6 +4,7 @@ import {
   minimise,
   multiply,
   parseOptions,
+  pause,
   runOptions,
   sum,
   toTable,
@@ -91,8 +92,7 @@ export async function fitPurchaseModel(log: TableInput, options: FitOptions): Pr
   const lower = names.map((_, i) => (i < 2 ? (inside[i] ?? MARGIN) : -Infinity));
   const upper = names.map((_, i) => (i < 2 ? (inside[i] ?? 1 - MARGIN) : Infinity));
   const objective = async (point: Float64Array): Promise<Evaluation> => {
-    // An abort can only arrive while the event loop turns.
-    if (signal) await new Promise((resolve) => setTimeout(resolve));
+    if (signal) await pause(signal);
     const { logLikelihood, slopes } = terms.evaluate(point);
     return { value: -logLikelihood, gradient: Float64Array.from(slopes, (slope) => -slope) };
   };

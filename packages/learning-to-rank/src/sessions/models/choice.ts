@@ -2,12 +2,13 @@ import {
   addLowerOuter,
   minimise,
   mirrorLower,
+  pause,
   TwosidedError,
   type Evaluation,
   type RunOptions,
 } from "@twosided/core-math";
 import type { Examples } from "../features/lists";
-import { breathe, logSoftmax } from "./member";
+import { logSoftmax } from "./member";
 
 /** The rows' scores under the coefficients. `inputs` holds a row after a row. */
 export function linearScores(
@@ -65,7 +66,7 @@ export async function fitChoice(
     return { value, gradient, curvature: mirrorLower(curvature) };
   }
   const objective = (point: Float64Array): Promise<Evaluation> =>
-    breathe({ signal }).then(() => evaluate(point));
+    pause(signal).then(() => evaluate(point));
   const { point, converged } = await minimise(objective, prior, { lower, tolerance: 1e-3 });
   if (converged) return point;
   throw new TwosidedError("not-converged", "The logistic regression did not converge.");

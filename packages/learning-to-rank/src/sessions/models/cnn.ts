@@ -1,8 +1,8 @@
-import { clamp, Random, readSaved, TwosidedError } from "@twosided/core-math";
+import { clamp, pause, Random, readSaved, TwosidedError } from "@twosided/core-math";
 import { z } from "zod";
 import type { Examples, Lists } from "../features/lists";
 import { adam } from "./adam";
-import { breathe, type Learner, type Member } from "./member";
+import type { Learner, Member } from "./member";
 import type { Batch, Weights } from "./network";
 import { fitScaling, scalingSchema, standardiser, type Scaling } from "./scaling";
 
@@ -141,7 +141,7 @@ export const cnn: Learner<z.output<typeof cnnOptions>> = {
       if (first === 0) random.shuffle(order);
       if (done % 64 === 0) {
         onProgress?.({ stage: "network steps", done, total });
-        await breathe(settings);
+        await pause(settings.signal);
       }
       const lists = order.subarray(first, first + BATCH_LISTS);
       const batch = pack(lists);

@@ -19,12 +19,6 @@ export interface Run extends RunOptions {
   threads?: number;
 }
 
-/** Lets timers and an abort signal through, in the middle of a long computation. */
-export async function breathe({ signal }: RunOptions): Promise<void> {
-  await new Promise((resolve) => setTimeout(resolve));
-  signal?.throwIfAborted();
-}
-
 /** Turns each list's scores into log probabilities, in place. */
 export function logSoftmax(scores: Float64Array, start: Int32Array): Float64Array {
   for (let list = 0; list + 1 < start.length; list++) {

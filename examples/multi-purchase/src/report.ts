@@ -30,7 +30,7 @@ function regretSection(heading: string, { regret, rounds }: Results): Section {
   };
 }
 
-export function renderResults(results: Results): string {
+export function renderReport(results: Results): string {
   const { rounds, replicates, regret, fit } = results;
   const method = [
     `Regret is the expected revenue lost to the best list, summed over ${rounds.toLocaleString("en")} consumers. Lines are means of ${replicates} runs, and bands are two standard errors on the log scale.`,
