@@ -62,7 +62,7 @@ function curveBlocks({ costs, costCurve, truth, data: { words } }: StudyResults)
   });
   const term = (key: string, label: string, trueKey: string): { key: string; label: string }[] => [
     { key, label },
-    { key: `${key}Error`, label: "Standard error" },
+    { key: `${key}StdError`, label: "Standard error" },
     ...(truth ? [{ key: trueKey, label: "Truth" }] : []),
   ];
   const columns = [
