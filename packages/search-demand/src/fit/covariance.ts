@@ -49,8 +49,8 @@ function inverse(matrix: Float64Array): Float64Array {
   return invertPositive(matrix, Math.sqrt(matrix.length)) ?? matrix.map(() => NaN);
 }
 
-/** The inverse of the outer product of scores. `order` lists the coordinates that may be kept. */
-export function outerProductCovariance(peak: Peak, order: number[]): Covariance {
+/** The inverse of the peak's curvature, such as the outer product of scores. `order` lists the coordinates that may be kept. */
+export function curvatureCovariance(peak: Peak, order: number[]): Covariance {
   const among = (kept: number[]): Float64Array =>
     submatrix(peak.curvature as Float64Array, peak.point.length, kept);
   const inside = order.filter((i) => !peak.atBound[i]);

@@ -7,7 +7,8 @@ export type Ranges = Record<string, (number | null)[]>;
 /** A value is extreme if it lies this many widths of the middle 95% beyond that middle. */
 const WIDTHS = 6;
 const TAIL = 0.025;
-const PROBED_ROWS = 200_000;
+const PROBED_ROWS = 10_000;
+const GOLDEN_SECTION = (Math.sqrt(5) - 1) / 2;
 
 /** The rows of the searches that have no value out of range. Missing values are in range. */
 export function rowsInRange(
@@ -31,9 +32,15 @@ export function rowsInRange(
 }
 
 function checkColumn(name: string, values: Float64Array, missingCode: unknown): void {
-  const stride = Math.ceil(values.length / PROBED_ROWS) | 1;
   const isKnown = (x: number): boolean => x === x && x !== missingCode;
-  const sorted = values.filter((x, row) => row % stride === 0 && isKnown(x)).sort();
+  // An even stride could fall on the same slot of every list.
+  const probed =
+    values.length <= PROBED_ROWS
+      ? values
+      : new Float64Array(PROBED_ROWS).map(
+          (_, i) => values[Math.floor(((i * GOLDEN_SECTION) % 1) * values.length)],
+        );
+  const sorted = probed.filter(isKnown).sort();
   const cut = Math.floor(Math.max(TAIL * sorted.length, Math.min(5, sorted.length / 10)));
   const [low, middle, high] = [cut, sorted.length >> 1, sorted.length - 1 - cut].map(
     (i) => sorted[i],

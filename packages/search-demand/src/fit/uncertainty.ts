@@ -4,7 +4,7 @@ import { turnSpreadsPositive } from "./correlations";
 import {
   congruence,
   hessianCovariance,
-  outerProductCovariance,
+  curvatureCovariance,
   sandwichCovariance,
   type Peak,
 } from "./covariance";
@@ -74,7 +74,7 @@ export async function measureUncertainty(
   };
   // With λ first, only one axis of the Hessian moves it, and its tables are built just twice more.
   const isLambda = (i: number): number => +(layout.parameters[freedom.free[i]].kind === "lambda");
-  let found = outerProductCovariance(
+  let found = curvatureCovariance(
     peak,
     [...point.keys()].sort((a, b) => isLambda(b) - isLambda(a)),
   );

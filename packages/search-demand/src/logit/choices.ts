@@ -42,17 +42,19 @@ export function layOutChoices(
   const termCount = columns.length + +hasOutside;
   const start = searches.start.map((at, search) => at + (hasOutside ? search : 0));
   const features = sharedArray(Float64Array, termCount * start[start.length - 1]);
-  searches.ids.forEach((_, search) => {
-    const [from, to] = [searches.start[search], searches.start[search + 1]];
+  for (let search = 0; search < searches.ids.length; search++) {
+    const from = searches.start[search];
+    const to = searches.start[search + 1];
     const outside = (start[search + 1] - 1) * termCount;
-    columns.forEach((column, k) => {
+    for (let k = 0; k < columns.length; k++) {
+      const column = columns[k];
       for (let at = from; at < to; at++) {
         features[(start[search] + at - from) * termCount + k] = column[at] - column[from];
       }
       if (hasOutside) features[outside + k] = -column[from];
-    });
+    }
     if (hasOutside) features[outside + termCount - 1] = 1;
-  });
+  }
   const units = runsOf(table, searches, design.consumer);
   const blocks = Math.min(units.length - 1, Math.ceil(MOST_POINTS / draws));
   const points = haltonPoints(blocks * draws, random.length);

@@ -22,7 +22,7 @@ import {
   congruence,
   hessianCovariance,
   LEAST_CURVATURE,
-  outerProductCovariance,
+  curvatureCovariance,
   rowsOf,
   sandwichCovariance,
 } from "../fit/covariance";
@@ -31,7 +31,7 @@ import { refuseExtremes } from "../fit/screen";
 import { workerModule } from "#workers";
 import { provenanceOf } from "../provenance";
 import { groupChoices, layOutChoices, type Choices } from "./choices";
-import { logitKernel } from "./kernel";
+import { logitKernel, WITH_HESSIAN, WITH_SCORES } from "./kernel";
 import { Logit } from "./model";
 
 const logitSchema = z.strictObject({
@@ -59,12 +59,15 @@ const LEAST_ROWS_FOR_THREADS = 500_000;
 /** Checks the terms, scales each to a root mean square of one, and returns what it was divided by. */
 function standardise({ features, termCount }: Choices, terms: string[]): number[] {
   const products = new Float64Array(termCount ** 2);
+  const row = new Float64Array(termCount);
   for (let at = 0; at < features.length; at += termCount) {
-    addLowerOuter(products, features.subarray(at, at + termCount), termCount / features.length);
+    for (let k = 0; k < termCount; k++) row[k] = features[at + k];
+    addLowerOuter(products, row, termCount / features.length);
   }
   requireIndependent(mirrorLower(products), terms);
   const scales = terms.map((_, k) => Math.sqrt(products[k * termCount + k]));
-  for (let at = 0; at < features.length; at++) features[at] /= scales[at % termCount];
+  for (let at = 0; at < features.length;)
+    for (let k = 0; k < termCount; k++) features[at++] /= scales[k];
   return scales;
 }
 
@@ -108,10 +111,10 @@ export async function fitLogit(data: TableInput, options: LogitOptions): Promise
     { workerModule: workerModule(), threads },
   );
 
-  async function evaluate(point: Float64Array): Promise<Evaluation> {
+  async function pass(point: Float64Array, step: number): Promise<Evaluation> {
     signal?.throwIfAborted();
     parameters.set(point);
-    await team.run(0, CHUNKS);
+    await team.run(step, CHUNKS);
     const total = addColumns(
       new Float64Array(sums[0].length),
       sums,
@@ -122,10 +125,13 @@ export async function fitLogit(data: TableInput, options: LogitOptions): Promise
     return { value: -total[0], gradient: total.slice(1, 1 + size).map((x) => -x), curvature };
   }
 
+  const isConditional = random.length === 0;
+  const evaluate = (point: Float64Array): Promise<Evaluation> => pass(point, WITH_SCORES);
+
   try {
     const lower = scales.map((_, i) => (i < terms.length ? -Infinity : 0));
     const found = await minimise(
-      evaluate,
+      (point) => pass(point, isConditional ? WITH_HESSIAN : WITH_SCORES),
       lower.map((bound) => (bound === 0 ? 0.3 : 0)),
       {
         lower,
@@ -144,8 +150,10 @@ export async function fitLogit(data: TableInput, options: LogitOptions): Promise
       clusterCount: units.length - 1,
       evaluate,
     };
-    let errors = outerProductCovariance(peak, [...scales.keys()]);
-    if (settings.standardErrors !== "outer-product") errors = await hessianCovariance(peak, errors);
+    const byScores = settings.standardErrors === "outer-product";
+    if (isConditional && byScores) peak.curvature = (await evaluate(found.point)).curvature;
+    let errors = curvatureCovariance(peak, [...scales.keys()]);
+    if (!isConditional && !byScores) errors = await hessianCovariance(peak, errors);
     if (settings.standardErrors === "sandwich") errors = await sandwichCovariance(peak, errors);
     const unscale = scales.map((scale, i) => errors.kept.map((k) => +(k === i) / scale));
     const covariance = rowsOf(congruence(unscale, errors.matrix)).map((row) => [...row]);

@@ -16,7 +16,7 @@ export interface LogitState {
   points: Float64Array;
   draws: number;
   parameters: Float64Array;
-  /** By chunk: the log-likelihood, its gradient, and the lower triangle of the outer product of scores. */
+  /** By chunk: the log-likelihood, its gradient, and the lower triangle of the step's curvature. */
   sums: Float64Array[];
 }
 
@@ -64,6 +64,9 @@ export class Chooser {
   }
 }
 
+/** The steps. Their curvature is the outer product of scores, or a conditional logit's own Hessian. */
+export const [WITH_SCORES, WITH_HESSIAN] = [0, 1];
+
 export const logitKernel: Kernel<LogitState> = {
   name: "logit-likelihood",
   prepare(state) {
@@ -107,10 +110,37 @@ export const logitKernel: Kernel<LogitState> = {
       return best + Math.log(total / draws);
     }
 
-    return (_, chunk) => {
+    /** Adds one search of a conditional logit, whose Hessian is the covariance of the features bought. */
+    function addSearch(search: number, sums: Float64Array): void {
+      const { chances } = chooser;
+      const [first, end] = [start[search], start[search + 1]];
+      sums[0] += chooser.choose(search, chosen[search]);
+      for (let k = 0; k < size; k++) {
+        let expected = 0;
+        for (let row = first; row < end; row++)
+          expected += chances[row - first] * features[row * size + k];
+        slopes[k] = expected;
+        sums[1 + k] += features[chosen[search] * size + k] - expected;
+      }
+      for (let row = first; row < end; row++) {
+        for (let k = 0; k < size; k++) {
+          const weighted = chances[row - first] * (score[k] = features[row * size + k] - slopes[k]);
+          for (let l = 0, at = 1 + size + k * size; l <= k; l++)
+            sums[at + l] += weighted * score[l];
+        }
+      }
+    }
+
+    return (step, chunk) => {
       const sums = state.sums[chunk].fill(0);
       const products = sums.subarray(1 + size);
       const edge = (k: number): number => Math.floor((k * (units.length - 1)) / state.sums.length);
+      if (step === WITH_HESSIAN) {
+        chooser.draw(0, 0);
+        for (let search = units[edge(chunk)], end = units[edge(chunk + 1)]; search < end; search++)
+          addSearch(search, sums);
+        return;
+      }
       for (let unit = edge(chunk), end = edge(chunk + 1); unit < end; unit++) {
         sums[0] += scoreUnit(unit);
         for (let k = 0; k < size; k++) sums[1 + k] += score[k];
