@@ -1,4 +1,4 @@
-import { Random, type Table } from "@twosided/core-math";
+import { Random, type Estimate, type Table } from "@twosided/core-math";
 import {
   fitSearchDemand,
   loadSearchDemand,
@@ -31,7 +31,7 @@ export interface FittedDemand {
   perClick: boolean;
 }
 
-export function priceCoefficient(fit: SearchDemand): { estimate: number; stdError: number } {
+export function priceCoefficient(fit: SearchDemand): Estimate {
   const [{ estimate, stdError }] = fit.coefficients.filter(({ term }) => term === "price");
   return { estimate, stdError };
 }

@@ -1,5 +1,11 @@
 import { placementOptions } from "@twosided/cluster";
-import { functionOption, runOptions, seedOption, type Executor } from "@twosided/core-math";
+import {
+  functionOption,
+  idOption,
+  runOptions,
+  seedOption,
+  type Executor,
+} from "@twosided/core-math";
 import type { StepFormat } from "@twosided/core-math/node";
 import { z } from "zod";
 import type { Config, StudyConfig } from "./config/schema";
@@ -23,10 +29,7 @@ export const studySchema = z
     /** Describes the log: a YAML or JSON file, or its contents. By default, Expedia's format. */
     config: z.custom<string | StudyConfig>().optional(),
     /** Where costs and counterfactuals are computed. By default, the largest destinations. */
-    destinations: z
-      .array(z.union([z.string(), z.number()]))
-      .min(1)
-      .optional(),
+    destinations: z.array(idOption).min(1).optional(),
     /** A search that shows a price outside this range is set aside. By default, the config's. */
     minPrice: z.number().positive().optional(),
     maxPrice: z.number().positive().optional(),

@@ -1,4 +1,4 @@
-import { quantiles, type Id } from "@twosided/core-math";
+import { median, quantiles, type Id } from "@twosided/core-math";
 import { recoverCosts } from "@twosided/welfare";
 import { costClasses, hotelRows, type HotelMarket, type MarketSample } from "./markets";
 import { solveOptions, type Settings } from "./options";
@@ -89,10 +89,7 @@ export function costsByClass(cells: Cell[], classes: string[]): ClassCosts[] {
     if (members.length === 0) return [];
     const costs = members.map(({ cost }) => cost).filter(Number.isFinite);
     const [lowerQuartile, medianCost, upperQuartile] = quantiles(costs, [0.25, 0.5, 0.75]);
-    const [medianPrice] = quantiles(
-      members.map(({ price }) => price),
-      [0.5],
-    );
+    const medianPrice = median(members.map(({ price }) => price));
     const negative = costs.filter((cost) => cost < 0).length;
     return {
       costClass,

@@ -2,7 +2,7 @@ import { serveTasks } from "@twosided/core-math";
 import { learningToRankModels } from "@twosided/learning-to-rank";
 import { searchDemandModels } from "@twosided/search-demand";
 import { welfareModels, welfareTasks } from "@twosided/welfare";
-import { designBuilders } from "./config/portable-design";
+import { designModels } from "./config/portable-design";
 import { predictTask } from "./demand-checks";
 import { replicateStudyTask } from "./intervals";
 import { platformTask } from "./platform";
@@ -15,6 +15,6 @@ void serveTasks(
     ...welfareModels,
     ...searchDemandModels,
     ...learningToRankModels,
-    ...designBuilders,
+    ...designModels,
   },
 );

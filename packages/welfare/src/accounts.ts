@@ -6,7 +6,7 @@ import { marketSchema, type Market } from "./market";
 import { profit, taxRevenue } from "./profit";
 import { provenanceOf } from "./provenance";
 import { Simulator } from "./simulation/simulator";
-import { sumByGroup } from "./table/breakdowns";
+import { surplusByGroup } from "./table/breakdowns";
 import { addUp, type Totals } from "./table/jobs";
 
 const schema = z.strictObject(drawOptions);
@@ -43,10 +43,7 @@ export function measureWelfare(market: Market, options?: AccountsOptions): Accou
     taxRevenue: taxRevenue(checked, prices, quantities),
     quantities,
     profits,
-    groups: sumByGroup([checked], [outcomes]).map(([group, sums]) => ({
-      group,
-      consumerSurplus: sums.choiceUtility - sums.searchCost,
-    })),
+    groups: surplusByGroup(checked, outcomes),
     provenance: provenanceOf("accounts at given prices", settings),
   };
 }

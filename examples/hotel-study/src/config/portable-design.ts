@@ -34,7 +34,7 @@ export function portableDesign(config: Config, source: Table): Design & Portable
   };
 }
 
-export const designBuilders: ModelBuilders = {
+export const designModels: ModelBuilders = {
   [KIND]: ({ config, learned }: { config: Config; learned: Table }) =>
     portableDesign(config, learned),
 };

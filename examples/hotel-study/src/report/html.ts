@@ -1,11 +1,12 @@
 import { renderPage, type Page } from "@twosided/report";
 import type { StudyResults } from "../results";
+import { checksSection } from "./checks-section";
 import { dataSection } from "./data-section";
 import { demandSection } from "./demand-section";
 import { platformSection, rankersSection } from "./ranking-sections";
 import { studySections } from "./study-sections";
 import { supplySection } from "./supply-section";
-import { checksSection, pricesSection, truthSections, welfareSection } from "./welfare-sections";
+import { pricesSection, truthSections, welfareSection } from "./welfare-sections";
 
 export function layOutReport(results: StudyResults): Page {
   const { words } = results.data;

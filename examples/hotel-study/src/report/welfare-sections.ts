@@ -2,7 +2,7 @@ import type { Block, Section } from "@twosided/report";
 import type { Words } from "../config/schema";
 import type { WelfareRow } from "../counterfactuals";
 import type { StudyResults } from "../results";
-import { count, marketsPhrase, ofRevenue, percent, PRICING_LABELS, RANKER_LABELS } from "./labels";
+import { marketsPhrase, ofRevenue, percent, PRICING_LABELS, RANKER_LABELS } from "./labels";
 import { layOutWelfare } from "./welfare-tables";
 import { capitalised, inCurrency, revenueName } from "./words";
 
@@ -138,54 +138,4 @@ export function pricesSection(results: StudyResults): Section {
       ...productBlocks(results),
     ],
   };
-}
-
-export function checksSection({ checks, data }: StudyResults): Section {
-  const {
-    baselinePriceError,
-    largestDeviationGain,
-    products,
-    heldPrices,
-    priceLimit,
-    pricesAtLimit,
-    smoothing,
-  } = checks;
-  if (baselinePriceError === null || largestDeviationGain === null)
-    return { heading: "Checks", blocks: ["No equilibrium was solved."] };
-  const blocks: Block[] = [
-    {
-      list: [
-        `Solved from prices 20% away, the baseline returns the observed prices within ${percent(baselinePriceError, 3)}.`,
-        `On fresh draws, the most that any ${data.words.seller[0]} gains by moving its price alone, beyond simulation error, is ${percent(largestDeviationGain, 3)} of its profit.`,
-        ...(heldPrices > 0
-          ? [
-              `${count(heldPrices)} of ${count(products)} prices are held as observed, and are outside those two checks: no cost makes them their ${data.words.seller[0]}'s clear best.`,
-            ]
-          : []),
-        ...(priceLimit
-          ? [
-              `Prices may rise or fall by a factor of ${priceLimit} at most. Up to ${count(pricesAtLimit)} of ${count(products)} end at that limit.`,
-            ]
-          : []),
-      ],
-    },
-  ];
-  if (smoothing.length > 0) {
-    blocks.push({
-      name: "smoothing",
-      table: smoothing.map(({ width, surplusChange, isCertified }) => ({
-        width,
-        change: percent(surplusChange),
-        note: isCertified ? "" : "not certified",
-      })),
-      columns: [
-        { key: "width", label: "Width, in log price" },
-        { key: "change", label: "Δ Surplus, share of revenue" },
-        { key: "note", label: "" },
-      ],
-      caption:
-        "Trees are steps in price, so they are smoothed. This is the most personalised ranker, at constant cost, under three widths, in up to four of the markets.",
-    });
-  }
-  return { heading: "Checks", blocks };
 }

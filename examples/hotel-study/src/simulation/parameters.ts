@@ -1,4 +1,4 @@
-// The truth behind the simulated market. docs/hotel-study.md says where each figure comes from.
+// The truth behind the simulated market. Its sources are in docs/hotel-simulation.md.
 
 const HETEROGENEOUS = {
   "sd(price)": 0.75,

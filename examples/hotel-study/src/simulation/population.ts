@@ -1,5 +1,6 @@
 import { clamp, logistic, Random, type Table } from "@twosided/core-math";
 import { EARLY_DAYS, EXPEDIA, TYPICAL_PAST_PRICE } from "../config/expedia";
+import { DAY } from "../config/operations";
 import { toLog, type Log } from "../log";
 import type { SimulationSettings } from "../options";
 import { COST_SHOCKS, COSTS, RANDOM_ORDER_SHARE, STAR_CLASSES } from "./parameters";
@@ -117,7 +118,7 @@ export function drawPopulation(settings: SimulationSettings, seed: number): Popu
         row,
       );
       dates.fill(
-        new Date(STAY - 86_400_000 * consumer.srch_booking_window).toISOString(),
+        new Date(STAY - DAY * consumer.srch_booking_window).toISOString(),
         row,
         row + offers.length,
       );

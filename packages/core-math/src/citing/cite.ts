@@ -43,7 +43,7 @@ function paper(key: string): Reference {
 }
 
 function listOf(items: string[]): string {
-  return items.length < 2 ? items.join("") : `${items.slice(0, -1).join(", ")} and ${items.at(-1)}`;
+  return new Intl.ListFormat("en-GB").format(items);
 }
 
 function authorsAndYear({ author, year }: Reference): string {

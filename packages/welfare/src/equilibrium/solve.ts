@@ -16,7 +16,7 @@ import { marketSchema, parseMarkets, studyMarketSchema, type Market } from "../m
 import { marginalCost, profit, taxRevenue } from "../profit";
 import { provenanceOf } from "../provenance";
 import type { Sampling } from "../simulation/simulator";
-import { sumByGroup } from "../table/breakdowns";
+import { surplusByGroup } from "../table/breakdowns";
 
 import { Solver, solverOptions, type Diagnostics, type SolverRules } from "./equilibrium";
 import { searchEquilibria } from "./search";
@@ -84,10 +84,7 @@ function solveMarket({ market, settings }: SolveJob): Solution {
       0,
     ),
     taxRevenue: taxRevenue(market, prices, quantities),
-    groups: sumByGroup([market], [outcomes]).map(([group, sums]) => ({
-      group,
-      consumerSurplus: sums.choiceUtility - sums.searchCost,
-    })),
+    groups: surplusByGroup(market, outcomes),
     consumerSurplus: choiceUtility - searchCost,
     choiceUtility,
     searchCost,

@@ -101,7 +101,7 @@ export function sellerRows(scenario: Scenario, outcome: Outcome, baseline: Outco
 }
 
 /** Choice utility and search cost by group, over the markets that have groups. */
-export function sumByGroup(
+function sumByGroup(
   markets: CheckedMarket[],
   outcomes: Pick<Report, "choiceUtility" | "searchCost">[],
 ): [Id, Record<"choiceUtility" | "searchCost", number>][] {
@@ -113,6 +113,16 @@ export function sumByGroup(
     }
   });
   return sums.sorted();
+}
+
+export function surplusByGroup(
+  market: CheckedMarket,
+  outcomes: Pick<Report, "choiceUtility" | "searchCost">,
+): { group: Id; consumerSurplus: number }[] {
+  return sumByGroup([market], [outcomes]).map(([group, sums]) => ({
+    group,
+    consumerSurplus: sums.choiceUtility - sums.searchCost,
+  }));
 }
 
 export function groupChanges(scenario: Scenario, outcome: Outcome, baseline: Outcome): GroupRow[] {
