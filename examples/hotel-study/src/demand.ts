@@ -18,7 +18,7 @@ const SEARCH_LIMIT = 60_000;
 /** Kaye's estimate, used where a log cannot tell λ from the scale of utility. */
 const PAPER_LAMBDA = 0.28;
 const FEWEST_BOOKINGS = 30;
-const LEAST_CLICK_RATE = 0.01;
+const MIN_CLICK_RATE = 0.01;
 /** Fits that only serve as checks leave these out, and are ten times quicker. */
 export const WITHOUT_RANDOM_TERMS = { random: [], correlated: [] };
 
@@ -37,7 +37,7 @@ export function priceCoefficient(fit: SearchDemand): Estimate {
 }
 
 function isPlausible({ diagnostics }: SearchDemand): boolean {
-  return !diagnostics.ridge && !(diagnostics.impliedClickRate < LEAST_CLICK_RATE);
+  return !diagnostics.ridge && !(diagnostics.impliedClickRate < MIN_CLICK_RATE);
 }
 
 /** Without clickless searches, λ can slide along a ridge on which almost nobody would ever click. */

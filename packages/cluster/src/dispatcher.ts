@@ -26,7 +26,7 @@ interface Pending extends Outgoing {
   reject(reason: unknown): void;
 }
 
-const MOST_SENDS = 20;
+const MAX_SENDS = 20;
 /** Jobs or replies in one round trip. */
 const BUNDLE = 200;
 
@@ -73,8 +73,8 @@ export class Dispatcher {
     const { study, version } = this;
     for (let start = 0; start < jobs.length; start += BUNDLE) {
       const bundle = jobs.slice(start, start + BUNDLE).filter(({ id }) => this.#pending.has(id));
-      if (bundle.some((job) => ++job.sends > MOST_SENDS))
-        throw new Error(`a job was lost ${MOST_SENDS} times. Does the server evict keys?`);
+      if (bundle.some((job) => ++job.sends > MAX_SENDS))
+        throw new Error(`a job was lost ${MAX_SENDS} times. Does the server evict keys?`);
       await this.#store(bundle);
       await this.#queue.addBulk(
         bundle.map(({ id, batch, task, input }) => ({

@@ -31,7 +31,7 @@ export interface QueueWorker {
 }
 
 /** A job that has outlived this many workers is probably what killed them. */
-const MOST_STALLS = 5;
+const MAX_STALLS = 5;
 
 function failureOf(error: unknown): Pick<TwosidedError, "code" | "message"> {
   if (isTwosidedError(error)) return { code: error.code, message: error.message };
@@ -80,10 +80,10 @@ export async function openWorker(address: Address, settings: WorkerSettings): Pr
           "unsupported",
           `A worker with the code ${name} refused a job of another version.`,
         );
-      if (job.stalledCounter >= MOST_STALLS)
+      if (job.stalledCounter >= MAX_STALLS)
         throw new TwosidedError(
           "worker-failed",
-          `A job lost its worker ${MOST_STALLS} times. It may need more memory.`,
+          `A job lost its worker ${MAX_STALLS} times. It may need more memory.`,
         );
       const input = await blobs.decode(data.study, data.input);
       if (closing) return null;

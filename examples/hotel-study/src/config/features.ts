@@ -17,7 +17,7 @@ export interface Feature {
   formula: Formula;
 }
 
-export const MOST_CATEGORIES = 30;
+export const MAX_CATEGORIES = 30;
 
 /** The study's own columns and coefficients, which a feature must not replace. */
 const RESERVED = new Set(
@@ -77,8 +77,8 @@ export function categoryOf(value: unknown): string {
 export function categoriesIn(name: string, values: Column): string[] {
   const found = new Set<string>();
   for (let row = 0; row < values.length; row++) {
-    if (found.add(categoryOf(values[row])).size > MOST_CATEGORIES)
-      throw new TwosidedError("too-large", `"${name}" has over ${MOST_CATEGORIES} categories.`);
+    if (found.add(categoryOf(values[row])).size > MAX_CATEGORIES)
+      throw new TwosidedError("too-large", `"${name}" has over ${MAX_CATEGORIES} categories.`);
   }
   return [...found].sort(new Intl.Collator("en", { numeric: true }).compare);
 }

@@ -6,7 +6,7 @@ import {
   type Table,
 } from "@twosided/core-math";
 import { designOf, type Design } from "./design";
-import { MOST_CATEGORIES } from "./features";
+import { MAX_CATEGORIES } from "./features";
 import type { Config } from "./schema";
 
 const KIND = "hotel-study/design";
@@ -15,7 +15,7 @@ const KIND = "hotel-study/design";
 function witnesses(column: Column): unknown[] {
   const seen = new Set<unknown>();
   for (let row = 0; row < column.length; row++) {
-    if (seen.size <= MOST_CATEGORIES || isMissing(column[row])) seen.add(column[row]);
+    if (seen.size <= MAX_CATEGORIES || isMissing(column[row])) seen.add(column[row]);
   }
   return [...seen];
 }

@@ -2,7 +2,7 @@ import { groupMeans, groupRows } from "@twosided/core-math";
 import type { Formula } from "./formula";
 
 /** In a list of near-equal prices, rank would otherwise swing so fast with price that no equilibrium exists. */
-const LEAST_SPREAD = 0.4;
+const MIN_SPREAD = 0.4;
 
 const logPrice: Formula = {
   inputs: [],
@@ -38,7 +38,7 @@ export const perSpread: Formula = {
   inputs: [],
   compute({ search }, valueOf) {
     const squares = (valueOf(logPriceOverList) as Float64Array).map((gap) => gap * gap);
-    return listMean(squares, search).map((value) => 1 / Math.max(Math.sqrt(value), LEAST_SPREAD));
+    return listMean(squares, search).map((value) => 1 / Math.max(Math.sqrt(value), MIN_SPREAD));
   },
 };
 

@@ -25,8 +25,8 @@ export interface Guess {
 const FEATURE_NAME = /star|review|rating|score|promo|brand|match|quality|distance/;
 /** Ids, and what is recorded after the choice, would give a confident and meaningless fit. */
 const NO_FEATURE_NAME = /click|book|purchas|relevance|label|hist|affinity/;
-const MOST_GUESSED_FEATURES = 8;
-const MOST_LEVELS = 30;
+const MAX_GUESSED_FEATURES = 8;
+const MAX_LEVELS = 30;
 
 const plain = (name: string): string => name.toLowerCase().replaceAll(/[^a-z0-9]/g, "");
 const isNumeric = (column: Column): column is Float64Array => column instanceof Float64Array;
@@ -42,10 +42,10 @@ export function textFeatures(table: Table): string[] {
 
 function couldBeFeature(column: Column): boolean {
   const levels = new Set<unknown>();
-  for (let row = 0; row < column.length && levels.size <= MOST_LEVELS; row++) {
+  for (let row = 0; row < column.length && levels.size <= MAX_LEVELS; row++) {
     if (!isMissing(column[row])) levels.add(column[row]);
   }
-  return levels.size > 1 && (isNumeric(column) || levels.size <= MOST_LEVELS);
+  return levels.size > 1 && (isNumeric(column) || levels.size <= MAX_LEVELS);
 }
 
 export function guessColumns(table: Table): Guess {
@@ -58,7 +58,7 @@ export function guessColumns(table: Table): Guess {
   ) as Roles;
   const candidates = names.filter((name) => couldBeFeature(table[name]));
   const features = candidates.filter((name) => soundsLikeFeature(name) && isNumeric(table[name]));
-  return { roles, candidates, features: features.slice(0, MOST_GUESSED_FEATURES) };
+  return { roles, candidates, features: features.slice(0, MAX_GUESSED_FEATURES) };
 }
 
 /** Text enters by level, and gaps get an indicator of their own. */

@@ -29,8 +29,8 @@ export interface LogFit {
   estimates: { logLikelihood: number; terms: SummaryRow[]; csv: string; slots: SlotFit[] } | null;
 }
 
-const MOST_MEGABYTES = 200;
-const MOST_COLUMNS = 500;
+const MAX_MEGABYTES = 200;
+const MAX_COLUMNS = 500;
 
 export async function readLog(file: Blob, decimal?: TableOptions["decimal"]): Promise<Table> {
   const refuse = (size: string, limit: string): TwosidedError =>
@@ -39,10 +39,10 @@ export async function readLog(file: Blob, decimal?: TableOptions["decimal"]): Pr
       `The file has ${size}, and this page takes up to ${limit}. Fit it in Node with @twosided/search-demand.`,
     );
   const megabytes = Math.ceil(file.size / 1e6);
-  if (megabytes > MOST_MEGABYTES) throw refuse(`${megabytes} MB`, `${MOST_MEGABYTES} MB`);
+  if (megabytes > MAX_MEGABYTES) throw refuse(`${megabytes} MB`, `${MAX_MEGABYTES} MB`);
   const table = await readTable(file, { decimal });
   const { length } = Object.keys(table);
-  if (length > MOST_COLUMNS) throw refuse(`${length} columns`, `${MOST_COLUMNS}`);
+  if (length > MAX_COLUMNS) throw refuse(`${length} columns`, `${MAX_COLUMNS}`);
   if (rowCount(table) === 0) throw new TwosidedError("invalid-data", "The file has no rows.");
   return table;
 }

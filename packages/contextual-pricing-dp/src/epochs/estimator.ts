@@ -26,7 +26,7 @@ const SPURIOUS_STRENGTH = 0.05;
  * Keeps the wanted size of a record above the 1/9 that its gauge can read. Below that, records shrink
  * at every epoch, and the trust region, which is measured in their units, freezes θ.
  */
-const LEAST_NOISE_SHARE = 0.03;
+const MIN_NOISE_SHARE = 0.03;
 
 export function whiteningOf(scales: Float64Array): Float64Array {
   return diagonal(scales.map((scale) => 1 / scale));
@@ -156,7 +156,7 @@ export function absorb(model: Model, estimator: Estimator, release: Release, cou
   const sampling = samplingVariance * Math.max(0, mean(values));
   plan.efficiency = Math.max(1e-6, sampling / (sampling + noiseVariance));
   // Under heavy noise records should fill the ball; under light noise few should be scaled down.
-  const wantedSize = 1.2 * Math.sqrt(Math.max(1 - plan.efficiency, LEAST_NOISE_SHARE));
+  const wantedSize = 1.2 * Math.sqrt(Math.max(1 - plan.efficiency, MIN_NOISE_SHARE));
   const shape = shapeOf(values, curvatureSigma);
   const typical = mean(shape);
   shape.forEach((strength, i) =>

@@ -4,7 +4,7 @@ import type { PriceCurve } from "../price-curve";
 import type { Plan } from "./plan";
 
 /** The dither's variance is at least this share of the best price's, in case the plan is overconfident. */
-const LEAST_DITHER = 0.05;
+const MIN_DITHER = 0.05;
 /** The largest dither, as a share of the price; and its limits as shares of the price range. */
 const LARGEST_DITHER = { ofPrice: 0.25, atLeast: 0.1, atMost: 0.4 };
 /** Inflates the variance with which a price is judged to be surely at an end of its range. */
@@ -77,7 +77,7 @@ export class Explorer {
         ? (worth - 1) /
           (bilinear(plan.covariance, derivative, derivative) * information * plan.length)
         : 0;
-    const least = plan.beneficiaries > 0 ? LEAST_DITHER * priceVariance : 0;
+    const least = plan.beneficiaries > 0 ? MIN_DITHER * priceVariance : 0;
     // An uncertain price is drawn towards the opening one, as if the best were uniform on the range.
     const trust = 1 / (1 + (12 * priceVariance) / (width * width));
     // At an end of the range revenue still climbs, towards a peak this far outside. A dither then

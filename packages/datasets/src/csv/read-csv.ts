@@ -37,7 +37,7 @@ export interface CsvOptions {
 /** Workers start after this many blocks, about 8 MB, which take as long as their start does. */
 const BLOCKS_BEFORE_THREADS = 32;
 /** One thread reads and gathers for all, and cannot feed more. */
-const MOST_THREADS = 8;
+const MAX_THREADS = 8;
 const BLOCKS_AHEAD_PER_THREAD = 4;
 
 /** pandas and R save the row number in a first column without a name. */
@@ -119,7 +119,7 @@ class TableBuilder {
  * before it tell is parsed again, so the table and any error are those of one thread.
  */
 export async function readCsv({ chunks }: Bytes, options: CsvOptions): Promise<Table> {
-  const threads = Math.min(options.threads ?? defaultThreads(), MOST_THREADS);
+  const threads = Math.min(options.threads ?? defaultThreads(), MAX_THREADS);
   const table = new TableBuilder(options);
   const ahead: { block: Block; layout: Layout; parsed: Promise<(ParsedBlock | null)[]> }[] = [];
   async function catchUp(allowed: number): Promise<void> {

@@ -12,7 +12,7 @@ import { Chances, emptyProfile } from "../model/chances";
 import { encounter, forEachOffer, requirePlainSearch, type Parts } from "../model/parts";
 
 const STEP = 1e-4;
-const MOST_GROUPS = 500;
+const MAX_GROUPS = 500;
 
 const elasticitySchema = z.strictObject({
   /** A column, such as the product or its class, for a table of own and cross elasticities. */
@@ -48,10 +48,10 @@ export function elasticities(
   const { ids, groupOf } = by
     ? groupRows(table, by)
     : { ids: [0], groupOf: searches.rows.map(() => 0) };
-  if (ids.length > MOST_GROUPS) {
+  if (ids.length > MAX_GROUPS) {
     throw new TwosidedError(
       "too-large",
-      `Column "${by}" has ${ids.length} groups, and "by" may have ${MOST_GROUPS}.`,
+      `Column "${by}" has ${ids.length} groups, and "by" may have ${MAX_GROUPS}.`,
     );
   }
   const { shocks } = consumer;

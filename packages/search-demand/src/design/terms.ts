@@ -14,9 +14,9 @@ import {
 import { z } from "zod";
 import type { Term } from "./options";
 
-const MOST_LEVELS = 500;
+const MAX_LEVELS = 500;
 /** Rows times columns: 8 GB. */
-const MOST_CELLS = 1e9;
+const MAX_CELLS = 1e9;
 
 export const encoderSchema = z.object({
   column: z.string(),
@@ -42,10 +42,10 @@ export function learnEncoder(table: Table, term: Term): Encoder {
     const distinct = new Set(Array.from(requireColumn(table, column)));
     const known = [...distinct].filter((value) => !isMissing(value) && value !== missingCode);
     const levels = [...new Set(known.map(levelOf))].sort(compareIds);
-    if (levels.length > MOST_LEVELS) {
+    if (levels.length > MAX_LEVELS) {
       throw new TwosidedError(
         "too-large",
-        `Column "${column}" has ${levels.length} levels, and a categorical term may have ${MOST_LEVELS}. Pool the rare ones.`,
+        `Column "${column}" has ${levels.length} levels, and a categorical term may have ${MAX_LEVELS}. Pool the rare ones.`,
       );
     }
     const hasIndicator = allowMissing && known.length < distinct.size;
@@ -80,8 +80,8 @@ export function termNames(encoders: Encoder[]): string[] {
 /** The columns of the terms, at the given rows. */
 export function encode(table: Table, encoders: Encoder[], rows: Int32Array): Float64Array[] {
   const width = termNames(encoders).length;
-  if (width * rows.length > MOST_CELLS) {
-    const problem = `${width} terms on ${rows.length} rows are more than ${MOST_CELLS} values`;
+  if (width * rows.length > MAX_CELLS) {
+    const problem = `${width} terms on ${rows.length} rows are more than ${MAX_CELLS} values`;
     throw new TwosidedError(
       "too-large",
       `${problem}. Pool rare levels, or fit a sample of the searches.`,

@@ -48,7 +48,7 @@ interface Axis {
   form: "linear" | "log" | "square";
 }
 
-const LEAST_VARIANCE = 1e-6;
+const MIN_VARIANCE = 1e-6;
 const LARGEST_CORRELATION = 0.9999;
 
 /**
@@ -122,7 +122,7 @@ export class Coordinates {
 
   private toCoordinate({ unit, perLambda, form }: Axis, value: number): number {
     const x = (value * unit) / (perLambda ? (this.base[this.lambda] ?? 1) : 1);
-    return form === "log" ? Math.log(x) : form === "square" ? Math.max(x * x, LEAST_VARIANCE) : x;
+    return form === "log" ? Math.log(x) : form === "square" ? Math.max(x * x, MIN_VARIANCE) : x;
   }
 
   private addAxis(parameter: number): Axis {

@@ -15,7 +15,7 @@ const HESSIAN_STEP = 0.02;
 const WIDEST_ERROR = 30;
 
 /** Added to the curvature, so that a coefficient with no finite optimum comes to rest. */
-export const LEAST_CURVATURE = 1e-6;
+export const MIN_CURVATURE = 1e-6;
 
 /** The minimum of a negative log-likelihood, in standardised coordinates. */
 export interface Peak extends Pick<Minimum, "point" | "atBound" | "curvature"> {

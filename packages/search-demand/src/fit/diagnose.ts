@@ -9,7 +9,7 @@ import type { Uncertainty } from "./uncertainty";
 /** A standard error above this share of λ marks the ridge. */
 const RIDGE_ERROR = 0.25;
 /** An implied click rate below this is hardly to be believed. */
-const LEAST_CLICK_RATE = 1e-3;
+const MIN_CLICK_RATE = 1e-3;
 
 export function tabulateCoefficients(
   { layout }: Estimation,
@@ -59,7 +59,7 @@ export function diagnose(estimation: Estimation, findings: Findings): Diagnostic
       "The likelihood is conditioned on a click, and for searches in default order on whether they booked.",
     ridge &&
       'Without clickless searches, λ and the scale of utility are barely identified. Rely on coefficients over λ, or give a "clickRate", or fix "lambda".',
-    impliedClickRate < LEAST_CLICK_RATE &&
+    impliedClickRate < MIN_CLICK_RATE &&
       `The fit implies that a share ${impliedClickRate.toExponential(0)} of all searches have a click. Condition predictions on one, or give a "clickRate".`,
     named("boundary") && `On a boundary, with no standard error: ${named("boundary")}.`,
     named("unidentified") && `The data do not identify ${named("unidentified")}.`,

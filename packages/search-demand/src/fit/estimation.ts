@@ -11,7 +11,7 @@ import { layOut, toStructure, type Layout } from "../design/layout";
 import { movingCells, type KernelState, type Pass, type Sums } from "../likelihood/kernel";
 import { collectSums, orderPass } from "../likelihood/passes";
 import { Coordinates, measureColumns, type Freedom, type Moments } from "./coordinates";
-import { LEAST_CURVATURE } from "./covariance";
+import { MIN_CURVATURE } from "./covariance";
 import type { FitSettings } from "./options";
 
 /** Where one run of the optimiser ended. */
@@ -81,7 +81,7 @@ export class Estimation {
     moves.forEach((move, i) => {
       const pushed = multiply(sums.products, move);
       moves.forEach((other, j) => (curvature[i * size + j] = dot(pushed, other)));
-      curvature[i * size + i] += LEAST_CURVATURE * this.meanWeight;
+      curvature[i * size + i] += MIN_CURVATURE * this.meanWeight;
     });
     const gradient = Float64Array.from(jacobian, (column) => -dot(column, sums.score));
     const [logLikelihood, counted, represented] = sums.totals;

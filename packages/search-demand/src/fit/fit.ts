@@ -15,7 +15,7 @@ import { maximiseFromStarts } from "./starts";
 import { measureUncertainty } from "./uncertainty";
 
 /** A smaller log does not repay the start of a worker. */
-const LEAST_ROWS_FOR_THREADS = 20_000;
+const MIN_ROWS_FOR_THREADS = 20_000;
 
 const ALGORITHMS = {
   exact: "exact likelihood of sequential search",
@@ -36,7 +36,7 @@ export async function fitSearchDemand(log: TableInput, options: FitOptions): Pro
   const effort =
     settings.estimator === "exact" ? 4 ** design.random.length : settings.simulator.draws;
   const threads =
-    settings.threads ?? (listing.price.length * effort < LEAST_ROWS_FOR_THREADS ? 1 : undefined);
+    settings.threads ?? (listing.price.length * effort < MIN_ROWS_FOR_THREADS ? 1 : undefined);
   const team = await startTeam(likelihoodKernel, state, { workerModule: workerModule(), threads });
   try {
     const estimation = new Estimation(state, team, settings);

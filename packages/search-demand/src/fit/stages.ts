@@ -17,7 +17,7 @@ const NODE_LADDER = [2, 3, 4, 5, 7, 9, 12, 16, 21, 28, 36, 48];
  */
 const ruleTolerance = (searches: number): number =>
   Math.max(0.4 / Math.sqrt(searches + 1000), 2.5e-3);
-const MOST_PRODUCT_DIMENSIONS = 3;
+const MAX_PRODUCT_DIMENSIONS = 3;
 const DEFAULT_DRAWS = 200;
 const [ROUGH, MIXED, EXACT] = [8, 10, 16];
 
@@ -108,7 +108,7 @@ export async function maximise(
   const simulator =
     estimator === "exact" ? undefined : { ...chosen, inequalities, kind: estimator, seed };
   const stated = simulator ? { draws: simulator.draws } : settings.integration;
-  const isSymmetric = stated ? "nodes" in stated : dimensions <= MOST_PRODUCT_DIMENSIONS;
+  const isSymmetric = stated ? "nodes" in stated : dimensions <= MAX_PRODUCT_DIMENSIONS;
   const stride = strideFor(estimation, EARLY_SEARCHES);
   const everyTaste = (count: number): number[] => layout.random.map(() => count);
   let [values, selection, hasTurned] = [start, everyTaste(0), false];

@@ -30,7 +30,7 @@ export interface TasteRule {
 }
 
 /** Corners of a product rule with less weight than this are left out. */
-const LEAST_WEIGHT = 1e-7;
+const MIN_WEIGHT = 1e-7;
 const POOL_SIZE = 2 ** 15;
 
 function productRule(nodes: number[]): TasteRule {
@@ -44,7 +44,7 @@ function productRule(nodes: number[]): TasteRule {
           weight: weight * rule.weights[i],
         })),
       )
-      .filter(({ weight }) => weight > LEAST_WEIGHT);
+      .filter(({ weight }) => weight > MIN_WEIGHT);
   }
   const rays = new Map<string, typeof cells>();
   for (const cell of cells.toSorted((a, b) => b.weight - a.weight)) {

@@ -71,7 +71,7 @@ interface Scored {
 
 type UnitResult = Scored & { sampled: Scored };
 
-const MOST_CHUNKS = 32;
+const MAX_CHUNKS = 32;
 
 /** The cells of the structure that some parameter moves. */
 export function movingCells(design: Design): number[] {
@@ -97,7 +97,7 @@ export function kernelState(sample: Sample): KernelState {
     multiplicity: doubles(sample.units.length - 1).fill(1),
     values: doubles(sample.units.length - 1),
     twins: findTwins(sample),
-    sums: Array.from({ length: Math.min(MOST_CHUNKS, sample.clusters.length - 1) }, () => ({
+    sums: Array.from({ length: Math.min(MAX_CHUNKS, sample.clusters.length - 1) }, () => ({
       totals: doubles(3),
       score: doubles(size),
       inverseClickSlope: doubles(size),

@@ -6,7 +6,7 @@ import { haltonPoints } from "../likelihood/draws";
 import type { LogitState } from "./kernel";
 
 /** Beyond this many draws in all, consumers reuse them in turn. */
-const MOST_POINTS = 2 ** 18;
+const MAX_POINTS = 2 ** 18;
 
 export const logitDesignSchema = z.object({
   search: z.string(),
@@ -56,7 +56,7 @@ export function layOutChoices(
     if (hasOutside) features[outside + termCount - 1] = 1;
   }
   const units = runsOf(table, searches, design.consumer);
-  const blocks = Math.min(units.length - 1, Math.ceil(MOST_POINTS / draws));
+  const blocks = Math.min(units.length - 1, Math.ceil(MAX_POINTS / draws));
   const points = haltonPoints(blocks * draws, random.length);
   const parameters = sharedArray(Float64Array, termCount + random.length);
   return { searches, features, termCount, start, units, random, points, draws, parameters };

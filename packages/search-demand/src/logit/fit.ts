@@ -21,7 +21,7 @@ import { addColumns, learnEncoder, termNames } from "../design/terms";
 import {
   congruence,
   hessianCovariance,
-  LEAST_CURVATURE,
+  MIN_CURVATURE,
   curvatureCovariance,
   rowsOf,
   sandwichCovariance,
@@ -54,7 +54,7 @@ const logitSchema = z.strictObject({
 export type LogitOptions = z.input<typeof logitSchema>;
 
 const CHUNKS = 16;
-const LEAST_ROWS_FOR_THREADS = 500_000;
+const MIN_ROWS_FOR_THREADS = 500_000;
 
 /** Checks the terms, scales each to a root mean square of one, and returns what it was divided by. */
 function standardise({ features, termCount }: Choices, terms: string[]): number[] {
@@ -104,7 +104,7 @@ export async function fitLogit(data: TableInput, options: LogitOptions): Promise
     sharedArray(Float64Array, 1 + size + size * size),
   );
   const threads =
-    settings.threads ?? (searches.rows.length * draws < LEAST_ROWS_FOR_THREADS ? 1 : undefined);
+    settings.threads ?? (searches.rows.length * draws < MIN_ROWS_FOR_THREADS ? 1 : undefined);
   const team = await startTeam(
     logitKernel,
     { ...choices, chosen, sums },
@@ -121,7 +121,7 @@ export async function fitLogit(data: TableInput, options: LogitOptions): Promise
       sums.map(() => 1),
     );
     const curvature = mirrorLower(total.slice(1 + size));
-    for (let i = 0; i < size; i++) curvature[i * size + i] += LEAST_CURVATURE;
+    for (let i = 0; i < size; i++) curvature[i * size + i] += MIN_CURVATURE;
     return { value: -total[0], gradient: total.slice(1, 1 + size).map((x) => -x), curvature };
   }
 

@@ -3,7 +3,7 @@ import { LOWEST_Z, SERIES_TERMS, type ProductTables } from "./gumbel-tables";
 import type { Grid, Slopes } from "./shocks";
 import { Slice } from "./spline";
 
-const MOST_NODES = 20_000;
+const MAX_NODES = 20_000;
 /** A term of a hazard is recorded as its row, its cell, and its derivatives in level, gap and λ. */
 const RECORD = 5;
 
@@ -43,7 +43,7 @@ export class GumbelPurchase {
     this.bandEnd = Math.max(depth / 4 - 2.1, 0.1);
     const { first, step, count } = grid;
     slopes.value = NaN;
-    if (!(count < MOST_NODES)) return;
+    if (!(count < MAX_NODES)) return;
     this.reset(grid);
     for (let row = offer.from; row < offer.to; row++) this.addProduct(row, grid);
     const { lanes, records } = this;

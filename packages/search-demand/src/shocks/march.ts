@@ -6,7 +6,7 @@ export interface Integrand {
   next(): void;
 }
 
-const MOST_NODES = 5000;
+const MAX_NODES = 5000;
 
 /**
  * The trapezoid rule in logs, outward from `centre` until the function has died away.
@@ -31,7 +31,7 @@ export function march(
     for (let count = 0; ; count++) {
       integrand.next();
       const value = node[0];
-      if (count > MOST_NODES || value !== value) {
+      if (count > MAX_NODES || value !== value) {
         totals[0] = NaN;
         return;
       }

@@ -2,7 +2,7 @@ import { halton, Random } from "@twosided/core-math";
 import type { Shocks } from "../shocks/shocks";
 import type { Simulator } from "./options";
 
-const LEAST_COLUMNS = 512;
+const MIN_COLUMNS = 512;
 
 /** Draws of the shocks: column c holds cells `c * draws` to `(c + 1) * draws − 1` of each array. */
 export interface ShockPool {
@@ -32,7 +32,7 @@ let latest: { key: string; shocks: Shocks; pool: ShockPool } | undefined;
 
 /** The same uniform points serve every λ, so the simulated likelihood is continuous in it. */
 export function shockPool(shocks: Shocks, simulator: Simulator, capacity: number): ShockPool {
-  const columns = Math.max(LEAST_COLUMNS, 2 * capacity);
+  const columns = Math.max(MIN_COLUMNS, 2 * capacity);
   const key = `${simulator.draws} ${simulator.seed} ${columns}`;
   if (latest?.key === key && latest.shocks === shocks) return latest.pool;
   const [uniform, first, second] = ["seen", "revealed", "mixing"].map((stream) =>
@@ -64,6 +64,6 @@ export function assignColumns(
   cells: Int32Array,
 ): void {
   const hash = Math.imul(search + 1, 0x9e3779b1) >>> 8;
-  const stride = pool.columns === LEAST_COLUMNS ? ((hash >>> 9) % pool.columns) | 1 : 1;
+  const stride = pool.columns === MIN_COLUMNS ? ((hash >>> 9) % pool.columns) | 1 : 1;
   for (let i = 0; i <= length; i++) cells[i] = ((hash + i * stride) % pool.columns) * pool.draws;
 }

@@ -1,6 +1,6 @@
 import { dot, TwosidedError, type Groups } from "@twosided/core-math";
 
-const MOST_SWEEPS = 10_000;
+const MAX_SWEEPS = 10_000;
 
 /** Takes each group's mean out of the column, and returns the sum of squares removed. */
 function sweep(column: Float64Array, { groupOf, start }: Groups): number {
@@ -19,14 +19,14 @@ function sweep(column: Float64Array, { groupOf, start }: Groups): number {
 export function absorb(column: Float64Array, effects: Groups[]): Float64Array {
   const left = column.slice();
   const squares = dot(column, column);
-  for (let sweeps = 0; sweeps < MOST_SWEEPS; sweeps++) {
+  for (let sweeps = 0; sweeps < MAX_SWEEPS; sweeps++) {
     const removed = effects.reduce((total, groups) => total + sweep(left, groups), 0);
     if (effects.length > 1 && removed > 1e-26 * squares) continue;
     return dot(left, left) > 1e-18 * squares ? left : left.fill(0);
   }
   throw new TwosidedError(
     "not-converged",
-    `The fixed effects could not be absorbed in ${MOST_SWEEPS} sweeps. Use fewer of them.`,
+    `The fixed effects could not be absorbed in ${MAX_SWEEPS} sweeps. Use fewer of them.`,
   );
 }
 

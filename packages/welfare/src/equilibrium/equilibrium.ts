@@ -2,7 +2,7 @@ import { longestGroup } from "@twosided/core-math";
 import { z } from "zod";
 import type { CheckedMarket } from "../checked-market";
 import { clampPrice } from "../profit";
-import { isExact, MOST_DRAWN_ROWS, Simulator, type Sampling } from "../simulation/simulator";
+import { isExact, MAX_DRAWN_ROWS, Simulator, type Sampling } from "../simulation/simulator";
 import { largestChange } from "../vectors";
 import { audit, type Audit, type Certificate } from "./certificate";
 import { evaluate, findPrices, type Hints, type Point, type Root, type Stopping } from "./iterate";
@@ -106,7 +106,7 @@ export class Solver {
     // Errors from few draws are themselves unsure, so a large gain too gets one more try.
     const mostGain = Math.min(isRetry ? NARROW_GAIN : Infinity, 0.8 * certificate.gain);
     const isNarrow = certificate.netGain < mostGain && residual < NARROW_RESIDUAL;
-    const fits = 8 * draws * longestGroup(this.market.demand.lists.start) < MOST_DRAWN_ROWS;
+    const fits = 8 * draws * longestGroup(this.market.demand.lists.start) < MAX_DRAWN_ROWS;
     if (this.exact || converged || !isNarrow || 4 * draws > maxDraws || !fits) return result;
     const finer = new Solver(this.market, { ...this.settings, draws: 4 * draws, maxDraws });
     finer.simulator.drawAt(result.root.prices);

@@ -40,7 +40,7 @@ export interface ResponseRequest {
 /** Placements in one batch: with their slopes they fill 320 kB, which stays in the cache. */
 const BATCH_PLACEMENTS = 20_000;
 /** Draws times rows. Each takes 24 bytes here. */
-export const MOST_DRAWN_ROWS = 50_000_000;
+export const MAX_DRAWN_ROWS = 50_000_000;
 
 /** Whether demand is known without simulation. */
 export function isExact({ demand, ranker }: CheckedMarket): boolean {
@@ -76,8 +76,8 @@ export class Simulator {
     this.longest = longestGroup(this.lists.start);
     this.draws = isExact(market) ? 1 : Math.max(2, Math.ceil(draws / this.listCount));
     const rows = this.lists.product.length;
-    if (this.draws * rows > MOST_DRAWN_ROWS) {
-      const problem = `${this.draws} draws of ${rows} rows exceed the limit of ${MOST_DRAWN_ROWS} drawn rows`;
+    if (this.draws * rows > MAX_DRAWN_ROWS) {
+      const problem = `${this.draws} draws of ${rows} rows exceed the limit of ${MAX_DRAWN_ROWS} drawn rows`;
       throw new TwosidedError(
         "too-large",
         `${marketError(market.id, problem).message} Lower "draws".`,

@@ -6,7 +6,7 @@ import type { Study } from "./study";
 import { tabulate, type TableRules, type Tables } from "./tabulate";
 
 /** Enough to fill a cluster, and few enough that their markets fit in memory. */
-const MOST_IN_FLIGHT = 128;
+const MAX_IN_FLIGHT = 128;
 
 interface ReplicateJob extends Pick<Study, "settings" | "outcomeDraws"> {
   markets: (StudyMarket & { id: Id })[];
@@ -31,7 +31,7 @@ export async function solveReplicates(
   let [done, hasFailed] = [0, false];
   for (let index = 0; index < total && !hasFailed; index++) {
     signal?.throwIfAborted();
-    await solving[index - MOST_IN_FLIGHT];
+    await solving[index - MAX_IN_FLIGHT];
     const built = (async () => marketsOf(index))();
     const solved = attemptReplicate(async () => {
       const markets = parseMarkets("solveWelfare", studyMarketSchema, await built);

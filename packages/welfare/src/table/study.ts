@@ -36,7 +36,7 @@ export interface Outcome {
   beliefsSettled: boolean;
 }
 
-const MOST_BELIEF_ROUNDS = 20;
+const MAX_BELIEF_ROUNDS = 20;
 
 export function runJobs<Extra, Output>(
   { executor, signal, settings }: Study,
@@ -113,7 +113,7 @@ export async function reprice(
   let rounds = new BeliefRounds(markets);
   for (let round = 1, certified = 0; ; round++) {
     const current = believing(study, evidence);
-    const isLast = !learns || round >= MOST_BELIEF_ROUNDS;
+    const isLast = !learns || round >= MAX_BELIEF_ROUNDS;
     let solved: Solved[] = await runJobs(current, rootTask, markets, (index) => ({
       start: starts[index],
       mayBeRough: !isLast,
