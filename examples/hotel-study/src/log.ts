@@ -65,6 +65,13 @@ function requireComplete(table: Table, name: string): void {
   if (row >= 0) throw cellError(name, row, "the value is missing");
 }
 
+/** A spreadsheet saves a long id as 9.0072E+15, and so merges it with others. */
+function requireExactIds(table: Table, name: string): void {
+  const ids = table[name];
+  const row = firstRowWhere(ids, (id) => typeof id === "number" && Math.abs(id) >= 2 ** 53);
+  if (row >= 0) throw cellError(name, row, `the id ${ids[row]} has lost digits. Save ids as text`);
+}
+
 function atLeast(least: number, table: Table, name: string, advice = ""): ArrayLike<number> {
   const values = checkedNumbers(table, name) as ArrayLike<number>;
   requireComplete({ [name]: values }, name);
@@ -85,6 +92,8 @@ export function toLog(table: Table, config: Config, dateOrder?: DateOrder): Log 
   for (const name of numeric) source[name] = checkedNumbers(source, name);
   const design = portableDesign(config, source);
   for (const name of design.columns.complete) requireComplete(source, name);
+
+  for (const name of [roles.search, roles.product, roles.market]) if (name) requireExactIds(source, name);
 
   const count = (name: string | undefined): ArrayLike<number> =>
     name ? atLeast(1, source, name) : new Uint8Array(rows).fill(1);

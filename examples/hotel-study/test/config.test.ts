@@ -144,6 +144,8 @@ describe("the check", () => {
   it.each([
     ["pages", 4, null, 'Column "pages", row 4: the value is missing'],
     ["pages", 4, 0, /"logPages" has no value for book 0\d+ in search q0/],
+    ["isbn", 4, 9.1e15, 'Column "isbn", row 4: the id 9100000000000000 has lost digits'],
+    ["binding", 4, "Paper", "may be one category"],
     ["member", 2, 7, 'Column "member", row 2: it differs from row 1'],
     ["rating", 5, "good", 'Column "rating", row 5: "good" is not a number'],
   ])("names a bad cell of %s", async (name, row, value, message) => {

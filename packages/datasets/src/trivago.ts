@@ -53,7 +53,13 @@ interface Format {
   optional: string[];
   /** The column that names items. */
   items: string;
-  check?(table: Table): void;
+  checks: ((table: Table) => void)[];
+}
+
+function checkSeconds(table: Table): void {
+  const { timestamp } = table as TrivagoLog;
+  const row = timestamp.findIndex((time) => time > 1e11);
+  if (row >= 0) throw cellError("timestamp", row, `${timestamp[row]} is not in seconds since 1970`);
 }
 
 /** Prices end a row, so a file that was cut inside them has fewer than its last row has impressions. */
@@ -77,7 +83,7 @@ const EVENTS: Format = {
   texts: ["user_id", "reference", "impressions"],
   optional: ["platform", "city", "device", "current_filters", "prices"],
   items: "reference",
-  check: checkLastPrices,
+  checks: [checkSeconds, checkLastPrices],
 };
 const ITEMS: Format = {
   numbers: [],
@@ -85,6 +91,7 @@ const ITEMS: Format = {
   texts: ["properties"],
   optional: [],
   items: "item_id",
+  checks: [],
 };
 
 /** Parquet and Arrow files may hold ids as numbers, and lists as arrays. */
@@ -119,7 +126,7 @@ function readFormat(source: Source, options: TrivagoOptions, format: Format): Pr
     (table[format.items] as Text).forEach((cell, row, ids) => {
       if (cell?.endsWith(".0") && /^\d+\.0$/.test(cell)) ids[row] = cell.slice(0, -2);
     });
-    format.check?.(table);
+    for (const check of format.checks) check(table);
     return table;
   });
 }

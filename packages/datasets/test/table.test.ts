@@ -59,6 +59,16 @@ describe("a table", () => {
     });
   });
 
+  it.each(["-9007199254740993", "9007199254740993.0"])("keeps the id %s", async (id) => {
+    expect((await read(`a,b\n${id},1\n`)).a).toEqual([id]);
+  });
+
+  it("finds the requested columns whatever their case and spacing, unless two fit", async () => {
+    const table = await read("Hotel Name,PRICE,x\nRitz,2,3\n", { columns: ["price", "hotel_name"] });
+    expect(table).toEqual({ price: Float64Array.of(2), hotel_name: ["Ritz"] });
+    await expect(read("A,a b,A_B\n1,2,3\n", { columns: ["a_b"] })).rejects.toThrow("could be");
+  });
+
   it("returns what was written, across the pieces of a long file", async () => {
     const row = fc.record({
       note: fc

@@ -1,8 +1,9 @@
 import { loadPlot } from "#plot";
 import type * as Plot from "@observablehq/plot";
-import { parseOptions, TwosidedError } from "@twosided/core-math";
+import { parseOptions, type TableInput } from "@twosided/core-math";
 import { z } from "zod";
 import { escapeHtml } from "./escape";
+import { requireKeys, toRows, type Row } from "./rows";
 
 /** Okabe and Ito's palette, which colour-blind readers can tell apart. */
 const PALETTE = [
@@ -36,13 +37,14 @@ const schema = z.strictObject({
   logY: z.boolean().default(false),
   /** Draws a rule at this value. */
   reference: z.number().optional(),
+  /** What a screen reader says. By default, the axes' labels. */
+  description: z.string().optional(),
   width: z.number().positive().default(760),
   height: z.number().positive().default(340),
 });
 
 export type ChartOptions = z.input<typeof schema>;
 type Settings = z.output<typeof schema>;
-type Row = Record<string, unknown>;
 
 function distinct(rows: Row[], key: string): unknown[] {
   return [...new Set(rows.map((row) => row[key]))];
@@ -140,15 +142,11 @@ function drawLegend(names: unknown[], width: number): { markup: string; height: 
 }
 
 /** Draws tidy rows, and returns an SVG document. Categories and series keep the order of the rows. */
-export function drawChart(data: readonly object[], options: ChartOptions): string {
+export function drawChart(data: TableInput, options: ChartOptions): string {
   const settings = parseOptions("drawChart", schema, options);
   const { kind, x, y, series, lower, upper, panel, reference, width, height } = settings;
-  const rows = data as Row[];
-  for (const key of [x, y, series, lower, upper, panel]) {
-    if (key !== undefined && !rows.some((row) => key in row)) {
-      throw new TwosidedError("missing-column", `drawChart: no row has the key "${key}".`);
-    }
-  }
+  const rows = toRows(data);
+  requireKeys("drawChart", rows, [x, y, series, lower, upper, panel]);
   const isHeatmap = kind === "heatmap";
   const holdsText = (key: string): boolean => rows.some((row) => typeof row[key] === "string");
   const isHorizontal = !isHeatmap && holdsText(y);
@@ -220,7 +218,11 @@ export function drawChart(data: readonly object[], options: ChartOptions): strin
         : null,
     ],
   });
+  // Plot labels its groups, which is not allowed for elements without a role.
+  svg.querySelectorAll("[aria-label]").forEach((group) => group.removeAttribute("aria-label"));
+  const { description = `${settings.yLabel ?? y} by ${settings.xLabel ?? x}` } = settings;
   svg.setAttribute("font-size", String(FONT_SIZE));
   svg.setAttribute("xmlns", "http://www.w3.org/2000/svg");
-  return `${svg.outerHTML.slice(0, -"</svg>".length)}${legend.markup}</svg>`;
+  const inner = svg.outerHTML.slice("<svg".length, -"</svg>".length);
+  return `<svg role="img" aria-label="${escapeHtml(description)}"${inner}${legend.markup}</svg>`;
 }

@@ -44,13 +44,14 @@ tbody tr:nth-child(even) { background: #f4f6f8; }
 td.number { white-space: nowrap; }`;
 
 function figure(content: string, caption: string | undefined): string {
-  return `<figure>${caption ? `<figcaption>${escapeHtml(caption)}</figcaption>` : ""}${content}</figure>`;
+  return `<figure tabindex="0">${caption ? `<figcaption>${escapeHtml(caption)}</figcaption>` : ""}${content}</figure>`;
 }
 
 export function drawBlock({ chart, ...options }: ChartBlock): string {
+  const description = options.caption;
   delete options.caption;
   delete options.name;
-  return drawChart(chart, options);
+  return drawChart(chart, { description, ...options });
 }
 
 function renderBlock(block: Block): string {

@@ -1,21 +1,20 @@
-import { isMissing, parseOptions } from "@twosided/core-math";
+import { isMissing, parseOptions, type TableInput } from "@twosided/core-math";
 import Papa from "papaparse";
 import { z } from "zod";
 import { escapeHtml, escapeLatex, escapeMarkdown } from "./escape";
+import { requireKeys, toRows } from "./rows";
+
+const column = z.strictObject({
+  key: z.string(),
+  label: z.string().optional(),
+  /** Decimal places. By default, four significant digits. CSV always keeps every digit. */
+  digits: z.int().min(0).max(20).optional(),
+});
 
 const schema = z.strictObject({
   format: z.enum(["text", "markdown", "latex", "html", "csv"]).default("text"),
-  /** By default, every key of the first row. */
-  columns: z
-    .array(
-      z.strictObject({
-        key: z.string(),
-        label: z.string().optional(),
-        /** Decimal places. By default, four significant digits. CSV always keeps every digit. */
-        digits: z.int().min(0).max(20).optional(),
-      }),
-    )
-    .optional(),
+  /** Keys, or columns in full. By default, every key that some row has. */
+  columns: z.array(z.union([z.string(), column])).optional(),
 });
 
 export type TableOptions = z.input<typeof schema>;
@@ -57,8 +56,15 @@ function asMarkdown({ lines, isNumeric }: Grid): string {
   return [header, rule, ...rows].map((line) => `| ${line.join(" | ")} |`).join("\n");
 }
 
+/** A minus sign is not a hyphen, and LaTeX would drop an indent. */
+function latexCell(cell: string): string {
+  return escapeLatex(cell)
+    .replace(/^-(?=\d)/, "$$-$$")
+    .replace(/^ +/, "\\quad ");
+}
+
 function asLatex({ lines, isNumeric }: Grid): string {
-  const [header, ...rows] = lines.map((line) => `${line.map(escapeLatex).join(" & ")} \\\\`);
+  const [header, ...rows] = lines.map((line) => `${line.map(latexCell).join(" & ")} \\\\`);
   const alignment = isNumeric.map((numeric) => (numeric ? "r" : "l")).join("");
   return [
     `\\begin{tabular}{${alignment}}`,
@@ -72,8 +78,14 @@ function asLatex({ lines, isNumeric }: Grid): string {
 }
 
 function asHtml({ lines: [header, ...rows], isNumeric }: Grid): string {
-  const row = (tag: string, line: string[]): string =>
-    `<tr>${line.map((cell, i) => `<${tag}${isNumeric[i] ? ' class="number"' : ""}>${escapeHtml(cell)}</${tag}>`).join("")}</tr>`;
+  const row = (kind: string, line: string[]): string => {
+    const cells = line.map((cell, i) => {
+      // A heading must say something.
+      const tag = cell === "" ? "td" : kind;
+      return `<${tag}${isNumeric[i] ? ' class="number"' : ""}>${escapeHtml(cell)}</${tag}>`;
+    });
+    return `<tr>${cells.join("")}</tr>`;
+  };
   return `<table><thead>${row("th", header)}</thead><tbody>\n${rows.map((line) => row("td", line)).join("\n")}\n</tbody></table>`;
 }
 
@@ -83,15 +95,18 @@ const WRITERS = { text: asText, markdown: asMarkdown, latex: asLatex, html: asHt
 const FIGURE = /^[+−-]?\$?[\d.,]+(e[+-]\d+)?%?( ± .*)?$|^–$/;
 
 /** Lays out tidy rows as a table. Text stays text in every format: it is never markup or a formula. */
-export function formatTable(rows: readonly object[], options?: TableOptions): string {
+export function formatTable(data: TableInput, options?: TableOptions): string {
   const { format, columns: chosen } = parseOptions("formatTable", schema, options);
-  const columns: NonNullable<typeof chosen> =
-    chosen ?? Object.keys(rows[0] ?? {}).map((key) => ({ key }));
+  const rows = toRows(data);
+  const columns = (chosen ?? [...new Set(rows.flatMap(Object.keys))]).map(
+    (each): z.output<typeof column> => (typeof each === "string" ? { key: each } : each),
+  );
+  if (rows.length > 0) requireKeys("formatTable", rows, columns.map(({ key }) => key));
   const header = columns.map(({ key, label = key }) => label);
-  const values = rows.map((row) => columns.map(({ key }) => (row as Record<string, unknown>)[key]));
+  const values = rows.map((row) => columns.map(({ key }) => row[key]));
   if (format === "csv") {
-    const data = values.map((line) => line.map((value) => (isMissing(value) ? "" : value)));
-    return Papa.unparse([header, ...data], { escapeFormulae: /^[=+\-@\t\r]/, newline: "\n" });
+    const lines = values.map((line) => line.map((value) => (isMissing(value) ? "" : value)));
+    return Papa.unparse([header, ...lines], { escapeFormulae: /^[=+\-@\t\r]/, newline: "\n" });
   }
   const cells = values.map((line) =>
     line.map((value, i) => {

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseHTML } from "linkedom";
 import { describe, expect, it } from "vitest";
-import { drawChart, formatNumber, formatTable, renderPage } from "../src";
+import { drawChart, exportFigures, formatNumber, formatTable, renderPage } from "../src";
 import { writeOutputs } from "../src/files";
 
 describe("a table", () => {
@@ -47,7 +47,7 @@ it("draws bars as long as their values", () => {
     ],
     { kind: "bar", x: "name", y: "value" },
   );
-  const bars = [...parseHTML(svg).document.querySelectorAll("[aria-label=rule] line")].slice(-2);
+  const bars = [...parseHTML(svg).document.querySelectorAll("line")].slice(-2);
   const [short, long] = bars.map((bar) => bar.getAttribute("y1") - bar.getAttribute("y2"));
   expect(long / short).toBeCloseTo(3, 6);
 });
@@ -86,4 +86,24 @@ it("writes outputs into a new folder, and names one that it cannot make", async 
     `Cannot write to the folder ${path}`,
   );
   rmSync(root, { recursive: true });
+});
+
+it("takes columns as well as rows, and refuses a key that is not there", () => {
+  const table = { "Δ λ": Float64Array.of(-1.5), note: ["  of which"] };
+  expect(formatTable(table, { format: "latex" })).toContain(
+    "$\\Delta$ $\\lambda$ & note \\\\\n\\hline\n$-$1.5 & \\quad of which",
+  );
+  expect(formatTable(table, { format: "csv", columns: ["note"] })).toBe('note\n"  of which"');
+  expect(() => formatTable(table, { columns: ["prize"] })).toThrow('no row has the key "prize"');
+});
+
+it("exports a page's named tables and charts", () => {
+  const data = [{ x: "a", y: 1.23456789 }];
+  const page = (...blocks) => ({ title: "", sections: [{ heading: "", blocks }] });
+  const chart = { chart: data, kind: "bar", x: "x", y: "y", caption: '"<b>"' };
+  const files = exportFigures(page("Text", { table: data, name: "t" }, { ...chart, name: "t" }, chart));
+  expect(Object.keys(files)).toEqual(["t.csv", "t.tex", "t.svg"]);
+  expect(files["t.csv"]).toBe("x,y\na,1.23456789\n");
+  expect(files["t.svg"]).toMatch(/^<svg role="img" aria-label="&#34;&#60;b&#62;&#34;"/);
+  expect(() => exportFigures(page({ table: data, name: "../t" }))).toThrow("only letters");
 });

@@ -80,6 +80,16 @@ export function categoriesIn(name: string, values: Column): string[] {
     if (found.add(categoryOf(values[row])).size > MAX_CATEGORIES)
       throw new TwosidedError("too-large", `"${name}" has over ${MAX_CATEGORIES} categories.`);
   }
+  const spellings = new Map<string, string>();
+  for (const category of found) {
+    const plain = category.normalize("NFKC").toLowerCase().replace(/\.$/, "");
+    const other = spellings.get(plain);
+    if (other !== undefined) {
+      const problem = `has both "${other}" and "${category}", which may be one category`;
+      throw new TwosidedError("invalid-data", `"${name}" ${problem}. Spell them alike, or further apart.`);
+    }
+    spellings.set(plain, category);
+  }
   return [...found].sort(new Intl.Collator("en", { numeric: true }).compare);
 }
 

@@ -46,7 +46,8 @@ async function parseFile(path: string): Promise<unknown> {
   const { parse } = await import("yaml");
   try {
     if ((await stat(path)).size > MAX_BYTES) throw new Error(`It has over ${MAX_BYTES} bytes.`);
-    return parse(new TextDecoder("utf-8", { fatal: true }).decode(await readFile(path)));
+    const text = new TextDecoder("utf-8", { fatal: true }).decode(await readFile(path));
+    return parse(text.replace(/\r\n?/g, "\n"));
   } catch (error) {
     const message = `${path}: The config cannot be read. ${(error as Error).message.trim()}`;
     throw new TwosidedError("unreadable-file", message, { cause: error });

@@ -50,7 +50,7 @@ export function parseNumber(cell: string, mark: DecimalMark): number | undefined
   if (spellsMissing(text)) return NaN;
   if (!NUMBER[mark].test(text)) return WORDS.get(text.toLowerCase());
   const value = +text.replace(GROUPING[mark], "").replace(",", ".");
-  const isLongId = /^\d+$/.test(text) && !Number.isSafeInteger(value);
+  const isLongId = /^-?\d+([.,]0)?$/.test(text) && !Number.isSafeInteger(value);
   return isLongId ? undefined : value;
 }
 
