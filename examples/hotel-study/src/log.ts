@@ -5,6 +5,7 @@ import {
   isTwosidedError,
   numberColumn,
   rowCount,
+  sum,
   takeRows,
   TwosidedError,
   type Column,
@@ -93,7 +94,8 @@ export function toLog(table: Table, config: Config, dateOrder?: DateOrder): Log 
   const design = portableDesign(config, source);
   for (const name of design.columns.complete) requireComplete(source, name);
 
-  for (const name of [roles.search, roles.product, roles.market]) if (name) requireExactIds(source, name);
+  for (const name of [roles.search, roles.product, roles.market])
+    if (name) requireExactIds(source, name);
 
   const count = (name: string | undefined): ArrayLike<number> =>
     name ? atLeast(1, source, name) : new Uint8Array(rows).fill(1);
@@ -131,7 +133,7 @@ export function featureColumns(log: Log, features: Feature[]): Table {
 export function termColumns(log: Log, features: Feature[]): Table {
   const table = featureColumns(log, features);
   for (const [name, values] of Object.entries(table)) {
-    if (!(values as Float64Array).includes(NaN)) continue;
+    if (!Number.isNaN(sum(values as Float64Array))) continue;
     const row = firstRowWhere(values, isMissing);
     throw new TwosidedError(
       "invalid-data",

@@ -5,9 +5,9 @@ import type { Settings } from "./options";
 import type { Search } from "./searches";
 
 /** Costs need many markets, to trace a curve. */
-const SUPPLY = { destinations: 40, listsPerMarket: 32 };
+const SUPPLY = { destinations: 40, listsPerMarket: 32, mostLists: 8000 };
 /** Equilibria are dear, so destinations are added only until there are enough markets or lists. */
-const REPRICED = { markets: 16, lists: 400, listsPerMarket: 50 };
+const REPRICED = { markets: 16, lists: 400, listsPerMarket: 50, mostLists: 800 };
 /** A log without a market column has few markets, and keeps up to this many times the lists of each. */
 const FEW_MARKETS_FACTOR = 4;
 
@@ -31,6 +31,23 @@ function namedDestinations(
   });
 }
 
+/** The searches of the largest markets, as far as it takes for their samples to hold `mostLists`. */
+function ofLargestMarkets(
+  log: Log,
+  searches: Search[],
+  listLimit: number,
+  mostLists: number,
+): Search[] {
+  const kept = new Set<Search>();
+  let lists = 0;
+  for (const market of [...byMarket(log, searches).values()].sort((a, b) => b.length - a.length)) {
+    if (lists >= mostLists) break;
+    lists += Math.min(market.length, listLimit);
+    for (const search of market) kept.add(search);
+  }
+  return searches.filter((search) => kept.has(search));
+}
+
 /** The markets in which costs are recovered, and those that are repriced. */
 export function chooseSamples(log: Log, searches: Search[], settings: Settings): Samples {
   const destinations = groupBy(searches, ([row]) => String(log.market[row]));
@@ -48,15 +65,15 @@ export function chooseSamples(log: Log, searches: Search[], settings: Settings):
     ? 1
     : Math.min(Math.ceil(REPRICED.markets / markets), FEW_MARKETS_FACTOR);
 
-  const sample = (covered: number, listLimit: number): MarketSample =>
-    sampleMarkets(
-      log,
-      (named ?? largest.slice(0, covered)).flat(),
-      factor * listLimit,
-      Random.fromSeed(settings.seed, "markets"),
-    );
-  const supplySample = sample(SUPPLY.destinations, SUPPLY.listsPerMarket);
-  const repricedSample = sample(count, REPRICED.listsPerMarket);
+  const sample = (covered: number, sizes: typeof SUPPLY | typeof REPRICED): MarketSample => {
+    const listLimit = factor * sizes.listsPerMarket;
+    const chosen =
+      named?.flat() ??
+      ofLargestMarkets(log, largest.slice(0, covered).flat(), listLimit, sizes.mostLists);
+    return sampleMarkets(log, chosen, listLimit, Random.fromSeed(settings.seed, "markets"));
+  };
+  const supplySample = sample(SUPPLY.destinations, SUPPLY);
+  const repricedSample = sample(count, REPRICED);
   // The cost curve must cover every class that is repriced.
   const classes = [...new Set([...supplySample.classes, ...repricedSample.classes])];
   return { supplySample: { ...supplySample, classes }, repricedSample };

@@ -80,6 +80,8 @@ describe("formulas", () => {
     ["1 - x * 2", [1, -3, NaN, 7]],
     ["x > 0 || x < -1", [0, 1, NaN, 1]],
     ["fill(log(x), 9)", [9, Math.LN2, 9, 9]],
+    ["x != 2 && -x >= 0", [1, 0, NaN, 1]],
+    ["min(x, 1) + max(x, 1) + abs(x) + floor(x / 4)", [1, 5, NaN, 0]],
     ["1 / x", [NaN, 0.5, NaN, -1 / 3]],
     ["isMissing(unlessZero(x))", [1, 0, 1, 0]],
     ["cover_type == 'paper' ? x : 5", [5, 2, NaN, -3]],

@@ -64,7 +64,9 @@ describe("a table", () => {
   });
 
   it("finds the requested columns whatever their case and spacing, unless two fit", async () => {
-    const table = await read("Hotel Name,PRICE,x\nRitz,2,3\n", { columns: ["price", "hotel_name"] });
+    const table = await read("Hotel Name,PRICE,x\nRitz,2,3\n", {
+      columns: ["price", "hotel_name"],
+    });
     expect(table).toEqual({ price: Float64Array.of(2), hotel_name: ["Ritz"] });
     await expect(read("A,a b,A_B\n1,2,3\n", { columns: ["a_b"] })).rejects.toThrow("could be");
   });

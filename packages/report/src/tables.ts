@@ -101,7 +101,12 @@ export function formatTable(data: TableInput, options?: TableOptions): string {
   const columns = (chosen ?? [...new Set(rows.flatMap(Object.keys))]).map(
     (each): z.output<typeof column> => (typeof each === "string" ? { key: each } : each),
   );
-  if (rows.length > 0) requireKeys("formatTable", rows, columns.map(({ key }) => key));
+  if (rows.length > 0)
+    requireKeys(
+      "formatTable",
+      rows,
+      columns.map(({ key }) => key),
+    );
   const header = columns.map(({ key, label = key }) => label);
   const values = rows.map((row) => columns.map(({ key }) => row[key]));
   if (format === "csv") {

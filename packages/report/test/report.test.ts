@@ -101,7 +101,9 @@ it("exports a page's named tables and charts", () => {
   const data = [{ x: "a", y: 1.23456789 }];
   const page = (...blocks) => ({ title: "", sections: [{ heading: "", blocks }] });
   const chart = { chart: data, kind: "bar", x: "x", y: "y", caption: '"<b>"' };
-  const files = exportFigures(page("Text", { table: data, name: "t" }, { ...chart, name: "t" }, chart));
+  const files = exportFigures(
+    page("Text", { table: data, name: "t" }, { ...chart, name: "t" }, chart),
+  );
   expect(Object.keys(files)).toEqual(["t.csv", "t.tex", "t.svg"]);
   expect(files["t.csv"]).toBe("x,y\na,1.23456789\n");
   expect(files["t.svg"]).toMatch(/^<svg role="img" aria-label="&#34;&#60;b&#62;&#34;"/);

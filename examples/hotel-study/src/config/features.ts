@@ -86,7 +86,10 @@ export function categoriesIn(name: string, values: Column): string[] {
     const other = spellings.get(plain);
     if (other !== undefined) {
       const problem = `has both "${other}" and "${category}", which may be one category`;
-      throw new TwosidedError("invalid-data", `"${name}" ${problem}. Spell them alike, or further apart.`);
+      throw new TwosidedError(
+        "invalid-data",
+        `"${name}" ${problem}. Spell them alike, or further apart.`,
+      );
     }
     spellings.set(plain, category);
   }

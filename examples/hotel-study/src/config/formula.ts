@@ -26,6 +26,8 @@ export interface Formula {
   /** Set if the formula is just this column, which may hold numbers or text. */
   column?: string;
   isText?: boolean;
+  /** Whether it is an unnamed part of one other formula, which may write over its values. */
+  isPart?: boolean;
   comparesInList?: boolean;
   /** How it follows the row's own price: as its log, as that over the list's spread, or otherwise. */
   price?: "log" | "spread" | "other";
@@ -39,6 +41,7 @@ export function configError(problem: string): TwosidedError {
 export function evaluator(rows: Rows): (formula: Formula) => Column {
   const computed = new Map<Formula, Column>();
   return function valueOf(formula) {
+    if (formula.isPart) return formula.compute(rows, valueOf);
     if (!computed.has(formula)) computed.set(formula, formula.compute(rows, valueOf));
     return computed.get(formula) as Column;
   };
@@ -61,6 +64,7 @@ export function constant(value: number | string): Formula {
   return {
     inputs: [],
     isText,
+    isPart: true,
     compute: ({ price: { length } }) =>
       isText ? new Array(length).fill(value) : new Float64Array(length).fill(value),
   };
@@ -91,7 +95,14 @@ export function applied(operation: Operation, operands: Formula[]): Formula {
     })),
   );
   return {
-    compute: ({ search }, valueOf) => operation.apply(operands.map(valueOf), search),
+    compute({ search }, valueOf) {
+      const values = operands.map(valueOf);
+      const spare = values.find(
+        (column, i) => operands[i].isPart && column instanceof Float64Array,
+      );
+      return operation.apply(values, search, spare as Float64Array | undefined);
+    },
+    isPart: true,
     // Without repeats, or features that build on one another would double the list at each step.
     inputs: [...new Map(inputs.map((input) => [JSON.stringify(input), input])).values()],
     isText: givesText,
@@ -136,5 +147,6 @@ export function parseFormula(text: string, lookUp: (name: string) => Formula): F
         );
     }
   }
-  return build(jsep(text));
+  const formula = build(jsep(text));
+  return formula.isPart ? { ...formula, isPart: false } : formula;
 }

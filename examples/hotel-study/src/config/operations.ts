@@ -1,5 +1,6 @@
 import { gather, groupRows, isMissing, type Column } from "@twosided/core-math";
 import { relativeFeatures } from "@twosided/learning-to-rank";
+import { LOOPS, type Loop } from "./arithmetic";
 
 export const DAY = 86_400_000;
 
@@ -7,7 +8,8 @@ export const DAY = 86_400_000;
 export interface Operation {
   /** What each argument must be. Numbers arrive as a Float64Array. */
   takes: ("number" | "any")[];
-  apply(values: Column[], search: Column): Column;
+  /** @param spare an argument that nothing else needs, which may hold the result */
+  apply(values: Column[], search: Column, spare?: Float64Array): Column;
   givesText?: true;
   /** Whether a missing first argument can give a result, or is meant to give none. */
   handlesMissing?: true;
@@ -15,46 +17,42 @@ export interface Operation {
   overList?: "compares" | "summarises";
 }
 
-function unary(operate: (value: number) => number | boolean): Operation {
+function looping(count: number, loop: Loop): Operation {
   return {
-    takes: ["number"],
-    apply: ([values]) =>
-      (values as Float64Array).map((value) => (Number.isNaN(value) ? NaN : known(operate(value)))),
-  };
-}
-
-function binary(operate: (left: number, right: number) => number | boolean): Operation {
-  return {
-    takes: ["number", "number"],
-    apply(values) {
-      const [left, right] = values as Float64Array[];
-      return left.map((value, row) =>
-        Number.isNaN(value + right[row]) ? NaN : known(operate(value, right[row])),
-      );
+    takes: new Array(count).fill("number"),
+    apply([a, b = a], _, out = new Float64Array(a.length)) {
+      loop(out, a as Float64Array, b as Float64Array);
+      return out;
     },
   };
 }
 
-/** The log of zero and a division by zero are missing, as is whatever a missing value enters. */
-function known(result: number | boolean): number {
-  return Number.isFinite(+result) ? +result : NaN;
-}
-
-function byRow(length: number, valueAt: (row: number) => number | boolean): Float64Array {
-  return new Float64Array(length).map((_, row) => +valueAt(row));
+/** An operation that also takes text, which goes cell by cell. */
+function onAnything(
+  count: number,
+  loop: Loop,
+  onCells: (a: unknown, b: unknown) => number,
+): Operation {
+  const onNumbers = looping(count, loop);
+  return {
+    takes: new Array(count).fill("any"),
+    apply(values, search, spare) {
+      if (values.every((column) => column instanceof Float64Array))
+        return onNumbers.apply(values, search, spare);
+      const [a, b = a] = values;
+      return Float64Array.from(a, (cell, row) => onCells(cell, b[row]));
+    },
+  };
 }
 
 /** Ids may be numbers in one column and text in another. */
-function equality(isEqual: boolean): Operation {
-  return {
-    takes: ["any", "any"],
-    apply: ([left, right]) =>
-      byRow(left.length, (row) => {
-        const [a, b] = [left[row], right[row]];
-        if (isMissing(a) || isMissing(b)) return NaN;
-        return (typeof a === typeof b ? a === b : String(a) === String(b)) === isEqual;
-      }),
-  };
+function areEqual(a: unknown, b: unknown): number {
+  return isMissing(a) || isMissing(b) ? NaN : +(String(a) === String(b));
+}
+
+function differ(out: Float64Array, a: Float64Array, b: Float64Array): void {
+  LOOPS.equal(out, a, b);
+  LOOPS.not(out, out);
 }
 
 function withinList(kind: "zScore" | "gapToMax"): Operation {
@@ -85,45 +83,37 @@ function isoDate(day: number): string {
 const A_MONDAY = 4;
 
 export const UNARY: Record<string, Operation> = {
-  "-": unary((value) => -value),
-  "!": unary((value) => value === 0),
+  "-": looping(1, LOOPS.negate),
+  "!": looping(1, LOOPS.not),
 };
 
 export const BINARY: Record<string, Operation> = {
-  "+": binary((a, b) => a + b),
-  "-": binary((a, b) => a - b),
-  "*": binary((a, b) => a * b),
-  "/": binary((a, b) => a / b),
-  "<": binary((a, b) => a < b),
-  "<=": binary((a, b) => a <= b),
-  ">": binary((a, b) => a > b),
-  ">=": binary((a, b) => a >= b),
-  "&&": binary((a, b) => a !== 0 && b !== 0),
-  "||": binary((a, b) => a !== 0 || b !== 0),
-  "==": equality(true),
-  "!=": equality(false),
+  "+": looping(2, LOOPS.add),
+  "-": looping(2, LOOPS.subtract),
+  "*": looping(2, LOOPS.multiply),
+  "/": looping(2, LOOPS.divide),
+  "<": looping(2, LOOPS.less),
+  "<=": looping(2, LOOPS.atMost),
+  ">": looping(2, (out, a, b) => LOOPS.less(out, b, a)),
+  ">=": looping(2, (out, a, b) => LOOPS.atMost(out, b, a)),
+  "&&": looping(2, LOOPS.and),
+  "||": looping(2, LOOPS.or),
+  "==": onAnything(2, LOOPS.equal, areEqual),
+  "!=": onAnything(2, differ, (a, b) => 1 - areEqual(a, b)),
 };
 
 export const FUNCTIONS: Record<string, Operation> = {
-  log: unary(Math.log),
-  log1p: unary(Math.log1p),
-  abs: unary(Math.abs),
-  floor: unary(Math.floor),
-  min: binary(Math.min),
-  max: binary(Math.max),
-  unlessZero: unary((value) => value || NaN),
-  fill: {
-    takes: ["number", "number"],
-    handlesMissing: true,
-    apply: ([values, others]) =>
-      (values as Float64Array).map((value, row) =>
-        Number.isNaN(value) ? (others[row] as number) : value,
-      ),
-  },
+  log: looping(1, LOOPS.log),
+  log1p: looping(1, LOOPS.log1p),
+  abs: looping(1, LOOPS.abs),
+  floor: looping(1, LOOPS.floor),
+  min: looping(2, LOOPS.min),
+  max: looping(2, LOOPS.max),
+  unlessZero: looping(1, LOOPS.unlessZero),
+  fill: { ...looping(2, LOOPS.fill), handlesMissing: true },
   isMissing: {
-    takes: ["any"],
+    ...onAnything(1, LOOPS.isMissing, (cell) => +isMissing(cell)),
     handlesMissing: true,
-    apply: ([values]) => byRow(values.length, (row) => isMissing(values[row])),
   },
   zScore: withinList("zScore"),
   gapToMax: withinList("gapToMax"),
@@ -133,7 +123,7 @@ export const FUNCTIONS: Record<string, Operation> = {
     apply([values], search) {
       const { ids, groupOf } = groupRows({ search }, "search");
       const found = new Float64Array(ids.length);
-      groupOf.forEach((group, row) => (found[group] ||= values[row] ? 1 : 0));
+      for (let row = 0; row < values.length; row++) if (values[row]) found[groupOf[row]] = 1;
       return gather(found, groupOf);
     },
   },
