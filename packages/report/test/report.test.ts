@@ -26,7 +26,7 @@ describe("a table", () => {
 
   it("keeps text as text in LaTeX", () => {
     expect(formatTable(rows, { format: "latex", columns })).toContain(
-      "=A1 \\textbar{} 50\\% \\& up & -1,234.6 \\\\",
+      "=A1 \\textbar{} 50\\% \\& up & $-$1,234.6 \\\\",
     );
   });
 
