@@ -33,7 +33,7 @@ function regretSection(heading: string, { regret, rounds }: Results): Section {
 export function renderReport(results: Results): string {
   const { rounds, replicates, regret, fit } = results;
   const method = [
-    `Regret is the expected revenue lost to the best list, summed over ${rounds.toLocaleString("en")} consumers. Lines are means of ${replicates} runs, and bands are two standard errors on the log scale.`,
+    `Regret is the expected revenue lost to the best list, summed over ${rounds.toLocaleString("en")} consumers. Lines are means of ${replicates} runs, and bands are 95% intervals on the log scale.`,
     "adaptiveRanking has nothing to tune. Each other learner has the best of three values of its main setting, chosen on two other seeds.",
   ];
   const shops = [...new Set(regret.map(({ shop }) => shop))];

@@ -1,9 +1,9 @@
 import {
   inlineExecutor,
   mean,
+  meanInterval,
   replicateTask,
   runReplicates,
-  standardDeviation,
   type Executor,
 } from "@twosided/core-math";
 import {
@@ -81,10 +81,9 @@ async function followLearner(
   return paths[0].map(({ round }, i) => {
     const values = paths.map((path) => path[i].regret);
     const regret = mean(values);
-    // Two standard errors on the log scale, since regret is positive and skewed.
-    const factor = Math.exp(
-      (2 * standardDeviation(values)) / (Math.sqrt(replicates) * regret) || 0,
-    );
+    // The interval is on the log scale, since regret is positive and skewed.
+    const margin = replicates > 1 ? meanInterval(values).upper - regret : 0;
+    const factor = Math.exp(margin / regret || 0);
     const { shop, learner } = trial;
     return {
       shop: shop.name,
