@@ -6,7 +6,7 @@ import { solveTask } from "./equilibrium/solve";
 import { buildAdjustedRanker } from "./ranking/policies";
 import { buildScoreRanker } from "./ranking/score-ranker";
 import { certifyTask, observeTask, reportTask, rootTask } from "./table/jobs";
-import { replicateTask } from "./table/replicate-jobs";
+import { tabulateTask } from "./table/replicate-jobs";
 import { returnTask, screenTask } from "./table/stability";
 
 /** For a worker module: `serveTasks(welfareTasks, welfareModels)`. */
@@ -19,7 +19,7 @@ export const welfareTasks: readonly Task<never, unknown>[] = [
   screenTask,
   returnTask,
   reportTask,
-  replicateTask,
+  tabulateTask,
 ];
 
 /** For `serveTasks`, to rebuild this package's demand models and rankers on a worker. */

@@ -65,7 +65,7 @@ function toCoefficients(samples: Float64Array, stride: number): Float64Array {
 }
 
 /** Interleaves a table's value and its derivative in λ, from samples at λ ∓ LAMBDA_STEP. */
-function interleave(below: Float64Array, above: Float64Array): Float64Array {
+function withLambdaSlope(below: Float64Array, above: Float64Array): Float64Array {
   const pairs = new Float64Array(2 * below.length);
   for (let i = 0; i < below.length; i++) {
     pairs[2 * i] = (above[i] + below[i]) / 2;
@@ -87,7 +87,7 @@ export class Curve {
     below: Float64Array,
     above = below,
   ) {
-    this.coefficients = toCoefficients(interleave(below, above), 2);
+    this.coefficients = toCoefficients(withLambdaSlope(below, above), 2);
   }
 
   read(x: number): this {
@@ -112,7 +112,7 @@ export class Bundle {
     above: Float64Array,
   ) {
     this.coefficients = toCoefficients(
-      interleave(below, above),
+      withLambdaSlope(below, above),
       (2 * below.length) / axis.points.length,
     );
   }
@@ -145,7 +145,7 @@ export class Surface {
     this.stride = 2 * x.points.length;
     // Filtering along x runs over the ends of rows, but only into entries that are never read.
     const padded = new Float64Array(2 * below.length + 8);
-    padded.set(interleave(below, above));
+    padded.set(withLambdaSlope(below, above));
     this.coefficients = toCoefficients(toCoefficients(padded, 2), this.stride);
   }
 }

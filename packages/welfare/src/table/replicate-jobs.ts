@@ -13,7 +13,7 @@ interface ReplicateJob extends Pick<Study, "settings" | "outcomeDraws"> {
   rules: TableRules;
 }
 
-export const replicateTask: Task<ReplicateJob, Tables> = {
+export const tabulateTask: Task<ReplicateJob, Tables> = {
   name: "welfare/replicate",
   run: ({ markets, rules, ...study }) =>
     tabulate({ ...study, executor: inlineExecutor }, markets, { ...rules, checkBaseline: false }),
@@ -36,7 +36,7 @@ export async function solveReplicates(
     const solved = attemptReplicate(async () => {
       const markets = parseMarkets("solveWelfare", studyMarketSchema, await built);
       const job = { markets, rules, settings, outcomeDraws };
-      return (await executor.map(replicateTask, [job], { signal }))[0];
+      return (await executor.map(tabulateTask, [job], { signal }))[0];
     }).finally(() => onProgress?.({ stage: "intervals", done: ++done, total }));
     solving.push(solved);
     solved.catch(() => (hasFailed = true));
