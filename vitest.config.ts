@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
-const benchReference = "bench/test/*.reference.test.ts";
-const reference = "{packages/*,examples/*,docs}/test/**/*.reference.test.ts";
+const reference = "**/test/**/*.reference.test.ts";
+const ignored = ["**/node_modules/**", ".*/**"];
 const shared = {
   testTimeout: 600_000,
   hookTimeout: 600_000,
@@ -15,11 +15,11 @@ export default defineConfig({
         test: {
           ...shared,
           name: "unit",
-          include: ["{packages,examples}/*/test/**/*.test.ts", "bench/test/*.test.ts"],
-          exclude: [reference, benchReference],
+          include: ["**/test/**/*.test.ts"],
+          exclude: [...ignored, reference],
         },
       },
-      { test: { ...shared, name: "reference", include: [reference, benchReference] } },
+      { test: { ...shared, name: "reference", include: [reference], exclude: ignored } },
     ],
   },
 });

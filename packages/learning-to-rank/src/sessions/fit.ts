@@ -50,12 +50,17 @@ export async function fitSessionRecommender(
   const table = toTable(events);
   const memory = startMemory(table, settings);
   const { examples, diagnostics } = await learnExamples(memory, table, settings);
-  return new SessionRecommender(memory, await fitEnsemble(examples, settings), {
+  const ensemble = await fitEnsemble(examples, settings);
+  return new SessionRecommender(memory, ensemble, {
     diagnostics: { ...diagnostics, trainingClickouts: examples.clicked.length },
-    provenance: provenanceOf("two-stage session recommender", {
-      ...settings,
-      properties: settings.properties !== undefined,
-    }),
+    provenance: provenanceOf(
+      "two-stage session recommender",
+      {
+        ...settings,
+        properties: settings.properties !== undefined,
+      },
+      ensemble.map(({ member }) => member.source),
+    ),
   });
 }
 

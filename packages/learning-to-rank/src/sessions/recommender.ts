@@ -1,6 +1,7 @@
 import {
   functionOption,
   parseOptions,
+  provenanceSchema,
   readSaved,
   rowCount,
   toTable,
@@ -54,7 +55,8 @@ const savedSchema = z.strictObject({
       z.strictObject({ model: z.enum(MEMBERS), weight: z.number().min(0), state: z.unknown() }),
     )
     .min(1),
-  record: z.custom<FitRecord>((value) => typeof (value as FitRecord)?.provenance === "object"),
+  diagnostics: z.custom<FitRecord["diagnostics"]>((value) => typeof value === "object"),
+  provenance: provenanceSchema,
 });
 
 const BATCH_LISTS = 1024;
@@ -182,13 +184,13 @@ export class SessionRecommender {
       weight,
       state: member.save(),
     }));
-    return { ...FORMAT, memory: saveMemory(this.memory), members, record: this.record };
+    return { ...FORMAT, memory: saveMemory(this.memory), members, ...this.record };
   }
 }
 
 /** Loads what `recommender.toJSON()` gave, as text or parsed. It is async, as a CNN loads its library. */
 export async function loadSessionRecommender(saved: unknown): Promise<SessionRecommender> {
-  const { memory, members, record } = readSaved(saved, FORMAT, savedSchema);
+  const { memory, members, ...record } = readSaved(saved, FORMAT, savedSchema);
   const ensemble: Ensemble = [];
   for (const { model, weight, state } of members) {
     ensemble.push({ model, weight, member: await LEARNERS[model].load(state) });

@@ -1,4 +1,4 @@
-import type { RunOptions } from "@twosided/core-math";
+import type { Citable, RunOptions } from "@twosided/core-math";
 import type { Examples, Lists } from "../features/lists";
 
 /** A fitted model of stage two. */
@@ -7,6 +7,8 @@ export interface Member {
   score(lists: Lists): Float64Array;
   /** Plain data, from which its learner loads it. */
   save(): unknown;
+  /** The model inside it, if that is cited in its own right. */
+  source?: Citable;
 }
 
 export interface Learner<Settings> {

@@ -22,6 +22,7 @@ function member(ranker: TreeRanker, link = (score: number): number => score): Me
   return {
     score: (lists) => ranker.predict(lists.features).map(link),
     save: () => ranker.toJSON(),
+    source: ranker,
   };
 }
 
