@@ -4,7 +4,7 @@ import globals from "globals";
 import typescript from "typescript-eslint";
 
 export default defineConfig(
-  { ignores: ["**/dist", "out", ".peers", "docs/public", "docs/.vitepress/cache"] },
+  { ignores: ["**/dist", "out", ".peers", ".tools", "docs/public", "docs/.vitepress/cache"] },
   js.configs.recommended,
   typescript.configs.strict,
   { languageOptions: { globals: globals.node } },

@@ -49,7 +49,8 @@ export type Reply = z.output<typeof replySchema>;
 
 export function toValue(subject: string, value: unknown): Buffer {
   const bytes = toBytes(value);
-  if (bytes.length <= MAX_VALUE_BYTES) return bytes;
+  if (bytes.length <= MAX_VALUE_BYTES)
+    return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const size = Math.ceil(bytes.length / 2 ** 20);
   throw new TwosidedError("too-large", `${subject} takes ${size} MiB. The queue's limit is 500.`);
 }

@@ -1,7 +1,7 @@
 import { DefaultDeserializer, serialize } from "node:v8";
 
 /** Plain data as bytes, exactly: NaN, −0, undefined and typed arrays included. */
-export const toBytes: (value: unknown) => Buffer = serialize;
+export const toBytes: (value: unknown) => Uint8Array = serialize;
 
 declare module "node:v8" {
   interface DefaultDeserializer {

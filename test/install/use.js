@@ -1,0 +1,150 @@
+// Copied into a project that has installed one package: `node use.mjs NAME import|require`.
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { createServer } from "node:net";
+import { pathToFileURL } from "node:url";
+
+const [name, system] = process.argv.slice(2);
+const load = system === "import" ? (entry) => import(entry) : createRequire(import.meta.url);
+
+const workers = { answered: 0 };
+process.on("worker", (worker) => {
+  worker.once("message", () => workers.answered++);
+  worker.on("error", assert.ifError);
+});
+
+/** A fit does not wait for its workers, so a short one can end before they have loaded. */
+async function onThreads(job) {
+  for (let effort = 1; effort <= 64; effort *= 2) {
+    const result = await job(effort);
+    if (workers.answered > 0) return result;
+  }
+  assert.fail("No worker thread answered.");
+}
+
+function writeWorker(source) {
+  writeFileSync("worker.mjs", `import { serveTasks } from "@twosided/core-math";${source}`);
+  return pathToFileURL("worker.mjs");
+}
+
+const wave = (length, rate) =>
+  Float64Array.from({ length }, (_, row) => Math.sin(rate * row * row));
+const listsOf = (rows) => ({
+  search: Int32Array.from({ length: rows }, (_, row) => row / 10),
+  slot: Int32Array.from({ length: rows }, (_, row) => 1 + (row % 10)),
+  price: wave(rows, 0.7).map((value) => 2 + value),
+});
+
+const uses = {
+  "core-math": (math) => assert.equal(math.normalQuantile(0.975).toFixed(4), "1.9600"),
+  async datasets({ readTable }) {
+    writeFileSync("prices.csv", "hotel,price\nRitz,120.5\n");
+    assert.equal((await readTable("prices.csv")).price[0], 120.5);
+  },
+  async report({ drawChart }) {
+    const rows = [1, 2].map((x) => ({ x, y: x * x }));
+    assert.match(drawChart(rows, { kind: "line", x: "x", y: "y" }), /<svg/);
+    const { writeOutputs } = await load(`${name}/files`);
+    assert.equal((await writeOutputs("written", { "a.txt": "a" })).length, 1);
+  },
+  "contextual-pricing-dp"({ privatePricing, cite }) {
+    const seller = privatePricing({
+      ...{ features: (_, price) => [1, price], dimension: 2, featureBound: 2, parameterBound: 5 },
+      ...{ priceRange: [0.1, 1], horizon: 1000, epsilon: 1, delta: 1e-6 },
+    });
+    const { price } = seller.quote(null);
+    assert.ok(price >= 0.1 && price <= 1);
+    assert.match(cite(seller).bibtex, /Privacy-Preserving/);
+  },
+  "multi-purchase-ranking"({ adaptiveRanking }) {
+    assert.deepEqual(
+      adaptiveRanking({ revenues: [1, 2] })
+        .rank()
+        .toSorted(),
+      [0, 1],
+    );
+  },
+  async "search-demand"({ defineSearchDemand, fitSearchDemand }) {
+    const lists = listsOf(30_000);
+    const roles = { price: "price", slot: null };
+    const coefficients = { outside: -1, price: -1, searchCost: -2, lambda: 0.5 };
+    const { clicked, purchased } = defineSearchDemand(lists, { ...roles, coefficients }).simulate(
+      lists,
+    );
+    const fit = await onThreads((starts) =>
+      fitSearchDemand(
+        { ...lists, clicked, purchased },
+        { ...roles, fixed: { lambda: 0.5 }, starts, threads: 2 },
+      ),
+    );
+    assert.ok(Math.abs(fit.coefficients.find(({ term }) => term === "price").estimate + 1) < 0.2);
+  },
+  async "learning-to-rank"({ fitLambdaMart }) {
+    const lists = listsOf(120_000);
+    const data = { ...lists, label: lists.price.map((price) => +(price < 1.5)) };
+    const options = { query: "search", label: "label", features: ["price"], threads: 2 };
+    const ranker = await onThreads((effort) =>
+      fitLambdaMart(data, { ...options, trees: 10 * effort }),
+    );
+    const [cheap, dear] = ranker.predict({ price: [1, 3] });
+    assert.ok(cheap > dear);
+    const { fitSessionRecommender, simulateSessions } = await load(`${name}/sessions`);
+    const events = simulateSessions({ sessions: 30 });
+    const recommender = await fitSessionRecommender(events, {
+      models: ["cnn"],
+      cnn: { epochs: 1 },
+    });
+    assert.ok(recommender.models.includes("cnn"));
+  },
+  async welfare({ logitDemand, solveMarkets }) {
+    const workerModule = writeWorker(`
+      import { welfareModels, welfareTasks } from "@twosided/welfare";
+      await serveTasks(welfareTasks, welfareModels);`);
+    const { poolExecutor } = await load("@twosided/core-math");
+    const executor = poolExecutor({ workerModule, threads: 2, inlineBudget: 0 });
+    const market = { demand: logitDemand({ utilities: [[2]], priceCoefficients: [-1] }), costs: 0 };
+    const { markets } = await onThreads(() => solveMarkets([market, market], { executor }));
+    await executor.close();
+    // Half of all consumers buy at a price of 2, where the markup is 1 / (1 − ½).
+    assert.equal(markets[0].prices[0].toFixed(4), "2.0000");
+  },
+  async cluster({ queueExecutor, withRun }) {
+    const workerModule = writeWorker(`
+      export const square = { name: "square", run: (x) => x * x, isLong: () => true };
+      await serveTasks([square]);`);
+    const { square } = await import(workerModule);
+    const options = { workerModule, code: workerModule, run: {}, threads: 2, checkpoints: "kept" };
+    const squares = await onThreads(() =>
+      withRun(options, ({ executor }) => executor.map(square, [2, 3])),
+    );
+    assert.deepEqual(squares, [4, 9]);
+    // A server that hangs up is enough to show that the queue's libraries load and connect.
+    let calls = 0;
+    const server = createServer((socket) => (calls++, socket.destroy())).listen(0, "127.0.0.1");
+    await once(server, "listening");
+    const url = `redis://127.0.0.1:${server.address().port}`;
+    await assert.rejects(queueExecutor({ url, workerModule, wait: 0.5 }), {
+      name: "TwosidedError",
+    });
+    server.close();
+    assert.ok(calls > 0);
+  },
+  async "hotel-study"({ simulateMarket }) {
+    const { log } = await onThreads((effort) =>
+      simulateMarket({
+        simulation: { searches: 200 * effort, destinations: effort, hotels: 8 },
+        threads: 2,
+      }),
+    );
+    assert.ok(log.purchased.includes(1));
+  },
+};
+
+const use = uses[name.split("/")[1]];
+assert.ok(use, `test/install/use.js needs a use of ${name}.`);
+const library = await load(name);
+assert.equal(typeof library.cite, "function");
+await use(library);
+console.log("works");
