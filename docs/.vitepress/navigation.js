@@ -16,6 +16,7 @@ const SECTIONS = {
   "The hotel study": {
     "quick-start/hotel-study": "Quick start",
     "hotel-study": "The study",
+    "own-data": "Your own marketplace",
     "hotel-simulation": "The simulated market",
     "hotel-results": "Results",
   },
