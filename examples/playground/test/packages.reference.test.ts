@@ -10,7 +10,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { launchChromium, serveFolder } from "../browser/chromium.js";
 import { ISOLATION } from "../browser/isolation.js";
 import { bundleModule, callExport } from "../browser/module.js";
-import * as inNode from "./app/cases.js";
+import * as cases from "./app/cases.js";
 import { addProbes, watchThreads } from "./watch-threads";
 
 let browser, folder;
@@ -36,7 +36,8 @@ async function open(url, module) {
 // Engines may round exp, log and pow differently, and an optimiser stops within its tolerance.
 const near = (values) => values.map((value) => expect.closeTo(value, 5));
 
-const oneThread = {};
+const [nodeResults, oneThread] = [{}, {}];
+const inNode = (name) => (nodeResults[name] ??= cases[name](1));
 
 describe.each([true, false])("a page built by vite, cross-origin isolated: %s", (isolated) => {
   let site, tab;
@@ -50,7 +51,7 @@ describe.each([true, false])("a page built by vite, cross-origin isolated: %s", 
   async function expectSameBitsOnTwoThreads(name, expected) {
     if (!oneThread[name]) {
       oneThread[name] = await tab.call(name, 1);
-      expect(oneThread[name]).toEqual(near(await inNode[name](1)));
+      expect(oneThread[name]).toEqual(near(await inNode(name)));
     }
     Object.assign(tab.threads, { started: 0, claimed: 0 });
     expect(await tab.call(name, 2)).toEqual(oneThread[name]);
@@ -68,7 +69,7 @@ describe.each([true, false])("a page built by vite, cross-origin isolated: %s", 
   );
 
   test.each(["pricing", "multiPurchase"])("%s gives Node's numbers", async (name) => {
-    expect(await tab.call(name)).toEqual(near(await inNode[name]()));
+    expect(await tab.call(name)).toEqual(near(await inNode(name)));
   });
 
   test("privacy noise differs from run to run", async () => {
@@ -78,13 +79,13 @@ describe.each([true, false])("a page built by vite, cross-origin isolated: %s", 
   });
 
   test("the session recommender trains its network and ranks as in Node", async () => {
-    expect(await tab.call("sessions")).toEqual(await inNode.sessions());
+    expect(await tab.call("sessions")).toEqual(await inNode("sessions"));
   });
 
   test("report writes Node's text", async () => {
     // In a page, Plot shifts marks by half a pixel to keep them sharp.
     const unshifted = (text) => text.replaceAll(/ transform="[^"]*"/g, "");
-    expect(unshifted(await tab.call("report"))).toBe(unshifted(inNode.report()));
+    expect(unshifted(await tab.call("report"))).toBe(unshifted(inNode("report")));
   });
 
   const columns = { hotel: ["Été", "B"], price: [1.5, 2] };
@@ -120,7 +121,7 @@ test("vite's development server finds the workers of installed packages", async 
     await server.listen();
     const { call, threads } = await open(server.resolvedUrls.local[0], "cases.js");
     for (const name of ["foldRankers", "equilibria"]) {
-      expect(await call(name, 2)).toEqual(near(await inNode[name](1)));
+      expect(await call(name, 2)).toEqual(near(await inNode(name)));
     }
     expect(threads.started).toBe(4);
   } finally {
