@@ -5,17 +5,20 @@ import { DOCS } from "./readmes.js";
 /** The sidebar: by section, the title of each page. */
 const SECTIONS = {
   Start: {
-    index: "Install and quick starts",
+    index: "Quick starts",
+    installing: "Installing",
     tutorial: "Tutorial",
     "core-math": "Conventions",
     notation: "Maths and notation",
     papers: "From the papers to the code",
     "coming-from": "Coming from other tools",
+    citing: "Citing",
     performance: "Performance",
   },
   "The hotel study": {
     "quick-start/hotel-study": "Quick start",
     "hotel-study": "The study",
+    "own-data": "Your own data",
     "own-data": "Your own marketplace",
     "hotel-simulation": "The simulated market",
     "hotel-results": "Results",
@@ -68,12 +71,14 @@ const SECTIONS = {
   },
   Examples: {
     playground: "The playground",
+    marketplace: "The marketplace",
     "private-pricing-example": "Private and fair pricing",
     "quick-start/multi-purchase": "Multiple purchases",
     "quick-start/session-recommender": "Sessions",
   },
   Contributing: {
     architecture: "Architecture",
+    releasing: "Releasing",
   },
 };
 

@@ -73,6 +73,12 @@ function npmProblems(words, place) {
   return commandProblems([...last, ...passed], { ...place, folder: workspace.folder });
 }
 
+/** The file behind a command. npm links a workspace's only if it was built before the install. */
+function installed(name) {
+  const owner = workspaces.find(({ bin }) => bin?.[name]);
+  return owner ? join(owner.folder, owner.bin[name]) : join(ROOT, "node_modules/.bin", name);
+}
+
 function commandProblems([program, ...words], place) {
   if (program === "npm") return npmProblems(words, place);
   if (program === "cd") {
@@ -85,7 +91,7 @@ function commandProblems([program, ...words], place) {
     if (isInline || place.files.includes(words[first])) return [];
     return flagProblems(resolve(place.folder, words[first]), words.slice(first + 1));
   }
-  const installed = (name) => join(ROOT, "node_modules/.bin", name);
+
   if (program === "npx") return flagProblems(installed(words[first]), words.slice(first + 1));
   if (program.includes("/")) return flagProblems(resolve(place.folder, program), words);
   return existsSync(installed(program)) ? flagProblems(installed(program), words) : [];
