@@ -1,6 +1,5 @@
 import {
   isTwosidedError,
-  levelOption,
   parseOptions,
   quantiles,
   standardDeviation,
@@ -8,7 +7,7 @@ import {
 } from "@twosided/core-math";
 import { z } from "zod";
 import { SURPLUS_CHANGES } from "./breakdowns";
-import { fewestReplicates } from "./replicates";
+import { fewestReplicates, replicateLevelOption } from "./replicates";
 import { MEASURES, type Interval, type WithIntervals } from "./rows";
 import type { Tables } from "./tabulate";
 
@@ -67,7 +66,7 @@ export async function attemptReplicate(solve: () => Promise<Tables>): Promise<Re
 }
 
 const addingSchema = z.strictObject({
-  level: levelOption,
+  level: replicateLevelOption,
   /** How the replicates were made. It is only recorded. */
   method: z.enum(["bootstrap", "covariance"]).default("bootstrap"),
 });

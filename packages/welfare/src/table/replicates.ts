@@ -26,11 +26,12 @@ export interface Replicate {
 
 type Markets = readonly StudyMarket[] | Promise<readonly StudyMarket[]>;
 
-export const levelOption = z.number().gt(0).lt(1).default(0.9);
+/** Below the usual 0.95, whose percentiles need twice the replicates. */
+export const replicateLevelOption = z.number().gt(0).lt(1).default(0.9);
 
 export const intervalsSchema = z
   .strictObject({
-    level: levelOption,
+    level: replicateLevelOption,
     replicates: z.int().min(2).default(99),
     /** Redoes the whole chain on resampled data, and returns its markets. */
     bootstrap: functionOption<(replicate: Replicate) => Markets>().optional(),
