@@ -45,7 +45,6 @@ export const replySchema = z.union([
   z.strictObject({ id: z.string(), error: z.object({ code: errorCode, message: z.string() }) }),
   z.strictObject({ id: z.string(), output: z.unknown() }),
 ]);
-export type Reply = z.output<typeof replySchema>;
 
 export function toValue(subject: string, value: unknown): Buffer {
   const bytes = toBytes(value);

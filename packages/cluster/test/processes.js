@@ -49,7 +49,7 @@ async function whenPrinted(child, text) {
   return child;
 }
 
-export async function freePort() {
+async function freePort() {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = probe.address();

@@ -29,7 +29,7 @@ export interface ModelOptions<Context> extends PublicBounds {
 export const MAX_DIMENSION = 500;
 const moderate = z.number().min(-1e30).max(1e30);
 const bound = moderate.min(1e-30);
-export const rangeOption = z
+const rangeOption = z
   .tuple([moderate, moderate])
   .refine(([lower, upper]) => lower <= upper, "expected [lower, upper]");
 export const wideRangeOption = rangeOption.refine(([lower, upper]) => lower !== upper, "is empty");

@@ -4,7 +4,7 @@ export const positionOf = (slot) => 1 + slot + Math.floor(slot / 5);
 export const PRICE_WEIGHT = -1.5;
 export const trueSlotCoefficient = (slot) => 0.7 + 1.3 * Math.exp(-slot / 6);
 
-export function toColumns(rows) {
+function toColumns(rows) {
   return Object.fromEntries(
     Object.keys(rows[0]).map((name) => [name, Float64Array.from(rows, (row) => row[name])]),
   );
@@ -82,7 +82,7 @@ export const GRADED = {
  * Clicks on lists that an old ranker ordered mostly by `hype`, which hardly matters to anyone. A row
  * is looked at with chance 1 / position; `fairClick` is a click had every row been looked at.
  */
-export function simulateBiasedClicks({ queries, seed = 1 }) {
+function simulateBiasedClicks({ queries, seed = 1 }) {
   const random = Random.fromSeed(seed, "clicks");
   const rows = Array.from({ length: queries }, (_, query) =>
     Array.from({ length: 15 }, () => {

@@ -9,7 +9,7 @@ import { capitalised, inCurrency, revenueName } from "./words";
 const LISTED_PRODUCTS = 12;
 
 /** Marks a chart whose numbers the data do not support. */
-export function weakWarning({ welfare }: StudyResults): string {
+function weakWarning({ welfare }: StudyResults): string {
   return welfare.some(({ status }) => status === "weak")
     ? " Some or all of these numbers are weak: the data do not support them."
     : "";

@@ -45,7 +45,7 @@ export function optimisticDemand(
 }
 
 /** Keeps every sale, and prices optimistically. */
-export class FittingLearner implements Learner {
+class FittingLearner implements Learner {
   readonly budget: Budget | null = null;
   readonly visitLimit: number = Infinity;
   state: RunningFit;

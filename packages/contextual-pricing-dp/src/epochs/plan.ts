@@ -24,7 +24,7 @@ export interface Plan {
 }
 
 /** The natural unit of a residual, where the link has the given slope. */
-export function residualUnit(model: Model, slope: number): number {
+function residualUnit(model: Model, slope: number): number {
   if (model.linkName === "logistic") return 0.5 + Math.sqrt(Math.max(0, 0.25 - slope));
   return model.linkName === "poisson" ? Math.sqrt(slope) + 0.6 : 1;
 }

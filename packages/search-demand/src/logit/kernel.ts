@@ -21,7 +21,7 @@ export interface LogitState {
 }
 
 /** Writes the utilities of a search's rows as chances, and returns the log of their sum of exponentials. */
-export function softmax(chances: Float64Array, count: number): number {
+function softmax(chances: Float64Array, count: number): number {
   let [best, total] = [-Infinity, 0];
   for (let j = 0; j < count; j++) if (chances[j] > best) best = chances[j];
   for (let j = 0; j < count; j++) total += chances[j] = Math.exp(chances[j] - best);

@@ -10,7 +10,7 @@ export const LOG_ROOT_TWO_PI = 0.5 * Math.log(2 * Math.PI);
 const [LOWEST, HIGHEST, DENSITY] = [-30, 16, 40];
 
 /** log Φ and its derivative, from cubics that keep their relative accuracy in the right tail. */
-export class LogPhi {
+class LogPhi {
   value = NaN;
   slope = NaN;
   private readonly cubics = new Float64Array(4 * DENSITY * (HIGHEST - LOWEST));

@@ -68,11 +68,7 @@ export function leastCurvature({ prices, responses }: Point, j: number): number 
 }
 
 /** One pass moves each price a little, alone. Where profit is not concave, a small value stands in. */
-export function measureCurvature(
-  market: CheckedMarket,
-  simulator: Simulator,
-  point: Point,
-): Float64Array {
+function measureCurvature(market: CheckedMarket, simulator: Simulator, point: Point): Float64Array {
   const { prices, responses: before, conditions } = point;
   const movedPrices = prices.map(
     (price, j) => price + (conditions[j] < 0 ? -0.005 : 0.005) * reach(point, j),

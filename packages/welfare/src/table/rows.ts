@@ -75,9 +75,7 @@ function compare(totals = NOTHING, baseline = NOTHING): Welfare {
 /** The names of the numbers in a welfare row. */
 export const MEASURES = Object.keys(compare()) as (keyof Welfare)[];
 
-export function byMeasure<Value>(
-  value: (key: keyof Welfare) => Value,
-): Record<keyof Welfare, Value> {
+function byMeasure<Value>(value: (key: keyof Welfare) => Value): Record<keyof Welfare, Value> {
   return Object.fromEntries(MEASURES.map((key) => [key, value(key)])) as Record<
     keyof Welfare,
     Value

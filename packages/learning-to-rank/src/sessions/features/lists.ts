@@ -38,7 +38,7 @@ const MAX_VALUES = 1e9;
 const definitions = new Map<number, [string, Feature][]>();
 
 /** Every feature, for a catalogue with this many factors. */
-export function defineFeatures(factors: number): [string, Feature][] {
+function defineFeatures(factors: number): [string, Feature][] {
   const features =
     definitions.get(factors) ??
     Object.entries({

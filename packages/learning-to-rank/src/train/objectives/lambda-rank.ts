@@ -5,7 +5,7 @@ import { ORDER, type Workspace } from "../workspace";
 import type { ChunkMemory, Objective } from "./objective";
 
 /** In the order of the kernel's codes for them. */
-export const PAIR_OBJECTIVES = ["ndcg", "map", "mrr", "pairwise"];
+const PAIR_OBJECTIVES = ["ndcg", "map", "mrr", "pairwise"];
 
 /** The kernel counts ranks, which takes time in the square of a list's length. Longer ones are sorted. */
 const LONGEST_COUNTED = 1000;
