@@ -70,6 +70,7 @@ const SECTIONS = {
     browsers: "In a browser",
   },
   Examples: {
+    marketplace: "A marketplace",
     playground: "The playground",
     marketplace: "The marketplace",
     "private-pricing-example": "Private and fair pricing",
