@@ -12,6 +12,7 @@ export { digest, sha256 } from "./node/digest";
 export { fromBytes, toBytes } from "./node/bytes";
 export { gatherJobs } from "./parallel/executor";
 export type { Jobs } from "./parallel/executor";
+export { onAbort } from "./parallel/on-abort";
 export { cutIntoParts } from "./parallel/parts";
 export type { Part } from "./parallel/parts";
 export type { Disguise } from "./parallel/portable";

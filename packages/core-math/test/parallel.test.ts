@@ -1,3 +1,4 @@
+import { getEventListeners } from "node:events";
 import { availableParallelism } from "node:os";
 import fc from "fast-check";
 import { afterAll, describe, expect, it } from "vitest";
@@ -90,6 +91,17 @@ describe("a pool", () => {
 
   it("reports a worker that dies", async () => {
     await expect(pool.map(applyModel, jobs(666))).rejects.toMatchObject({ code: "worker-failed" });
+  });
+
+  it("stops many calls on one signal, with one listener", async () => {
+    const controller = new AbortController();
+    const calls = Array.from({ length: 20 }, () =>
+      pool.map(applyModel, jobs(1), { signal: controller.signal }),
+    );
+    expect(getEventListeners(controller.signal, "abort")).toHaveLength(1);
+    controller.abort();
+    for (const { reason } of await Promise.allSettled(calls))
+      expect(reason.name).toBe("AbortError");
   });
 
   it("stops when aborted", async () => {

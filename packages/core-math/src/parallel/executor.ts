@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { isTwosidedError } from "../errors";
 import type { RunOptions } from "../options";
+import { onAbort } from "./on-abort";
 import { Turns } from "./turns";
 
 /**
@@ -60,11 +61,10 @@ export async function gatherJobs<Output>(
   const turns = new Turns();
   let [next, done, isOver] = [0, 0, false];
   let first: { index: number; error: unknown } | undefined;
-  let abort = (): void => {};
+  let stopListening = (): void => {};
   try {
     return await new Promise((resolve, reject) => {
-      abort = () => reject(signal?.reason);
-      signal?.addEventListener("abort", abort);
+      stopListening = onAbort(signal, () => reject(signal?.reason));
       const attend = async (index: number): Promise<void> => {
         running.add(index);
         try {
@@ -94,7 +94,7 @@ export async function gatherJobs<Output>(
     });
   } finally {
     isOver = true;
-    signal?.removeEventListener("abort", abort);
+    stopListening();
   }
 }
 

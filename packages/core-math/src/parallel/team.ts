@@ -1,5 +1,6 @@
 import { coreCount, sharesMemory } from "#platform";
 import { TwosidedError } from "../errors";
+import { onAbort } from "./on-abort";
 import { INLINE_BUDGET } from "./pool";
 import { sharedArray } from "./shared-memory";
 import { serve, Thread } from "./thread";
@@ -106,12 +107,11 @@ export async function startTeam<State>(
 
   /** While it sleeps, only the workers can keep the script alive. */
   async function sleepWhileFinished(count: number): Promise<void> {
-    const abort = (): void => void stop(signal?.reason);
-    signal?.addEventListener("abort", abort);
+    const stopListening = onAbort(signal, () => void stop(signal?.reason));
     for (const worker of workers) worker.keepAlive(true);
     await Atomics.waitAsync(control, FINISHED, count).value;
     for (const worker of workers) worker.keepAlive(false);
-    signal?.removeEventListener("abort", abort);
+    stopListening();
   }
 
   return {
