@@ -71,12 +71,16 @@ export class BlobCache {
     maxBytes: number,
     fetchBlob: (study: string, hash: string) => Promise<Buffer | null>,
   ) {
+    let lastFetch: Promise<unknown> = Promise.resolve();
     this.#nodes = new LRUCache({
       maxSize: maxBytes,
       sizeCalculation: ({ size }) => size,
       ignoreFetchAbort: true,
       async fetchMethod(hash, _stale, { context: study }) {
-        const bytes = await fetchBlob(study, hash);
+        // One at a time, or the server would hold a copy of the whole input for every worker.
+        const fetching = lastFetch.then(() => fetchBlob(study, hash));
+        lastFetch = fetching.catch(() => {});
+        const bytes = await fetching;
         if (!bytes) throw new MissingBlob();
         if (sha256(bytes) !== hash)
           throw new TwosidedError("worker-failed", "A job's input was damaged on the queue.");

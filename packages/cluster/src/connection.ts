@@ -56,6 +56,9 @@ export async function connect(
   return clients;
 }
 
+/** Whether the connection dropped in the middle of a pipeline. Other commands are sent again. */
+export const wasCutOff = (error: unknown): boolean => (error as Error).name === "AbortError";
+
 /** A pipeline's replies. It throws the first error among them. */
 export async function replies(pipeline: ChainableCommander): Promise<unknown[]> {
   return ((await pipeline.exec()) ?? []).map(([error, reply]) => {

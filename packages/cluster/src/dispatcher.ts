@@ -4,7 +4,7 @@ import { fromBytes } from "@twosided/core-math/node";
 import { Queue } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Blob } from "./blobs";
-import { replies } from "./connection";
+import { replies, wasCutOff } from "./connection";
 import {
   blobKey,
   KEEP_SECONDS,
@@ -57,7 +57,9 @@ export class Dispatcher {
 
   /** Writes go in turn, so that a job is never looked for, or removed, before it has been added. */
   #write(action: () => Promise<unknown>): Promise<unknown> {
-    return (this.#writes = this.#writes.then(action).catch(this.onError));
+    // What is cut off is left to the next repair.
+    const report = (error: unknown): unknown => wasCutOff(error) || this.onError(error);
+    return (this.#writes = this.#writes.then(action).catch(report));
   }
 
   run(job: Outgoing): Promise<unknown> {
@@ -71,10 +73,10 @@ export class Dispatcher {
 
   async #send(jobs: Pending[]): Promise<void> {
     const { study, version } = this;
+    if (jobs.some((job) => ++job.sends > MAX_SENDS))
+      throw new Error(`a job was lost ${MAX_SENDS} times. Does the server evict keys?`);
     for (let start = 0; start < jobs.length; start += BUNDLE) {
       const bundle = jobs.slice(start, start + BUNDLE).filter(({ id }) => this.#pending.has(id));
-      if (bundle.some((job) => ++job.sends > MAX_SENDS))
-        throw new Error(`a job was lost ${MAX_SENDS} times. Does the server evict keys?`);
       await this.#store(bundle);
       await this.#queue.addBulk(
         bundle.map(({ id, batch, task, input }) => ({

@@ -6,7 +6,13 @@ import {
   type MapOptions,
   type Task,
 } from "@twosided/core-math";
-import { codeVersion, cutIntoParts, engineName, gatherJobs } from "@twosided/core-math/node";
+import {
+  codeVersion,
+  cutIntoParts,
+  engineName,
+  gatherJobs,
+  onAbort,
+} from "@twosided/core-math/node";
 import type { Redis } from "ioredis";
 import type { Address } from "./address";
 import { inputEncoder } from "./blobs";
@@ -118,9 +124,8 @@ export async function openQueue(
       if (!parts) return inlineExecutor.map(task, inputs, run);
       const [batch, controller] = [batchCount++, new AbortController()];
       const channel = batchChannel(dispatcher.study, batch);
-      const abort = (): void => controller.abort(run.signal?.reason);
       run.signal?.throwIfAborted();
-      run.signal?.addEventListener("abort", abort);
+      const stopListening = onAbort(run.signal, () => controller.abort(run.signal?.reason));
       if (batches.set(batch, controller).size === 1) wake();
       const encode = inputEncoder();
       const subscribed = presence.subscribe(channel).catch(fail);
@@ -139,7 +144,7 @@ export async function openQueue(
           { ...run, signal: controller.signal },
         );
       } finally {
-        run.signal?.removeEventListener("abort", abort);
+        stopListening();
         controller.abort();
         dispatcher.withdraw(controller.signal.reason, batch);
         presence.unsubscribe(channel).catch(() => {});

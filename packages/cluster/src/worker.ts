@@ -50,11 +50,13 @@ export async function openWorker(address: Address, settings: WorkerSettings): Pr
   const version = codeVersion([workerModule]);
   const pool = new ThreadPool(workerModule, threads, requireSameCode);
   const tasks = await pool.taskNames();
-  const [redis, presence] = await connect(address, 2, () => true);
+  // Inputs and outputs have their own connection, so that they never hold up the renewal of a lease.
+  const clients = await connect(address, 3, () => true);
+  const [redis, presence, freight] = clients;
   const name = workersName(version, engineName());
   const channel = workersChannel(address.database, name);
   const blobs = new BlobCache(cache * 2 ** 20, (study, hash) =>
-    redis.getBuffer(blobKey(study, hash)),
+    freight.getBuffer(blobKey(study, hash)),
   );
   const batches = new RunningBatches(pool, async (batch) => (await subscribers(redis, batch)) > 0);
   let closing: Promise<void> | undefined;
@@ -100,7 +102,7 @@ export async function openWorker(address: Address, settings: WorkerSettings): Pr
     const batch = batchChannel(data.study, data.batch);
     const reply = await batches.run(batch, () => answer(job, data, batch));
     const key = repliesKey(data.study);
-    if (reply) await replies(redis.multi().rpush(key, reply).expire(key, KEEP_SECONDS));
+    if (reply) await replies(freight.multi().rpush(key, reply).expire(key, KEEP_SECONDS));
   }
 
   const worker = new Worker(queueName(version), process, {
@@ -133,7 +135,7 @@ export async function openWorker(address: Address, settings: WorkerSettings): Pr
       });
     }
     await tidyBriefly(() => worker.close(true));
-    for (const client of [redis, presence]) client.disconnect();
+    for (const client of clients) client.disconnect();
     settle(failure);
   }
 
