@@ -9,7 +9,7 @@ import { queueExecutor } from "../dist/index.js";
 import { startServer, startWorkerProcess, stopAll } from "../test/processes.js";
 import { echo, idle } from "./tasks.js";
 
-const [replicateSeconds = 10, inputMb = 150] = process.argv.slice(2).map(Number);
+const [replicateSeconds = 29, inputMb = 222] = process.argv.slice(2).map(Number);
 const [JOBS, OUTPUT_NUMBERS] = [1000, 1000];
 const [REPLICATES, WORKERS] = [1000, 100];
 
@@ -18,7 +18,7 @@ const folder = mkdtempSync(join(tmpdir(), "twosided-"));
 
 let nextValue = 0;
 const newColumns = (count, bytes) =>
-  Array.from({ length: count }, () => new Float64Array(bytes / count / 8).fill(nextValue++));
+  Array.from({ length: count }, () => new Float64Array(Math.round(bytes / count / 8)).fill(nextValue++));
 
 async function seconds(work) {
   const start = performance.now();

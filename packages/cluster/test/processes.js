@@ -62,6 +62,7 @@ export async function startServer(folder, flags = []) {
   const port = await freePort();
   const args = ["--bind", "127.0.0.1", "--port", port, "--dir", folder, "--save", ""];
   args.push(...(Array.isArray(flags) ? flags : flags(port)));
+  const password = args.find((_, i) => args[i - 1] === "--requirepass");
   const server = {
     port,
     url: `redis://127.0.0.1:${port}`,
@@ -70,11 +71,11 @@ export async function startServer(folder, flags = []) {
       server.process = await whenPrinted(child, "Ready to accept");
     },
     async ask(...command) {
-      const client = new Redis(port, "127.0.0.1");
+      const client = new Redis(port, "127.0.0.1", { password });
       return client.call(...command).finally(() => client.disconnect());
     },
     async statistic(name) {
-      return Number(new RegExp(`${name}:([\\d.]+)`).exec(await server.ask("INFO"))[1]);
+      return Number(new RegExp(`${name}[:=]([\\d.]+)`).exec(await server.ask("INFO", "ALL"))[1]);
     },
   };
   await server.start();

@@ -184,6 +184,11 @@ it.each([
   if (persists === "with") expect(await server.ask("KEYS", "*:blob:*")).not.toEqual([]);
   gates[1].open();
   for (const seed of [0, 1]) expect(await results[seed]).toStrictEqual(await study({ seed }));
+
+  // And again between two calls, while the study is idle.
+  await stop(server.process);
+  await server.start();
+  expect(await study({ executor })).toStrictEqual(await study());
   await Promise.all([...workers, server.process].map((child) => stop(child)));
 });
 
