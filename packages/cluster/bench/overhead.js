@@ -18,7 +18,9 @@ const folder = mkdtempSync(join(tmpdir(), "twosided-"));
 
 let nextValue = 0;
 const newColumns = (count, bytes) =>
-  Array.from({ length: count }, () => new Float64Array(Math.round(bytes / count / 8)).fill(nextValue++));
+  Array.from({ length: count }, () =>
+    new Float64Array(Math.round(bytes / count / 8)).fill(nextValue++),
+  );
 
 async function seconds(work) {
   const start = performance.now();

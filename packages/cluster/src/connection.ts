@@ -1,4 +1,5 @@
 import { isTwosidedError, TwosidedError } from "@twosided/core-math";
+import type { QueueBase } from "bullmq";
 import { Redis, type ChainableCommander } from "ioredis";
 import type { Address } from "./address";
 
@@ -69,6 +70,17 @@ export async function replies(pipeline: ChainableCommander): Promise<unknown[]> 
 
 export async function subscribers(redis: Redis, channel: string): Promise<number> {
   return Number((await redis.pubsub("NUMSUB", channel))[1]);
+}
+
+/** Removes the keys of a queue with no job, and no one on the channel `workers`. BullMQ remakes them. */
+export async function removeIdleQueue(
+  redis: Redis,
+  queue: QueueBase,
+  workers: string,
+): Promise<void> {
+  const keys = (...names: string[]): string[] => names.map((name) => queue.toKey(name));
+  if ((await subscribers(redis, workers)) + (await redis.exists(keys("wait", "active"))) === 0)
+    await redis.unlink(keys("meta", "id", "events", "marker", "stalled", "stalled-check"));
 }
 
 /** Tidying is skipped if the server does not answer in time: what it removes would expire. */

@@ -4,7 +4,7 @@ import { fromBytes } from "@twosided/core-math/node";
 import { Queue } from "bullmq";
 import type { Redis } from "ioredis";
 import type { Blob } from "./blobs";
-import { replies, wasCutOff } from "./connection";
+import { removeIdleQueue, replies, wasCutOff } from "./connection";
 import {
   blobKey,
   KEEP_SECONDS,
@@ -162,12 +162,13 @@ export class Dispatcher {
       void this.#write(() => Promise.allSettled(sent.map(({ id }) => this.#queue.remove(id))));
   }
 
-  /** Removes all that this study has stored. */
-  clear(): Promise<unknown> {
+  /** Removes all that this study has stored, and the queue too if no worker is on the channel `workers`. */
+  clear(workers: string): Promise<unknown> {
     return this.#write(async () => {
       const removals = this.redis.pipeline().unlink(repliesKey(this.study));
       for (const key of this.#blobKeys) removals.unlink(key);
       await replies(removals);
+      await removeIdleQueue(this.redis, this.#queue, workers);
     });
   }
 }

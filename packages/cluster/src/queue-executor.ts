@@ -158,7 +158,8 @@ export async function openQueue(
       const closed = new TwosidedError("worker-failed", "The queue's executor is closed.");
       fail(closed);
       dispatcher.withdraw(closed);
-      if (redis.status === "ready") await tidyBriefly(() => dispatcher.clear());
+      const workers = workersChannel(address.database, workersName(version, engineName()));
+      if (redis.status === "ready") await tidyBriefly(() => dispatcher.clear(workers));
       for (const client of clients) client.disconnect();
     },
   };

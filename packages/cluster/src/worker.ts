@@ -1,10 +1,16 @@
 import { defaultThreads, isTwosidedError, TwosidedError } from "@twosided/core-math";
 import { codeVersion, engineName, ThreadPool } from "@twosided/core-math/node";
 import { Worker, type Job } from "bullmq";
-import type { Redis } from "ioredis";
 import type { Address } from "./address";
 import { BlobCache, MissingBlob } from "./blobs";
-import { connect, replies, serverError, subscribers, tidyBriefly } from "./connection";
+import {
+  connect,
+  removeIdleQueue,
+  replies,
+  serverError,
+  subscribers,
+  tidyBriefly,
+} from "./connection";
 import type { WorkerSettings } from "./options";
 import {
   batchChannel,
@@ -36,13 +42,6 @@ const MAX_STALLS = 5;
 function failureOf(error: unknown): Pick<TwosidedError, "code" | "message"> {
   if (isTwosidedError(error)) return { code: error.code, message: error.message };
   return { code: "worker-failed", message: "A worker could not read its job from the queue." };
-}
-
-/** BullMQ keeps a few keys for each queue, and makes them again when it needs them. */
-async function removeIdleQueue(redis: Redis, worker: Worker, channel: string): Promise<void> {
-  const keys = (...names: string[]): string[] => names.map((name) => worker.toKey(name));
-  if ((await subscribers(redis, channel)) + (await redis.exists(keys("wait", "active"))) === 0)
-    await redis.unlink(keys("meta", "id", "events", "marker", "stalled", "stalled-check"));
 }
 
 export async function openWorker(address: Address, settings: WorkerSettings): Promise<QueueWorker> {
