@@ -19,7 +19,6 @@ const SECTIONS = {
     "quick-start/hotel-study": "Quick start",
     "hotel-study": "The study",
     "own-data": "Your own data",
-    "own-data": "Your own marketplace",
     "hotel-simulation": "The simulated market",
     "hotel-results": "Results",
   },
@@ -67,10 +66,12 @@ const SECTIONS = {
     "quick-start/core-math": "Quick start: core-math",
   },
   "Where it runs": {
+    "quick-start/cluster": "Quick start: cluster",
+    "long-runs": "Long runs",
+    cluster: "Many machines",
     browsers: "In a browser",
   },
   Examples: {
-    marketplace: "A marketplace",
     playground: "The playground",
     marketplace: "The marketplace",
     "private-pricing-example": "Private and fair pricing",
