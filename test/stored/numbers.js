@@ -6,6 +6,9 @@ const TOLERANCE = 1e-7;
 /** Below this, a number is the rounding error of a zero, such as a residual. */
 const NEGLIGIBLE = 1e-9;
 
+/** Where the last bits of `Math` are sure to agree. */
+export const ENGINE = `V8 ${parseInt(process.versions.v8)} on ${process.arch}`;
+
 function collect(value, path, columns) {
   if (typeof value === "number" || typeof value === "boolean" || value === null) {
     (columns[path] ??= []).push(value === null ? NaN : Number(value));
@@ -57,8 +60,14 @@ export function changesIn(stored, current, tolerance = TOLERANCE) {
     .map((path) => `${path}: was ${stored[path]}; is ${current[path] ?? "gone"}`);
 }
 
+/** A case puts under `onOneEngine` whatever turns last bits into larger changes, as a tree's splits do. */
+export function comparable({ numbers, engine }, other) {
+  const isKept = ([path]) => engine === other.engine || !path.startsWith("onOneEngine.");
+  return Object.fromEntries(Object.entries(numbers).filter(isKept));
+}
+
 /**
- * Throws unless `current` may stand in place of `stored`. Each is `{ version, numbers }`.
+ * Throws unless `current` may stand in place of `stored`. Each is `{ version, engine, numbers }`.
  * @param isRecording whether `current` is about to be stored
  */
 export function requireSameOrNewer(stored, current, { isRecording, tolerance }) {
@@ -67,7 +76,7 @@ export function requireSameOrNewer(stored, current, { isRecording, tolerance }) 
     throw new Error("Nothing is stored for this version. Run `npm run record`.");
   }
   if (current.version < stored.version) throw new Error("A version may not fall.");
-  const changes = changesIn(stored.numbers, current.numbers, tolerance);
+  const changes = changesIn(comparable(stored, current), current.numbers, tolerance);
   if (changes.length === 0) return;
   const remedy =
     stored.version === undefined

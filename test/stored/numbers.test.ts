@@ -39,3 +39,15 @@ test("new numbers are recorded only under a higher version", () => {
   expect(offer(3, 1.001, false)).toThrow(/npm run record/);
   expect(offer(3, 1.001, true)).not.toThrow();
 });
+
+test("numbers that hang on the last bits are compared on the engine that stored them", () => {
+  const record = (engine, cost, gain) => ({
+    version: 1,
+    engine,
+    numbers: numbersOf({ cost, onOneEngine: { gain } }),
+  });
+  const offer = (current) => () => requireSameOrNewer(record("a", 1, 1), current, {});
+  expect(offer(record("b", 1, 2))).not.toThrow();
+  expect(offer(record("a", 1, 2))).toThrow(/gain/);
+  expect(offer(record("b", 2, 1))).toThrow(/cost/);
+});

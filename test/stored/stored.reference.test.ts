@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { cite } from "@twosided/core-math";
 import { describe, expect, test } from "vitest";
 import { readJson, ROOT, workspaces } from "../../scripts/workspaces.js";
-import { changesIn, numbersOf, requireSameOrNewer } from "./numbers.js";
+import { changesIn, comparable, ENGINE, numbersOf, requireSameOrNewer } from "./numbers.js";
 
 const isRecording = process.env.npm_lifecycle_event === "record";
 const FORMAT_NAME = /(?<=")twosided\/[\w-]+(?=")|(?<=format: ")[^"]+(?=",\s+formatVersion)/g;
@@ -33,7 +33,7 @@ function storeIn(folder) {
       const isKnown =
         stored &&
         stored.version === current.version &&
-        changesIn(current.numbers, stored.numbers, tolerance).length === 0;
+        changesIn(comparable(current, stored), stored.numbers, tolerance).length === 0;
       if (!isRecording || isKnown) return;
       mkdirSync(folder, { recursive: true });
       writeFileSync(join(folder, name), `${JSON.stringify(current, null, 1)}\n`);
@@ -59,7 +59,7 @@ for (const workspace of workspaces) {
         `${name} (${workspace.name} ${workspace.version}, algorithm version ${version}`,
       );
       expect(cite(JSON.stringify(result))).toEqual(citation);
-      const current = { algorithm: name, version, numbers: numbersOf(result) };
+      const current = { algorithm: name, version, engine: ENGINE, numbers: numbersOf(result) };
       store.settle(`result.${slug(name)}.json`, current, tolerances[name]);
     });
 

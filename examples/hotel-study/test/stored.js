@@ -15,6 +15,9 @@ export const results = {
   },
   async "hotel study"() {
     const { demand, costs, welfare, truth, provenance } = await runStudy(null, options);
-    return { demand: demand.coefficients, costs, welfare, truth: truth.welfare, provenance };
+    // These rows rest on small ensembles of trees, whose splits can turn on the last bits.
+    const onOneEngine = { welfare, truth: truth.welfare };
+    const baseline = welfare.filter(({ ranker }) => ranker === "baseline");
+    return { demand: demand.coefficients, costs, baseline, onOneEngine, provenance };
   },
 };
