@@ -1,5 +1,6 @@
 import type { TableInput } from "@twosided/core-math";
 import { LEVELS } from "./config/schema";
+import { tooFewMarkets } from "./cost-curve";
 import { loadData, summariseData, type DataSummary, type StudyData } from "./data";
 import { demandSample } from "./demand";
 import { namesOf } from "./demand-model";
@@ -8,7 +9,7 @@ import type { Settings, StudyOptions } from "./options";
 import { platformSample } from "./platform";
 import { plainFeatures } from "./ranker-features";
 import { rankerSample } from "./rankers";
-import { count, percent, RANKER_LABELS } from "./report/labels";
+import { count, countMarkets, percent, RANKER_LABELS } from "./report/labels";
 import { chooseSamples } from "./samples";
 import { having, type Search } from "./searches";
 import { readSettings } from "./settings";
@@ -77,7 +78,7 @@ function planMarkets({ log, markets }: MarketSample): Plan {
   const seenOnce = showings.filter((shown) => shown === 1).length / showings.length;
   return {
     searches: new Set(Array.from(log.search)).size,
-    notes: [`${count(showings.length)} prices in ${count(markets.size)} market(s).`],
+    notes: [`${count(showings.length)} prices in ${countMarkets(markets.size)}.`],
     doubts: doubtsFrom(
       seenOnce > 0.5 && `${percent(seenOnce, 0)} of ${product[1]} are seen in only one search.`,
     ),
@@ -98,7 +99,10 @@ async function checkSteps(data: StudyData, settings: Settings): Promise<StepChec
       planned(platformSample(log, searches, settings), [
         listed("Features", namesOf(plainFeatures(log.design))),
       ]),
-    costs: () => planMarkets(supplySample),
+    costs: () => {
+      const plan = planMarkets(supplySample);
+      return { ...plan, notes: doubtsFrom(...plan.notes, tooFewMarkets(supplySample)) };
+    },
     rankers: () =>
       planned(
         rankerSample(log, searches, settings),

@@ -79,11 +79,21 @@ function hasOwnCurve({ byClass, pooled }: CostTable, costClass: string): boolean
   );
 }
 
+/** Why a sample's markets cannot trace a curve, whatever their costs. */
+export function tooFewMarkets({ markets }: MarketSample): string | false {
+  // Within one market, a product's rivals follow from its own features, so they are no instruments.
+  return (
+    markets.size < 2 && "A cost curve needs several markets or periods, and there is only one."
+  );
+}
+
 export async function fitCurve(
   sample: MarketSample,
   cells: Cell[],
   settings: Settings,
 ): Promise<Step<FittedCurve>> {
+  const lack = tooFewMarkets(sample);
+  if (lack) throw unidentified(lack);
   if (2 * cells.filter(({ cost }) => cost >= 0).length < cells.length) {
     throw unidentified(
       "Most implied marginal costs are negative or undefined, so no cost curve can be read from them.",

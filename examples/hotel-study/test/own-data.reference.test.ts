@@ -28,6 +28,8 @@ it("recovers a bookshop's demand and costs from its required columns, and speaks
   for (const row of results.welfare.filter(({ pricing }) => pricing !== "cost-curve"))
     expect(row).toMatchObject({ status: "weak", consumerSurplusChange: expect.any(Number) });
 
+  expect([results.costCurve.status, results.checks.heldPrices]).toEqual(["unidentified", 0]);
+
   const files = exportResults(results);
   const page = renderReport(results);
   // The last section cites the software and the papers by their names.

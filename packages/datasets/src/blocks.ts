@@ -1,6 +1,5 @@
 import { TwosidedError } from "@twosided/core-math";
 import { MAX_LINE_LENGTH } from "./limits";
-import { concatenate } from "./source";
 
 export interface Block {
   bytes: Uint8Array;
@@ -23,24 +22,32 @@ function blockEnd(bytes: Uint8Array): number {
 
 /**
  * Cuts bytes into blocks of whole lines. The cuts depend on the bytes alone, and not on how they
- * arrive. The last block is never short, unless it is the only one.
+ * arrive. The last block is never short, unless it is the only one. All blocks are views of one
+ * buffer, so each is valid only until the next is asked for.
  */
 export async function* readBlocks(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Block> {
-  let [pending, length, wanted] = [[] as Uint8Array[], 0, 2 * BLOCK_BYTES];
+  const buffer = new Uint8Array(MAX_LINE_LENGTH + 4 * BLOCK_BYTES);
+  let [length, wanted] = [0, 2 * BLOCK_BYTES];
   function* wholeBlocks(): Generator<Block> {
-    let bytes: Uint8Array = pending.length === 1 ? pending[0] : concatenate(pending);
-    for (let end; (end = blockEnd(bytes)) > 0 && bytes.length - end >= BLOCK_BYTES;) {
-      yield { bytes: new Uint8Array(bytes.subarray(0, end)), isLast: false };
-      bytes = bytes.subarray(end);
+    for (
+      let end;
+      (end = blockEnd(buffer.subarray(0, length))) > 0 && length - end >= BLOCK_BYTES;
+    ) {
+      yield { bytes: buffer.subarray(0, end), isLast: false };
+      buffer.copyWithin(0, end, length);
+      length -= end;
     }
-    [pending, length, wanted] = [[bytes], bytes.length, bytes.length + BLOCK_BYTES];
+    wanted = length + BLOCK_BYTES;
   }
   for await (const chunk of chunks) {
-    pending.push(chunk);
-    if ((length += chunk.length) >= wanted) yield* wholeBlocks();
+    for (let from = 0; from < chunk.length;) {
+      const part = chunk.subarray(from, (from += wanted - length));
+      buffer.set(part, length);
+      if ((length += part.length) === wanted) yield* wholeBlocks();
+    }
   }
   yield* wholeBlocks();
-  yield { bytes: new Uint8Array(pending[0]), isLast: true };
+  yield { bytes: buffer.subarray(0, length), isLast: true };
 }
 
 /** The text of a block, with one kind of line break. */

@@ -14,7 +14,7 @@ function isExactNumber(value: unknown): boolean {
 function plainColumn(values: unknown[], isCompact: boolean): Column {
   if (values.every(isExactNumber)) {
     const numbers = new Float64Array(values.length).map((_, row) => Number(values[row] ?? NaN));
-    return isCompact ? compacted(numbers) : numbers;
+    return isCompact ? compacted([numbers])[0] : numbers;
   }
   // A search's rows share its time, and one string for them all keeps a long log small.
   let [time, date] = [NaN, ""];

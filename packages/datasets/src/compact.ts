@@ -1,12 +1,17 @@
+import { sum } from "@twosided/core-math";
+
 export type Numbers = Int8Array | Int16Array | Float32Array | Int32Array | Float64Array;
 
-type Kind = new (length: number) => Numbers;
+interface Kind {
+  BYTES_PER_ELEMENT: number;
+  new (length: number): Numbers;
+  new (buffer: ArrayBuffer, offset: number, length: number): Numbers;
+}
 
 /** From the narrowest. */
 const KINDS: Kind[] = [Int8Array, Int16Array, Float32Array, Int32Array, Float64Array];
 
-/** The values in the narrowest typed array that holds them all exactly. */
-export function compacted(values: Float64Array): Numbers {
+function narrowestKind(values: Float64Array): Kind {
   let [largest, areIntegers, areSingles] = [0, true, true];
   for (let i = 0; i < values.length && (areIntegers || areSingles); i++) {
     const value = values[i];
@@ -14,8 +19,27 @@ export function compacted(values: Float64Array): Numbers {
     areSingles &&= Object.is(Math.fround(value), value);
     largest = Math.max(largest, Math.abs(value));
   }
-  if (!areIntegers) return areSingles ? new Float32Array(values) : values;
-  return new (largest < 2 ** 7 ? Int8Array : largest < 2 ** 15 ? Int16Array : Int32Array)(values);
+  if (!areIntegers) return areSingles ? Float32Array : Float64Array;
+  return largest < 2 ** 7 ? Int8Array : largest < 2 ** 15 ? Int16Array : Int32Array;
+}
+
+/**
+ * Each column in the narrowest typed array that holds it exactly. They share one buffer, which is
+ * far quicker than many to send between threads and to collect.
+ */
+export function compacted(columns: Float64Array[]): Numbers[] {
+  const kinds = columns.map(narrowestKind);
+  const sizes = columns.map(
+    ({ length }, i) => 8 * Math.ceil((length * kinds[i].BYTES_PER_ELEMENT) / 8),
+  );
+  const buffer = new ArrayBuffer(sum(sizes));
+  let offset = 0;
+  return columns.map((values, i) => {
+    const view = new kinds[i](buffer, offset, values.length);
+    view.set(values);
+    offset += sizes[i];
+    return view;
+  });
 }
 
 /** Joins pieces of a column: as doubles, or in the narrowest array that holds every piece. */

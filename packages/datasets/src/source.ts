@@ -87,16 +87,6 @@ export async function readSource<Result>(
   }
 }
 
-export function concatenate(parts: Uint8Array[]): Uint8Array<ArrayBuffer> {
-  const bytes = new Uint8Array(parts.reduce((total, { length }) => total + length, 0));
-  let at = 0;
-  for (const part of parts) {
-    bytes.set(part, at);
-    at += part.length;
-  }
-  return bytes;
-}
-
 export async function allBytes({ chunks }: Bytes): Promise<ArrayBuffer> {
   const parts: Uint8Array[] = [];
   let length = 0;
@@ -109,5 +99,11 @@ export async function allBytes({ chunks }: Bytes): Promise<ArrayBuffer> {
     }
     parts.push(chunk);
   }
-  return concatenate(parts).buffer;
+  const bytes = new Uint8Array(length);
+  let at = 0;
+  for (const part of parts) {
+    bytes.set(part, at);
+    at += part.length;
+  }
+  return bytes.buffer;
 }

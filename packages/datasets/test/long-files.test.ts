@@ -4,8 +4,8 @@ import { describe, expect, it } from "vitest";
 import { readTable } from "../src";
 import { compacted, joinNumbers } from "../src/compact";
 
-// Workers start after 8 MB. Wide rows get there in few cells.
-const [ROWS, LATE] = [22_000, 19_000];
+// Workers start after 4 MB. Wide rows get there in few cells.
+const [ROWS, LATE] = [13_000, 11_000];
 const FILLER = "x".repeat(500);
 
 function file(changes = {}) {
@@ -51,7 +51,7 @@ it("keeps every number exactly in compact columns", async () => {
   const pieces = fc.array(fc.oneof(...value.map((each) => fc.array(each, { maxLength: 3 }))));
   fc.assert(
     fc.property(pieces, (lists) => {
-      const compact = lists.map((list) => compacted(Float64Array.from(list)));
+      const compact = compacted(lists.map((list) => Float64Array.from(list)));
       expect([...joinNumbers(compact, true)]).toEqual(lists.flat());
     }),
     { seed: 1, numRuns: 300 },

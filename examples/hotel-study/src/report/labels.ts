@@ -32,9 +32,13 @@ export function measureLabels(words: Words): Record<Measure, string> {
   };
 }
 
+export function countMarkets(markets: number): string {
+  return markets === 1 ? "one market" : `${count(markets)} markets`;
+}
+
 /** Says which markets were covered: "16 markets of the destinations 1, 2". */
 export function marketsPhrase({ markets, destinations }: Coverage, { market }: Words): string {
-  const counted = markets === 1 ? "one market" : `${count(markets)} markets`;
+  const counted = countMarkets(markets);
   if (destinations.join() === WHOLE_LOG) return counted;
   return `${counted} of the ${market[destinations.length === 1 ? 0 : 1]} ${destinations.join(", ")}`;
 }

@@ -1,6 +1,6 @@
 import type { Block, Section } from "@twosided/report";
 import type { StudyResults } from "../results";
-import { count, percent, statusNote } from "./labels";
+import { count, countMarkets, percent, statusNote } from "./labels";
 import { inCurrency, moneyDigits } from "./words";
 
 function costBlocks({ costs, truth, data: { words } }: StudyResults): Block[] {
@@ -9,7 +9,7 @@ function costBlocks({ costs, truth, data: { words } }: StudyResults): Block[] {
   const digits = moneyDigits(costs.byClass[0].medianPrice * 2);
   const costError = truth?.medianCostError;
   return [
-    `Each ${words.product[0]}'s marginal cost follows from its price and the slope of its demand, in ${costs.markets === 1 ? "one market" : `${count(costs.markets)} markets`}${costs.destinations.length > 1 ? ` of ${count(costs.destinations.length)} ${words.market[1]}` : ""}. ` +
+    `Each ${words.product[0]}'s marginal cost follows from its price and the slope of its demand, in ${countMarkets(costs.markets)}${costs.destinations.length > 1 ? ` of ${count(costs.destinations.length)} ${words.market[1]}` : ""}. ` +
       `For the median ${words.product[0]}, ${percent(costs.medianRankShare, 0)} of that slope comes from the effect of price on rank.` +
       (typeof costError === "number"
         ? ` The median cost misses the true one by ${percent(costError)} of price.`

@@ -37,7 +37,9 @@ function tableBlocks(
 ): Block[] {
   const shown = new Set<string>();
   return layOutWelfare(rows, words, truth).flatMap(({ reasons, ...table }): Block[] => {
-    const fresh = reasons.filter((reason) => !shown.has(reason) && shown.add(reason));
+    const fresh = reasons
+      .flatMap((reason) => reason.split(/(?<=\.) (?=[A-Z\d])/))
+      .filter((reason) => !shown.has(reason) && shown.add(reason));
     return [
       { ...table, name: prefix + table.name },
       ...(fresh.length > 0 ? [{ list: fresh }] : []),

@@ -39,12 +39,16 @@ const NUMBER: Record<DecimalMark, RegExp> = {
   ",": /^[+-]?(?=,?\d)(0|[1-9]\d*|[1-9]\d{0,2}([.'\s]\d{3})+)?(,\d+)?(e[+-]?\d+)?$/i,
 };
 const GROUPING: Record<DecimalMark, RegExp> = { ".": /[,'\s]/g, ",": /[.'\s]/g };
+const ZERO = "0".charCodeAt(0);
 const INTEGER = /^-?(0|[1-9]\d{0,14})$/;
 const PLAIN = /^-?(0|[1-9]\d{0,14})(\.\d+)?$/;
 
 /** The number that a cell spells: NaN if it is missing, and undefined if it is text. */
 export function parseNumber(cell: string, mark: DecimalMark): number | undefined {
-  if (MISSING.has(cell)) return NaN;
+  // Most cells of a click log are one digit, or missing.
+  const digit = cell.length === 1 ? cell.charCodeAt(0) - ZERO : -1;
+  if (digit >= 0 && digit <= 9) return digit;
+  if (cell === "NULL" || cell === "") return NaN;
   if ((mark === "." ? PLAIN : INTEGER).test(cell)) return +cell;
   const text = cell.trim();
   if (spellsMissing(text)) return NaN;

@@ -2,7 +2,7 @@ import { cellError, TwosidedError, type Task } from "@twosided/core-math";
 import { decodeBlock, type Block } from "../blocks";
 import { cutShort, looksCut } from "../cut";
 import { parseNumber, settleMarks, startsNumber, type Mark } from "./numbers";
-import { numberPiece, textPiece, type Piece } from "./pieces";
+import { isNumbers, piecesOf, type Piece } from "./pieces";
 import { isBlank, splitRecords, type Records } from "./records";
 
 /** How to read the rows of a file. */
@@ -69,13 +69,13 @@ export function toPieces(
 ): ParsedBlock {
   const rows = wholeRows(records, layout.width, before);
   if (endsOpen && rows.at(-1) === records.at(-1)) checkLastCell(rows, layout, before);
-  const marks = settleMarks(rows, layout, before.rows);
-  const pieces = layout.columns.map(({ cell }, i) => {
-    const mark = marks[i];
-    const numbers = mark !== "text" && numberPiece(rows, cell, mark === "," ? "," : ".");
-    if (!numbers) marks[i] = "text";
-    return numbers || textPiece(rows, cell);
-  });
+  const settled = settleMarks(rows, layout, before.rows);
+  const pieces = piecesOf(
+    rows,
+    layout.columns.map(({ cell }) => cell),
+    settled,
+  );
+  const marks = settled.map((mark, i) => (isNumbers(pieces[i]) ? mark : "text"));
   return { pieces, marks, rest, rows: rows.length, lines: records.length };
 }
 

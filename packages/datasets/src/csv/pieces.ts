@@ -1,6 +1,6 @@
 import type { Column } from "@twosided/core-math";
 import { compacted, joinNumbers, type Numbers } from "../compact";
-import { parseNumber, spellsMissing, type DecimalMark } from "./numbers";
+import { parseNumber, spellsMissing, type Mark } from "./numbers";
 
 /** A block's part of one column, in a form that is small and quick to send between threads. */
 export type Piece = Numbers | TextPiece;
@@ -13,24 +13,29 @@ interface TextPiece {
 
 const TWO_LETTER_CODE = /^[A-Z]{2}$/;
 
-/** Undefined if some cell is not a number. */
-export function numberPiece(
-  rows: string[][],
-  cell: number,
-  mark: DecimalMark,
-): Numbers | undefined {
-  const values = new Float64Array(rows.length);
+/** Fills `values` from a cell of each row. False if one is not a number. */
+function parseCells(rows: string[][], cell: number, mark: Mark, values: Float64Array): boolean {
+  if (mark === "text") return false;
   for (let row = 0; row < rows.length; row++) {
-    const text = rows[row][cell];
-    const value =
-      row > 0 && text === rows[row - 1][cell] ? values[row - 1] : parseNumber(text, mark);
-    if (value === undefined) return undefined;
+    const value = parseNumber(rows[row][cell], mark === "," ? mark : ".");
+    if (value === undefined) return false;
     values[row] = value;
   }
-  return compacted(values);
+  return true;
 }
 
-export function textPiece(rows: string[][], cell: number): TextPiece {
+/** A piece for each of the cells: numbers if they all are, and else text. */
+export function piecesOf(rows: string[][], cells: number[], marks: Mark[]): Piece[] {
+  const all = new Float64Array(rows.length * cells.length);
+  const columns = cells.map((_, i) => all.subarray(i * rows.length, (i + 1) * rows.length));
+  const areNumbers = cells.map((cell, i) => parseCells(rows, cell, marks[i], columns[i]));
+  const numbers = compacted(columns.filter((_, i) => areNumbers[i])).values();
+  return cells.map((cell, i) =>
+    areNumbers[i] ? (numbers.next().value as Numbers) : textPiece(rows, cell),
+  );
+}
+
+function textPiece(rows: string[][], cell: number): TextPiece {
   const codeOf = new Map<string, number>();
   const codes = new Int32Array(rows.length);
   for (let row = 0; row < rows.length; row++) {
@@ -42,7 +47,7 @@ export function textPiece(rows: string[][], cell: number): TextPiece {
   return { distinct: structuredClone([...codeOf.keys()].map((text) => text.trim())), codes };
 }
 
-function isNumbers(piece: Piece): piece is Numbers {
+export function isNumbers(piece: Piece): piece is Numbers {
   return ArrayBuffer.isView(piece);
 }
 

@@ -34,8 +34,8 @@ export interface CsvOptions {
   chooseText(names: string[]): string[];
 }
 
-/** Workers start after this many blocks, about 8 MB, which take as long as their start does. */
-const BLOCKS_BEFORE_THREADS = 32;
+/** Workers start after this many blocks, about 4 MB, which take as long as their start does. */
+const BLOCKS_BEFORE_THREADS = 16;
 /** One thread reads and gathers for all, and cannot feed more. */
 const MAX_THREADS = 8;
 const BLOCKS_AHEAD_PER_THREAD = 4;
@@ -114,6 +114,15 @@ class TableBuilder {
   }
 }
 
+/** Shared memory is used over and over, since fresh buffers keep the garbage collector busy. */
+function copyToShare(bytes: Uint8Array, spare: ArrayBufferLike[]): Uint8Array {
+  let buffer = spare.pop();
+  if (!buffer || buffer.byteLength < bytes.length) buffer = new SharedArrayBuffer(2 * bytes.length);
+  const copy = new Uint8Array(buffer, 0, bytes.length);
+  copy.set(bytes);
+  return copy;
+}
+
 /**
  * Workers parse blocks ahead of the reader. A block whose worker lacked something that the blocks
  * before it tell is parsed again, so the table and any error are those of one thread.
@@ -122,11 +131,13 @@ export async function readCsv({ chunks }: Bytes, options: CsvOptions): Promise<T
   const threads = Math.min(options.threads ?? defaultThreads(), MAX_THREADS);
   const table = new TableBuilder(options);
   const ahead: { block: Block; layout: Layout; parsed: Promise<(ParsedBlock | null)[]> }[] = [];
+  const spare: ArrayBufferLike[] = [];
   async function catchUp(allowed: number): Promise<void> {
     while (ahead.length > allowed) {
       const [{ block, layout, parsed }, ...later] = ahead.splice(0);
       table.add(block, { layout, parsed: (await parsed)[0] });
       ahead.push(...later);
+      spare.push(block.bytes.buffer);
     }
   }
   let pool: Executor | undefined;
@@ -139,10 +150,11 @@ export async function readCsv({ chunks }: Bytes, options: CsvOptions): Promise<T
         continue;
       }
       pool ??= poolExecutor({ workerModule, threads, inlineBudget: 0 });
-      const parsed = pool.map(parseBlockTask, [{ block, layout }]);
+      const shared = { ...block, bytes: copyToShare(block.bytes, spare) };
+      const parsed = pool.map(parseBlockTask, [{ block: shared, layout }]);
       // Its failure is thrown in its turn, unless an earlier one has been.
       parsed.catch(() => {});
-      ahead.push({ block, layout, parsed });
+      ahead.push({ block: shared, layout, parsed });
       await catchUp(BLOCKS_AHEAD_PER_THREAD * threads);
     }
   } finally {
