@@ -64,7 +64,8 @@ jobs <- list(
     formula <- model("y ~", sum_of(c(settings$endogenous, settings$exogenous)), "|",
                      sum_of(c(settings$instruments, settings$exogenous)))
     function() {
-      fit <- summary(ivreg(formula, data = rows), vcov. = function(x) vcovHC(x, "HC1"), diagnostics = TRUE)
+      # These are HC1 errors. vcovHC gives the same, but first forms the whole hat matrix.
+      fit <- summary(ivreg(formula, data = rows), vcov. = function(x) sandwich(x, adjust = TRUE), diagnostics = TRUE)
       unname(coef(fit)[settings$endogenous, 1:2])
     }
   },
