@@ -2,4 +2,3 @@
 export { lambdaRank } from "./lambda-rank";
 export { locate } from "./locate";
 export { route } from "./route";
-export { sampleRows } from "./sample";

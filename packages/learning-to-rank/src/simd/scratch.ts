@@ -1,9 +1,6 @@
 import { BINARY } from "#kernels";
 
-type Kernels = Record<
-  "lambdaRank" | "locate" | "route" | "sampleRows",
-  (...numbers: number[]) => number
->;
+type Kernels = Record<"lambdaRank" | "locate" | "route", (...numbers: number[]) => number>;
 
 const PAGE_BYTES = 65536;
 const FIRST_PAGES = 64;

@@ -1,27 +1,78 @@
-import { scramble, uniformAt } from "../data/hash";
-import { kernels, scratch } from "../simd/scratch";
+import { uniformAt } from "../data/hash";
+import { scratch } from "../simd/scratch";
 import { createObjective } from "./objectives/index";
+import type { ChunkMemory } from "./objectives/objective";
 import { ORDER, rangeIndex, SCALE, SUM, type Workspace } from "./workspace";
 
 /** Bytes that the LambdaRank kernel keeps for each row of a query. */
 const RECORD_BYTES = 44;
 
-/** Stores the derivatives of the rows that were kept, and lists those rows. */
-function keepRows(
-  work: Workspace,
-  floats: Float32Array,
-  memory: { gradient: Float32Array; hessian: Float32Array; kept: Int32Array },
-  count: number,
-  first: number,
-  end: number,
-): void {
-  const { rows } = work;
-  const { gradient, hessian, kept } = memory;
-  for (let i = 0; i < count; i++) {
-    const row = (first + kept[i]) | 0;
-    rows[(end + i) | 0] = row;
-    floats[row << 1] = gradient[kept[i]];
-    floats[(row << 1) | 1] = hessian[kept[i]];
+/**
+ * Draws a tree's rows. A row's size is |gradient| + hessian. It is kept with chance `rowSample` ·
+ * min(1, size / sure), and its derivatives are scaled to make up for the second factor. The chances are
+ * added up along a query from a random start, and a row is kept where they pass a whole number.
+ */
+class Sampler {
+  private readonly floats: Float32Array;
+
+  constructor(private readonly work: Workspace) {
+    this.floats = new Float32Array(work.packed.buffer);
+  }
+
+  /** Lists the rows kept among `from` to `to − 1`, from place `end`, and returns the list's new end. */
+  draw(
+    { gradient, hessian }: ChunkMemory,
+    chunk: number,
+    first: number,
+    from: number,
+    to: number,
+    end: number,
+  ): number {
+    const { rows, orders, scales, settings, chunkSums } = this.work;
+    const perSure = 1 / Math.max(scales[SCALE.sure], 1e-200);
+    const share = settings.rowSample;
+    let due = uniformAt(orders[ORDER.key], from);
+    let sizes = 0;
+    let squares = 0;
+    for (let row = from; row < to; row++) {
+      const size = Math.abs(gradient[(row - first) | 0]) + hessian[(row - first) | 0];
+      sizes += size;
+      squares += size * size;
+      // Each row is written, and stays only if the count moves on. A branch would be mispredicted.
+      rows[(end + (due | 0)) | 0] = row;
+      const chance = size * perSure;
+      due += share * (chance < 1 ? chance : 1);
+    }
+    chunkSums[chunk * SUM.size + SUM.sizes] += sizes;
+    chunkSums[chunk * SUM.size + SUM.squares] += squares;
+    return end + (due | 0);
+  }
+
+  /** Stores the scaled derivatives of the rows listed at `from` to `to − 1`. */
+  store(
+    { gradient, hessian }: ChunkMemory,
+    chunk: number,
+    first: number,
+    from: number,
+    to: number,
+  ): void {
+    const { floats } = this;
+    const { rows, scales, chunkSums } = this.work;
+    const sure = scales[SCALE.sure];
+    let gradients = 0;
+    let hessians = 0;
+    for (let at = from; at < to; at++) {
+      const row = rows[at];
+      const slope = gradient[(row - first) | 0];
+      const curvature = hessian[(row - first) | 0];
+      const ratio = sure / (Math.abs(slope) + curvature);
+      // The larger of 1 and the ratio, again without a branch.
+      const boost = (ratio + 1 + Math.abs(ratio - 1)) / 2;
+      gradients += Math.abs((floats[row << 1] = slope * boost));
+      hessians += floats[(row << 1) | 1] = curvature * boost;
+    }
+    chunkSums[chunk * SUM.size + SUM.gradients] = gradients;
+    chunkSums[chunk * SUM.size + SUM.hessians] = hessians;
   }
 }
 
@@ -30,13 +81,11 @@ export function gradientStep(work: Workspace): (part: number) => void {
   const { chunkStart, partStart, chunkSums, isTrained, orders, settings, longestQuery } = work;
   const { start } = work.data;
   const objective = createObjective(work);
-  const floats = new Float32Array(work.packed.buffer);
+  const sampler = new Sampler(work);
   return (part) => {
     const memory = scratch({
       gradient: [Float32Array, work.longestChunk],
       hessian: [Float32Array, work.longestChunk],
-      kept: [Int32Array, work.longestChunk],
-      sums: [Float32Array, SUM.size],
       scores: [Float64Array, work.longestChunk],
       gains: [Float32Array, work.longestChunk],
       weights: [Float32Array, work.longestChunk],
@@ -47,29 +96,17 @@ export function gradientStep(work: Workspace): (part: number) => void {
     const key = orders[ORDER.key];
     const from = start[chunkStart[partStart[part]]];
     let to = from;
+    chunkSums.fill(0, partStart[part] * SUM.size, partStart[part + 1] * SUM.size);
     for (let chunk = partStart[part]; chunk < partStart[part + 1]; chunk++) {
       const first = start[chunkStart[chunk]];
-      const size = start[chunkStart[chunk + 1]] - first;
-      memory.gradient.fill(0, 0, size + 4);
-      memory.hessian.fill(0, 0, size + 4);
-      objective.load(memory, first, size);
+      const listed = to;
+      objective.load(memory, first, start[chunkStart[chunk + 1]] - first);
       for (let query = chunkStart[chunk]; query < chunkStart[chunk + 1]; query++) {
         if (!isTrained[query] || uniformAt(~key, query) >= settings.querySample) continue;
-        objective.differentiate(start[query], start[query + 1] - start[query]);
+        if (objective.differentiate(start[query], start[query + 1] - start[query]))
+          to = sampler.draw(memory, chunk, first, start[query], start[query + 1], to);
       }
-      const count = kernels().sampleRows(
-        size,
-        scramble(key, chunk),
-        settings.rowSample,
-        work.scales[SCALE.sure],
-        memory.gradient.byteOffset,
-        memory.hessian.byteOffset,
-        memory.kept.byteOffset,
-        memory.sums.byteOffset,
-      );
-      chunkSums.set(memory.sums.subarray(0, SUM.size), chunk * SUM.size);
-      keepRows(work, floats, memory, count, first, to);
-      to += count;
+      sampler.store(memory, chunk, first, listed, to);
     }
     work.ranges.set([from, to], rangeIndex(work, part, 0));
   };

@@ -27,7 +27,7 @@ export const ORDER = {
 /** The fields of the record of the split that made a leaf. */
 export const MOVE = { parent: 0, column: 1, size: 2 } as const;
 
-/** The fields of a chunk's sums: see assembly/sample.ts. */
+/** A chunk's sums: Σ size and Σ size² over all rows, and Σ |gradient| and Σ hessian over those kept. */
 export const SUM = { sizes: 0, squares: 1, gradients: 2, hessians: 3, size: 4 } as const;
 
 /** What derivatives are multiplied by before rounding, and the size that is sure to be sampled. */
@@ -35,7 +35,7 @@ export const SCALE = { gradient: 0, hessian: 1, sure: 2, size: 3 } as const;
 
 /** Floating-point sums are taken over fixed chunks of about this many rows. */
 const CHUNK_ROWS = 2048;
-/** A query lies within one chunk, whose sums are taken in single precision. */
+/** Sums within a query are taken in single precision. */
 const MAX_QUERY = 1_000_000;
 const QUADRATIC_OBJECTIVES = ["pairwise", "map", "mrr"];
 const MAX_QUADRATIC_QUERY = 10_000;

@@ -51,7 +51,7 @@ export function lambdaRank({
       hessianAt = chunk.hessian.byteOffset - 4 * first;
     },
     differentiate(first, size) {
-      if (gains[first] === gains[first + size - 1]) return;
+      if (gains[first] === gains[first + size - 1]) return false;
       const salt = scramble(orders[ORDER.key], first);
       const ranks = size > LONGEST_COUNTED ? memory?.ranks : undefined;
       if (ranks) writeRanks(scores.subarray(first, first + size), salt, ranks);
@@ -70,6 +70,7 @@ export function lambdaRank({
         gradientAt + 4 * first,
         hessianAt + 4 * first,
       );
+      return true;
     },
   };
 }

@@ -1,6 +1,5 @@
 /** The arrays, in the kernels' memory, for one chunk of rows. Index 0 is the chunk's first row. */
 export interface ChunkMemory {
-  /** These two start at zero. */
   gradient: Float32Array;
   hessian: Float32Array;
   scores: Float64Array;
@@ -14,8 +13,8 @@ export interface ChunkMemory {
 export interface Objective {
   /** Turns to the chunk of `size` rows from `first`. */
   load(memory: ChunkMemory, first: number, size: number): void;
-  /** Writes the derivatives of the loss of one of its queries, whose labels fall. */
-  differentiate(first: number, size: number): void;
+  /** Writes the derivatives of the loss of one of its queries, whose labels fall. False if it has none. */
+  differentiate(first: number, size: number): boolean;
 }
 
 /** Writes the derivatives of the query of `size` rows from `first`, starting at index `at`. */
@@ -26,6 +25,9 @@ export function fromQueryLoss(loss: QueryLoss): Objective {
   let origin = 0;
   return {
     load: (memory, first) => void ([into, origin] = [memory, first]),
-    differentiate: (first, size) => loss(first, size, into, first - origin),
+    differentiate(first, size) {
+      loss(first, size, into, first - origin);
+      return true;
+    },
   };
 }
