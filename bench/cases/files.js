@@ -7,7 +7,7 @@ import { python, sameNumbers } from "../harness/peers.js";
 import { repeatRows, writeSessions } from "../inputs/files.js";
 
 const EXPEDIA = "data/expedia/train-sample.csv.gz";
-const SIZES = [2000, 50_000, 500_000];
+const SIZES = [2000, 20_000, 200_000];
 
 /** Reads `file`. The check compares the count of rows, and the sums of the `summed` columns. */
 function reading(read, file, summed) {
@@ -15,9 +15,9 @@ function reading(read, file, summed) {
     unit: "rows",
     sizes: SIZES,
     prepare:
-      ({ folder }) =>
+      ({ folder, threads }) =>
       () =>
-        read(join(folder, file)),
+        read(join(folder, file), read === readSvmlight ? {} : { threads }),
     answer: (table) => [table[summed[0]].length, ...summed.map((name) => sum(table[name]))],
     check: sameNumbers("sums", 1e-9),
   };
@@ -55,7 +55,6 @@ const columnarFile = (file, reader, convert) => ({
       threads: true,
     }),
   ]),
-  sizes: [2000, 20_000, 200_000],
 });
 
 async function toParquet(table) {
@@ -76,12 +75,14 @@ export default [
     name: "files/csv",
     title: "`readTable`: CSV of Expedia's 54 columns",
     ...expediaFile(readTable, "data.csv"),
+    sizes: [2000, 50_000, 500_000],
+    threads: true,
   },
   {
     name: "files/expedia",
+    threads: true,
     title: "`readExpedia`: the same, gzipped. Ours also checks it, and adds columns",
     ...expediaFile(readExpedia, "data.csv.gz", (csv) => gzipSync(readFileSync(csv), { level: 1 })),
-    sizes: [2000, 20_000, 200_000],
   },
   {
     name: "files/parquet",
@@ -96,6 +97,7 @@ export default [
   {
     name: "files/trivago",
     title: "`readTrivago`: CSV, mostly text",
+    threads: true,
     needs: [TRIVAGO],
     files: ({ size, folder }) => repeatRows(TRIVAGO, join(folder, "data.csv"), size),
     ...reading(readTrivago, "data.csv", ["step"]),

@@ -8,6 +8,7 @@ const ENTRIES = [
   "contextual-pricing-dp",
   "multi-purchase-ranking",
   "report",
+  "cluster",
   "hotel-study",
 ];
 

@@ -31,8 +31,9 @@ function training(makeLog, settings) {
       python("LightGBM with GOSS", "lightgbm_train", {
         ...peer,
         settings: { ...settings, sampling: "goss" },
+        upTo: 50_000,
       }),
-      python("XGBoost", "xgboost_train", peer),
+      python("XGBoost", "xgboost_train", { ...peer, upTo: 50_000 }),
     ],
   };
 }
@@ -77,7 +78,7 @@ const onRows = (call) => ({
 const onModelFile = (file, read) => ({
   unit: "trees",
   sizes: [10, 100, 1000],
-  files: ({ folder, size }) => writeModels(folder, denseLog(5000, 1), size),
+  files: ({ folder, size }) => writeModels(folder, denseLog(1500, 1), size),
   prepare({ folder }) {
     const text = readText(folder, file);
     return () => read(text);

@@ -49,14 +49,14 @@ export default [
     name: "search/fit",
     title: "`fitSearchDemand`: lists of 24, 16 parameters",
     threads: true,
-    ...onSearches([1000, 10_000, 100_000], plainModel, fit),
+    ...onSearches([1000, 5000, 50_000], plainModel, fit),
     answer: (result) => converged(result).logLikelihood,
   },
   {
     name: "search/fit-tastes",
     title: "The same with two correlated random coefficients",
     threads: true,
-    ...onSearches([500, 2000, 20_000], tastesModel, fit),
+    ...onSearches([500, 1000, 10_000], tastesModel, fit),
     answer: (result) => converged(result).logLikelihood,
   },
   {
@@ -115,19 +115,19 @@ export default [
   {
     name: "search/predict",
     title: "`predict`, with two random coefficients",
-    ...onSearches([100, 500, 5000], tastesModel, ({ log, truth }) => truth.predict(log)),
+    ...onSearches([20, 100, 1000], tastesModel, ({ log, truth }) => truth.predict(log)),
   },
   {
     name: "search/simulate",
     title: "`simulate`",
-    ...onSearches([100, 5000, 50_000], tastesModel, ({ log, truth }) =>
+    ...onSearches([100, 2000, 20_000], tastesModel, ({ log, truth }) =>
       truth.simulate(log, { seed: 2 }),
     ),
   },
   {
     name: "search/surplus",
     title: "`surplus` and `elasticities`",
-    ...onSearches([100, 1000, 10_000], plainModel, ({ log, truth }) => [
+    ...onSearches([100, 500, 5000], plainModel, ({ log, truth }) => [
       truth.surplus(log),
       truth.elasticities(log),
     ]),
@@ -136,7 +136,7 @@ export default [
     name: "search/refits",
     title: "`comparePositionAccounts`, and `profileLikelihood` at three values",
     threads: true,
-    ...onSearches([500, 1500, 15_000], plainModel, async ({ log, options }) => [
+    ...onSearches([300, 500, 5000], plainModel, async ({ log, options }) => [
       await search.comparePositionAccounts(log, options),
       await search.profileLikelihood(log, { ...options, values: [0.2, 0.3, 0.4] }),
     ]),
@@ -144,7 +144,7 @@ export default [
   {
     name: "search/reduced-form",
     title: "`reducedFormPositionEffects`",
-    ...onSearches([500, 5000, 50_000], plainModel, ({ log }) =>
+    ...onSearches([500, 2000, 20_000], plainModel, ({ log }) =>
       search.reducedFormPositionEffects(log, { slot: "slot", randomOrder: "randomOrder" }),
     ),
   },
@@ -164,13 +164,13 @@ export default [
   {
     name: "search/mixed-logit",
     title: "The same in a panel, with three random coefficients and 100 draws",
-    sizes: [500, 3000, 30_000],
+    sizes: [500, 1000, 10_000],
     threads: true,
     ...logit(0.7, { ...MIXED, consumer: "consumer" }),
     answer: ({ coefficients }) => coefficients.slice(0, 6).map(({ estimate }) => estimate),
     check: sameNumbers("means", 1e-3),
     peers: [
-      r("mlogit", "mlogit_mixed", { settings: { terms: CHOICE_TERMS, ...MIXED }, upTo: 3000 }),
+      r("mlogit", "mlogit_mixed", { settings: { terms: CHOICE_TERMS, ...MIXED }, upTo: 1000 }),
     ],
   },
 ];

@@ -29,7 +29,12 @@ export default [
     threads: true,
     ...fitting(["lambdaMart"]),
   },
-  { name: "sessions/fit-cnn", title: "`fitSessionRecommender`: the CNN", ...fitting(["cnn"]) },
+  {
+    name: "sessions/fit-cnn",
+    title: "`fitSessionRecommender`: the CNN",
+    ...fitting(["cnn"]),
+    sizes: [100, 200, 2000],
+  },
   {
     name: "sessions/features",
     title: "`sessionFeatures`",

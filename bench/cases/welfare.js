@@ -88,7 +88,7 @@ export default [
     name: "welfare/table",
     title: "`solveWelfare`: four rankers at three pricings; 25 products, 50 lists, 1,000 draws",
     threads: true,
-    ...onMarkets([1, 2, 8], welfare.solveWelfare),
+    ...onMarkets([1, 6], welfare.solveWelfare),
   },
   {
     name: "welfare/frontier",
@@ -111,7 +111,7 @@ export default [
   {
     name: "welfare/elasticities",
     title: "`elasticities`, on those markets",
-    ...onMarkets([1, 3, 30], (markets) => markets.map((market) => welfare.elasticities(market))),
+    ...onMarkets([1, 10], (markets) => markets.map((market) => welfare.elasticities(market))),
   },
   {
     name: "welfare/search-market",

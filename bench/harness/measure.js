@@ -7,7 +7,7 @@ import { sharedPath } from "./shared.js";
 import { loadTable, saveTable } from "./tables.js";
 
 /** A side whose first process ends within this many seconds gets two more, and its median counts. */
-const REPEAT_UNDER = 0.5;
+const REPEAT_UNDER = 0.33;
 
 async function medianRun(runOnce) {
   const started = performance.now();

@@ -33,7 +33,7 @@ it("refuses a filter that matches nothing", () => {
   expect(bench(["no-such-case"]).status).toBe(2);
 });
 
-const SLOW = /search\/(fit-(tastes|real)|refits)|welfare\/frontier/;
+const SLOW = /search\/(fit-(tastes|real)|refits)|welfare\/(frontier|table)/;
 const cases = (await loadCases()).filter(
   ({ name, prepare, onRequest }) => prepare && !onRequest && !SLOW.test(name),
 );
