@@ -1,7 +1,14 @@
-import { workspaces } from "./scripts/workspaces.js";
+import { published, workspaces } from "./scripts/workspaces.js";
 
-/** Node starts these by path, so no import leads to them. */
-const STARTED_BY_PATH = ["bench/**/*.{js,ts}", "test/stored.js", "test/**/*worker*.js"];
+/** These are loaded by path, so no import leads to them. */
+const LOADED_BY_PATH = [
+  "src/{cli,*worker,provenance}.ts",
+  "src/sessions/models/network.ts",
+  "assembly/kernels.ts",
+  "bench/**/*.{js,ts}",
+  "test/stored.js",
+  "test/**/*worker*.js",
+];
 
 /** The sources of the files in dist that a package.json names. */
 function sourcesOf({ exports, imports, bin }) {
@@ -11,11 +18,24 @@ function sourcesOf({ exports, imports, bin }) {
 
 export default {
   workspaces: {
-    ".": { entry: ["bench/**/*.js", ".ci/*.js", "test/install/use.js"] },
+    ".": {
+      entry: [
+        "bench/**/*.js",
+        ".ci/*.js",
+        "test/install/use.js",
+        "docs/.vitepress/{config,module-names,theme/index}.js",
+        "docs/**/*.paths.js",
+      ],
+      ignoreDependencies: [
+        // The root repeats these for installs from git.
+        ...published.flatMap(({ dependencies }) => Object.keys(dependencies)),
+        "typedoc-plugin-zod",
+      ],
+    },
     ...Object.fromEntries(
       workspaces.map((workspace) => [
         workspace.folder,
-        { entry: [...sourcesOf(workspace), "src/{cli,*worker}.ts", "assembly/kernels.ts", ...STARTED_BY_PATH] },
+        { entry: [...sourcesOf(workspace), ...LOADED_BY_PATH] },
       ]),
     ),
   },
