@@ -140,7 +140,9 @@ export function summariseChecks(chain: Chain, table: WelfareTable | null): Equil
     largestDeviationGain: checks?.largestDeviationGain ?? null,
     products: products.filter(({ ranker, pricing }) => ranker === "baseline" && pricing === "fixed")
       .length,
-    heldPrices: checks?.held.length ?? 0,
+    heldPrices: new Set(
+      checks?.held.map(({ market, product }) => JSON.stringify([market, product])),
+    ).size,
     priceLimit: hasPriceLimits(chain) ? PRICE_LIMIT : null,
     pricesAtLimit: Math.max(0, ...atLimit),
   };

@@ -72,8 +72,21 @@ test("a price that is not its seller's best is flagged, or held", async () => {
   const given = [{ demand, prices: [1.7, 3] }];
   expect((await solveWelfare(given, repriced)).rows[0].reason).toMatch(/does not return/);
   const { checks, products } = await solveWelfare(given, { ...repriced, unexplained: "hold" });
-  expect(checks.held).toEqual([{ market: 0, product: 0 }]);
+  expect(checks.held).toEqual([{ market: 0, product: 0, pricing: "constant-cost" }]);
   expect(products[0].price).toBe(1.7);
+});
+
+test("a price that only the cost curve cannot explain is held only there", async () => {
+  const demand = logit([2, 1.5, 2.5]);
+  const { prices } = await solvePrices(demand, { costs: 1 });
+  const given = { demand, prices, alternatives: { better: { demand: logit([2.5, 1.5, 2.5]) } } };
+  const [flat, curved] = await Promise.all(
+    [{}, { costCurve: { linear: [-30, 0, 0] } }].map((curve) =>
+      solveWelfare([{ ...given, ...curve }], { unexplained: "hold" }),
+    ),
+  );
+  expect(curved.checks.held).toEqual([{ market: 0, product: 0, pricing: "cost-curve" }]);
+  expect(curved.rows.slice(0, 4)).toEqual(flat.rows);
 });
 
 const marketsAt = (quality: number) => [

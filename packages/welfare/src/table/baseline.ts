@@ -5,6 +5,7 @@ import { checkMarket, type CheckedMarket } from "../checked-market";
 import type { Market, StudyMarket } from "../market";
 import { marginalCost } from "../profit";
 import { certifyTask, observeTask, rootTask } from "./jobs";
+import type { Pricing } from "./rows";
 import { screenTask } from "./stability";
 import { poolEvidence, runJobs, type Study } from "./study";
 
@@ -14,6 +15,8 @@ export interface Baseline {
   market: Market & { id: Id };
   checked: CheckedMarket;
   quantities: Float64Array;
+  /** The same on the cost curve, where more prices may be held. */
+  onCurve?: Baseline;
 }
 
 type Given = StudyMarket & { id: Id; drawnAt?: Float64Array };
@@ -64,7 +67,7 @@ async function atEquilibrium(study: Study, markets: Given[]): Promise<Given[]> {
   }));
 }
 
-/** Holds the prices that are not their seller's best, at constant cost or on the curve. */
+/** Holds the prices that are not their seller's best, at constant cost and on the curve. */
 async function holdUnexplained(study: Study, baselines: Baseline[]): Promise<Baseline[]> {
   const curved = baselines.filter(({ market }) => market.costCurve);
   const markets = [
@@ -72,16 +75,21 @@ async function holdUnexplained(study: Study, baselines: Baseline[]): Promise<Bas
     ...curved.map((one) => one.checked),
   ];
   const flags = await runJobs(study, screenTask, markets, () => ({}));
-  return baselines.map((baseline, index) => {
-    const onCurve = flags[baselines.length + curved.indexOf(baseline)];
-    const fixed = flags[index].map((flag, j) =>
-      Number(
-        Boolean(flag || baseline.market.fixed?.[j] || (baseline.market.costCurve && onCurve[j])),
-      ),
-    );
+  const holding = (baseline: Baseline, held: Uint8Array): Baseline => {
+    const fixed = held.map((flag, j) => Number(Boolean(flag || baseline.market.fixed?.[j])));
     const market = { ...baseline.market, fixed };
     return { ...baseline, market, checked: checkMarket(market, []) };
+  };
+  return baselines.map((baseline, index) => {
+    const constant = holding(baseline, flags[index]);
+    if (!baseline.market.costCurve) return constant;
+    const onCurve = holding(constant, flags[baselines.length + curved.indexOf(baseline)]);
+    return { ...constant, onCurve };
   });
+}
+
+export function baselineAt(pricing: Pricing, baseline: Baseline): Baseline {
+  return (pricing === "cost-curve" && baseline.onCurve) || baseline;
 }
 
 export async function prepareBaseline(

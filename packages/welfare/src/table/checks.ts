@@ -1,6 +1,6 @@
 import type { Id } from "@twosided/core-math";
 import { largestChange } from "../vectors";
-import type { Baseline } from "./baseline";
+import { baselineAt, type Baseline } from "./baseline";
 import { BASELINE_TOLERANCE, returnTask } from "./stability";
 import type { MarketRow, Pricing } from "./rows";
 import { runJobs, type Outcome, type Study } from "./study";
@@ -13,7 +13,7 @@ export interface WelfareChecks {
   largestRawDeviationGain: number | null;
   baseline: { market: Id; pricing: Pricing; priceError: number }[];
   /** Products that were free to move, and were held because the model cannot explain their price. */
-  held: { market: Id; product: Id }[];
+  held: { market: Id; product: Id; pricing: Pricing }[];
 }
 
 /** How far each market's baseline ends from its prices: solved from them, or from 20% away. */
@@ -38,6 +38,7 @@ function largest(values: number[]): number | null {
 
 export function gatherChecks(
   baselines: Baseline[],
+  pricings: Pricing[],
   returns: WelfareChecks["baseline"],
   markets: MarketRow[],
 ): WelfareChecks {
@@ -46,24 +47,30 @@ export function gatherChecks(
     largestDeviationGain: largest(markets.map(({ netGain }) => netGain)),
     largestRawDeviationGain: largest(markets.map(({ gain }) => gain)),
     baseline: returns,
-    held: baselines.flatMap(({ market, given, checked }) =>
-      Array.from(checked.products, (product) => ({ market: market.id, product })).filter(
-        (_, j) => market.fixed?.[j] && !given.fixed?.[j],
+    held: pricings
+      .filter((pricing) => pricing !== "fixed")
+      .flatMap((pricing) =>
+        baselines.flatMap((baseline) => {
+          const { market, given, checked } = baselineAt(pricing, baseline);
+          return Array.from(checked.products, (product) => ({
+            market: market.id,
+            product,
+            pricing,
+          })).filter((_, j) => market.fixed?.[j] && !given.fixed?.[j]);
+        }),
       ),
-    ),
   };
 }
 
 /** Why no row at this pricing can be trusted. */
 export function doubtsAbout({ baseline, held }: WelfareChecks, pricing: Pricing): string[] {
   const checked = baseline.filter((check) => check.pricing === pricing);
+  const heldHere = held.filter((price) => price.pricing === pricing).length;
   const strays = checked.filter(({ priceError }) => priceError > BASELINE_TOLERANCE).length;
   return [
     ...(strays > 0
       ? [`the baseline does not return to its prices in ${strays} of ${checked.length} markets`]
       : []),
-    ...(held.length > 0 && pricing !== "fixed"
-      ? [`${held.length} prices that the model cannot explain are held`]
-      : []),
+    ...(heldHere > 0 ? [`${heldHere} prices that the model cannot explain are held`] : []),
   ];
 }

@@ -3,7 +3,7 @@ import { marketError } from "../inputs";
 import type { CheckedMarket } from "../checked-market";
 import type { StudyMarket } from "../market";
 import { alternativeNames, applyAlternative, BASELINE } from "./alternatives";
-import { atConstantCost, prepareBaseline, type Baseline } from "./baseline";
+import { atConstantCost, baselineAt, prepareBaseline, type Baseline } from "./baseline";
 import {
   groupChanges,
   productRows,
@@ -50,16 +50,18 @@ async function solveAlternative(
   pricings: Pricing[],
   onRow: () => void,
 ): Promise<Outcome[]> {
-  const changed = baselines.map((baseline) =>
-    applyAlternative(baseline, baseline.given.alternatives?.[name]),
-  );
+  const changedAt = (pricing: Pricing): CheckedMarket[] =>
+    baselines.map((baseline) =>
+      applyAlternative(baselineAt(pricing, baseline), baseline.given.alternatives?.[name]),
+    );
+  const changed = changedAt("constant-cost");
   changed.forEach(requireSurplus);
   const constant = changed.map((market, index) => atConstantCost(market, baselines[index]));
   const outcomes: Outcome[] = [];
   let evidence = name === BASELINE ? study.before : await learn(study, changed);
   let starts: Start[] = changed.map(({ prices }) => ({ prices }));
   for (const pricing of pricings) {
-    const markets = pricing === "cost-curve" ? changed : constant;
+    const markets = pricing === "cost-curve" ? changedAt(pricing) : constant;
     const outcome = await (pricing === "fixed"
       ? holdPrices(study, markets, evidence)
       : reprice(study, markets, starts, evidence));
@@ -107,7 +109,7 @@ export async function tabulate(
     ),
   );
   const markets = cases.flatMap(([scenario, outcome]) => marketRows(scenario, outcome));
-  const checks = gatherChecks(baselines, returns.flat(), markets);
+  const checks = gatherChecks(baselines, pricings, returns.flat(), markets);
   const sellers = cases.map((one) => sellerRows(...one));
   return {
     rows: cases.map((one, index) =>
