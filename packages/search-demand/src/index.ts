@@ -11,6 +11,7 @@ export type { SummaryRow } from "./analysis/summary";
 export type { Surplus } from "./analysis/surplus";
 export { checkSearchLog } from "./design/actions";
 export type { Term } from "./design/options";
+export { searchDemandTasks } from "./fit/bootstrap";
 export { fitSearchDemand } from "./fit/fit";
 export type { FitOptions } from "./fit/options";
 export type { Coefficient, Diagnostics } from "./fit/result";

@@ -1,4 +1,4 @@
-import { indicesWhere, Random, sum, takeRows } from "@twosided/core-math";
+import { indicesWhere, Random, sum, poolExecutor, takeRows } from "@twosided/core-math";
 import { describe, expect, it } from "vitest";
 import {
   comparePositionAccounts,
@@ -155,6 +155,15 @@ describe("a fit", () => {
     );
     expect(fit.coefficients[3]).toMatchObject({ term: "shunned", status: "unidentified" });
     expect((await fitSearchDemand(log, { ...quick, maxIterations: 1 })).converged).toBe(false);
+  });
+
+  it("bootstraps to the same bits on an executor", async () => {
+    const options = { ...quick, start: reference, standardErrors: "bootstrap", replicates: 10 };
+    const workerModule = new URL("./worker.js", import.meta.url);
+    const executor = poolExecutor({ workerModule, threads: 2, inlineBudget: 0 });
+    const pooled = await fitSearchDemand(log, { ...options, executor });
+    await executor.close();
+    expect(pooled.toJSON()).toEqual((await fitSearchDemand(log, options)).toJSON());
   });
 
   it("has standard errors that agree by every method, and widen where searches are copies", async () => {

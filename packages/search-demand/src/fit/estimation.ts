@@ -39,7 +39,7 @@ export class Estimation {
   readonly meanWeight: number;
   iterations = 0;
   /** Where the penalty aims, beyond the log of the known click rate: the multiplier of that constraint. */
-  private clickRateShift = 0;
+  clickRateShift = 0;
   private passes = 0;
   private readonly cells: number[];
 

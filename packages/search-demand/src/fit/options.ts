@@ -1,4 +1,4 @@
-import { runOptions, seedOption, threadsOption } from "@twosided/core-math";
+import { executorOption, runOptions, seedOption, threadsOption } from "@twosided/core-math";
 import { z } from "zod";
 import { outcomeShape, specificationShape } from "../design/options";
 import { samplingSchema } from "../likelihood/sample";
@@ -50,6 +50,8 @@ export const fitSchema = z.strictObject({
   maxIterations: z.int().min(0).default(200),
   seed: seedOption,
   threads: threadsOption,
+  /** Runs the bootstrap's replicates. Its worker module lists `searchDemandTasks`. */
+  executor: executorOption.unwrap().optional(),
   ...runOptions,
 });
 

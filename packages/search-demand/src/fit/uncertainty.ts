@@ -1,6 +1,5 @@
-import { crossProducts, mean, Random } from "@twosided/core-math";
 import { tasteRule } from "../likelihood/draws";
-import { turnSpreadsPositive } from "./correlations";
+import { bootstrap } from "./bootstrap";
 import {
   congruence,
   hessianCovariance,
@@ -24,39 +23,6 @@ export interface Uncertainty {
   isMaximum: boolean;
   /** Bootstrap replicates that did not converge. They are kept, so that the errors are not too narrow. */
   unconverged: number;
-}
-
-/** Refits on clusters drawn with replacement. Beliefs and fee rates stay as they were learned. */
-async function bootstrap(
-  estimation: Estimation,
-  optimum: Optimum,
-): Promise<Pick<Uncertainty, "covariance" | "unconverged">> {
-  const { state, settings, layout } = estimation;
-  const { clusters, multiplicity } = state;
-  const estimates = layout.parameters.map(() => new Float64Array(settings.replicates));
-  let unconverged = 0;
-  for (let replicate = 0; replicate < settings.replicates; replicate++) {
-    const random = Random.fromSeed(settings.seed, "bootstrap", replicate);
-    multiplicity.fill(0);
-    for (let drawn = 1; drawn < clusters.length; drawn++) {
-      const cluster = random.integer(clusters.length - 1);
-      for (let unit = clusters[cluster]; unit < clusters[cluster + 1]; unit++) multiplicity[unit]++;
-    }
-    const pass = { ...optimum.pass, depth: Math.min(optimum.pass.depth, 10) };
-    const { values, converged } = await estimation.climb(
-      optimum.values,
-      optimum.coordinates.freedom,
-      pass,
-      { gain: 5e-3 },
-    );
-    turnSpreadsPositive(layout, values);
-    values.forEach((value, i) => (estimates[i][replicate] = value));
-    if (!converged) unconverged++;
-  }
-  multiplicity.fill(1);
-  const centres = estimates.map(mean);
-  const products = crossProducts(estimates.map((column, i) => column.map((x) => x - centres[i])));
-  return { covariance: products.map((x) => x / (settings.replicates - 1)), unconverged };
 }
 
 export async function measureUncertainty(

@@ -15,8 +15,8 @@ const predictSchema = z
     sampling: samplingSchema.default("complete"),
     /** Read only if bookings decide the conditioning. */
     purchased: outcomeShape.purchased,
-    /** The relative error allowed in the integrals over shocks. A larger one is faster. */
-    tolerance: z.number().min(1e-7).max(1e-2).default(1e-7),
+    /** The relative error allowed in the integrals over shocks: 1e-7, or 1e-4 under random coefficients. */
+    tolerance: z.number().min(1e-7).max(1e-2).optional(),
     /**
      * Takes only so many draws of tastes for each search. A row is then rough, but totals over many
      * searches are unbiased. It needs the complete sampling.
@@ -59,7 +59,9 @@ function addFreeClicks(sequence: Sequence, offer: Offer, chances: Chances): void
 }
 
 export function predict(parts: Parts, lists: TableInput, options?: PredictOptions): Prediction {
-  const { sampling, purchased, tolerance, draws } = parseOptions("predict", predictSchema, options);
+  const { sampling, purchased, draws, ...given } = parseOptions("predict", predictSchema, options);
+  // The integral over tastes is no more accurate than that.
+  const { tolerance = parts.design.random.length > 0 ? 1e-4 : 1e-7 } = given;
   requirePlainSearch(parts, "predict", true);
   const met = encounter(parts, lists);
   const { table, searches, consumer } = met;

@@ -30,6 +30,7 @@ export class GumbelShocks implements Shocks {
   private readonly scaled: ScaledOffer;
   private lazyTables?: ProductTables;
   private lazyCardell?: Cardell;
+  private hazards?: Slice;
   private patterns?: GumbelPattern;
   private purchases?: GumbelPurchase;
 
@@ -132,8 +133,9 @@ export class GumbelShocks implements Shocks {
     const { lambda, tables } = this;
     const { index, gap } = this.scaled.offer;
     const position = tables.gaps.locate(gap[row]);
-    const slice = new Slice(tables.hazard).cut(tables.hazard, position, 1);
-    const [c1, c2, c3, c4] = tables.series.values(Math.min(gap[row], tables.series.axis.high));
+    const slice = (this.hazards ??= new Slice(tables.hazard)).cut(tables.hazard, position, 1);
+    const series = tables.series.values(Math.min(gap[row], tables.series.axis.high));
+    const [c1, c2, c3, c4] = [series[0], series[1], series[2], series[3]];
     const shrink = Math.exp(-step / lambda / 3);
     const lowestRoot = Math.exp(-LOWEST_Z / 3);
     let root = Math.exp((index[row] - first) / lambda / 3);

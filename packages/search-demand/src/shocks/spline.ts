@@ -104,6 +104,8 @@ export class Curve {
 export class Bundle {
   /** Knot by knot and function by function: a coefficient, and its derivative in λ. */
   readonly coefficients: Float64Array;
+  private readonly weights = new Float64Array(8);
+  private readonly results: Float64Array;
 
   /** The samples run point by point, then function by function. */
   constructor(
@@ -115,19 +117,21 @@ export class Bundle {
       withLambdaSlope(below, above),
       (2 * below.length) / axis.points.length,
     );
+    this.results = new Float64Array(below.length / axis.points.length);
   }
 
-  values(x: number): number[] {
-    const weights = new Float64Array(8);
-    const stride = this.coefficients.length / (this.axis.cells + 3);
-    const first = stride * this.axis.weigh(x, weights);
-    const values = [];
-    for (let at = first; at < first + stride; at += 2) {
-      let value = 0;
-      for (let k = 0; k < 4; k++) value += weights[k] * this.coefficients[at + k * stride];
-      values.push(value);
+  /** The result is reused by the next call. */
+  values(x: number): Float64Array {
+    const { coefficients: c, weights: w, results } = this;
+    const stride = 2 * results.length;
+    for (let n = 0, at = stride * this.axis.weigh(x, w); n < results.length; n++, at += 2) {
+      results[n] =
+        w[0] * c[at] +
+        w[1] * c[at + stride] +
+        w[2] * c[at + 2 * stride] +
+        w[3] * c[at + 3 * stride];
     }
-    return values;
+    return results;
   }
 }
 
