@@ -1,7 +1,12 @@
+import { execFileSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { takeRows } from "@twosided/core-math";
+import { formatTable } from "@twosided/report";
+import { tableFromArrays, tableToIPC } from "@uwdata/flechette";
+import { parquetWriteBuffer } from "hyparquet-writer";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { stringify } from "yaml";
 import { checkLog } from "../src/check";
@@ -122,6 +127,31 @@ describe("the check", () => {
     ]);
     expect(steps[0].reason).toContain("at least 30 orders");
     expect(absent).toHaveLength(7);
+  });
+
+  it("finds the same in CSV, Parquet and Arrow, and says so on the command line", async () => {
+    const columnData = Object.entries(log).map(([name, data]) => ({
+      name: name.toUpperCase(),
+      data: Array.from(data),
+    }));
+    const columns = Object.fromEntries(columnData.map(({ name, data }) => [name, data]));
+    const files = {
+      "log.csv": formatTable(columns, { format: "csv" }),
+      "log.parquet": new Uint8Array(parquetWriteBuffer({ columnData })),
+      "log.arrow": tableToIPC(tableFromArrays(columns), { format: "file" }),
+      "books.yaml": stringify(BOOKSHOP),
+    };
+    for (const [name, bytes] of Object.entries(files)) writeFileSync(join(folder, name), bytes);
+    const expected = await check();
+    for (const source of ["log.csv", "log.parquet", "log.arrow"]) {
+      const found = await checkLog(join(folder, source), { config: join(folder, "books.yaml") });
+      expect(found).toEqual({ ...expected, data: { ...expected.data, source } });
+    }
+    const command = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
+    const flags = [command, "log.parquet", "--config", "books.yaml", "--check"];
+    expect(String(execFileSync(process.execPath, flags, { cwd: folder }))).toContain(
+      "The default ranking: will be weak, with 100 searches",
+    );
   });
 
   it("marks a term's gaps, and keeps a feature apart from the study's own columns", async () => {

@@ -1,5 +1,9 @@
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { quantiles, sum } from "@twosided/core-math";
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished } from "vitest";
 import { exportResults, renderReport, renderText, runStudy } from "../dist/index.js";
 import { BOOKSHOP, simulateBookshop, TRUE_DEMAND } from "./bookshop";
 
@@ -44,4 +48,12 @@ it("recovers a bookshop's demand and costs from its required columns, and speaks
   expect(files["products.tex"]).toContain('\\textgreater{} \\& "Sons" 100\\%');
   expect(files["welfare.csv"]).toContain(String(results.welfare[1].consumerSurplusChange));
   expect(files["welfare.svg"]).toMatch(/^<svg[^>]* xmlns=/);
+
+  const out = mkdtempSync(join(tmpdir(), "bookshop-"));
+  onTestFinished(() => rmSync(out, { recursive: true }));
+  writeFileSync(join(out, "results.json"), JSON.stringify(results));
+  const flags = ["--from", join(out, "results.json"), "--out", out, "--export", "csv,latex,svg"];
+  execFileSync(process.execPath, ["examples/hotel-study/dist/cli.js", ...flags]);
+  for (const [name, text] of Object.entries(files))
+    expect(readFileSync(join(out, name), "utf8"), name).toBe(text);
 });
