@@ -20,17 +20,16 @@ export class Locator {
     this.low = inner[0] ?? 0;
     const scale = lastCell / (inner[inner.length - 1] - this.low);
     this.scale = Number.isFinite(scale) ? scale : 1;
-    const counts = new Uint8Array(lastCell + 1);
+    this.edgesBefore = new Uint8Array(lastCell + 1).fill(edges.length);
     let fullest = 1;
-    for (const edge of edges) {
+    for (let i = 0, nextCell = 0, held = 0; i < edges.length; i++) {
       // Rounded as the kernel rounds, with halves going to the even cell.
       const cell =
-        Math.max(0, Math.min(lastCell, (edge - this.low) * this.scale)) + 2 ** 52 - 2 ** 52;
-      fullest = Math.max(fullest, ++counts[cell]);
+        Math.max(0, Math.min(lastCell, (edges[i] - this.low) * this.scale)) + 2 ** 52 - 2 ** 52;
+      held = cell < nextCell ? held + 1 : 1;
+      fullest = Math.max(fullest, held);
+      this.edgesBefore.fill(i, nextCell, (nextCell = cell + 1));
     }
-    this.edgesBefore = new Uint8Array(lastCell + 1);
-    for (let cell = 0; cell < lastCell; cell++)
-      this.edgesBefore[cell + 1] = this.edgesBefore[cell] + counts[cell];
     this.firstStep = 1 << (31 - Math.clz32(fullest));
     this.edges = new Float64Array(edges.length + 2 * this.firstStep).fill(Infinity);
     this.edges.set(edges);

@@ -11,19 +11,21 @@ interface Coder {
 
 /** A byte tells this many thresholds or categories apart. A feature with more gets several coders. */
 const PER_CODER = 254;
+const coderAt = (place: number): number => Math.floor(place / PER_CODER);
+const codeAt = (place: number): number => (place % PER_CODER) + 1;
 
-function thresholdCoder(feature: number, thresholds: number[]): Coder {
-  const locator = new Locator(Float64Array.from(thresholds));
+function thresholdCoder(feature: number, thresholds: Float64Array): Coder {
+  const locator = new Locator(thresholds);
   return {
     feature,
     write: (values, first, size, codes) => locator.locate(values, first, size, codes),
   };
 }
 
-function categoryCoder(feature: number, categories: number[]): Coder {
+function categoryCoder(feature: number, categories: Float64Array): Coder {
   const codeOf = new Map([
     [NaN, 0],
-    ...categories.map((category, index) => [category, index + 1] as const),
+    ...Array.from(categories, (category, index) => [category, index + 1] as const),
   ]);
   return {
     feature,
@@ -41,12 +43,15 @@ export class Scorer {
   private readonly places: Map<number, number>[] = [];
 
   constructor(trees: Tree[]) {
-    for (const branch of trees.flatMap((tree) => branchesOf(tree))) {
+    const branches: Branch[] = [];
+    for (const tree of trees) branchesOf(tree, branches);
+    branches.forEach((branch) => {
       const places = this.placesFor(branch);
-      for (const key of branch.categories ?? [branch.threshold]) places.set(key, 0);
-    }
+      if (!branch.categories) places.set(branch.threshold, 0);
+      else for (const category of branch.categories) places.set(category, 0);
+    });
     this.places.forEach((places, kind) => {
-      const keys = [...places.keys()].sort((a, b) => a - b);
+      const keys = Float64Array.from(places.keys()).sort();
       keys.forEach((key, index) => places.set(key, this.coders.length * PER_CODER + index));
       // NaN is no category; its place marks the feature's first coder.
       places.set(NaN, this.coders.length * PER_CODER);
@@ -83,16 +88,17 @@ export class Scorer {
 
   private testsFor(branch: Branch): Test[] {
     const { threshold, categories, missingLeft } = branch;
-    const find = (key: number): [column: number, code: number] => {
-      const place = this.placesFor(branch).get(key) as number;
-      return [Math.floor(place / PER_CODER), (place % PER_CODER) + 1];
-    };
+    const places = this.placesFor(branch);
     if (!categories) {
-      const [column, code] = find(threshold);
-      return [{ column, first: +!missingLeft, count: code + +missingLeft }];
+      const place = places.get(threshold) as number;
+      return [
+        { column: coderAt(place), first: +!missingLeft, count: codeAt(place) + +missingLeft },
+      ];
     }
-    const byColumn = new Map([[find(NaN)[0], missingLeft ? [0] : []]]);
-    for (const [column, code] of categories.map(find)) {
+    const byColumn = new Map([[coderAt(places.get(NaN) as number), missingLeft ? [0] : []]]);
+    for (const category of categories) {
+      const place = places.get(category) as number;
+      const [column, code] = [coderAt(place), codeAt(place)];
       if (!byColumn.get(column)?.push(code)) byColumn.set(column, [code]);
     }
     return [...byColumn].map(([column, codes]) => ({ column, codes }));

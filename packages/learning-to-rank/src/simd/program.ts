@@ -26,15 +26,23 @@ const TILE = 65 * 64;
 const OFF_PAGE = 2;
 const LEAVES_PER_PAGE = 254;
 
+function countLeaves(tree: Tree): number {
+  return isLeaf(tree) ? 1 : countLeaves(tree.left) + countLeaves(tree.right);
+}
+
 export class ProgramWriter {
-  /** Where each branch's first move starts. */
-  readonly wordOf = new Map<Branch, number>();
   private readonly words: number[] = [];
   private readonly sets: number[] = [];
   private readonly values: number[] = [];
-  private readonly places = new Map<number, number>();
+  private readonly columns: number[] = [];
+  /** By column: its place among those read. */
+  private readonly places: number[] = [];
 
-  constructor(private readonly rule: Rule) {}
+  /** @param wordOf gets where each branch's first move starts */
+  constructor(
+    private readonly rule: Rule,
+    private readonly wordOf?: Map<Branch, number>,
+  ) {}
 
   /** Adds a tree. One with too many leaves for a byte has subtrees cut off into pages of their own. */
   add(root: Tree): this {
@@ -54,17 +62,17 @@ export class ProgramWriter {
       path.pop();
       return sizes[0] + sizes[1];
     };
-    prune(root);
+    if (countLeaves(root) > LEAVES_PER_PAGE) prune(root);
     this.writePage([root], cut);
     return this;
   }
 
   finish(): Program {
     return {
-      words: Int32Array.from(this.words),
-      sets: Uint8Array.from(this.sets),
-      values: Float64Array.from(this.values),
-      columns: [...this.places.keys()],
+      words: new Int32Array(this.words),
+      sets: new Uint8Array(this.sets),
+      values: new Float64Array(this.values),
+      columns: this.columns,
     };
   }
 
@@ -86,7 +94,7 @@ export class ProgramWriter {
     const place = (tree: Tree, id: number): void => {
       if (isLeaf(tree)) values[first + id] = tree.value;
       else if (!cut.has(tree)) {
-        this.wordOf.set(tree, words.length);
+        this.wordOf?.set(tree, words.length);
         const leftId = values.push(0) - 1 - first;
         this.move(this.rule(tree), id, leftId);
         place(tree.left, leftId);
@@ -98,9 +106,9 @@ export class ProgramWriter {
   }
 
   private move(tests: Test[], from: number, to: number): void {
-    for (const test of tests) {
-      const place = this.places.get(test.column) ?? this.places.size;
-      this.places.set(test.column, place);
+    for (let i = 0; i < tests.length; i++) {
+      const test = tests[i];
+      const place = (this.places[test.column] ??= this.columns.push(test.column) - 1);
       const ids = (from << 16) | ((from ^ to) << 24);
       if ("codes" in test) {
         const set = this.sets.push(...new Uint8Array(32)) - 32;

@@ -27,13 +27,14 @@ export function updateScores(work: Workspace, part: number): void {
     const parent = moves[child * MOVE.size + MOVE.parent];
     subtrees[parent] = { feature: child, left: subtrees[parent], right: subtrees[child] } as Branch;
   }
-  const writer = new ProgramWriter(({ feature: child }) => [
+  const rule = ({ feature: child }: Branch): Test[] => [
     testOf(
       moves[child * MOVE.size + MOVE.column],
       goesLeft.subarray(child * CODES, (child + 1) * CODES),
     ),
-  ]);
-  const program = writer.add(subtrees[0]).finish();
+  ];
+  const wordOf = new Map<Branch, number>();
+  const program = new ProgramWriter(rule, wordOf).add(subtrees[0]).finish();
   const counts = new Int32Array(program.words.length);
   const [from, to] = rowsOfPart(work, part);
   runProgram(
@@ -46,9 +47,7 @@ export function updateScores(work: Workspace, part: number): void {
   );
   // A split leaves the rows that it moved with its parent, and gives the others to its child.
   const leafCounts = work.leafCounts.subarray(part * settings.leaves).fill(to - from, 0, 1);
-  for (const [{ feature: child }, word] of [...writer.wordOf].sort(
-    ([a], [b]) => a.feature - b.feature,
-  )) {
+  for (const [{ feature: child }, word] of [...wordOf].sort(([a], [b]) => a.feature - b.feature)) {
     const parent = moves[child * MOVE.size + MOVE.parent];
     leafCounts[child] = leafCounts[parent] - counts[word];
     leafCounts[parent] = counts[word];

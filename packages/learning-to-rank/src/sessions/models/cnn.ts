@@ -4,7 +4,14 @@ import type { Examples, Lists } from "../features/lists";
 import { adam } from "./adam";
 import type { Learner, Member } from "./member";
 import type { Batch, Weights } from "./network";
-import { fitScaling, scalingSchema, standardiser, type Scaling } from "./scaling";
+import {
+  fitScaling,
+  keepingStandardiser,
+  scalingSchema,
+  standardiser,
+  type RowWriter,
+  type Scaling,
+} from "./scaling";
 
 export const cnnOptions = z.strictObject({
   channels: z.int().min(1).max(512).default(16),
@@ -65,14 +72,16 @@ interface PaddedBatch extends Batch {
 const PADDING = 26;
 
 /** Returns a function that lays some of the lists out for the network. */
-function packer(all: Lists, scaling: Scaling): (lists: Int32Array) => PaddedBatch {
-  const { start } = all;
-  const write = standardiser(all, scaling);
+function packer(
+  { start }: Lists,
+  width: number,
+  write: RowWriter,
+): (lists: Int32Array) => PaddedBatch {
   return (lists) => {
     const sizes = lists.map((list) => start[list + 1] - start[list]);
     const length = PADDING * Math.ceil((Math.max(...sizes) + 1) / PADDING);
     const mask = new Float32Array(length * (lists.length === 1 ? 1 : BATCH_LISTS));
-    const inputs = new Float32Array(mask.length * scaling.length);
+    const inputs = new Float32Array(mask.length * width);
     lists.forEach((list, slot) => {
       write(start[list], start[list + 1], inputs, slot * length);
       mask.fill(1, slot * length, slot * length + sizes[slot]);
@@ -85,7 +94,7 @@ function member(network: Network, scaling: Scaling, weights: Weights): Member {
   return {
     score(lists) {
       const { start } = lists;
-      const pack = packer(lists, scaling);
+      const pack = packer(lists, scaling.length, standardiser(lists, scaling));
       const scores = new Float64Array(start[start.length - 1]);
       const all = Int32Array.from({ length: start.length - 1 }, (_, list) => list);
       for (let first = 0; first < all.length; first += BATCH_LISTS) {
@@ -128,7 +137,7 @@ export const cnn: Learner<z.output<typeof cnnOptions>> = {
     const { channels, learningRate, weightDecay, onProgress } = settings;
     const random = Random.fromSeed(settings.seed, "cnn");
     const scaling = fitScaling(examples, false);
-    const pack = packer(examples, scaling);
+    const pack = packer(examples, scaling.length, keepingStandardiser(examples, scaling));
     const weights = startingWeights(scaling.length, channels, random);
     const order = examples.clicked.map((_, list) => list);
     const perEpoch = Math.ceil(order.length / BATCH_LISTS);

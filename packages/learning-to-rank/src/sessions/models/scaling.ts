@@ -50,3 +50,24 @@ export function standardiser({ features }: Lists, scaling: Scaling): RowWriter {
     }
   };
 }
+
+/** Every row's standardised features, a row after a row. */
+export function standardiseAll(lists: Lists, scaling: Scaling): Float32Array {
+  const { start } = lists;
+  const inputs = new Float32Array(start[start.length - 1] * scaling.length);
+  const write = standardiser(lists, scaling);
+  start.subarray(1).forEach((end, list) => write(start[list], end, inputs, start[list]));
+  return inputs;
+}
+
+/** The most standardised values that are kept: half a gibibyte. */
+const MAX_KEPT = 2 ** 27;
+
+/** A writer for rows that are wanted again and again. It does the work once, if that fits. */
+export function keepingStandardiser(lists: Lists, scaling: Scaling): RowWriter {
+  const width = scaling.length;
+  if (lists.start[lists.start.length - 1] * width > MAX_KEPT) return standardiser(lists, scaling);
+  const kept = standardiseAll(lists, scaling);
+  return (from, to, target, targetRow) =>
+    target.set(kept.subarray(from * width, to * width), targetRow * width);
+}
