@@ -26,7 +26,12 @@ export function showTable(
   header: string[],
   rows: string[][],
 ): void {
-  const heading = (scope: string, text: string): Node => element("th", { scope }, text);
+  const heading = (scope: string, text: string): Node =>
+    element(
+      "th",
+      { scope },
+      ...text.split(/(?<=[:_=])/).flatMap((part) => [part, element("wbr", {})]),
+    );
   const body = rows.map(([name, ...cells]) =>
     element("tr", {}, heading("row", name), ...cells.map((cell) => element("td", {}, cell))),
   );

@@ -1,9 +1,10 @@
-import { line } from "@observablehq/plot";
+import { line, type ScaleOptions } from "@observablehq/plot";
 import type { Learner } from "../models/learner";
 import { showChart } from "../page/chart";
 import { say, showTable } from "../page/dom";
 import { dollars, finePercent, inWords, shortCount, shortDollars } from "../page/format";
 
+const DECADES = [1, 10, 100, 1e3, 1e4, 1e5, 1e6];
 const COLOURS = ["blue", "orange", "green", "purple"];
 
 export function learnerColours(learners: Learner[]): Record<string, string> {
@@ -22,9 +23,11 @@ export function showLearners(
     `The share of the best possible revenue that each lost in this run: ${inWords(losses)}.`,
   );
   const points = learners.flatMap(({ name, path }) => path.map((point) => ({ name, ...point })));
-  const axis = {
-    type: scale,
-    ticks: scale === "log" ? [1, 2, 3, 4, 5, 6].map((power) => 10 ** power) : 4,
+  const axis = (key: "served" | "regret"): ScaleOptions => {
+    const values = points.map((point) => point[key]);
+    const isInRange = (tick: number): boolean =>
+      tick >= Math.min(...values) && tick <= Math.max(...values);
+    return { type: scale, ticks: scale === "log" ? DECADES.filter(isInRange) : 4 };
   };
   showChart(`#${panel.id}-regret`, {
     description:
@@ -33,8 +36,14 @@ export function showLearners(
     height: 280,
     marginLeft: 54,
     marginBottom: 42,
-    x: { ...axis, label: served, tickFormat: shortCount },
-    y: { ...axis, label: null, tickFormat: shortDollars, grid: true, nice: true },
+    x: { ...axis("served"), label: served, tickFormat: shortCount },
+    y: {
+      ...axis("regret"),
+      label: null,
+      tickFormat: shortDollars,
+      grid: true,
+      nice: scale === "linear",
+    },
     marks: [line(points, { x: "served", y: "regret", stroke: "name", strokeWidth: 2.2 })],
   });
   showTable(

@@ -29,7 +29,8 @@ export function fillForm({
     menu.replaceChildren(blank, ...columns.map((name) => new Option(name, name)));
     menu.value = roles[menu.name as keyof typeof roles] ?? "";
   }
-  const boxes = candidates.map((value) => {
+  // The ticked come first, where a long list cannot hide them.
+  const boxes = [...new Set([...features, ...candidates])].map((value) => {
     const checked = features.some((name) => name === value);
     const box = element("input", { type: "checkbox", name: "feature", value, checked });
     return element("label", { className: "check" }, box, value);

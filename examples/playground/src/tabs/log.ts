@@ -61,6 +61,7 @@ async function run(
     const { message } = error as Error;
     say(panel, `${name}: ${message}`, { isProblem: true });
     if (NAMES_AN_OPTION.test(message)) {
+      find(".verdict", panel).append(" See “More options”, below.");
       form.hidden = false;
       find<HTMLDetailsElement>("#log-options").open = true;
     }

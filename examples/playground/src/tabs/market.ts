@@ -81,7 +81,10 @@ export function startMarket(panel: HTMLElement): void {
     find(".verdict", panel).focus();
     say(panel, "Searching longer, on eight times as many simulated visitors…", { isProblem: true });
     try {
-      show(await call((solve) => solve(lastSettings, "thorough")));
+      const state = await call((solve) => solve(lastSettings, "thorough"));
+      show(state);
+      if (!state.repriced)
+        find(".verdict", panel).append(" That was the longer search, so there may be none.");
     } catch (error) {
       if (!wasStopped(error)) say(panel, (error as Error).message, { isProblem: true });
     }
