@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { readFile } from "node:fs/promises";
+import { dirname } from "node:path";
 import { addPlacementFlags } from "@twosided/cluster";
 import { parseOptions, TwosidedError } from "@twosided/core-math";
 import { reportFailure, writeOutputs } from "@twosided/report/files";
@@ -21,6 +22,7 @@ import {
 } from "./index";
 import { STUDIES } from "./options";
 import { EXPORT_FORMATS, exportSchema } from "./report/export";
+import { writeExports } from "./report/write-exports";
 
 function number(text: string): number {
   if (text.trim() === "" || Number.isNaN(Number(text)))
@@ -65,9 +67,12 @@ async function publish(
     ...(await writeOutputs(out, first)),
     ...(await writeOutputs(out, { "report.html": renderReport(results) })),
   ];
-  const exported = await writeOutputs(out, exportResults(results, { formats }));
-  if (exported.length > 0) paths.push(`${exported.length} tables and charts beside it`);
+  const exports = exportResults(results, { formats });
+  const left = await writeExports(out, exports);
+  if (formats?.length) paths.push(`${Object.keys(exports).length} tables and charts beside it`);
   console.log(`\n${renderText(results)}\n\nWrote ${paths.join(" and ")}`);
+  if ("results.json" in first && left.length > 0)
+    console.log(`Left from an earlier study, and not renewed: ${left.join(", ")}`);
 }
 
 async function run(file: string | undefined, flags: Flags, command: Command): Promise<void> {
@@ -86,8 +91,12 @@ async function run(file: string | undefined, flags: Flags, command: Command): Pr
 
   // A wrong format, or a folder that cannot be made, is reported now and not after the study.
   parseOptions("--export", exportSchema, { formats });
+  if (from) {
+    // The default folder may hold another study, whose report must go on matching its results.
+    const folder = command.getOptionValueSource("out") === "default" ? dirname(from) : out;
+    return publish(await readResults(from), {}, folder, formats);
+  }
   await writeOutputs(out, {});
-  if (from) return publish(await readResults(from), {}, out, formats);
   const simulation = { searches, priceWeight, heterogeneity };
   await runStudy(file, {
     ...options,
