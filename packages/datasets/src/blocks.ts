@@ -52,5 +52,11 @@ export async function* readBlocks(chunks: AsyncIterable<Uint8Array>): AsyncGener
 
 /** The text of a block, with one kind of line break. */
 export function decodeBlock(bytes: Uint8Array): string {
-  return new TextDecoder("utf-8", { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
+  const decoder = new TextDecoder("utf-8", { fatal: true });
+  try {
+    return decoder.decode(bytes).replace(/\r\n?/g, "\n");
+  } catch {
+    const problem = 'The file is not text in UTF-8. In Excel, save it as "CSV UTF-8".';
+    throw new TwosidedError("unreadable-file", problem);
+  }
 }

@@ -147,3 +147,9 @@ describe("dates", () => {
     expect(() => times(["2013-02-30"])).toThrow("is not a date");
   });
 });
+
+it("says how to save a file that Excel wrote in Windows' own encoding", async () => {
+  await expect(readTable(Buffer.from("name,price\r\nCafé,3\r\n", "latin1"))).rejects.toThrow(
+    'save it as "CSV UTF-8"',
+  );
+});
