@@ -66,10 +66,22 @@ function requireComplete(table: Table, name: string): void {
   if (row >= 0) throw cellError(name, row, "the value is missing");
 }
 
-/** A spreadsheet saves a long id as 9.0072E+15, and so merges it with others. */
+function isLongNumber(id: unknown): id is number {
+  return typeof id === "number" && Math.abs(id) >= 1e11;
+}
+
+function hasLostDigits(id: unknown): boolean {
+  if (typeof id === "string") return id.includes("E+") && /^\d([.,]\d+)?E\+\d+$/.test(id);
+  return typeof id === "number" && Math.abs(id) >= 2 ** 53;
+}
+
+/** Excel saves an id of twelve digits or more with six, as 9.78014E+12, and so merges it with others. */
 function requireExactIds(table: Table, name: string): void {
   const ids = table[name];
-  const row = firstRowWhere(ids, (id) => typeof id === "number" && Math.abs(id) >= 2 ** 53);
+  const firstLong = firstRowWhere(ids, isLongNumber);
+  const areRounded =
+    firstLong >= 0 && firstRowWhere(ids, (id) => isLongNumber(id) && +id.toPrecision(6) !== id) < 0;
+  const row = areRounded ? firstLong : firstRowWhere(ids, hasLostDigits);
   if (row >= 0) throw cellError(name, row, `the id ${ids[row]} has lost digits. Save ids as text`);
 }
 
@@ -102,6 +114,10 @@ export function toLog(table: Table, config: Config, dateOrder?: DateOrder): Log 
   const advice = firstSlot ? ". If slots count from 0, set firstSlot to 0 in the config" : "";
   atLeast(firstSlot, source, roles.slot, advice);
   const slot = numberColumn(source, roles.slot);
+  if (firstSlot === 0 && !slot.includes(0)) {
+    const problem = `The config's firstSlot is 0, but column "${roles.slot}" has no slot 0.`;
+    throw new TwosidedError("invalid-data", problem);
+  }
   return {
     design,
     source,

@@ -58,6 +58,8 @@ describe("a config file", () => {
     [{ levels: { query: ["Opened"] } }, '"Opened" is an outcome'],
     [{ demand: { visible: ["price_eur"] } }, '"price_eur" depends on the price'],
     [{ demand: { visible: ["rating"], hidden: ["rating"] } }, '"rating" is named twice'],
+    [{ demand: { priceShifters: ["member", "member"] } }, '"member" is named twice'],
+    [{ demand: { hidden: ["rating"], beliefs: ["rating"] } }, '"rating" is hidden until a click'],
     [
       { features: { perPage: "price_eur / pages" }, levels: { features: ["perPage"] } },
       'how "perPage" moves with the price',
@@ -90,6 +92,8 @@ describe("formulas", () => {
     ["1 / x", [NaN, 0.5, NaN, -1 / 3]],
     ["isMissing(unlessZero(x))", [1, 0, 1, 0]],
     ["cover_type == 'paper' ? x : 5", [5, 2, NaN, -3]],
+    ["(x > 0) == 'True'", [0, 1, NaN, 0]],
+    ["'FALSE' != (x > 0)", [0, 1, NaN, 0]],
     ["zScore(x)", [-1, 1, NaN, 0]],
     ["anyInSearch(column('x') > 1)", [1, 1, 0, 0]],
     ["logPriceOverList", [-Math.LN2, Math.LN2, 0, 0]],
@@ -171,17 +175,39 @@ describe("the check", () => {
     const rank = log.rank.map((slot) => slot - 1);
     await expect(check({ rank })).rejects.toThrow(/"rank", row \d: 0 is less than 1.*firstSlot/);
     expect(await check({ rank }, { firstSlot: 0 })).toEqual(await check());
+    await expect(check({}, { firstSlot: 0 })).rejects.toThrow('"rank" has no slot 0');
+  });
+
+  it("refuses long ids that Excel has rounded, and takes whole ones", async () => {
+    const isbn = Array.from(log.isbn, (id) => 9.78e12 + 1e7 * id);
+    await expect(check({ isbn })).rejects.toThrow(/"isbn", row 1: the id \d+ has lost digits/);
+    expect(await check({ isbn: isbn.map((id, row) => id + (log.isbn[row] % 2)) })).toEqual(
+      await check(),
+    );
+  });
+
+  it("refuses a misspelt category, whose codes would pass for a number", async () => {
+    const binding = log.binding.map((name) => name.length);
+    await expect(check({ binding }, { categories: ["bindng"] })).rejects.toThrow(
+      '"bindng" is missing',
+    );
   });
 
   it.each([
     ["pages", 4, null, 'Column "pages", row 4: the value is missing'],
     ["pages", 4, 0, /"logPages" has no value for book 0\d+ in search q0/],
     ["isbn", 4, 9.1e15, 'Column "isbn", row 4: the id 9100000000000000 has lost digits'],
+    ["isbn", 4, "9,78014E+12", "row 4: the id 9,78014E+12 has lost digits"],
     ["binding", 4, "Paper", "may be one category"],
     ["member", 2, 7, 'Column "member", row 2: it differs from row 1'],
     ["rating", 5, "good", 'Column "rating", row 5: "good" is not a number'],
   ])("names a bad cell of %s", async (name, row, value, message) => {
     await expect(check(withCell(name, row, value))).rejects.toThrow(message);
+  });
+
+  it("does not make two categories of 4 and 4.0", async () => {
+    const binding = log.binding.map((name, row) => (row < 9 ? "4" : name.replace("hard", "4.0")));
+    await expect(check({ binding })).rejects.toThrow("may be one category");
   });
 
   it("suggests categories for a column of text", async () => {

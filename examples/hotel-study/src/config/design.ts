@@ -42,7 +42,7 @@ function withoutPrice(name: string, formula: Formula): Formula {
 }
 
 function columnsOf(
-  { columns: roles, sameInSearch }: Config,
+  { columns: roles, sameInSearch, categories }: Config,
   { demand, levels, periods, costs }: Omit<Design, "config" | "columns">,
 ): Design["columns"] {
   const inputsOf = (features: Feature[]): Formula["inputs"] =>
@@ -62,7 +62,8 @@ function columnsOf(
   ];
   const { market, nights, quantity, randomOrder, paid } = roles;
   return {
-    used: list(inputs, ...Object.values(roles), ...sameInSearch),
+    // With a misspelt category, a column of codes would pass for a number.
+    used: list(inputs, ...Object.values(roles), ...sameInSearch, ...categories),
     numeric: list(
       inputs.filter(({ asNumber }) => asNumber),
       paid,
@@ -108,6 +109,10 @@ export function designOf(config: Config, source?: Table): Design {
     (name) => !personal.includes(name),
   );
   refuseRepeats("demand", [...demand.visible, ...demand.hidden]);
+  for (const list of ["priceShifters", "beliefs", "fees"] as const)
+    refuseRepeats(`demand.${list}`, demand[list] ?? []);
+  const revealed = demand.beliefs?.find((name) => demand.hidden.includes(name));
+  if (revealed) throw configError(`In demand.beliefs: "${revealed}" is hidden until a click.`);
   refuseRepeats("levels", [...(levels.features ?? []), ...personal]);
   refuseRepeats("columns", [roles.search, roles.product, roles.slot, roles.price]);
   const month = (date: string): Feature => ({

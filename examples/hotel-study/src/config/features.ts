@@ -82,7 +82,11 @@ export function categoriesIn(name: string, values: Column): string[] {
   }
   const spellings = new Map<string, string>();
   for (const category of found) {
-    const plain = category.normalize("NFKC").toLowerCase().replace(/\.$/, "");
+    // Where text first turns up late in a long file, the reader has made 4 of the 4.0 before it.
+    const plain = category
+      .normalize("NFKC")
+      .toLowerCase()
+      .replace(/(?<=\d)[.,]0+$|\.$/, "");
     const other = spellings.get(plain);
     if (other !== undefined) {
       const problem = `has both "${other}" and "${category}", which may be one category`;

@@ -45,9 +45,16 @@ function onAnything(
   };
 }
 
+/** The reader has made numbers of a file's TRUE and FALSE, which a formula may still spell so. */
+function spelling(cell: unknown, other: unknown): string {
+  const text = String(cell);
+  if (typeof other !== "number") return text;
+  return /^true$/i.test(text) ? "1" : /^false$/i.test(text) ? "0" : text;
+}
+
 /** Ids may be numbers in one column and text in another. */
 function areEqual(a: unknown, b: unknown): number {
-  return isMissing(a) || isMissing(b) ? NaN : +(String(a) === String(b));
+  return isMissing(a) || isMissing(b) ? NaN : +(spelling(a, b) === spelling(b, a));
 }
 
 function differ(out: Float64Array, a: Float64Array, b: Float64Array): void {
