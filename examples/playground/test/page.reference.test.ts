@@ -89,7 +89,7 @@ describe("the marketplace", () => {
       personalisation: 0,
       priceWeight: 3,
       searchCost: 0.25,
-      commission: 0.3,
+      commission: 0,
     });
     expect(await verdict("market")).toMatch(/^No equilibrium found/);
     expect(await cells("#market-gains-table tbody tr", 3)).toEqual(Array(4).fill("Not found"));

@@ -89,7 +89,12 @@ export interface Moves {
    * `weight[(draw * length + mover) * length + slot]` is the weight on the mover's taking that slot,
    * and `slope` is its derivative in the mover's price. Absent, each mover keeps its slot.
    */
-  placements?: { weight: Float64Array; slope: Float64Array };
+  placements?: {
+    weight: Float64Array;
+    slope: Float64Array;
+    /** Says that slopes are large and nearly cancel, so that draws that differ by slot would swamp their sum. */
+    isSteep?: boolean;
+  };
   /**
    * The other products whose response is wanted: for product j as the mover, `product[start[j]]` to
    * `product[start[j + 1] - 1]`.

@@ -87,6 +87,34 @@ describe("a market", () => {
     expect(sum(totals.quantity) / exact).toBeCloseTo(1, 2);
   });
 
+  it("gives a steep ranker's slope the same mean with less noise, and leaves quantities alone", () => {
+    const market = open(model);
+    const [batch] = batches(market, 200);
+    const length = batch.rankings.length / 200;
+    const bySlot = (third, fourth) =>
+      new Float64Array(200 * length * length).map((_, i) => [0, 0, third, fourth][i % length] ?? 0);
+    const [plain, steep] = [false, true].map((isSteep) =>
+      Array.from({ length: 60 }, (_, seed) => {
+        const own = {
+          quantity: market.prices.map(() => 0),
+          directSlope: market.prices.map(() => 0),
+          rankSlope: market.prices.map(() => 0),
+        };
+        const placements = { weight: bySlot(0.5, 0.5), slope: bySlot(1, -1), isSteep };
+        market.demand
+          .drawConsumers({ draws: 200, seed, stream: "test" })
+          .addResponses(batch, { prices: market.prices, placements }, own);
+        return own;
+      }),
+    );
+    expect(steep[0].quantity).toEqual(plain[0].quantity);
+    const [noisy, quiet] = [plain, steep].map((runs) => runs.map((own) => sum(own.rankSlope)));
+    expect(standardDeviation(quiet)).toBeLessThan(standardDeviation(noisy) / 2);
+    expect(Math.abs(mean(quiet) - mean(noisy))).toBeLessThan(
+      (3.5 * standardDeviation(noisy)) / Math.sqrt(60),
+    );
+  });
+
   it("stays accurate when clicks are very rare, and can put quantities on the log's scale", () => {
     const rare = define({}, { outside: 10, "sd(searchCost)": 0.2 });
     expect(sum(rare.predict(few).clickProbability)).toBeLessThan(1e-8);

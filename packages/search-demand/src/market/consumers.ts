@@ -19,6 +19,7 @@ export class MarketConsumers implements Consumers {
   private readonly moving: Priced;
   private readonly lineup: Lineup;
   private readonly slotOfProduct: Int32Array;
+  private zeros = new Float64Array(0);
 
   constructor(
     private readonly state: MarketState,
@@ -64,6 +65,18 @@ export class MarketConsumers implements Consumers {
   }
 
   addResponses(batch: Batch, moves: Moves, own: Responses, cross?: Responses): void {
+    const { placements } = moves;
+    this.lineup.variesMatch = true;
+    if (!placements?.isSteep) return this.addMoves(batch, moves, own, cross);
+    // Levels are best read with another ν in each slot, and a steep slope with the same ν in all.
+    const { weight, slope } = placements;
+    if (this.zeros.length < weight.length) this.zeros = new Float64Array(weight.length);
+    this.addMoves(batch, { ...moves, placements: { weight, slope: this.zeros } }, own, cross);
+    this.lineup.variesMatch = false;
+    this.addMoves(batch, { ...moves, placements: { weight: this.zeros, slope } }, own, cross);
+  }
+
+  private addMoves(batch: Batch, moves: Moves, own: Responses, cross?: Responses): void {
     const { shopper, slotOfProduct, lineup } = this;
     const { rankings } = batch;
     const { product } = this.state.lists;

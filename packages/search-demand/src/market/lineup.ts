@@ -15,6 +15,8 @@ export class Lineup {
   readonly here: Float64Array;
   readonly above: Float64Array;
   readonly below: Float64Array;
+  /** Whether a mover meets another ν in each slot. */
+  variesMatch = true;
   /** The own responses of the last mover. */
   quantity = NaN;
   directSlope = NaN;
@@ -103,7 +105,8 @@ export class Lineup {
     // Importance weights would put some into the others' responses, which hardly depend on it.
     const lattice = placements && !isWatched ? tables.matches.tilted : tables.matches.even;
     const { factors: matchFactors, weights: importance } = lattice;
-    const origin = shopper.matchPlaces[row] - home;
+    const step = this.variesMatch ? 1 : 0;
+    const origin = shopper.matchPlaces[row] - step * home;
     const mask = (LATTICE_POINTS - 1) | 0;
     if (isWatched) perWeight.fill(0, 0, 3 * length);
 
@@ -117,7 +120,7 @@ export class Lineup {
         passed = this.sinking;
         unpassed = this.raisedBelow[home] + this.above[home];
       }
-      const place = (origin + slot) & mask;
+      const place = (origin + step * slot) & mask;
       const realised = (pair[0] = beforeMatch * matchFactors[place]);
       const capped = (pair[1] = reserved * slotFactor[factors + slot]);
       // Either is as likely to be the smaller, so a branch would often be mispredicted.

@@ -1,4 +1,11 @@
-import { longestGroup, Random, type Lists, type Ranker, type Scores } from "@twosided/core-math";
+import {
+  longestGroup,
+  median,
+  Random,
+  type Lists,
+  type Ranker,
+  type Scores,
+} from "@twosided/core-math";
 import { marketError, productError, type Names } from "../inputs";
 import { sameValues } from "../vectors";
 import { Anchors } from "./anchors";
@@ -22,6 +29,9 @@ export interface RankingDraws {
 
 /** Fills the placements for some of a list's draws. */
 export type Placer = (firstDraw: number, drawCount: number, placements: Placements) => void;
+
+/** Above this elasticity of a typical row's odds of a slot, a ranker is steep. */
+const STEEP = 6;
 
 /** Rankings of every list, from fixed random numbers, at the prices last given to `rank`. */
 export class RankedLists {
@@ -109,6 +119,15 @@ export class RankedLists {
     if (!slotCoefficients) return;
     this.anchors = new Anchors(this.lists, slotCoefficients, prices, this.scores(prices).score);
     this.prices = undefined;
+  }
+
+  isSteepAt(prices: Float64Array): boolean {
+    const { product } = this.lists;
+    const sharpness = Math.max(0, ...(this.ranker.slotCoefficients ?? []).map(Math.abs));
+    const { slope } = this.scores(prices);
+    return (
+      sharpness * median(slope.map((rate, row) => Math.abs(rate) * prices[product[row]])) > STEEP
+    );
   }
 
   get drawnAt(): Float64Array | undefined {

@@ -189,7 +189,11 @@ export class Simulator {
     const moved = this.ranked?.scores(moves.prices);
     const batchSize = Math.min(this.draws, Math.ceil(BATCH_PLACEMENTS / this.longest ** 2));
     const size = moved ? batchSize * this.longest ** 2 : 0;
-    this.placements ??= { weight: new Float64Array(size), slope: new Float64Array(size) };
+    this.placements ??= {
+      weight: new Float64Array(size),
+      slope: new Float64Array(size),
+      isSteep: this.ranked?.isSteepAt(this.market.prices),
+    };
     const { weight, slope } = this.placements;
     const placed = moved ? { ...moves, placements: this.placements } : moves;
     for (let list = 0; list < this.listCount; list++) {
