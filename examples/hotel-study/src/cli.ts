@@ -169,7 +169,7 @@ const command = new Command("hotel-study")
   .option("--replicates <count>", "replicates behind the intervals (default: 39)", number)
   .option("--studies <names>", `comma-separated, from: ${STUDIES.join(", ")}`, list)
   .optionsGroup("The simulated market:")
-  .option("--searches <count>", "(default: 50000)", number)
+  .option("--searches <count>", "(default: 45000)", number)
   .option(
     "--price-weight <factor>",
     "multiplies the default ranking's weight on price (default: 1)",

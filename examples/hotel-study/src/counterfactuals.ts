@@ -18,8 +18,6 @@ export const RANKERS = ["baseline", ...LEVELS] as const;
 
 /** However many markets there are, each gets this many draws. */
 const FEWEST_DRAWS = 400;
-/** Totals are far cheaper than slopes, so they get this many times the draws. */
-const OUTCOME_DRAWS = 8;
 
 export type Measure = (typeof MEASURES)[number];
 
@@ -44,7 +42,7 @@ type TableOptions = Omit<WelfareOptions, "pricing" | "intervals">;
 /** The options with which every table of a sample's markets is solved. */
 export function tableOptions({ markets }: MarketSample, settings: Settings): TableOptions {
   const draws = Math.max(Math.ceil(settings.draws / markets.size), FEWEST_DRAWS);
-  return { ...solveOptions(settings), draws, outcomeDraws: OUTCOME_DRAWS * draws };
+  return { ...solveOptions(settings), draws };
 }
 
 /** The same for estimated markets. Where the estimates are doubtful, some prices fit no cost. */

@@ -12,10 +12,10 @@ import type { Config, StudyConfig } from "./config/schema";
 import type { StudyResults } from "./results";
 
 export const simulationSchema = z.strictObject({
-  searches: z.int().min(200).max(1e6).default(50_000),
+  searches: z.int().min(200).max(1e6).default(45_000),
   destinations: z.int().min(1).max(2000).default(40),
   /** Hotels in each destination. */
-  hotels: z.int().min(8).max(40).default(20),
+  hotels: z.int().min(8).max(40).default(15),
   /** Multiplies the default ranking's weight on price. */
   priceWeight: z.number().min(0).default(1),
   /** Multiplies the spread of consumers' tastes, seen and unseen. */

@@ -5,7 +5,7 @@ import { traceScores } from "./score-curves";
 import { attemptValue, doubtsFrom, need, type Step } from "./step";
 
 /** The check covers this many of the repriced markets. */
-const MARKETS = 4;
+const MARKETS = 2;
 
 export interface SmoothingCheck {
   width: number;
