@@ -42,10 +42,11 @@ describe("bad input gets its cause and row, no stack trace, and overwrites nothi
     for (const row of rows) Object.assign(row, { click_bool: 0, booking_bool: 0 });
     for (const [row, cells] of Object.entries(changes)) Object.assign(rows[row - 1], cells);
   };
+  const without = (name) => (rows) => rows.forEach((row) => delete row[name]);
   const booked = { click_bool: 1, booking_bool: 1 };
   it.each([
-    ["a missing column", (rows) => delete rows[0].price_usd, /"price_usd" is missing/],
-    ["a missing feature", (rows) => delete rows[0].comp3_rate, /"comp3_rate" is missing/],
+    ["a missing column", without("price_usd"), /"price_usd" is missing/],
+    ["a missing feature", without("comp3_rate"), /"comp3_rate" is missing/],
     [
       "text for a number",
       set({ 12: { price_usd: "ask" } }),
