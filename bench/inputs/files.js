@@ -22,7 +22,7 @@ export async function writeSessions(target, count, items) {
     const columns = Object.values(log);
     appendFileSync(
       target,
-      log.step.map((_, row) => `${columns.map((column) => column[row])}\n`).join(""),
+      Array.from(log.step, (_, row) => `${columns.map((column) => column[row])}\n`).join(""),
     );
     events += log.step.length;
   }
