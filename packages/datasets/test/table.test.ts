@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
 import { tableFromArrays, tableToIPC } from "@uwdata/flechette";
@@ -48,6 +49,12 @@ describe("a table", () => {
     ];
     for (const source of sources) expect(await readTable(source)).toEqual(EXPECTED);
     expect(toTable(arrow)).toEqual(columns);
+  });
+
+  // Written by pyarrow 25.
+  it.each(["lz4", "zstd"])("reads Arrow that is compressed by %s", async (codec) => {
+    const { price } = await readTable(readFileSync(new URL(`${codec}.arrows`, import.meta.url)));
+    expect(price).toEqual(new Float64Array(100).map((_, row) => (row % 2 ? NaN : 1.5)));
   });
 
   it("keeps ids and country codes as they are written", async () => {
