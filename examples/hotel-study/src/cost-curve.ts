@@ -12,7 +12,7 @@ import { shareSeenOnce, type Cell } from "./supply";
 const DISTINCT_ERRORS = 2.5;
 
 export interface FittedCurve extends CostCurveFit {
-  /** The classes that take the curve of all classes together: their own is weak, or no different. */
+  /** The classes that take the curve of all classes together: their own is weak, bends down or is no different. */
   pooledClasses: Id[];
   /** The classes that take a straight line, because their curve bent down. */
   straightClasses: Id[];
@@ -70,8 +70,8 @@ function hasOwnCurve({ byClass, pooled }: CostTable, costClass: string): boolean
   const [own, shared] = [byClass, pooled].map(({ classes }) =>
     classes.find((fit) => fit.class === costClass),
   );
-  if (own?.status !== "ok") return false;
-  if (shared?.status !== "ok") return true;
+  if (own?.status !== "ok" || Number(own.quadratic) < 0) return false;
+  if (!shared || shared.status === "unidentified") return true;
   return (["linear", "quadratic"] as const).some(
     (term) =>
       Math.abs(Number(own[term]) - Number(shared[term])) >

@@ -19,6 +19,9 @@ export const RANKERS = ["baseline", ...LEVELS] as const;
 /** However many markets there are, each gets this many draws. */
 const FEWEST_DRAWS = 400;
 
+/** Totals are far cheaper than slopes, and surplus is noisy, so they get this many times the draws. */
+const OUTCOME_DRAWS = 8;
+
 export type Measure = (typeof MEASURES)[number];
 
 /** One column of the paper's Table 5. Money and quantity are in the log's own units. */
@@ -42,7 +45,7 @@ type TableOptions = Omit<WelfareOptions, "pricing" | "intervals">;
 /** The options with which every table of a sample's markets is solved. */
 export function tableOptions({ markets }: MarketSample, settings: Settings): TableOptions {
   const draws = Math.max(Math.ceil(settings.draws / markets.size), FEWEST_DRAWS);
-  return { ...solveOptions(settings), draws };
+  return { ...solveOptions(settings), draws, outcomeDraws: OUTCOME_DRAWS * draws };
 }
 
 /** The same for estimated markets. Where the estimates are doubtful, some prices fit no cost. */
