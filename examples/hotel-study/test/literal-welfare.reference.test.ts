@@ -98,9 +98,10 @@ it("has a true welfare table that literal rankings and searches confirm", () =>
     const markets = trueMarkets(sample, truth);
     const ranking = newRankings(chain)["most-personalized"];
 
-    const [baseline, ...changed] = [
+    const scenarios = [
       ["baseline", "fixed"],
       ["most-personalized", "fixed"],
+      ["baseline", "cost-curve"],
       ["most-personalized", "cost-curve"],
     ].map(([ranker, pricing]) => {
       const isScenario = (row) => row.ranker === ranker && row.pricing === pricing;
@@ -120,17 +121,20 @@ it("has a true welfare table that literal rankings and searches confirm", () =>
     const misses = [];
     const compare = (row, key, { value, error }) =>
       misses.push((row[key] - value) / Math.hypot(error, row.simulationError[key]));
-    for (const { row, literal } of [baseline, ...changed]) {
+    for (const { row, literal } of scenarios) {
       for (const key of ["quantity", "revenue"]) compare(row, key, total(literal[key]));
     }
-    const gain = (literal, key, sign) =>
-      literal[key].map((value, i) => sign * (value - baseline.literal[key][i]));
-    for (const { row, literal } of changed) {
-      compare(row, "choiceUtilityChange", total(gain(literal, "choiceUtility", 1)));
-      compare(row, "searchCostChange", total(gain(literal, "searchCost", -1)));
+    const gain = (index, key, sign) =>
+      scenarios[index].literal[key].map(
+        (value, i) => sign * (value - scenarios[index - 1].literal[key][i]),
+      );
+    for (const index of [1, 3]) {
+      const { row } = scenarios[index];
+      compare(row, "choiceUtilityChange", total(gain(index, "choiceUtility", 1)));
+      compare(row, "searchCostChange", total(gain(index, "searchCost", -1)));
     }
     expect(Math.max(...misses.map(Math.abs))).toBeLessThan(3.5);
     // The test has power: repricing moves choice utility by many of its standard errors.
-    const { value, error } = total(gain(changed[1].literal, "choiceUtility", 1));
+    const { value, error } = total(gain(3, "choiceUtility", 1));
     expect(Math.abs(value)).toBeGreaterThan(7 * error);
   }));

@@ -28,15 +28,31 @@ export interface TrueResults {
   priceChanges: PriceChange[];
 }
 
-/** The repriced searches are a sample of their markets', so the baseline is solved again for them. */
-export function solveTruth(truth: Truth, chain: Chain, settings: Settings): Promise<WelfareTable> {
+/**
+ * Fixed prices are the log's own. The repriced searches are a sample of their markets', for which
+ * those prices are not quite an equilibrium, so the other rows solve the baseline again.
+ */
+export async function solveTruth(
+  truth: Truth,
+  chain: Chain,
+  settings: Settings,
+): Promise<WelfareTable> {
   const markets = trueMarkets(chain.repricedSample, truth);
-  return compareRankings(markets, newRankings(chain), {
-    ...tableOptions(chain.repricedSample, settings),
-    solveBaseline: true,
-
-    checkBaseline: false,
-  });
+  const rankings = newRankings(chain);
+  const options = { ...tableOptions(chain.repricedSample, settings), checkBaseline: false };
+  const [fixed, repriced] = await Promise.all([
+    compareRankings(markets, rankings, { ...options, pricing: ["fixed"] }),
+    compareRankings(markets, rankings, {
+      ...options,
+      pricing: ["constant-cost", "cost-curve"],
+      solveBaseline: true,
+    }),
+  ]);
+  return {
+    ...repriced,
+    rows: [...fixed.rows, ...repriced.rows],
+    products: [...fixed.products, ...repriced.products],
+  };
 }
 
 export async function compareWithTruth(
