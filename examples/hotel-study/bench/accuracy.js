@@ -3,7 +3,7 @@ import { formatTable } from "@twosided/report";
 import { runStudy } from "../dist/index.js";
 import { scoreStudy } from "./score.js";
 
-const seeds = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [31, 32, 33, 34, 35];
+const seeds = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [41, 42, 43, 44, 45];
 const rows = [];
 for (const seed of seeds) {
   rows.push({ seed, ...scoreStudy(await runStudy(null, { seed })) });

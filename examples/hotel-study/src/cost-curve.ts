@@ -1,5 +1,10 @@
 import { indicesWhere, numberColumn, takeRows, toTable, type Id } from "@twosided/core-math";
-import { fitCostTable, type CostCurveFit, type CostTable } from "@twosided/welfare";
+import {
+  fitCostTable,
+  type ClassCurve,
+  type CostCurveFit,
+  type CostTable,
+} from "@twosided/welfare";
 import { namesOf } from "./demand-model";
 import { quantityInstruments } from "./instruments";
 import { termColumns } from "./log";
@@ -10,10 +15,11 @@ import { shareSeenOnce, type Cell } from "./supply";
 
 /** The 5% critical value, shared among four classes. */
 const DISTINCT_ERRORS = 2.5;
+const TERMS = ["linear", "quadratic"] as const;
 
 export interface FittedCurve extends CostCurveFit {
-  /** The classes that take the curve of all classes together: their own is weak, bends down or is no different. */
-  pooledClasses: Id[];
+  /** Each class's curve is `ownShare` of its own estimates, and the rest of the pooled ones. */
+  classes: (ClassCurve & { ownShare: number })[];
   /** The classes that take a straight line, because their curve bent down. */
   straightClasses: Id[];
   /** Both regressions in full, as in the paper's Table 7.5. */
@@ -65,18 +71,20 @@ function regressCosts(
   );
 }
 
-/** A class's own estimates are far noisier than the pooled ones, so they must differ beyond that noise. */
-function hasOwnCurve({ byClass, pooled }: CostTable, costClass: string): boolean {
+/**
+ * A class's own estimates are far noisier than the pooled ones, so they count only as far as they
+ * differ beyond that noise. Taking all or nothing would keep just the estimates that err most.
+ */
+function ownShareOf({ byClass, pooled }: CostTable, costClass: string): number {
   const [own, shared] = [byClass, pooled].map(({ classes }) =>
     classes.find((fit) => fit.class === costClass),
   );
-  if (own?.status !== "ok" || Number(own.quadratic) < 0) return false;
-  if (!shared || shared.status === "unidentified") return true;
-  return (["linear", "quadratic"] as const).some(
-    (term) =>
-      Math.abs(Number(own[term]) - Number(shared[term])) >
-      DISTINCT_ERRORS * Number(own[`${term}StdError`]),
+  if (own?.status !== "ok" || Number(own.quadratic) < 0) return 0;
+  if (!shared || shared.status === "unidentified") return 1;
+  const errors = TERMS.map(
+    (term) => Math.abs(Number(own[term]) - Number(shared[term])) / Number(own[`${term}StdError`]),
   );
+  return Math.max(0, 1 - (DISTINCT_ERRORS / Math.max(...errors)) ** 2);
 }
 
 /** Why a sample's markets cannot trace a curve, whatever their costs. */
@@ -116,47 +124,51 @@ export async function fitCurve(
   };
 }
 
+/** A mixed curve keeps the standard errors of the class's own, and is weak if either part is. */
 function curvesByClass(
   { byClass, pooled }: CostTable,
   allClasses: string[],
-  pooledClasses: Id[],
-): CostCurveFit["classes"] {
+  ownShares: number[],
+): FittedCurve["classes"] {
   const shared = pooled.classes.find((fit) => fit.status !== "unidentified") ?? pooled.classes[0];
-  return allClasses.map((costClass) => {
+  return allClasses.map((costClass, index) => {
     const own = byClass.classes.find((fit) => fit.class === costClass);
-    const fit =
-      own && !pooledClasses.includes(costClass)
-        ? own
-        : { ...shared, class: costClass, rows: own?.rows ?? 0 };
-    if (fit.status !== "unidentified") return fit;
-    throw unidentified(`The cost curve is not identified: ${fit.reason}.`);
+    const ownShare = own ? ownShares[index] : 0;
+    const parts = [...(own && ownShare > 0 ? [own] : []), ...(ownShare < 1 ? [shared] : [])];
+    const failed = parts.find(({ status }) => status === "unidentified");
+    if (failed) throw unidentified(`The cost curve is not identified: ${failed.reason}.`);
+    const { status, reason } = parts.find((part) => part.status === "weak") ?? parts[0];
+    const [linear, quadratic] = TERMS.map(
+      (term) => ownShare * Number(own?.[term] ?? 0) + (1 - ownShare) * Number(shared[term]),
+    );
+    const rows = own?.rows ?? 0;
+    return { ...parts[0], class: costClass, rows, status, reason, linear, quadratic, ownShare };
   });
 }
 
 /**
  * Each class's curve, with its curvature held at zero or above: otherwise profit has no maximum.
- * @param redone for a replicate: its hotels, and the classes that the whole sample pooled
+ * @param redone for a replicate: its hotels, and each class's own share in the whole sample
  */
 export async function estimateCurve(
   sample: MarketSample,
   cells: Cell[],
   settings: Settings,
-  redone?: { hotels: Set<Id>; pooledClasses: Id[] },
+  redone?: { hotels: Set<Id>; ownShares: number[] },
 ): Promise<FittedCurve> {
   const regress = (degree: 1 | 2): Promise<CostTable> =>
     regressCosts(sample, cells, settings, degree, redone?.hotels);
   const table = await regress(2);
-  const pooledClasses =
-    redone?.pooledClasses ?? sample.classes.filter((costClass) => !hasOwnCurve(table, costClass));
-  const curves = curvesByClass(table, sample.classes, pooledClasses);
+  const ownShares =
+    redone?.ownShares ?? sample.classes.map((costClass) => ownShareOf(table, costClass));
+  const curves = curvesByClass(table, sample.classes, ownShares);
   const bendsDown = curves.map(({ quadratic }) => Number(quadratic) < 0);
   const lines = bendsDown.includes(true)
-    ? curvesByClass(await regress(1), sample.classes, pooledClasses)
+    ? curvesByClass(await regress(1), sample.classes, ownShares)
     : curves;
   return {
     ...table.byClass,
     classes: curves.map((curve, index) => (bendsDown[index] ? lines[index] : curve)),
-    pooledClasses,
     straightClasses: sample.classes.filter((_, index) => bendsDown[index]),
     table: table.rows,
   };

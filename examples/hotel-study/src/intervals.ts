@@ -83,8 +83,8 @@ async function refitOnHalf(
   const hotels = new Set(
     [...new Set(cells.map(({ hotel }) => hotel))].filter(() => random.uniform() < 0.5),
   );
-  const { pooledClasses } = curve.value;
-  const value = await estimateCurve(supplySample, cells, settings, { hotels, pooledClasses });
+  const ownShares = curve.value.classes.map(({ ownShare }) => ownShare);
+  const value = await estimateCurve(supplySample, cells, settings, { hotels, ownShares });
   return { ...again, curve: { value, doubts: [] } };
 }
 

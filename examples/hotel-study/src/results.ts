@@ -32,8 +32,7 @@ export interface Estimates {
     >;
   platform: Verdict & Partial<Pick<PlatformFit, "slots" | "quality"> & { searches: number }>;
   costs: Verdict & Coverage & { byClass: ClassCosts[]; medianRankShare: number | null };
-  costCurve: Verdict &
-    Partial<Pick<FittedCurve, "classes" | "pooledClasses" | "straightClasses" | "table">>;
+  costCurve: Verdict & Partial<Pick<FittedCurve, "classes" | "straightClasses" | "table">>;
   rankers: Verdict & Partial<Omit<TrainedRankers, "levels">>;
 }
 
@@ -117,7 +116,7 @@ export function summariseChain({
     },
     costCurve: {
       ...verdict(demand, platform, cells, curve),
-      ...pick(curve.value, "classes", "pooledClasses", "straightClasses", "table"),
+      ...pick(curve.value, "classes", "straightClasses", "table"),
     },
     rankers: {
       ...verdict(rankers),

@@ -27,16 +27,17 @@ async function curveOf(costAt) {
 it("gives a class its own curve only if that is distinct and bends up", async () => {
   const extra = { 3: 0.5, 4: -0.4 };
   const { value } = await curveOf((q, costClass) => (0.3 + (extra[costClass] ?? 0)) * q * q);
-  expect(value.pooledClasses).toContain("4");
-  expect(value.pooledClasses).not.toContain("3");
-  expect(value.classes.find((fit) => fit.class === "3").quadratic).toBeCloseTo(0.8, 1);
+  const [three, four] = ["3", "4"].map((name) => value.classes.find((fit) => fit.class === name));
+  expect(four.ownShare).toBe(0);
+  expect(three.ownShare).toBeGreaterThan(0.8);
+  expect(three.quadratic).toBeCloseTo(0.8, 1);
 });
 
 it("puts a line in the place of a curve that bends down, and doubts it", async () => {
   const { value, doubts } = await curveOf((q) => 8 * q - 0.1 * q * q);
   expect(value.straightClasses).toEqual(sample.classes);
   for (const { linear, quadratic } of value.classes) {
-    expect(quadratic ?? 0).toBe(0);
+    expect(quadratic).toBe(0);
     expect(linear).toBeGreaterThan(5);
     expect(linear).toBeLessThan(8);
   }

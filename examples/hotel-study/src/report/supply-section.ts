@@ -57,8 +57,8 @@ function curveBlocks({ costs, costCurve, truth, data: { words } }: StudyResults)
       : [`The cost curve is unidentified. ${costCurve.reason}`];
   const table = costCurve.classes.map((fit) => {
     const known = truth?.costCurve.find(({ costClass }) => costClass === fit.class);
-    const source = costCurve.pooledClasses?.includes(fit.class) ? "pooled" : "own";
-    return { ...fit, source, trueLinear: known?.linear, trueQuadratic: known?.quadratic };
+
+    return { ...fit, trueLinear: known?.linear, trueQuadratic: known?.quadratic };
   });
   const term = (key: string, label: string, trueKey: string): { key: string; label: string }[] => [
     { key, label },
@@ -70,14 +70,14 @@ function curveBlocks({ costs, costCurve, truth, data: { words } }: StudyResults)
     ...term("linear", "q", "trueLinear"),
     ...term("quadratic", "q²", "trueQuadratic"),
     { key: "firstStageF", label: "First-stage F", digits: 0 },
-    { key: "source", label: "Curve" },
+    { key: "ownShare", label: "Own share", digits: 2 },
   ];
   return [
     {
       name: "cost-curve",
       table,
       columns,
-      caption: `The cost curve: ${inCurrency("marginal cost", words)} by ${words.unit[1]} sold, q, by two-stage least squares. A class takes the pooled curve unless its own is identified and clearly different.`,
+      caption: `The cost curve: ${inCurrency("marginal cost", words)} by ${words.unit[1]} sold, q, by two-stage least squares. A class takes the pooled curve, moved towards its own as far as that clearly differs.`,
     },
   ];
 }
