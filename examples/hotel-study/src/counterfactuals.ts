@@ -1,4 +1,4 @@
-import { quantiles, type Ranker } from "@twosided/core-math";
+import { mean, quantiles, type Column, type Ranker } from "@twosided/core-math";
 import {
   MEASURES,
   PRICINGS,
@@ -17,7 +17,11 @@ import { doubtsFrom, verdict, type Step, type Verdict } from "./step";
 export const RANKERS = ["baseline", ...LEVELS] as const;
 
 /** However many markets there are, each gets this many draws. */
-const FEWEST_DRAWS = 400;
+const MIN_DRAWS = 400;
+/** And enough for its average product to be in this many, where lists show only a few of them. */
+const MIN_PRODUCT_DRAWS = 200;
+/** A market that fails is tried again on more draws, up to these. Beyond them a large log would take hours. */
+const MAX_RETRY_DRAWS = 6400;
 
 /** Totals are far cheaper than slopes, and surplus is noisy, so they get this many times the draws. */
 const OUTCOME_DRAWS = 8;
@@ -43,9 +47,17 @@ export function newRankings(chain: Chain): Record<string, Ranking> {
 type TableOptions = Omit<WelfareOptions, "pricing" | "intervals">;
 
 /** The options with which every table of a sample's markets is solved. */
-export function tableOptions({ markets }: MarketSample, settings: Settings): TableOptions {
-  const draws = Math.max(Math.ceil(settings.draws / markets.size), FEWEST_DRAWS);
-  return { ...solveOptions(settings), draws, outcomeDraws: OUTCOME_DRAWS * draws };
+export function tableOptions({ markets, log }: MarketSample, settings: Settings): TableOptions {
+  const productsPerSlot = [...markets.values()].map(({ rows }) => {
+    const distinct = (column: Column): number =>
+      new Set(Array.from(rows, (row) => column[row])).size;
+    return (distinct(log.product) * distinct(log.search)) / rows.length;
+  });
+  const draws = Math.ceil(
+    Math.max(settings.draws / markets.size, MIN_DRAWS, MIN_PRODUCT_DRAWS * mean(productsPerSlot)),
+  );
+  const maxDraws = Math.max(draws, MAX_RETRY_DRAWS, 2 * settings.draws);
+  return { ...solveOptions(settings), draws, maxDraws, outcomeDraws: OUTCOME_DRAWS * draws };
 }
 
 /** The same for estimated markets. Where the estimates are doubtful, some prices fit no cost. */

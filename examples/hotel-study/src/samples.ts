@@ -7,7 +7,7 @@ import type { Search } from "./searches";
 /** Costs need many markets, to trace a curve. */
 const SUPPLY = { destinations: 40, listsPerMarket: 32, mostLists: 8000 };
 /** Equilibria are dear, so destinations are added only until there are enough markets or lists. */
-const REPRICED = { markets: 16, lists: 400, listsPerMarket: 50, mostLists: 800 };
+const REPRICED = { markets: 16, listsPerMarket: 50, mostLists: 400 };
 /** A log without a market column has few markets, and keeps up to this many times the lists of each. */
 const FEW_MARKETS_FACTOR = 4;
 
@@ -55,7 +55,7 @@ export function chooseSamples(log: Log, searches: Search[], settings: Settings):
   const named =
     settings.destinations && namedDestinations(log, destinations, settings.destinations);
   let [count, markets, lists] = [0, 0, 0];
-  while (markets < REPRICED.markets && lists < REPRICED.lists && count < largest.length) {
+  while (markets < REPRICED.markets && lists < REPRICED.mostLists && count < largest.length) {
     for (const shown of byMarket(log, largest[count++]).values()) {
       markets++;
       lists += Math.min(shown.length, REPRICED.listsPerMarket);
