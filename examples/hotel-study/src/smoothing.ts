@@ -1,10 +1,12 @@
+import type { WelfareTable } from "@twosided/welfare";
 import { headlineRanker, rankingFrom, repricedMarkets, type Chain } from "./chain";
+import { HEADLINE_RANKER } from "./config/schema";
 import { chainOptions, compareRankings } from "./counterfactuals";
 import type { Settings } from "./options";
 import { traceScores } from "./score-curves";
 import { attemptValue, doubtsFrom, need, type Step } from "./step";
 
-/** The check covers this many of the repriced markets. */
+/** The check covers this many of the repriced markets, evenly spaced. */
 const MARKETS = 2;
 
 export interface SmoothingCheck {
@@ -28,10 +30,11 @@ export async function checkSmoothing(
     widths.map((width) => ({ width })),
   );
   const options = chainOptions(chain, settings);
+  const spacing = Math.ceil(chain.repricedSample.markets.size / MARKETS);
   const check = async (width: number, index: number): Promise<SmoothingCheck> => {
     const traces = { baseline: { ...shown, curves: [shown.curves[index]] } };
     const { rows, markets } = await compareRankings(
-      repricedMarkets({ ...chain, traces }, settings).slice(0, MARKETS),
+      repricedMarkets({ ...chain, traces }, settings).filter((_, m) => m % spacing === 0),
       { personalised: rankingFrom(chain, personalised.curves[index]) },
       { ...options, pricing: ["constant-cost"], checkBaseline: false, maxDraws: options.draws },
     );
@@ -45,9 +48,22 @@ export async function checkSmoothing(
   const { value, doubts } = await attemptValue(() => Promise.all(widths.map(check)));
   if (!value)
     return { value: [], doubts: [`Other widths of smoothing could not be solved. ${doubts[0]}`] };
-  const signs = new Set(value.map(({ surplusChange }) => Math.sign(surplusChange)));
+  return { value, doubts: [] };
+}
+
+/** The check's own markets may gain little, so it is their shift by width that is set against the table. */
+export function judgeSmoothing(
+  checks: Step<SmoothingCheck[]>,
+  table: Pick<WelfareTable, "rows"> | null,
+): Step<SmoothingCheck[]> {
+  const [baseline, changed] = ["baseline", HEADLINE_RANKER].map((name) =>
+    table?.rows.find(({ ranker, pricing }) => ranker === name && pricing === "constant-cost"),
+  );
+  if (!checks.value?.length || !baseline || !changed) return checks;
+  const gap = changed.consumerSurplusChange / baseline.revenue - checks.value[1].surplusChange;
+  const signs = new Set(checks.value.map(({ surplusChange }) => Math.sign(surplusChange + gap)));
   return {
-    value,
+    ...checks,
     doubts: doubtsFrom(
       signs.size > 1 &&
         "The sign of the change in surplus depends on how widely the rankers are smoothed.",

@@ -15,7 +15,7 @@ import { announce, choicesOf, forLog, withSettings } from "./settings";
 import { compareWithTruth } from "./simulation/comparison";
 import { inExpediaFormat, simulateLog, type SimulatedMarket } from "./simulation/market";
 import type { Truth } from "./simulation/truth";
-import { checkSmoothing } from "./smoothing";
+import { checkSmoothing, judgeSmoothing } from "./smoothing";
 import { attemptValue, type Step } from "./step";
 
 async function checkDemand(
@@ -56,13 +56,14 @@ async function study(
   const chain = await estimateChain(data.log, data.searches, settings);
 
   announce(settings, "Solving for prices and welfare, and checking the results");
-  const [solved, smoothing, truth, demandChecks] = await Promise.all([
+  const [solved, widths, truth, demandChecks] = await Promise.all([
     keep("welfare", () => attemptValue(() => solveChain(chain, settings))),
     keep("smoothing", () => checkSmoothing(chain, settings)),
     knownTruth && keep("truth", () => compareWithTruth(knownTruth, chain, settings)),
     keep("demand checks", () => checkDemand(data, chain, settings)),
   ]);
   const { table, intervals } = await tryIntervals(solved, data, chain, settings);
+  const smoothing = judgeSmoothing(widths, table.value);
 
   const found: Omit<StudyResults, "finding"> = {
     data: summariseData(source, data),

@@ -12,7 +12,7 @@ import { withSettings } from "../src/settings";
 
 const SHAPE = { searches: 2400, destinations: 2, hotels: 10, priceWeight: 1, heterogeneity: 0.5 };
 /** Simulated consumers for each search of the log. */
-const COPIES = 30;
+const COPIES = 45;
 
 /** Fills the slots one by one, each by a draw from its own logit. */
 function drawOrder(scores, slotCoefficients, random) {

@@ -46,7 +46,7 @@ export function checksSection({ checks, data }: StudyResults): Section {
         { key: "note", label: "" },
       ],
       caption:
-        "Trees are steps in price, so they are smoothed. This is the most personalised ranker, at constant cost, under three widths, in up to four of the markets.",
+        "Trees are steps in price, so they are smoothed. This is the most personalised ranker, at constant cost, under three widths, in up to two of the markets.",
     });
   }
   return { heading: "Checks", blocks };
