@@ -25,7 +25,7 @@ import type { Settings } from "./options";
 import { fitPlatformTo, platformSample, platformTable } from "./platform";
 import { rowsOf, sampleSearches } from "./searches";
 import { announce, choicesOf, INLINE, type Choices } from "./settings";
-import { need } from "./step";
+import { attemptValue, need } from "./step";
 
 /** What a bootstrap refits: the rows behind demand, and those behind the default ranking. */
 type FittedTables = Record<"demand" | "platform", Table>;
@@ -84,8 +84,11 @@ async function refitOnHalf(
     [...new Set(cells.map(({ hotel }) => hotel))].filter(() => random.uniform() < 0.5),
   );
   const ownShares = curve.value.classes.map(({ ownShare }) => ownShare);
-  const value = await estimateCurve(supplySample, cells, settings, { hotels, ownShares });
-  return { ...again, curve: { value, doubts: [] } };
+  // Without a curve, the replicate still serves the rows that need none.
+  const redone = await attemptValue(() =>
+    estimateCurve(supplySample, cells, settings, { hotels, ownShares }),
+  );
+  return { ...again, curve: redone };
 }
 
 /** The model at one draw of its coefficients. A draw beyond a coefficient's range goes to its edge. */

@@ -42,7 +42,7 @@ describe("bad input gets its cause and row, no stack trace, and overwrites nothi
     for (const row of rows) Object.assign(row, { click_bool: 0, booking_bool: 0 });
     for (const [row, cells] of Object.entries(changes)) Object.assign(rows[row - 1], cells);
   };
-  const without = (name) => (rows) => rows.forEach((row) => delete row[name]);
+  const without = (name) => (rows) => rows.forEach((row) => Reflect.deleteProperty(row, name));
   const booked = { click_bool: 1, booking_bool: 1 };
   it.each([
     ["a missing column", without("price_usd"), /"price_usd" is missing/],

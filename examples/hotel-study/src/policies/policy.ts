@@ -21,8 +21,9 @@ export interface PolicyRow extends Verdict {
   platformRevenueChange: number;
 }
 
-export function repricing(chain: Chain): Pricing {
-  return chain.curve.value ? "cost-curve" : "constant-cost";
+/** A doubtful curve can be wild, and would then hide what a policy does. */
+export function repricing({ curve }: Chain): Pricing {
+  return curve.value && curve.doubts.length === 0 ? "cost-curve" : "constant-cost";
 }
 
 export function policyRow(chain: Chain, row: SolvedRow, baseline: SolvedRow): PolicyRow {
