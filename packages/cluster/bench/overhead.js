@@ -9,7 +9,7 @@ import { queueExecutor } from "../dist/index.js";
 import { startServer, startWorkerProcess, stopAll } from "../test/processes.js";
 import { echo, idle } from "./tasks.js";
 
-const [replicateSeconds = 29, inputMb = 222] = process.argv.slice(2).map(Number);
+const [replicateSeconds = 14, inputMb = 155] = process.argv.slice(2).map(Number);
 const [JOBS, OUTPUT_NUMBERS] = [1000, 1000];
 const [REPLICATES, WORKERS] = [1000, 100];
 
