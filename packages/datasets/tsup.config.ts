@@ -1,3 +1,6 @@
 import { library } from "../../tsup.base";
 
-export default library(["src/index.ts"], ["src/worker.ts", "src/files/node.ts", "src/files/browser.ts"]);
+export default library(
+  ["src/index.ts"],
+  ["src/worker.ts", "src/files/node.ts", "src/files/browser.ts"],
+);
