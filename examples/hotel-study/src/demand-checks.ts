@@ -45,10 +45,9 @@ export async function fitBySlot(
   { fit }: FittedDemand,
   { seed, executor, signal }: Settings,
 ): Promise<SlotFit[]> {
+  const fitted = demandSearches(searches, seed);
   const samples = (["default", "random"] as const).flatMap((order, isRandom) => {
-    const shownSo = demandSearches(searches, seed).filter(
-      ([row]) => log.randomOrder[row] === isRandom,
-    );
+    const shownSo = fitted.filter(([row]) => log.randomOrder[row] === isRandom);
     const sample = sampleSearches(shownSo, CHECK_LIMIT, Random.fromSeed(seed, "fit by slot"));
     return sample.length > 0 ? { order, sample } : [];
   });
