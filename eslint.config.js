@@ -17,14 +17,15 @@ export default defineConfig(
   },
   {
     files: ["packages/*/src/**"],
+    ignores: ["packages/study/**"],
     rules: {
       "no-restricted-imports": [
         "error",
         {
           patterns: [
             {
-              regex: "^@twosided/(?!core-math(/node)?$)|^(\\.\\./)+[^./]+/(src|dist)/",
-              message: "A package imports core-math and no other sibling.",
+              regex: "^@twosided/(?!core-math(/node|/internal)?$)|^(\\.\\./)+[^./]+/(src|dist)/",
+              message: "A package other than study imports core-math and no other sibling.",
             },
           ],
         },

@@ -9,7 +9,7 @@ const englishOnly: Plugin = {
 };
 
 const base = library(
-  ["src/index.ts", "src/node.ts", "src/zod.ts"],
+  ["src/index.ts", "src/internal.ts", "src/node.ts", "src/zod.ts"],
   ["src/platform/node.ts", "src/platform/browser.ts"],
 );
 

@@ -3,7 +3,8 @@
 // Consumers search by Weitzman's rule, but prices are no equilibrium, so it has no true costs.
 import { closeSync, openSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { clamp, logistic, Random } from "@twosided/core-math";
+import { logistic, Random } from "@twosided/core-math";
+import { clamp } from "@twosided/core-math/internal";
 
 export const FULL_SIZE = 9_917_530;
 const [HOTELS, DESTINATIONS, SEARCHES] = [140_000, 18_800, 400_000];

@@ -2,7 +2,8 @@
 import { readFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { addPlacementFlags } from "@twosided/cluster";
-import { parseOptions, TwosidedError } from "@twosided/core-math";
+import { TwosidedError } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { reportFailure, writeOutputs } from "@twosided/report/files";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { version } from "../package.json";

@@ -1,4 +1,5 @@
-import { crossProducts, findCollinear, rowCount, type Table } from "@twosided/core-math";
+import { rowCount, type Table } from "@twosided/core-math";
+import { crossProducts, findCollinear } from "@twosided/core-math/internal";
 import type { DefineOptions } from "@twosided/search-demand";
 import type { Design } from "./config/design";
 import type { Feature } from "./config/features";

@@ -1,12 +1,5 @@
-import {
-  crossProducts,
-  findCollinear,
-  groupMeans,
-  groupRows,
-  leastSquares,
-  rowsOfGroup,
-  type Table,
-} from "@twosided/core-math";
+import { groupRows, leastSquares, rowsOfGroup, type Table } from "@twosided/core-math";
+import { crossProducts, findCollinear, groupMeans } from "@twosided/core-math/internal";
 import { blpInstruments, differentiationInstruments } from "@twosided/welfare";
 
 /**

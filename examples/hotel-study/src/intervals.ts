@@ -1,5 +1,4 @@
 import {
-  clamp,
   groupRows,
   replicateTask,
   rowsOfGroup,
@@ -8,6 +7,7 @@ import {
   type Random,
   type Table,
 } from "@twosided/core-math";
+import { clamp } from "@twosided/core-math/internal";
 import { fitSearchDemand, loadSearchDemand, type SearchDemand } from "@twosided/search-demand";
 import {
   addIntervals,

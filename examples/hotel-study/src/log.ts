@@ -1,5 +1,4 @@
 import {
-  cellError,
   flagColumn,
   isMissing,
   isTwosidedError,
@@ -11,6 +10,7 @@ import {
   type Column,
   type Table,
 } from "@twosided/core-math";
+import { cellError } from "@twosided/core-math/internal";
 import { dateColumn, selectColumns, type DateOrder } from "@twosided/datasets";
 import { designOf, type Design } from "./config/design";
 import type { Feature } from "./config/features";

@@ -1,11 +1,6 @@
 import { placementOptions } from "@twosided/cluster";
-import {
-  functionOption,
-  idOption,
-  runOptions,
-  seedOption,
-  type Executor,
-} from "@twosided/core-math";
+import type { Executor } from "@twosided/core-math";
+import { functionOption, idOption, runOptions, seedOption } from "@twosided/core-math/internal";
 import type { StepFormat } from "@twosided/core-math/node";
 import { z } from "zod";
 import type { Config, StudyConfig } from "./config/schema";

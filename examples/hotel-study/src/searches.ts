@@ -1,4 +1,5 @@
-import { cellError, groupRows, Random, rowsOfGroup, type Groups } from "@twosided/core-math";
+import { groupRows, Random, rowsOfGroup, type Groups } from "@twosided/core-math";
+import { cellError } from "@twosided/core-math/internal";
 import type { Log } from "./log";
 
 /** One search: its rows in the log, from the top of the page down. */

@@ -1,5 +1,6 @@
 import { withRun } from "@twosided/cluster";
-import { inlineExecutor, parseOptions } from "@twosided/core-math";
+import { inlineExecutor } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { digest } from "@twosided/core-math/node";
 import { readConfig } from "./config/read-config";
 import type { Log } from "./log";

@@ -1,14 +1,11 @@
 import {
-  executorOption,
   mean,
   meanInterval,
-  parseOptions,
-  runOptions,
   runReplicates,
-  seedOption,
   type Interval,
   type Provenance,
 } from "@twosided/core-math";
+import { executorOption, parseOptions, runOptions, seedOption } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { byMeasure, type Accounts } from "./accounts";
 import { LEVEL, mainEffects, scenarioEffects, type Effect } from "./effects";

@@ -5,14 +5,8 @@ import {
   type Range,
   type SimulatedMarket,
 } from "@twosided/contextual-pricing-dp";
-import {
-  cellError,
-  isMissing,
-  numberColumn,
-  requireColumn,
-  TwosidedError,
-  type Table,
-} from "@twosided/core-math";
+import { isMissing, numberColumn, TwosidedError, type Table } from "@twosided/core-math";
+import { cellError, requireColumn } from "@twosided/core-math/internal";
 
 /** What a seller is told, and the truth that it must learn. */
 export interface Market {

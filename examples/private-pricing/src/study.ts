@@ -1,10 +1,5 @@
-import {
-  inlineExecutor,
-  parseOptions,
-  seedOption,
-  TwosidedError,
-  type Executor,
-} from "@twosided/core-math";
+import { inlineExecutor, TwosidedError, type Executor } from "@twosided/core-math";
+import { parseOptions, seedOption } from "@twosided/core-math/internal";
 import { readTable } from "@twosided/datasets";
 import { z } from "zod";
 import { auditPolicies, type AuditRow } from "./audits";

@@ -1,4 +1,5 @@
-import { parseOptions, type Executor } from "@twosided/core-math";
+import type { Executor } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { parseAddress } from "./address";
 import { queueSchema, workerSchema, type QueueOptions, type WorkerOptions } from "./options";
 import type { QueueWorker } from "./worker";

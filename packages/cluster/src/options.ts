@@ -1,4 +1,4 @@
-import { runOptions, threadsOption } from "@twosided/core-math";
+import { runOptions, threadsOption } from "@twosided/core-math/internal";
 import { z } from "zod";
 
 /** Checked by `parseAddress`, since a message from here would quote the password. */

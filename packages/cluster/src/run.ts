@@ -1,11 +1,10 @@
+import { poolExecutor, type Executor } from "@twosided/core-math";
 import {
   functionOption,
   parseOptions,
-  poolExecutor,
   runOptions,
   threadsOption,
-  type Executor,
-} from "@twosided/core-math";
+} from "@twosided/core-math/internal";
 import { openCheckpoints, type CheckpointedStep } from "@twosided/core-math/node";
 import { z } from "zod";
 import { queueExecutor } from "./open";

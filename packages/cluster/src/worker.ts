@@ -1,4 +1,5 @@
-import { defaultThreads, isTwosidedError, TwosidedError } from "@twosided/core-math";
+import { isTwosidedError, TwosidedError } from "@twosided/core-math";
+import { defaultThreads } from "@twosided/core-math/internal";
 import { codeVersion, engineName, ThreadPool } from "@twosided/core-math/node";
 import { Worker, type Job } from "bullmq";
 import type { Address } from "./address";

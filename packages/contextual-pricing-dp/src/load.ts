@@ -1,4 +1,5 @@
-import { functionOption, parseOptions, TwosidedError } from "@twosided/core-math";
+import { TwosidedError } from "@twosided/core-math";
+import { functionOption, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { noisyInputKind, optimisticKind, thompsonKind } from "./baselines/policies";
 import { privateKind } from "./epochs/private-pricing";

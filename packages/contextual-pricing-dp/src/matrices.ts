@@ -1,5 +1,6 @@
 // Square matrices are flat and row-major, as in core-math.
-import { cholesky, TwosidedError } from "@twosided/core-math";
+import { TwosidedError } from "@twosided/core-math";
+import { cholesky } from "@twosided/core-math/internal";
 
 export function diagonal(entries: ArrayLike<number>): Float64Array {
   const size = entries.length;

@@ -1,4 +1,5 @@
-import { clamp, functionOption, TwosidedError } from "@twosided/core-math";
+import { TwosidedError } from "@twosided/core-math";
+import { clamp, functionOption } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { links, type Link, type LinkName } from "./links";
 

@@ -1,11 +1,5 @@
-import {
-  parseOptions,
-  Random,
-  TwosidedError,
-  type Provenance,
-  type RandomState,
-  type SavedFormat,
-} from "@twosided/core-math";
+import { Random, TwosidedError, type Provenance, type RandomState } from "@twosided/core-math";
+import { parseOptions, type SavedFormat } from "@twosided/core-math/internal";
 import type { z } from "zod";
 import type { Learner, PolicyKind } from "./learner";
 import { Model, type ModelOptions } from "./model";

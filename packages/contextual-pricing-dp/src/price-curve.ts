@@ -1,4 +1,5 @@
-import { bilinear, clamp, dot, TwosidedError, type Random } from "@twosided/core-math";
+import { TwosidedError, type Random } from "@twosided/core-math";
+import { bilinear, clamp, dot } from "@twosided/core-math/internal";
 import type { Link } from "./links";
 import { maximise, QUICK } from "./maximise";
 import type { Features, Model, Range } from "./model";

@@ -1,4 +1,5 @@
-import { dot, logistic, Random, sum } from "@twosided/core-math";
+import { logistic, Random, sum } from "@twosided/core-math";
+import { dot } from "@twosided/core-math/internal";
 import { expect, test } from "vitest";
 import { fairPricing, loadFairPricing, simulatePricing, solveFairPrices } from "../src";
 

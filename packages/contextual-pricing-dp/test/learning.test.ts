@@ -1,4 +1,5 @@
-import { dot, Random } from "@twosided/core-math";
+import { Random } from "@twosided/core-math";
+import { dot } from "@twosided/core-math/internal";
 import { expect, test } from "vitest";
 import { easy, markets, wide } from "../bench/markets.js";
 import {

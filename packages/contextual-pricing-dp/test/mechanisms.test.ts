@@ -1,4 +1,5 @@
-import { dot, mean, normalCdf, Random, standardDeviation, sum } from "@twosided/core-math";
+import { mean, normalCdf, Random, standardDeviation, sum } from "@twosided/core-math";
+import { dot } from "@twosided/core-math/internal";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { startEstimator } from "../src/epochs/estimator";

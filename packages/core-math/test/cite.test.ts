@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { PAPERS } from "../src/citing/papers";
-import { cite, defineAlgorithms } from "../src";
+import { cite } from "../src";
+import { defineAlgorithms } from "../src/internal";
 
 const ranking = defineAlgorithms(
   { name: "@twosided/ranking", version: "1.2.0" },

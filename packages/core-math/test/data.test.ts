@@ -6,12 +6,11 @@ import {
   flagColumn,
   groupRows,
   numberColumn,
-  parseOptions,
-  readSaved,
   rowsOfGroup,
   takeRows,
   toTable,
 } from "../src";
+import { parseOptions, readSaved } from "../src/internal";
 
 describe("tables", () => {
   it("are made from rows, with NaN where a row lacks a number", () => {

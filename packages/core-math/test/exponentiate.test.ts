@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { exponentiate } from "../src";
+import { exponentiate } from "../src/internal";
 
 test("the tabulated exponential is within two units in the last place", () => {
   const property = fc.property(fc.array(fc.integer({ min: -4e8, max: 4e8 })), (scaled) => {

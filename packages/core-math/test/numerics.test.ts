@@ -1,10 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import {
-  cholesky,
-  choleskyInverse,
-  crossProducts,
-  dot,
   findRoot,
   gaussHermite,
   gaussLegendre,
@@ -16,9 +12,9 @@ import {
   normalQuantile,
   quantiles,
   Random,
-  softplus,
   standardDeviation,
 } from "../src";
+import { cholesky, choleskyInverse, crossProducts, dot, softplus } from "../src/internal";
 
 const draws = (count, draw) => Float64Array.from({ length: count }, draw);
 

@@ -3,7 +3,6 @@ import { availableParallelism } from "node:os";
 import fc from "fast-check";
 import { afterAll, describe, expect, it } from "vitest";
 import {
-  defaultThreads,
   mean,
   poolExecutor,
   replicateTask,
@@ -12,6 +11,7 @@ import {
   standardDeviation,
   startTeam,
 } from "../src";
+import { defaultThreads } from "../src/internal";
 import {
   ADD,
   applyModel,

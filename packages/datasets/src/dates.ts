@@ -1,4 +1,5 @@
-import { cellError, isMissing, requireColumn, type Table } from "@twosided/core-math";
+import { isMissing, type Table } from "@twosided/core-math";
+import { cellError, requireColumn } from "@twosided/core-math/internal";
 
 export type DateOrder = "day-first" | "month-first";
 

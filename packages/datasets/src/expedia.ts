@@ -1,13 +1,12 @@
 import {
   flagColumn,
   numberColumn,
-  parseOptions,
-  requireColumn,
   rowCount,
   TwosidedError,
   type Column,
   type Table,
 } from "@twosided/core-math";
+import { parseOptions, requireColumn } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { dateColumn, type DateOrder } from "./dates";
 import { withStandardNames } from "./names";

@@ -1,4 +1,5 @@
-import { requireColumn, TwosidedError, type Table } from "@twosided/core-math";
+import { TwosidedError, type Table } from "@twosided/core-math";
+import { requireColumn } from "@twosided/core-math/internal";
 
 /** The spelling under which a column is looked up: "Srch ID" is srch_id. */
 export function standardName(name: string): string {

@@ -1,4 +1,5 @@
-import { parseOptions, runOptions, sum, TwosidedError, type Table } from "@twosided/core-math";
+import { sum, TwosidedError, type Table } from "@twosided/core-math";
+import { parseOptions, runOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { decodeBlock, readBlocks } from "./blocks";
 import { cutShort, looksCut } from "./cut";

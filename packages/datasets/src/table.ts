@@ -1,10 +1,5 @@
-import {
-  parseOptions,
-  runOptions,
-  threadsOption,
-  TwosidedError,
-  type Table,
-} from "@twosided/core-math";
+import { TwosidedError, type Table } from "@twosided/core-math";
+import { parseOptions, runOptions, threadsOption } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { readArrow, readParquet } from "./columnar";
 import { readCsv, type CsvOptions } from "./csv/read-csv";

@@ -1,13 +1,5 @@
-import {
-  cellError,
-  isMissing,
-  numberColumn,
-  parseOptions,
-  requireColumn,
-  rowCount,
-  TwosidedError,
-  type Table,
-} from "@twosided/core-math";
+import { isMissing, numberColumn, rowCount, TwosidedError, type Table } from "@twosided/core-math";
+import { cellError, parseOptions, requireColumn } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { standardName, withStandardNames } from "./names";
 import { readSource, type Source } from "./source";

@@ -1,5 +1,5 @@
 // Each learner's options, and the policy that they make.
-import { listOption, seedOption } from "@twosided/core-math";
+import { listOption, seedOption } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { ContextualBeliefs } from "./adaptive/contextual-beliefs";
 import { AdaptivePolicy } from "./adaptive/policy";

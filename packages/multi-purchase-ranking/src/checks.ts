@@ -1,5 +1,6 @@
 // Checks for arguments that come every round or hold a value a product, where zod is too slow.
-import { isList, TwosidedError } from "@twosided/core-math";
+import { TwosidedError } from "@twosided/core-math";
+import { isList } from "@twosided/core-math/internal";
 import { z } from "zod";
 
 export const MAX_PRODUCTS = 10_000_000;

@@ -1,4 +1,4 @@
-import { dot } from "@twosided/core-math";
+import { dot } from "@twosided/core-math/internal";
 import { checkNumbers, FEATURE, invalidData, REVENUE } from "./checks";
 import type { PurchaseModel } from "./model";
 

@@ -1,4 +1,4 @@
-import { isList } from "@twosided/core-math";
+import { isList } from "@twosided/core-math/internal";
 import { invalidData, show, type RankingChecker } from "./checks";
 
 /** What one consumer did. */

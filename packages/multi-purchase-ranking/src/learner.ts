@@ -1,11 +1,5 @@
-import {
-  clamp,
-  indicesWhere,
-  listOption,
-  parseOptions,
-  type Provenance,
-  type TableInput,
-} from "@twosided/core-math";
+import { indicesWhere, type Provenance, type TableInput } from "@twosided/core-math";
+import { clamp, listOption, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import {
   checkNumber,

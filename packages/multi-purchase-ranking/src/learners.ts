@@ -1,4 +1,5 @@
-import { parseOptions, readSaved, TwosidedError } from "@twosided/core-math";
+import { TwosidedError } from "@twosided/core-math";
+import { parseOptions, readSaved } from "@twosided/core-math/internal";
 import { z } from "zod";
 import {
   algorithms,

@@ -1,5 +1,4 @@
 import {
-  cellError,
   flagColumn,
   groupRows,
   numberColumn,
@@ -8,6 +7,7 @@ import {
   type Groups,
   type Table,
 } from "@twosided/core-math";
+import { cellError } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { invalidData } from "./checks";
 import type { Feedback } from "./feedback";

@@ -1,4 +1,4 @@
-import { parseOptions } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import {
   checkNumber,

@@ -1,4 +1,5 @@
-import { functionOption, parseOptions, Random, seedOption } from "@twosided/core-math";
+import { Random } from "@twosided/core-math";
+import { functionOption, parseOptions, seedOption } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { invalidData, isProduct, slotsOption, unknownProduct } from "./checks";
 import type { Feedback } from "./feedback";

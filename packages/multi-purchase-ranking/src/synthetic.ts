@@ -1,4 +1,5 @@
-import { dot, parseOptions, Random, seedOption, sum } from "@twosided/core-math";
+import { Random, sum } from "@twosided/core-math";
+import { dot, parseOptions, seedOption } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { MAX_FEATURES } from "./algorithms";
 import { MAX_PRODUCTS } from "./checks";

@@ -1,17 +1,19 @@
 import {
-  cellError,
-  gather,
-  listOption,
   numberColumn,
-  parseOptions,
   Random,
-  seedOption,
   toTable,
   TwosidedError,
   type Id,
   type Table,
   type TableInput,
 } from "@twosided/core-math";
+import {
+  cellError,
+  gather,
+  listOption,
+  parseOptions,
+  seedOption,
+} from "@twosided/core-math/internal";
 import { z } from "zod";
 import { invalidData, isProduct, show } from "./checks";
 import type { Feedback } from "./feedback";

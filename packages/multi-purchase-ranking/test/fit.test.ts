@@ -1,4 +1,5 @@
-import { cholesky, choleskyInverse, logistic, Random } from "@twosided/core-math";
+import { logistic, Random } from "@twosided/core-math";
+import { cholesky, choleskyInverse } from "@twosided/core-math/internal";
 import { describe, expect, it } from "vitest";
 import { fitPurchaseModel, fittedProbabilities, simulateConsumers, toLog } from "../src";
 

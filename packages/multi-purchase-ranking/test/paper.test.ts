@@ -1,4 +1,5 @@
-import { cholesky, choleskySolve, dot, Random } from "@twosided/core-math";
+import { Random } from "@twosided/core-math";
+import { cholesky, choleskySolve, dot } from "@twosided/core-math/internal";
 import { describe, expect, it } from "vitest";
 import * as ranking from "../src";
 

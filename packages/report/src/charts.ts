@@ -1,6 +1,7 @@
 import { loadPlot } from "#plot";
 import type * as Plot from "@observablehq/plot";
-import { parseOptions, type TableInput } from "@twosided/core-math";
+import type { TableInput } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { escapeHtml } from "./escape";
 import { requireKeys, toRows, type Row } from "./rows";

@@ -1,4 +1,5 @@
-import { parseOptions, TwosidedError } from "@twosided/core-math";
+import { TwosidedError } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { drawBlock, type Block, type Page } from "./page";
 import { formatTable } from "./tables";

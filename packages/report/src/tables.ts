@@ -1,4 +1,5 @@
-import { isMissing, parseOptions, type TableInput } from "@twosided/core-math";
+import { isMissing, type TableInput } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import Papa from "papaparse";
 import { z } from "zod";
 import { escapeHtml, escapeLatex, escapeMarkdown } from "./escape";

@@ -1,4 +1,4 @@
-import { defineAlgorithms, type AlgorithmVersions } from "@twosided/core-math";
+import { defineAlgorithms, type AlgorithmVersions } from "@twosided/core-math/internal";
 import { name, version } from "../package.json";
 
 /** Raise an algorithm's version whenever its numbers change. */

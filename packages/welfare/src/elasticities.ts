@@ -1,4 +1,5 @@
-import { parseOptions, type Id, type Provenance } from "@twosided/core-math";
+import type { Id, Provenance } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { drawOptions } from "./inputs";
 import { checkMarket, pairsByOwner } from "./checked-market";

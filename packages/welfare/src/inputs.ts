@@ -1,14 +1,5 @@
-import {
-  executorOption,
-  isList,
-  runOptions,
-  seedOption,
-  TwosidedError,
-  type Demand,
-  type Id,
-  type Lists,
-  type Ranker,
-} from "@twosided/core-math";
+import { TwosidedError, type Demand, type Id, type Lists, type Ranker } from "@twosided/core-math";
+import { executorOption, isList, runOptions, seedOption } from "@twosided/core-math/internal";
 import { z } from "zod";
 
 /** One number for all, or one for each. */

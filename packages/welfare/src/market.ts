@@ -1,12 +1,5 @@
-import {
-  idOption,
-  listOption,
-  parseOptions,
-  TwosidedError,
-  type Demand,
-  type Id,
-  type Ranker,
-} from "@twosided/core-math";
+import { TwosidedError, type Demand, type Id, type Ranker } from "@twosided/core-math";
+import { idOption, listOption, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import {
   demandOption,

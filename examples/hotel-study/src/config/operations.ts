@@ -1,4 +1,5 @@
-import { gather, groupRows, isMissing, type Column } from "@twosided/core-math";
+import { groupRows, isMissing, type Column } from "@twosided/core-math";
+import { gather } from "@twosided/core-math/internal";
 import { relativeFeatures } from "@twosided/learning-to-rank";
 import { LOOPS, type Loop } from "./arithmetic";
 

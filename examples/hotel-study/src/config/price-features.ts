@@ -1,4 +1,5 @@
-import { groupMeans, groupRows } from "@twosided/core-math";
+import { groupRows } from "@twosided/core-math";
+import { groupMeans } from "@twosided/core-math/internal";
 import type { Formula } from "./formula";
 
 /** In a list of near-equal prices, rank would otherwise swing so fast with price that no equilibrium exists. */

@@ -1,5 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
-import { isTwosidedError, parseOptions, TwosidedError } from "@twosided/core-math";
+import { isTwosidedError, TwosidedError } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { designOf } from "./design";
 import { EXPEDIA } from "./expedia";
 import { configSchema, type Config, type StudyConfig } from "./schema";

@@ -1,4 +1,5 @@
-import { groupRows, spreadWithin } from "@twosided/core-math";
+import { groupRows } from "@twosided/core-math";
+import { spreadWithin } from "@twosided/core-math/internal";
 
 import { HEADLINE_RANKER } from "../config/schema";
 import { compareRankings, solverDoubts, tableOptions } from "../counterfactuals";

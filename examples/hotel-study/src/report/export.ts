@@ -1,4 +1,4 @@
-import { parseOptions } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { exportFigures, formatTable } from "@twosided/report";
 import { z } from "zod";
 import type { StudyResults } from "../results";

@@ -1,4 +1,5 @@
-import { clamp, logistic, Random, type Table } from "@twosided/core-math";
+import { logistic, Random, type Table } from "@twosided/core-math";
+import { clamp } from "@twosided/core-math/internal";
 import { EARLY_DAYS, EXPEDIA, TYPICAL_PAST_PRICE } from "../config/expedia";
 import { DAY } from "../config/operations";
 import { toLog, type Log } from "../log";

@@ -1,6 +1,6 @@
 // A small town's hotels and visitors. The search coefficients are near those of the hotel study's
 // simulated market, which follow Kaye's estimates; the hotels and the kinds of visitor are invented.
-import { softplus } from "@twosided/core-math";
+import { softplus } from "@twosided/core-math/internal";
 import { defineSearchDemand, type SearchDemand } from "@twosided/search-demand";
 
 export const VISITORS = [

@@ -1,4 +1,5 @@
-import { seedOption, type Random } from "@twosided/core-math";
+import type { Random } from "@twosided/core-math";
+import { seedOption } from "@twosided/core-math/internal";
 import { z } from "zod";
 import {
   horizonOption,

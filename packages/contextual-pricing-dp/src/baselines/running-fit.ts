@@ -1,4 +1,5 @@
-import { addScaled, choleskyInverse, dot, multiply, type Random } from "@twosided/core-math";
+import type { Random } from "@twosided/core-math";
+import { addScaled, choleskyInverse, dot, multiply } from "@twosided/core-math/internal";
 import { boundedResponse, newtonPoints } from "../fit/newton";
 import { addOuter, factorPositive, scaledIdentity, withinBall } from "../matrices";
 import type { Model } from "../model";

@@ -1,5 +1,6 @@
 // Everything here reads noisy releases only, so it has no bearing on privacy.
-import { clamp, dot, mean, multiply } from "@twosided/core-math";
+import { mean } from "@twosided/core-math";
+import { clamp, dot, multiply } from "@twosided/core-math/internal";
 import { EigenvalueDecomposition, inverse, Matrix } from "ml-matrix";
 import { diagonal, factorPositive, packedSize } from "../matrices";
 import type { Model } from "../model";

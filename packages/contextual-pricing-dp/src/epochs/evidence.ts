@@ -1,4 +1,11 @@
-import { addScaled, bilinear, choleskyInverse, choleskySolve, dot, sum } from "@twosided/core-math";
+import { sum } from "@twosided/core-math";
+import {
+  addScaled,
+  bilinear,
+  choleskyInverse,
+  choleskySolve,
+  dot,
+} from "@twosided/core-math/internal";
 import { addOuter, factorPositive, rowOf, scaledIdentity, withinBall } from "../matrices";
 import type { Model } from "../model";
 import { largestResidual } from "./plan";

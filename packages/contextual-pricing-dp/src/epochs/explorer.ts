@@ -1,4 +1,5 @@
-import { bilinear, clamp, dot, multiply, type Random } from "@twosided/core-math";
+import type { Random } from "@twosided/core-math";
+import { bilinear, clamp, dot, multiply } from "@twosided/core-math/internal";
 import type { Model, Range } from "../model";
 import type { PriceCurve } from "../price-curve";
 import type { Plan } from "./plan";

@@ -1,4 +1,4 @@
-import { clamp, dot, multiply } from "@twosided/core-math";
+import { clamp, dot, multiply } from "@twosided/core-math/internal";
 import { packedSize, packOuter, unpack } from "../matrices";
 import type { Model } from "../model";
 import { residualBound, type Plan } from "./plan";

@@ -1,6 +1,7 @@
 // The first epoch measures how large each feature really is, so that loose bounds and mixed units
 // cost little. A size is sent as an angle: a zero then casts no vote, and the norm is fixed.
-import { clamp, median } from "@twosided/core-math";
+import { median } from "@twosided/core-math";
+import { clamp } from "@twosided/core-math/internal";
 import type { Model } from "../model";
 
 /** Features down to e⁻¹⁴, about a millionth, of their bound are told apart. */

@@ -1,4 +1,4 @@
-import { addScaled, dot } from "@twosided/core-math";
+import { addScaled, dot } from "@twosided/core-math/internal";
 
 /** A price list's revenue and each group's demand, scaled to be about 1. */
 export interface Candidate {

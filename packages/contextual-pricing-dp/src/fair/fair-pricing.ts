@@ -1,4 +1,5 @@
-import { parseOptions, Random, TwosidedError } from "@twosided/core-math";
+import { Random, TwosidedError } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { nonPrivateShape, optimisticDemand, type NonPrivateOptions } from "../baselines/policies";
 import { addSale, drawTheta, startFit, type RunningFit } from "../baselines/running-fit";

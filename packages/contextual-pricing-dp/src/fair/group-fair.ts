@@ -1,4 +1,5 @@
-import { dot, findRoot, sum } from "@twosided/core-math";
+import { findRoot, sum } from "@twosided/core-math";
+import { dot } from "@twosided/core-math/internal";
 import { maximise, THOROUGH } from "../maximise";
 import type { Range } from "../model";
 import { bestMixture, type Candidate } from "./best-mixture";

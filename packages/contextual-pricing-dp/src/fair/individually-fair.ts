@@ -1,4 +1,5 @@
-import { clamp, sum, TwosidedError } from "@twosided/core-math";
+import { sum, TwosidedError } from "@twosided/core-math";
+import { clamp } from "@twosided/core-math/internal";
 import type { Range } from "../model";
 import { Closure } from "./closure";
 import type { FairProblem, FairSolution } from "./group-fair";

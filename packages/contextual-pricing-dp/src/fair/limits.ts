@@ -1,4 +1,5 @@
-import { functionOption, TwosidedError } from "@twosided/core-math";
+import { TwosidedError } from "@twosided/core-math";
+import { functionOption } from "@twosided/core-math/internal";
 import { z } from "zod";
 import type { Range } from "../model";
 import { groupFairPrices, type FairProblem, type FairSolution } from "./group-fair";

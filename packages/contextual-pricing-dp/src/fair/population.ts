@@ -1,4 +1,5 @@
-import { dot, sum, TwosidedError } from "@twosided/core-math";
+import { sum, TwosidedError } from "@twosided/core-math";
+import { dot } from "@twosided/core-math/internal";
 import { z } from "zod";
 
 /** A sensitive group. Profiles are numbered from 0, and a profile's number is its context. */

@@ -1,11 +1,5 @@
-import {
-  clamp,
-  parseOptions,
-  runOptions,
-  TwosidedError,
-  type Provenance,
-  type RunOptions,
-} from "@twosided/core-math";
+import { TwosidedError, type Provenance, type RunOptions } from "@twosided/core-math";
+import { clamp, parseOptions, runOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { links } from "../links";
 import { PriceCurve } from "../price-curve";

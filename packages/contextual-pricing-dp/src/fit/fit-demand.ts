@@ -1,15 +1,6 @@
 import {
-  choleskyInverse,
-  crossProducts,
-  dot,
-  interleave,
   leastSquares,
   numberColumn,
-  parseOptions,
-  pause,
-  requireIndependent,
-  runOptions,
-  softplus,
   sum,
   toTable,
   TwosidedError,
@@ -18,6 +9,17 @@ import {
   type RunOptions,
   type TableInput,
 } from "@twosided/core-math";
+import {
+  choleskyInverse,
+  crossProducts,
+  dot,
+  interleave,
+  parseOptions,
+  pause,
+  requireIndependent,
+  runOptions,
+  softplus,
+} from "@twosided/core-math/internal";
 import gammaln from "@stdlib/math-base-special-gammaln";
 import { z } from "zod";
 import { links, type LinkName } from "../links";

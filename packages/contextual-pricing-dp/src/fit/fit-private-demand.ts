@@ -1,16 +1,5 @@
 import {
-  addScaled,
-  bilinear,
-  cellError,
-  choleskyInverse,
-  clamp,
-  dot,
-  interleave,
   isMissing,
-  parseOptions,
-  pause,
-  requireColumn,
-  runOptions,
   sum,
   toTable,
   type Coefficient,
@@ -19,6 +8,19 @@ import {
   type Table,
   type TableInput,
 } from "@twosided/core-math";
+import {
+  addScaled,
+  bilinear,
+  cellError,
+  choleskyInverse,
+  clamp,
+  dot,
+  interleave,
+  parseOptions,
+  pause,
+  requireColumn,
+  runOptions,
+} from "@twosided/core-math/internal";
 import { z } from "zod";
 import { absorb, startEstimator, type Estimator } from "../epochs/estimator";
 import { trustedVariance } from "../epochs/evidence";

@@ -1,4 +1,4 @@
-import { choleskySolve, dot } from "@twosided/core-math";
+import { choleskySolve, dot } from "@twosided/core-math/internal";
 import { factorPositive, scaledIdentity } from "../matrices";
 import type { Model } from "../model";
 

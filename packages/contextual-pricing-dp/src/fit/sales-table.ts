@@ -1,4 +1,5 @@
-import { cellError, numberColumn, rowCount, TwosidedError, type Table } from "@twosided/core-math";
+import { numberColumn, rowCount, TwosidedError, type Table } from "@twosided/core-math";
+import { cellError } from "@twosided/core-math/internal";
 import type { Range } from "../model";
 
 export const INTERCEPT = "intercept";

@@ -1,4 +1,5 @@
-import { addScaled, clamp, dot, logistic, normalQuantile } from "@twosided/core-math";
+import { logistic, normalQuantile } from "@twosided/core-math";
+import { addScaled, clamp, dot } from "@twosided/core-math/internal";
 import type { Words } from "../privacy/secret-stream";
 
 /** For a fixed total ε, the variance is least when each answer spends about this much. */

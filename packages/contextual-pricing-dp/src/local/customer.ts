@@ -1,4 +1,5 @@
-import { parseOptions, Random, TwosidedError, type Provenance } from "@twosided/core-math";
+import { Random, TwosidedError, type Provenance } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { Explorer } from "../epochs/explorer";
 import { modelShape } from "../learner";

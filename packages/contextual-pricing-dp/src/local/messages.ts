@@ -1,4 +1,5 @@
-import { readSaved, TwosidedError, type SavedFormat } from "@twosided/core-math";
+import { TwosidedError } from "@twosided/core-math";
+import { readSaved, type SavedFormat } from "@twosided/core-math/internal";
 import { z } from "zod";
 import type { Plan } from "../epochs/plan";
 

@@ -1,4 +1,4 @@
-import { addScaled } from "@twosided/core-math";
+import { addScaled } from "@twosided/core-math/internal";
 import type { Plan } from "../epochs/plan";
 import { RecordCoder } from "../epochs/record";
 import { Schedule, type Progress } from "../epochs/schedule";

@@ -1,4 +1,5 @@
-import { dot, parseOptions, TwosidedError, type Provenance } from "@twosided/core-math";
+import { TwosidedError, type Provenance } from "@twosided/core-math";
+import { dot, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { horizonOption } from "../learner";
 import { boundsShape, Model, type PublicBounds } from "../model";

@@ -1,4 +1,5 @@
-import { cholesky, choleskyInverse, type Random } from "@twosided/core-math";
+import type { Random } from "@twosided/core-math";
+import { cholesky, choleskyInverse } from "@twosided/core-math/internal";
 import { z } from "zod";
 import {
   NOTHING_SPENT,

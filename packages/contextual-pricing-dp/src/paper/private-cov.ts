@@ -1,4 +1,4 @@
-import { addScaled } from "@twosided/core-math";
+import { addScaled } from "@twosided/core-math/internal";
 import { packedSize, packOuter, unpack } from "../matrices";
 import { GaussianMechanism } from "../privacy/gaussian-mechanism";
 import type { SecretStreams } from "../privacy/secret-stream";

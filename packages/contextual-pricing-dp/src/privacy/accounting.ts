@@ -1,4 +1,5 @@
-import { findRoot, logNormalCdf, parseOptions, softplus } from "@twosided/core-math";
+import { findRoot, logNormalCdf } from "@twosided/core-math";
+import { parseOptions, softplus } from "@twosided/core-math/internal";
 import { z } from "zod";
 
 export interface Budget {

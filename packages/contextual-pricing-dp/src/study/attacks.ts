@@ -1,4 +1,4 @@
-import { functionOption, parseOptions } from "@twosided/core-math";
+import { functionOption, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import type { PricingPolicy } from "../policy";
 import type { Experiment } from "./audit";

@@ -1,13 +1,5 @@
-import {
-  choleskySolve,
-  dot,
-  mean,
-  normalQuantile,
-  parseOptions,
-  seedOption,
-  TwosidedError,
-  type Provenance,
-} from "@twosided/core-math";
+import { mean, normalQuantile, TwosidedError, type Provenance } from "@twosided/core-math";
+import { choleskySolve, dot, parseOptions, seedOption } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { addOuter, factorPositive } from "../matrices";
 import { provenanceOf } from "../provenance";

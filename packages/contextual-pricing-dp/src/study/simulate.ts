@@ -1,13 +1,5 @@
-import {
-  clamp,
-  dot,
-  functionOption,
-  parseOptions,
-  Random,
-  seedOption,
-  type Citable,
-  type Provenance,
-} from "@twosided/core-math";
+import { Random, type Citable, type Provenance } from "@twosided/core-math";
+import { clamp, dot, functionOption, parseOptions, seedOption } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { horizonOption } from "../learner";
 import { links, type LinkName } from "../links";

@@ -1,4 +1,4 @@
-import { cellError } from "@twosided/core-math";
+import { cellError } from "@twosided/core-math/internal";
 import type { Layout } from "./parse-block";
 
 export type DecimalMark = "." | ",";

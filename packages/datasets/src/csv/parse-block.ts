@@ -1,4 +1,5 @@
-import { cellError, TwosidedError, type Task } from "@twosided/core-math";
+import { TwosidedError, type Task } from "@twosided/core-math";
+import { cellError } from "@twosided/core-math/internal";
 import { decodeBlock, type Block } from "../blocks";
 import { cutShort, looksCut } from "../cut";
 import { parseNumber, settleMarks, startsNumber, type Mark } from "./numbers";

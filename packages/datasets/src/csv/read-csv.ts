@@ -1,12 +1,12 @@
 import { workerModule } from "#files";
 import {
-  defaultThreads,
   isMissing,
   poolExecutor,
   type Column,
   type Executor,
   type Table,
 } from "@twosided/core-math";
+import { defaultThreads } from "@twosided/core-math/internal";
 import { decodeBlock, readBlocks, type Block } from "../blocks";
 import { checkSize } from "../limits";
 import type { Bytes } from "../source";

@@ -1,11 +1,5 @@
-import {
-  cellError,
-  compareIds,
-  isMissing,
-  requireColumn,
-  type Id,
-  type Table,
-} from "@twosided/core-math";
+import { isMissing, type Id, type Table } from "@twosided/core-math";
+import { cellError, compareIds, requireColumn } from "@twosided/core-math/internal";
 
 /** Whole numbers under this are their own codes. LightGBM stores a bit for every code up to the largest. */
 const OWN_CODE_LIMIT = 2 ** 20;

@@ -1,10 +1,5 @@
-import {
-  numberColumn,
-  requireColumn,
-  TwosidedError,
-  type NumberRules,
-  type Table,
-} from "@twosided/core-math";
+import { numberColumn, TwosidedError, type NumberRules, type Table } from "@twosided/core-math";
+import { requireColumn } from "@twosided/core-math/internal";
 
 export type FeatureColumn = Float64Array | Float32Array;
 

@@ -1,4 +1,4 @@
-import { gather } from "@twosided/core-math";
+import { gather } from "@twosided/core-math/internal";
 
 /** Up to this length, insertion beats the built-in sort, whose every call has a fixed cost. */
 const SHORT = 64;

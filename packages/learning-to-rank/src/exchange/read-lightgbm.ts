@@ -1,4 +1,5 @@
-import { idOption, parseOptions, type Id } from "@twosided/core-math";
+import type { Id } from "@twosided/core-math";
+import { idOption, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import type { TreeRanker } from "../model/ranker";
 import type { Tree } from "../model/tree";

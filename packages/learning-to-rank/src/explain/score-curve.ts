@@ -1,13 +1,12 @@
 import {
-  idOption,
   mean,
-  parseOptions,
   rowCount,
   toTable,
   TwosidedError,
   type Id,
   type TableInput,
 } from "@twosided/core-math";
+import { idOption, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import type { TreeRanker } from "../model/ranker";
 import { branchesOf } from "../model/tree";

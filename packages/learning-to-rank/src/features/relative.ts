@@ -1,11 +1,5 @@
-import {
-  groupRows,
-  longestGroup,
-  parseOptions,
-  toTable,
-  type Groups,
-  type TableInput,
-} from "@twosided/core-math";
+import { groupRows, toTable, type Groups, type TableInput } from "@twosided/core-math";
+import { longestGroup, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { featureColumn, type FeatureColumn } from "../data/columns";
 import { sortByKey } from "../data/sort";

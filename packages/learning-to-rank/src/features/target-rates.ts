@@ -2,17 +2,19 @@ import {
   groupRows,
   isMissing,
   numberColumn,
+  sum,
+  toTable,
+  type Provenance,
+  type TableInput,
+} from "@twosided/core-math";
+import {
   parseOptions,
   provenanceSchema,
   readSaved,
   requireColumn,
   seedOption,
-  sum,
-  toTable,
-  type Provenance,
   type SavedFormat,
-  type TableInput,
-} from "@twosided/core-math";
+} from "@twosided/core-math/internal";
 import { z } from "zod";
 import { dealFolds, foldsOption } from "../data/folds";
 import { provenanceOf } from "../provenance";

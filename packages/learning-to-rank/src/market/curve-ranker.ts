@@ -1,10 +1,5 @@
-import {
-  gather,
-  TwosidedError,
-  type ModelBuilders,
-  type Portable,
-  type Ranker,
-} from "@twosided/core-math";
+import { TwosidedError, type ModelBuilders, type Portable, type Ranker } from "@twosided/core-math";
+import { gather } from "@twosided/core-math/internal";
 import { evaluateCurve, type ScoreCurves } from "./curves";
 
 interface CurveRankerState {

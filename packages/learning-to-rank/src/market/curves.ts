@@ -1,4 +1,5 @@
-import { cellError, numberColumn, toTable, type Scores, type Table } from "@twosided/core-math";
+import { numberColumn, toTable, type Scores, type Table } from "@twosided/core-math";
+import { cellError } from "@twosided/core-math/internal";
 
 /**
  * Each row's score as a smooth curve over the log of its own price. The curve's slope is given at

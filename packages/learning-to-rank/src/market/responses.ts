@@ -1,14 +1,9 @@
 import {
-  cellError,
-  gather,
-  groupMeans,
   groupRows,
   indicesWhere,
   median,
   numberColumn,
-  parseOptions,
   rowCount,
-  spreadWithin,
   takeRows,
   toTable,
   TwosidedError,
@@ -16,6 +11,13 @@ import {
   type Table,
   type TableInput,
 } from "@twosided/core-math";
+import {
+  cellError,
+  gather,
+  groupMeans,
+  parseOptions,
+  spreadWithin,
+} from "@twosided/core-math/internal";
 import { z } from "zod";
 import { featureColumn } from "../data/columns";
 import { distinctRows } from "../data/distinct-rows";

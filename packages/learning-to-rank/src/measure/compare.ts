@@ -1,17 +1,15 @@
 import {
-  levelOption,
   mean,
-  parseOptions,
   quantiles,
   Random,
   rowCount,
-  seedOption,
   standardDeviation,
   toTable,
   TwosidedError,
   type Provenance,
   type TableInput,
 } from "@twosided/core-math";
+import { levelOption, parseOptions, seedOption } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { provenanceOf } from "../provenance";
 import { createEvaluator, evaluationSchema, METRICS, type EvaluationOptions } from "./evaluate";

@@ -2,7 +2,6 @@ import {
   groupRows,
   mean,
   numberColumn,
-  parseOptions,
   toTable,
   TwosidedError,
   type Id,
@@ -10,6 +9,7 @@ import {
   type Table,
   type TableInput,
 } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { scoreColumn } from "../data/columns";
 import { provenanceOf } from "../provenance";

@@ -1,4 +1,4 @@
-import { cellError } from "@twosided/core-math";
+import { cellError } from "@twosided/core-math/internal";
 import { z } from "zod";
 
 /** What a label is worth in NDCG: 2^label − 1, or the label itself. */

@@ -1,4 +1,5 @@
-import { longestGroup, type Groups } from "@twosided/core-math";
+import type { Groups } from "@twosided/core-math";
+import { longestGroup } from "@twosided/core-math/internal";
 import { sortByKey } from "../data/sort";
 import { discountAt, gainOf, type Gain } from "./gain";
 import type { RankedList } from "./list-metrics";

@@ -1,18 +1,20 @@
 import {
-  gather,
   groupRows,
-  idOption,
   indicesWhere,
-  readSaved,
-  requireColumn,
   rowCount,
   toTable,
   type Id,
   type Provenance,
-  type SavedFormat,
   type Table,
   type TableInput,
 } from "@twosided/core-math";
+import {
+  gather,
+  idOption,
+  readSaved,
+  requireColumn,
+  type SavedFormat,
+} from "@twosided/core-math/internal";
 import { z } from "zod";
 import { rankerSchema, TreeRanker } from "./ranker";
 

@@ -1,13 +1,10 @@
+import { rowCount, toTable, type Provenance, type TableInput } from "@twosided/core-math";
 import {
   idOption,
   provenanceSchema,
   readSaved,
-  rowCount,
-  toTable,
-  type Provenance,
   type SavedFormat,
-  type TableInput,
-} from "@twosided/core-math";
+} from "@twosided/core-math/internal";
 import { z } from "zod";
 import { writeLightGbm } from "../exchange/write-lightgbm";
 import { readInputs, type Inputs } from "./inputs";

@@ -1,4 +1,4 @@
-import { dot, groupMeans } from "@twosided/core-math";
+import { dot, groupMeans } from "@twosided/core-math/internal";
 import type { ShownLists } from "./shown-lists";
 
 /** A column by place, less its lists' means and divided by `scale`. Only such differences matter. */

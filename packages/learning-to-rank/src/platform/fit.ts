@@ -1,11 +1,5 @@
-import {
-  gather,
-  parseOptions,
-  spreadWithin,
-  toTable,
-  type Table,
-  type TableInput,
-} from "@twosided/core-math";
+import { toTable, type Table, type TableInput } from "@twosided/core-math";
+import { gather, parseOptions, spreadWithin } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { featureColumn } from "../data/columns";
 import { foldsOption } from "../data/folds";

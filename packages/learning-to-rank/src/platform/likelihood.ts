@@ -1,5 +1,5 @@
 // The sequential logit: slot n goes to a row still unplaced with chances ∝ exp(β_n · score).
-import { exponentiate } from "@twosided/core-math";
+import { exponentiate } from "@twosided/core-math/internal";
 import { OuterSum } from "./outer-sum";
 import type { ShownLists } from "./shown-lists";
 

@@ -1,13 +1,5 @@
-import {
-  clamp,
-  provenanceSchema,
-  readSaved,
-  toTable,
-  type Provenance,
-  type SavedFormat,
-  type Table,
-  type TableInput,
-} from "@twosided/core-math";
+import { toTable, type Provenance, type Table, type TableInput } from "@twosided/core-math";
+import { clamp, provenanceSchema, readSaved, type SavedFormat } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { featureColumn } from "../data/columns";
 import type { QualityRow } from "../measure/compare";

@@ -1,4 +1,4 @@
-import { cholesky, choleskySolve, dot } from "@twosided/core-math";
+import { cholesky, choleskySolve, dot } from "@twosided/core-math/internal";
 import type { Curvature } from "./likelihood";
 
 export interface Maximum extends Curvature {

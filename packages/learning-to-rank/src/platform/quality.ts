@@ -1,10 +1,5 @@
-import {
-  parseOptions,
-  toTable,
-  TwosidedError,
-  groupRows,
-  type TableInput,
-} from "@twosided/core-math";
+import { toTable, TwosidedError, groupRows, type TableInput } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { rankerQuality, type QualityRow } from "../measure/compare";
 import { withStart, type PlatformModel } from "./model";

@@ -1,4 +1,10 @@
-import { crossProducts, findCollinear, gather, interleave, submatrix } from "@twosided/core-math";
+import {
+  crossProducts,
+  findCollinear,
+  gather,
+  interleave,
+  submatrix,
+} from "@twosided/core-math/internal";
 import { standardise } from "./design";
 import { linearScores, walk, weightCurvature, type Bands } from "./likelihood";
 import { stepOnce } from "./newton";

@@ -1,12 +1,5 @@
-import {
-  groupRows,
-  parseOptions,
-  Random,
-  rowsOfGroup,
-  seedOption,
-  toTable,
-  type TableInput,
-} from "@twosided/core-math";
+import { groupRows, Random, rowsOfGroup, toTable, type TableInput } from "@twosided/core-math";
+import { parseOptions, seedOption } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { scoreColumn } from "../data/columns";
 

@@ -1,17 +1,19 @@
 import {
-  crossProducts,
-  gather,
-  interleave,
-  invertPositive,
   numberColumn,
-  parseOptions,
-  requireIndependent,
-  runOptions,
   toTable,
   type Coefficient,
   type Provenance,
   type TableInput,
 } from "@twosided/core-math";
+import {
+  crossProducts,
+  gather,
+  interleave,
+  invertPositive,
+  parseOptions,
+  requireIndependent,
+  runOptions,
+} from "@twosided/core-math/internal";
 import { z } from "zod";
 import { scoreColumn } from "../data/columns";
 import { provenanceOf } from "../provenance";

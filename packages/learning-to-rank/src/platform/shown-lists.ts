@@ -1,10 +1,5 @@
-import {
-  groupRows,
-  longestGroup,
-  numberColumn,
-  TwosidedError,
-  type Table,
-} from "@twosided/core-math";
+import { groupRows, numberColumn, TwosidedError, type Table } from "@twosided/core-math";
+import { longestGroup } from "@twosided/core-math/internal";
 import { sortRange } from "../data/sort";
 
 /** Lists in the order shown. Every array but `start` is by place: list after list, top down. */

@@ -1,4 +1,5 @@
-import { pause, TwosidedError, type RunOptions, type Table } from "@twosided/core-math";
+import { TwosidedError, type RunOptions, type Table } from "@twosided/core-math";
+import { pause } from "@twosided/core-math/internal";
 import { ListBuilder, type Examples } from "./features/lists";
 import type { Diagnostics } from "./log/diagnostics";
 import type { EventLog } from "./log/event-log";

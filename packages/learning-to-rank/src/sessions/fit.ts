@@ -1,4 +1,5 @@
-import { parseOptions, rowCount, toTable, type Table, type TableInput } from "@twosided/core-math";
+import { rowCount, toTable, type Table, type TableInput } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import type { z } from "zod";
 import { provenanceOf } from "../provenance";
 import { learnExamples } from "./examples";

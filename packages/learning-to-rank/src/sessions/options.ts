@@ -1,4 +1,5 @@
-import { runOptions, seedOption, threadsOption, type TableInput } from "@twosided/core-math";
+import type { TableInput } from "@twosided/core-math";
+import { runOptions, seedOption, threadsOption } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { layoutOptions } from "./log/layout";
 import { factorsOption } from "./memory/factors";

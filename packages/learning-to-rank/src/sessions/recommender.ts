@@ -1,16 +1,18 @@
 import {
-  functionOption,
-  parseOptions,
-  provenanceSchema,
-  readSaved,
   rowCount,
   toTable,
   TwosidedError,
   type Id,
   type Provenance,
-  type SavedFormat,
   type TableInput,
 } from "@twosided/core-math";
+import {
+  functionOption,
+  parseOptions,
+  provenanceSchema,
+  readSaved,
+  type SavedFormat,
+} from "@twosided/core-math/internal";
 import { z } from "zod";
 import { provenanceOf } from "../provenance";
 import { streamLists } from "./features/stream";

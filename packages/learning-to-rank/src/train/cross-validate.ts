@@ -1,4 +1,5 @@
-import { mean, parseOptions, toTable, type Provenance, type TableInput } from "@twosided/core-math";
+import { mean, toTable, type Provenance, type TableInput } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import type { z } from "zod";
 import {
   createEvaluator,

@@ -1,4 +1,5 @@
-import { numberColumn, softplus, toTable, TwosidedError } from "@twosided/core-math";
+import { numberColumn, toTable, TwosidedError } from "@twosided/core-math";
+import { softplus } from "@twosided/core-math/internal";
 import { createEvaluator, evaluationSchema } from "../measure/evaluate";
 import { readInputs, type Inputs } from "../model/inputs";
 import { Scorer } from "../model/scorer";

@@ -1,13 +1,13 @@
 import {
   groupRows,
   mean,
-  parseOptions,
   toTable,
   TwosidedError,
   type Groups,
   type Table,
   type TableInput,
 } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { binDataset } from "../data/dataset";
 import { readInput } from "../model/inputs";
 import { TreeRanker, type Training } from "../model/ranker";

@@ -1,10 +1,10 @@
+import type { TableInput } from "@twosided/core-math";
 import {
   executorOption,
   runOptions,
   seedOption,
   threadsOption,
-  type TableInput,
-} from "@twosided/core-math";
+} from "@twosided/core-math/internal";
 import { z } from "zod";
 import { METRICS } from "../measure/evaluate";
 import { gainOption } from "../measure/gain";

@@ -1,4 +1,5 @@
-import { groupRows, parseOptions, toTable, type Table, type TableInput } from "@twosided/core-math";
+import { groupRows, toTable, type Table, type TableInput } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import type { z } from "zod";
 import { dealFolds, foldsOption } from "../data/folds";
 import { FoldRankers } from "../model/fold-rankers";

@@ -1,4 +1,5 @@
-import { cellError, groupRows, numberColumn, TwosidedError, type Table } from "@twosided/core-math";
+import { groupRows, numberColumn, TwosidedError, type Table } from "@twosided/core-math";
+import { cellError } from "@twosided/core-math/internal";
 import { listLabels } from "../data/categories";
 import type { Dataset, RowValues } from "../data/dataset";
 import { requireRelevance } from "../measure/gain";

@@ -1,11 +1,5 @@
-import {
-  clamp,
-  defaultThreads,
-  poolExecutor,
-  Turns,
-  type Executor,
-  type RunOptions,
-} from "@twosided/core-math";
+import { poolExecutor, type Executor, type RunOptions } from "@twosided/core-math";
+import { clamp, defaultThreads, Turns } from "@twosided/core-math/internal";
 import { poolWorker } from "#workers";
 import type { Dataset } from "../data/dataset";
 import { boostTask, startBooster, type Boosted, type Booster, type Model } from "./boost";

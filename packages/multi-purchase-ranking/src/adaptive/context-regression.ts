@@ -1,4 +1,4 @@
-import { clamp } from "@twosided/core-math";
+import { clamp } from "@twosided/core-math/internal";
 import { addObservation, fitRidge, posteriorShares } from "./shrinkage";
 
 /** Candidates for how far a probability varies between consumers, as a standard deviation. */

@@ -1,4 +1,4 @@
-import { clamp } from "@twosided/core-math";
+import { clamp } from "@twosided/core-math/internal";
 import { AFTER_PASS, AFTER_PURCHASE, VisitTally } from "../counts";
 import type { Visit } from "../feedback";
 import type { Shop } from "../policy";

@@ -1,4 +1,4 @@
-import { clamp } from "@twosided/core-math";
+import { clamp } from "@twosided/core-math/internal";
 
 /** Log-odds of a purchase are confined to this range: probabilities of 1e-7 to 0.9997. */
 export const LOWEST_LOG_ODDS = -16;

@@ -1,4 +1,4 @@
-import { dot } from "@twosided/core-math";
+import { dot } from "@twosided/core-math/internal";
 import type { Visit } from "../feedback";
 import type { Shop } from "../policy";
 import type { ContextRegression } from "./context-regression";

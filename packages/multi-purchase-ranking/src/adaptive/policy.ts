@@ -1,4 +1,5 @@
-import { clamp, indicesWhere, Random } from "@twosided/core-math";
+import { indicesWhere, Random } from "@twosided/core-math";
+import { clamp } from "@twosided/core-math/internal";
 import type { Visit } from "../feedback";
 import { ListBuilder } from "../list-builder";
 import { dropWeakest, emptyOffers, listValue, setContinuation, type Offers } from "../offers";

@@ -1,4 +1,4 @@
-import { clamp } from "@twosided/core-math";
+import { clamp } from "@twosided/core-math/internal";
 import type { Offers } from "../offers";
 import type { Exposure } from "./exposure";
 import { LikelihoodNodes, MAX_NODES } from "./likelihood";

@@ -1,4 +1,5 @@
-import { clamp, sum } from "@twosided/core-math";
+import { sum } from "@twosided/core-math";
+import { clamp } from "@twosided/core-math/internal";
 import type { Counts } from "../counts";
 import { HIGHEST_LOG_ODDS, LikelihoodNodes, LOWEST_LOG_ODDS } from "./likelihood";
 import { fitTrend } from "./trend";

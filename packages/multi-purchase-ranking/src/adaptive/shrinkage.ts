@@ -1,4 +1,5 @@
-import { addLowerOuter, cholesky, choleskySolve, dot, sum } from "@twosided/core-math";
+import { sum } from "@twosided/core-math";
+import { addLowerOuter, cholesky, choleskySolve, dot } from "@twosided/core-math/internal";
 
 export interface RidgeFit {
   coefficients: Float64Array;

@@ -1,4 +1,5 @@
-import { clamp, logistic, mean } from "@twosided/core-math";
+import { logistic, mean } from "@twosided/core-math";
+import { clamp } from "@twosided/core-math/internal";
 import type { Counts } from "../counts";
 
 /** A typical product's log-odds of a purchase, as a line in its log revenue. */

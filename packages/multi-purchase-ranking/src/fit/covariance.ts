@@ -1,4 +1,5 @@
-import { invertPositive, TwosidedError } from "@twosided/core-math";
+import { TwosidedError } from "@twosided/core-math";
+import { invertPositive } from "@twosided/core-math/internal";
 import type { PurchaseTerms, SharedFit } from "./terms";
 
 const PROBE_STEP = 1e-3;

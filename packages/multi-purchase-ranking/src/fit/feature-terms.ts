@@ -1,15 +1,11 @@
+import { logistic, mean, numberColumn, standardDeviation, type Table } from "@twosided/core-math";
 import {
   bilinear,
   crossProducts,
   dot,
   gather,
-  logistic,
-  mean,
-  numberColumn,
   requireIndependent,
-  standardDeviation,
-  type Table,
-} from "@twosided/core-math";
+} from "@twosided/core-math/internal";
 import type { LogLikelihood } from "./likelihood";
 import type { Coefficient, PurchaseTerms, SharedFit } from "./terms";
 

@@ -1,11 +1,5 @@
 import {
-  clamp,
-  dot,
   minimise,
-  multiply,
-  parseOptions,
-  pause,
-  runOptions,
   sum,
   toTable,
   TwosidedError,
@@ -13,6 +7,14 @@ import {
   type Table,
   type TableInput,
 } from "@twosided/core-math";
+import {
+  clamp,
+  dot,
+  multiply,
+  parseOptions,
+  pause,
+  runOptions,
+} from "@twosided/core-math/internal";
 import { z } from "zod";
 import { invalidData } from "../checks";
 import { logRoles, readLists, readProducts, type Lists } from "../log";

@@ -1,4 +1,4 @@
-import { longestGroup } from "@twosided/core-math";
+import { longestGroup } from "@twosided/core-math/internal";
 import type { Lists } from "../log";
 
 /**

@@ -1,11 +1,5 @@
-import {
-  gather,
-  indicesWhere,
-  invertPositive,
-  TwosidedError,
-  type Groups,
-  type Id,
-} from "@twosided/core-math";
+import { indicesWhere, TwosidedError, type Groups, type Id } from "@twosided/core-math";
+import { gather, invertPositive } from "@twosided/core-math/internal";
 import type { LogLikelihood } from "./likelihood";
 import type { ProductEstimate, PurchaseTerms, SharedFit } from "./terms";
 

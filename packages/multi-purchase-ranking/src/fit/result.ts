@@ -1,15 +1,13 @@
 import {
-  cellError,
   groupRows,
-  idOption,
   logistic,
   numberColumn,
-  readSaved,
   rowCount,
   toTable,
   type Provenance,
   type TableInput,
 } from "@twosided/core-math";
+import { cellError, idOption, readSaved } from "@twosided/core-math/internal";
 import { z } from "zod";
 import type { Coefficient, ProductEstimate } from "./terms";
 

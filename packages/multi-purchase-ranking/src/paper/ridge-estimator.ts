@@ -1,4 +1,4 @@
-import { clamp } from "@twosided/core-math";
+import { clamp } from "@twosided/core-math/internal";
 import { AFTER_PASS, AFTER_PURCHASE, VisitTally } from "../counts";
 import type { EndOfList, Visit } from "../feedback";
 import { setContinuation, type Offers } from "../offers";

@@ -1,13 +1,13 @@
 import {
   flagColumn,
   numberColumn,
-  parseOptions,
   sum,
   toTable,
   TwosidedError,
   type Id,
   type TableInput,
 } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { readActions } from "../design/actions";
 import { outcomeShape, type OutcomeRoles } from "../design/options";

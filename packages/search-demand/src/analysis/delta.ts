@@ -1,4 +1,5 @@
-import { dot, type Estimate } from "@twosided/core-math";
+import type { Estimate } from "@twosided/core-math";
+import { dot } from "@twosided/core-math/internal";
 import type { Coefficient } from "../fit/result";
 
 /** A model's estimates, for functions of them. */

@@ -1,12 +1,12 @@
 import {
   groupRows,
   numberColumn,
-  parseOptions,
   sum,
   TwosidedError,
   type Id,
   type TableInput,
 } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { Chances, emptyProfile } from "../model/chances";
 import { encounter, forEachOffer, requirePlainSearch, type Parts } from "../model/parts";

@@ -1,5 +1,6 @@
 // Money here is for one night, at the mean price slope, for a consumer with mean coefficients.
-import { dot, parseOptions, TwosidedError, type Estimate } from "@twosided/core-math";
+import { TwosidedError, type Estimate } from "@twosided/core-math";
+import { dot, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { logPositionColumns } from "../design/beliefs";
 import { layOut, PRICE, toStructure } from "../design/layout";

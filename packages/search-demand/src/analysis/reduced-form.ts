@@ -1,5 +1,4 @@
 import {
-  parseOptions,
   sum,
   toTable,
   TwosidedError,
@@ -7,6 +6,7 @@ import {
   type Provenance,
   type TableInput,
 } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { readActions } from "../design/actions";
 import { outcomeShape, specificationShape } from "../design/options";

@@ -1,7 +1,6 @@
 import {
   mean,
   normalCdf,
-  parseOptions,
   standardDeviation,
   takeRows,
   toTable,
@@ -9,6 +8,7 @@ import {
   type Provenance,
   type TableInput,
 } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { findTerm, LAMBDA_RANGE } from "../design/layout";
 import { groupSearches } from "../design/searches";

@@ -1,14 +1,13 @@
 import {
-  cellError,
   flagColumn,
   numberColumn,
-  parseOptions,
   sharedArray,
   sharedCopy,
   toTable,
   type Table,
   type TableInput,
 } from "@twosided/core-math";
+import { cellError, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { outcomeShape, specificationShape, type OutcomeRoles } from "./options";
 import { groupSearches, positiveBySearch, type Searches } from "./searches";

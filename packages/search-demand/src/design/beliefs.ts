@@ -1,5 +1,11 @@
 // The first stage: what consumers expect of hidden features and fees, given what a list shows.
-import { cholesky, choleskySolve, dot, findCollinear, submatrix } from "@twosided/core-math";
+import {
+  cholesky,
+  choleskySolve,
+  dot,
+  findCollinear,
+  submatrix,
+} from "@twosided/core-math/internal";
 import { z } from "zod";
 import { encoderSchema, splinePiece } from "./terms";
 

@@ -1,13 +1,5 @@
-import {
-  crossProducts,
-  dot,
-  gather,
-  indicesWhere,
-  mean,
-  numberColumn,
-  TwosidedError,
-  type Table,
-} from "@twosided/core-math";
+import { indicesWhere, mean, numberColumn, TwosidedError, type Table } from "@twosided/core-math";
+import { crossProducts, dot, gather } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { beliefsSchema, regressProducts, type Beliefs } from "./beliefs";
 import {

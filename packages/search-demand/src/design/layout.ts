@@ -1,4 +1,5 @@
-import { cholesky, TwosidedError } from "@twosided/core-math";
+import { TwosidedError } from "@twosided/core-math";
+import { cholesky } from "@twosided/core-math/internal";
 import type { Design } from "./design";
 import { splineNames, termNames } from "./terms";
 

@@ -1,4 +1,5 @@
-import { cellError, sharedArray, sharedCopy, type Table } from "@twosided/core-math";
+import { sharedArray, sharedCopy, type Table } from "@twosided/core-math";
+import { cellError } from "@twosided/core-math/internal";
 import { logPositionColumns, priceSignal } from "./beliefs";
 import type { Design } from "./design";
 import { constantBySearch, numbersByPlace, type Searches } from "./searches";

@@ -1,4 +1,5 @@
-import { crossProducts, median } from "@twosided/core-math";
+import { median } from "@twosided/core-math";
+import { crossProducts } from "@twosided/core-math/internal";
 import { regressProducts } from "./beliefs";
 import { addColumns } from "./terms";
 

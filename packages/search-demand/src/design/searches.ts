@@ -1,7 +1,5 @@
 import {
-  cellError,
   flagColumn,
-  gather,
   groupRows,
   numberColumn,
   rowCount,
@@ -11,6 +9,7 @@ import {
   type Id,
   type Table,
 } from "@twosided/core-math";
+import { cellError, gather } from "@twosided/core-math/internal";
 
 const LONGEST_LIST = 5000;
 

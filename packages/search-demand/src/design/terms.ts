@@ -1,16 +1,13 @@
 import {
-  cellError,
-  compareIds,
-  idOption,
   isMissing,
   numberColumn,
   quantiles,
-  requireColumn,
   sharedArray,
   TwosidedError,
   type Id,
   type Table,
 } from "@twosided/core-math";
+import { cellError, compareIds, idOption, requireColumn } from "@twosided/core-math/internal";
 import { z } from "zod";
 import type { Term } from "./options";
 

@@ -1,6 +1,5 @@
 import { workerModule } from "#workers";
 import {
-  crossProducts,
   mean,
   replicateTask,
   runReplicates,
@@ -8,6 +7,7 @@ import {
   type Random,
   type Task,
 } from "@twosided/core-math";
+import { crossProducts } from "@twosided/core-math/internal";
 import { kernelState, likelihoodKernel, type Pass, type Sample } from "../likelihood/kernel";
 import type { Freedom } from "./coordinates";
 import { turnSpreadsPositive } from "./correlations";

@@ -1,4 +1,5 @@
-import { clamp, mean, standardDeviation } from "@twosided/core-math";
+import { mean, standardDeviation } from "@twosided/core-math";
+import { clamp } from "@twosided/core-math/internal";
 import { naturalRange, PRICE, SHIFTERS, type Layout, type Parameter } from "../design/layout";
 import type { Listing } from "../design/listing";
 import { convertCorrelations } from "./correlations";

@@ -1,12 +1,11 @@
+import type { Evaluation, Minimum } from "@twosided/core-math";
 import {
   cholesky,
   dot,
   findCollinear,
   invertPositive,
   submatrix,
-  type Evaluation,
-  type Minimum,
-} from "@twosided/core-math";
+} from "@twosided/core-math/internal";
 import type { Pass } from "../likelihood/kernel";
 
 /** Gradients are differenced over this share of a standard error. */

@@ -1,4 +1,5 @@
-import { dot, sum } from "@twosided/core-math";
+import { sum } from "@twosided/core-math";
+import { dot } from "@twosided/core-math/internal";
 import { tasteRule } from "../likelihood/draws";
 
 import type { Estimation, Optimum } from "./estimation";

@@ -1,12 +1,5 @@
-import {
-  dot,
-  mean,
-  minimise,
-  multiply,
-  type Evaluation,
-  type Minimum,
-  type Team,
-} from "@twosided/core-math";
+import { mean, minimise, type Evaluation, type Minimum, type Team } from "@twosided/core-math";
+import { dot, multiply } from "@twosided/core-math/internal";
 import { layOut, toStructure, type Layout } from "../design/layout";
 import { movingCells, type KernelState, type Pass, type Sums } from "../likelihood/kernel";
 import { collectSums, orderPass } from "../likelihood/passes";

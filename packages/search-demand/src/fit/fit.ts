@@ -1,4 +1,5 @@
-import { parseOptions, startTeam, type TableInput } from "@twosided/core-math";
+import { startTeam, type TableInput } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { layOut } from "../design/layout";
 import { kernelState, likelihoodKernel } from "../likelihood/kernel";
 import { SearchDemand } from "../model/search-demand";

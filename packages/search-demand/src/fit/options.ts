@@ -1,4 +1,9 @@
-import { executorOption, runOptions, seedOption, threadsOption } from "@twosided/core-math";
+import {
+  executorOption,
+  runOptions,
+  seedOption,
+  threadsOption,
+} from "@twosided/core-math/internal";
 import { z } from "zod";
 import { outcomeShape, specificationShape } from "../design/options";
 import { samplingSchema } from "../likelihood/sample";

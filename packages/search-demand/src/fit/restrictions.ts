@@ -1,10 +1,5 @@
-import {
-  crossProducts,
-  findCollinear,
-  mean,
-  requireIndependent,
-  TwosidedError,
-} from "@twosided/core-math";
+import { mean, TwosidedError } from "@twosided/core-math";
+import { crossProducts, findCollinear, requireIndependent } from "@twosided/core-math/internal";
 import { findTerm, naturalRange, valuesByTerm, type Kind, type Layout } from "../design/layout";
 import { addColumns } from "../design/terms";
 import type { Sample } from "../likelihood/kernel";

@@ -1,4 +1,4 @@
-import { provenanceSchema } from "@twosided/core-math";
+import { provenanceSchema } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { integrationSchema } from "../likelihood/draws";
 import { samplingSchema } from "../likelihood/sample";

@@ -1,5 +1,5 @@
 // A fit climbs on cheap likelihoods first: fewer searches, fewer parameters and coarser rules.
-import { dot } from "@twosided/core-math";
+import { dot } from "@twosided/core-math/internal";
 import { PRICE, toStructure, type Kind } from "../design/layout";
 import type { Integration } from "../likelihood/draws";
 import type { Pass } from "../likelihood/kernel";

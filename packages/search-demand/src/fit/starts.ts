@@ -1,4 +1,5 @@
-import { clamp, Random, TwosidedError } from "@twosided/core-math";
+import { Random, TwosidedError } from "@twosided/core-math";
+import { clamp } from "@twosided/core-math/internal";
 import { PRICE, toStructure, type Kind } from "../design/layout";
 import { Coordinates } from "./coordinates";
 import type { Estimation, Optimum } from "./estimation";

@@ -1,4 +1,5 @@
-import { addLowerOuter, gather, longestGroup, sharedArray, type Kernel } from "@twosided/core-math";
+import { sharedArray, type Kernel } from "@twosided/core-math";
+import { addLowerOuter, gather, longestGroup } from "@twosided/core-math/internal";
 import type { Actions } from "../design/actions";
 import type { Design } from "../design/design";
 import { layOut } from "../design/layout";

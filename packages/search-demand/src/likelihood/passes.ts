@@ -1,4 +1,4 @@
-import { mirrorLower } from "@twosided/core-math";
+import { mirrorLower } from "@twosided/core-math/internal";
 import { addColumns } from "../design/terms";
 import type { KernelState, Pass, Sums } from "./kernel";
 

@@ -1,4 +1,5 @@
-import { cellError, sharedArray, sharedCopy, TwosidedError, type Table } from "@twosided/core-math";
+import { sharedArray, sharedCopy, TwosidedError, type Table } from "@twosided/core-math";
+import { cellError } from "@twosided/core-math/internal";
 import { z } from "zod";
 import type { Actions } from "../design/actions";
 import type { Design } from "../design/design";

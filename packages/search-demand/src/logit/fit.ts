@@ -1,18 +1,20 @@
 import {
-  addLowerOuter,
   minimise,
-  mirrorLower,
-  parseOptions,
-  requireIndependent,
-  runOptions,
   sharedArray,
   startTeam,
-  threadsOption,
   toTable,
   TwosidedError,
   type Evaluation,
   type TableInput,
 } from "@twosided/core-math";
+import {
+  addLowerOuter,
+  mirrorLower,
+  parseOptions,
+  requireIndependent,
+  runOptions,
+  threadsOption,
+} from "@twosided/core-math/internal";
 import { z } from "zod";
 import { readActions } from "../design/actions";
 import { findTerm } from "../design/layout";

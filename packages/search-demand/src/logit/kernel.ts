@@ -1,4 +1,5 @@
-import { addLowerOuter, longestGroup, type Kernel } from "@twosided/core-math";
+import type { Kernel } from "@twosided/core-math";
+import { addLowerOuter, longestGroup } from "@twosided/core-math/internal";
 
 /** Choices among products, for a logit. Parameters are a mean for each term, then the spreads. */
 export interface LogitState {

@@ -1,4 +1,5 @@
-import { readSaved, toTable, type Provenance, type TableInput } from "@twosided/core-math";
+import { toTable, type Provenance, type TableInput } from "@twosided/core-math";
+import { readSaved } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { summarise, type SummaryRow } from "../analysis/summary";
 import { estimatesShape, type Coefficient } from "../fit/result";

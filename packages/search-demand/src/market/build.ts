@@ -1,10 +1,7 @@
 import {
-  cellError,
-  gather,
   groupRows,
   mean,
   numberColumn,
-  parseOptions,
   rowsOfGroup,
   toTable,
   TwosidedError,
@@ -12,6 +9,7 @@ import {
   type Table,
   type TableInput,
 } from "@twosided/core-math";
+import { cellError, gather, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { expectedFeeRates, feeRates, shifterColumns, signalColumns } from "../design/listing";
 import { groupSearches, positiveBySearch } from "../design/searches";

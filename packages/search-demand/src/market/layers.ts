@@ -1,4 +1,4 @@
-import { dot } from "@twosided/core-math";
+import { dot } from "@twosided/core-math/internal";
 import type { Beliefs } from "../design/beliefs";
 import type { Layout } from "../design/layout";
 import { slotColumns } from "../design/listing";

@@ -1,4 +1,5 @@
-import { longestGroup, type Batch, type ConsumerDraws, type Evidence } from "@twosided/core-math";
+import type { Batch, ConsumerDraws, Evidence } from "@twosided/core-math";
+import { longestGroup } from "@twosided/core-math/internal";
 import {
   logPositionColumns,
   priceSignal,

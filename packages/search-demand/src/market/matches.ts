@@ -1,4 +1,5 @@
-import { exponentiate, findRoot, mean } from "@twosided/core-math";
+import { findRoot, mean } from "@twosided/core-math";
+import { exponentiate } from "@twosided/core-math/internal";
 import type { Cardell } from "../shocks/cardell";
 import { Axis, Curve } from "../shocks/spline";
 

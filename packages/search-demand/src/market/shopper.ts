@@ -1,10 +1,5 @@
-import {
-  exponentiate,
-  longestGroup,
-  normalQuantile,
-  Random,
-  type ConsumerDraws,
-} from "@twosided/core-math";
+import { normalQuantile, Random, type ConsumerDraws } from "@twosided/core-math";
+import { exponentiate, longestGroup } from "@twosided/core-math/internal";
 import { priceSignal, type Beliefs } from "../design/beliefs";
 import { layOut, OUTSIDE, PRICE, type Layout } from "../design/layout";
 import { Tastes } from "../likelihood/consumer";

@@ -1,4 +1,5 @@
-import { logistic, softplus } from "@twosided/core-math";
+import { logistic } from "@twosided/core-math";
+import { softplus } from "@twosided/core-math/internal";
 import type { GumbelShocks } from "../shocks/gumbel";
 import { tailIntegrals } from "../shocks/panels";
 import { Axis, Curve } from "../shocks/spline";

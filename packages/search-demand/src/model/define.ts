@@ -1,4 +1,5 @@
-import { parseOptions, toTable, TwosidedError, type TableInput } from "@twosided/core-math";
+import { toTable, TwosidedError, type TableInput } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { learnDesign } from "../design/design";
 import { layOut, valuesByTerm } from "../design/layout";

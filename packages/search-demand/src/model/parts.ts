@@ -1,11 +1,5 @@
-import {
-  gather,
-  longestGroup,
-  toTable,
-  TwosidedError,
-  type Table,
-  type TableInput,
-} from "@twosided/core-math";
+import { toTable, TwosidedError, type Table, type TableInput } from "@twosided/core-math";
+import { gather, longestGroup } from "@twosided/core-math/internal";
 import type { Design } from "../design/design";
 import { PRICE } from "../design/layout";
 import { buildListing } from "../design/listing";

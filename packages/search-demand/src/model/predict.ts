@@ -1,4 +1,5 @@
-import { flagColumn, parseOptions, type TableInput } from "@twosided/core-math";
+import { flagColumn, type TableInput } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { outcomeShape } from "../design/options";
 

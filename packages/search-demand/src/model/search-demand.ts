@@ -1,5 +1,4 @@
 import {
-  readSaved,
   TwosidedError,
   type Citable,
   type ModelBuilders,
@@ -7,6 +6,7 @@ import {
   type Provenance,
   type TableInput,
 } from "@twosided/core-math";
+import { readSaved } from "@twosided/core-math/internal";
 import { z } from "zod";
 import {
   fitBySlot,

@@ -1,4 +1,5 @@
-import { parseOptions, Random, seedOption, type Id, type TableInput } from "@twosided/core-math";
+import { Random, type Id, type TableInput } from "@twosided/core-math";
+import { parseOptions, seedOption } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { PRICE } from "../design/layout";
 import { feeRates, pricesOf } from "../design/listing";

@@ -1,4 +1,5 @@
-import { EULER_GAMMA, logistic, softplus } from "@twosided/core-math";
+import { logistic } from "@twosided/core-math";
+import { EULER_GAMMA, softplus } from "@twosided/core-math/internal";
 import { tailIntegrals } from "./panels";
 import type { Part } from "./shocks";
 import { Axis, Curve } from "./spline";

@@ -1,4 +1,4 @@
-import { exponentiate } from "@twosided/core-math";
+import { exponentiate } from "@twosided/core-math/internal";
 import type { Grid, Offer, Slopes } from "./shocks";
 
 /** The widest trapezoid step that integrates exp(−shape · z − exp(−z)) to about exp(−depth). */

@@ -1,4 +1,5 @@
-import { EULER_GAMMA, softplus, type Random } from "@twosided/core-math";
+import type { Random } from "@twosided/core-math";
+import { EULER_GAMMA, softplus } from "@twosided/core-math/internal";
 import { Cardell, cardellAt } from "./cardell";
 import { CardellLaw, GumbelLaw } from "./gumbel-laws";
 import { gammaStep, ScaledOffer } from "./gumbel-offer";

@@ -1,4 +1,4 @@
-import { softplus } from "@twosided/core-math";
+import { softplus } from "@twosided/core-math/internal";
 import { Axis, Curve, Slice, Surface } from "./spline";
 
 /** How a cost index becomes a search cost. */

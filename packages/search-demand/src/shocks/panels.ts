@@ -1,4 +1,5 @@
-import { dot, gaussLegendre, type QuadratureRule } from "@twosided/core-math";
+import { gaussLegendre, type QuadratureRule } from "@twosided/core-math";
+import { dot } from "@twosided/core-math/internal";
 
 export const PANEL_NODES = 8;
 

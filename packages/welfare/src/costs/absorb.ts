@@ -1,4 +1,5 @@
-import { dot, TwosidedError, type Groups } from "@twosided/core-math";
+import { TwosidedError, type Groups } from "@twosided/core-math";
+import { dot } from "@twosided/core-math/internal";
 
 const MAX_SWEEPS = 10_000;
 

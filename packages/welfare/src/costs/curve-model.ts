@@ -1,11 +1,11 @@
 import {
-  dot,
   groupRows,
   numberColumn,
   type Coefficient,
   type Id,
   type Table,
 } from "@twosided/core-math";
+import { dot } from "@twosided/core-math/internal";
 import {
   independentOf,
   LinearModels,

@@ -2,9 +2,6 @@ import {
   groupRows,
   indicesWhere,
   numberColumn,
-  parseOptions,
-  requireColumn,
-  runOptions,
   takeRows,
   toTable,
   TwosidedError,
@@ -13,6 +10,7 @@ import {
   type Provenance,
   type TableInput,
 } from "@twosided/core-math";
+import { parseOptions, requireColumn, runOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import type { Numbers } from "../inputs";
 import type { CostCurve } from "../market";

@@ -1,12 +1,12 @@
 import {
   groupRows,
   numberColumn,
-  parseOptions,
   rowsOfGroup,
   toTable,
   type Groups,
   type TableInput,
 } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 
 const blpSchema = z.strictObject({

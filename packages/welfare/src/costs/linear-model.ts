@@ -1,18 +1,20 @@
 import {
-  cholesky,
-  choleskySolve,
-  crossProducts,
-  dot,
-  findCollinear,
   groupRows,
   leastSquares,
   numberColumn,
-  submatrix,
   TwosidedError,
   type Coefficient,
   type Groups,
   type Table,
 } from "@twosided/core-math";
+import {
+  cholesky,
+  choleskySolve,
+  crossProducts,
+  dot,
+  findCollinear,
+  submatrix,
+} from "@twosided/core-math/internal";
 import { Matrix } from "ml-matrix";
 import { z } from "zod";
 import { absorb, absorbedLevels } from "./absorb";

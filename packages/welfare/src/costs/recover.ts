@@ -1,4 +1,5 @@
-import { parseOptions, type Id, type Provenance, type Task } from "@twosided/core-math";
+import type { Id, Provenance, Task } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { LuDecomposition, Matrix } from "ml-matrix";
 import { z } from "zod";
 import { jobOptions } from "../inputs";

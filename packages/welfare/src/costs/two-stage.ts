@@ -1,14 +1,12 @@
 import {
-  dot,
   numberColumn,
-  parseOptions,
-  runOptions,
   toTable,
   TwosidedError,
   type Coefficient,
   type Provenance,
   type TableInput,
 } from "@twosided/core-math";
+import { dot, parseOptions, runOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { provenanceOf } from "../provenance";
 import {

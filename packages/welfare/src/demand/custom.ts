@@ -1,7 +1,4 @@
 import {
-  functionOption,
-  listOption,
-  parseOptions,
   TwosidedError,
   type Batch,
   type Consumers,
@@ -9,6 +6,7 @@ import {
   type Id,
   type Responses,
 } from "@twosided/core-math";
+import { functionOption, listOption, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { fullLists } from "./lists";
 

@@ -1,4 +1,4 @@
-import { exponentiate } from "@twosided/core-math";
+import { exponentiate } from "@twosided/core-math/internal";
 import { sameValues } from "../vectors";
 
 /** The consumer types who see one list. */

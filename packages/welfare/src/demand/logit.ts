@@ -1,13 +1,5 @@
-import {
-  groupRows,
-  isList,
-  listOption,
-  parseOptions,
-  rowsOfGroup,
-  TwosidedError,
-  type Demand,
-  type Id,
-} from "@twosided/core-math";
+import { groupRows, rowsOfGroup, TwosidedError, type Demand, type Id } from "@twosided/core-math";
+import { isList, listOption, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { expandNumbers, numbersOption } from "../inputs";
 import { fullLists } from "./lists";

@@ -1,4 +1,4 @@
-import { cholesky, choleskySolve, crossProducts, dot } from "@twosided/core-math";
+import { cholesky, choleskySolve, crossProducts, dot } from "@twosided/core-math/internal";
 
 const MEMORY = 5;
 const RIDGE = 1e-8;

@@ -1,4 +1,4 @@
-import { longestGroup } from "@twosided/core-math";
+import { longestGroup } from "@twosided/core-math/internal";
 import { z } from "zod";
 import type { CheckedMarket } from "../checked-market";
 import { clampPrice } from "../profit";

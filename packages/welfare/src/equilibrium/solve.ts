@@ -1,14 +1,5 @@
-import {
-  dot,
-  listOption,
-  parseOptions,
-  runOptions,
-  sum,
-  type Demand,
-  type Id,
-  type Provenance,
-  type Task,
-} from "@twosided/core-math";
+import { sum, type Demand, type Id, type Provenance, type Task } from "@twosided/core-math";
+import { dot, listOption, parseOptions, runOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { drawOptions, jobOptions } from "../inputs";
 import { checkMarket, type CheckedMarket } from "../checked-market";

@@ -1,4 +1,5 @@
-import { exponentiate, type Random } from "@twosided/core-math";
+import type { Random } from "@twosided/core-math";
+import { exponentiate } from "@twosided/core-math/internal";
 
 // One list's sequential logit. A table holds exp(β_slot · score) at [row * length + slot], up to a
 // factor for each slot. `rankings`, `clocks`, `tails` and `totals` hold `length` values a draw.

@@ -1,12 +1,5 @@
-import {
-  groupRows,
-  listOption,
-  parseOptions,
-  TwosidedError,
-  type Id,
-  type Lists,
-  type Ranker,
-} from "@twosided/core-math";
+import { groupRows, TwosidedError, type Id, type Lists, type Ranker } from "@twosided/core-math";
+import { listOption, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { expandNumbers, numbersOption, requireLists } from "../inputs";
 import { sortRows } from "./lottery";

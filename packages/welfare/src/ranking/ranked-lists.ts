@@ -1,11 +1,5 @@
-import {
-  longestGroup,
-  median,
-  Random,
-  type Lists,
-  type Ranker,
-  type Scores,
-} from "@twosided/core-math";
+import { median, Random, type Lists, type Ranker, type Scores } from "@twosided/core-math";
+import { longestGroup } from "@twosided/core-math/internal";
 import { marketError, productError, type Names } from "../inputs";
 import { sameValues } from "../vectors";
 import { Anchors } from "./anchors";

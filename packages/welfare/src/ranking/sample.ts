@@ -1,11 +1,5 @@
-import {
-  idOption,
-  listOption,
-  parseOptions,
-  seedOption,
-  type Lists,
-  type Ranker,
-} from "@twosided/core-math";
+import type { Lists, Ranker } from "@twosided/core-math";
+import { idOption, listOption, parseOptions, seedOption } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { expandNumbers, requireLists } from "../inputs";
 import { RankedLists } from "./ranked-lists";

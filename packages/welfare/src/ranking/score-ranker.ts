@@ -1,4 +1,5 @@
-import { listOption, parseOptions, type Lists, type Ranker } from "@twosided/core-math";
+import type { Lists, Ranker } from "@twosided/core-math";
+import { listOption, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { expandNumbers, numbersOption, requireLists } from "../inputs";
 

@@ -1,11 +1,5 @@
-import {
-  functionOption,
-  listOption,
-  parseOptions,
-  TwosidedError,
-  type Lists,
-  type Ranker,
-} from "@twosided/core-math";
+import { TwosidedError, type Lists, type Ranker } from "@twosided/core-math";
+import { functionOption, listOption, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { expandNumbers, type Numbers, requireLists } from "../inputs";
 import { checkSlotCoefficients, scoreRanker } from "./score-ranker";

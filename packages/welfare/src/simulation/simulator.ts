@@ -1,5 +1,4 @@
 import {
-  longestGroup,
   TwosidedError,
   type Batch,
   type ConsumerDraws,
@@ -9,6 +8,7 @@ import {
   type Moves,
   type Outcomes,
 } from "@twosided/core-math";
+import { longestGroup } from "@twosided/core-math/internal";
 import { marketError } from "../inputs";
 import type { CheckedMarket, Pairs } from "../checked-market";
 import { RankedLists } from "../ranking/ranked-lists";

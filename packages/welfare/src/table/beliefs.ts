@@ -1,4 +1,5 @@
-import { dot, mean, quantiles } from "@twosided/core-math";
+import { mean, quantiles } from "@twosided/core-math";
+import { dot } from "@twosided/core-math/internal";
 import type { CheckedMarket } from "../checked-market";
 import { Anderson } from "../equilibrium/anderson";
 import { clampPrice } from "../profit";

@@ -1,4 +1,5 @@
-import { compareIds, type Id } from "@twosided/core-math";
+import type { Id } from "@twosided/core-math";
+import { compareIds } from "@twosided/core-math/internal";
 import type { CheckedMarket } from "../checked-market";
 import type { Report } from "./jobs";
 import type { Scenario, WithIntervals } from "./rows";

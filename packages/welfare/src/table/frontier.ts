@@ -1,4 +1,5 @@
-import { functionOption, parseOptions, Random, type Provenance } from "@twosided/core-math";
+import { Random, type Provenance } from "@twosided/core-math";
+import { functionOption, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { parseMarkets, studyMarketSchema, type Alternative, type StudyMarket } from "../market";
 import { provenanceOf } from "../provenance";

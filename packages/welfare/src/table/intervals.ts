@@ -1,10 +1,5 @@
-import {
-  isTwosidedError,
-  parseOptions,
-  quantiles,
-  standardDeviation,
-  TwosidedError,
-} from "@twosided/core-math";
+import { isTwosidedError, quantiles, standardDeviation, TwosidedError } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { SURPLUS_CHANGES } from "./breakdowns";
 import { fewestReplicates, replicateLevelOption } from "./replicates";

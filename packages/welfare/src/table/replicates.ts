@@ -1,7 +1,5 @@
 import {
-  functionOption,
   groupRows,
-  listOption,
   Random,
   rowsOfGroup,
   takeRows,
@@ -10,6 +8,7 @@ import {
   type Table,
   type TableInput,
 } from "@twosided/core-math";
+import { functionOption, listOption } from "@twosided/core-math/internal";
 import { EigenvalueDecomposition, Matrix } from "ml-matrix";
 import { z } from "zod";
 import { expandNumbers } from "../inputs";

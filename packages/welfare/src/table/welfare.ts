@@ -1,4 +1,5 @@
-import { parseOptions, type Provenance } from "@twosided/core-math";
+import type { Provenance } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { solverOptions } from "../equilibrium/equilibrium";
 import { jobOptions } from "../inputs";

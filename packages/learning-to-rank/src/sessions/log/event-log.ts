@@ -1,11 +1,5 @@
-import {
-  cellError,
-  compareIds,
-  isMissing,
-  requireColumn,
-  rowCount,
-  type Table,
-} from "@twosided/core-math";
+import { isMissing, rowCount, type Table } from "@twosided/core-math";
+import { cellError, compareIds, requireColumn } from "@twosided/core-math/internal";
 import { createDiagnostics } from "./diagnostics";
 import type { Vocabulary } from "./dictionary";
 import { ACTIONS, CLICKOUT, ITEM_ACTIONS, listEntries, OTHER, type Layout } from "./layout";

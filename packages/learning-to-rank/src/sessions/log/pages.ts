@@ -1,10 +1,5 @@
-import {
-  cellError,
-  isMissing,
-  requireColumn,
-  TwosidedError,
-  type Table,
-} from "@twosided/core-math";
+import { isMissing, TwosidedError, type Table } from "@twosided/core-math";
+import { cellError, requireColumn } from "@twosided/core-math/internal";
 import type { Diagnostics } from "./diagnostics";
 import type { Vocabulary } from "./dictionary";
 import { withRoom } from "./grow";

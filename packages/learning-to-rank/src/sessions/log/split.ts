@@ -1,13 +1,13 @@
 import {
   indicesWhere,
   numberColumn,
-  parseOptions,
   takeRows,
   toTable,
   TwosidedError,
   type Table,
   type TableInput,
 } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { requireEvents } from "./layout";
 

@@ -1,4 +1,5 @@
-import { cellError, numberColumn, type Table } from "@twosided/core-math";
+import { numberColumn, type Table } from "@twosided/core-math";
+import { cellError } from "@twosided/core-math/internal";
 import { sortRange } from "../../data/sort";
 import { MILLISECONDS, type Layout } from "./layout";
 

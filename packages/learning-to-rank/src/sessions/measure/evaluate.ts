@@ -1,11 +1,11 @@
 import {
-  levelOption,
   TwosidedError,
   type Interval,
   type Provenance,
   type Table,
   type TableInput,
 } from "@twosided/core-math";
+import { levelOption } from "@twosided/core-math/internal";
 import { z } from "zod";
 import type { ClickoutLists } from "../features/stream";
 import type { Diagnostics } from "../log/diagnostics";

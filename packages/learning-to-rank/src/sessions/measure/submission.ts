@@ -1,11 +1,10 @@
 import {
-  levelOption,
-  parseOptions,
   TwosidedError,
   type Interval,
   type Provenance,
   type TableInput,
 } from "@twosided/core-math";
+import { levelOption, parseOptions } from "@twosided/core-math/internal";
 import type { z } from "zod";
 import { provenanceOf } from "../../provenance";
 import { layoutSchema } from "../log/layout";

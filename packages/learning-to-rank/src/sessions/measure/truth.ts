@@ -1,12 +1,12 @@
 import {
   isMissing,
   numberColumn,
-  requireColumn,
   toTable,
   TwosidedError,
   type Table,
   type TableInput,
 } from "@twosided/core-math";
+import { requireColumn } from "@twosided/core-math/internal";
 import type { Layout } from "../log/layout";
 
 /** What tells one clickout from another, as the log spells it. */

@@ -1,13 +1,11 @@
 import {
-  cellError,
   isMissing,
-  parseOptions,
-  requireColumn,
   toTable,
   TwosidedError,
   type Provenance,
   type TableInput,
 } from "@twosided/core-math";
+import { cellError, parseOptions, requireColumn } from "@twosided/core-math/internal";
 import { EigenvalueDecomposition, Matrix } from "ml-matrix";
 import { z } from "zod";
 import { provenanceOf } from "../../provenance";

@@ -1,12 +1,5 @@
-import {
-  addLowerOuter,
-  minimise,
-  mirrorLower,
-  pause,
-  TwosidedError,
-  type Evaluation,
-  type RunOptions,
-} from "@twosided/core-math";
+import { minimise, TwosidedError, type Evaluation, type RunOptions } from "@twosided/core-math";
+import { addLowerOuter, mirrorLower, pause } from "@twosided/core-math/internal";
 import type { Examples } from "../features/lists";
 import { logSoftmax } from "./member";
 

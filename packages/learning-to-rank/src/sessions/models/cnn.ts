@@ -1,4 +1,5 @@
-import { clamp, pause, Random, readSaved, TwosidedError } from "@twosided/core-math";
+import { Random, TwosidedError } from "@twosided/core-math";
+import { clamp, pause, readSaved } from "@twosided/core-math/internal";
 import { z } from "zod";
 import type { Examples, Lists } from "../features/lists";
 import { adam } from "./adam";

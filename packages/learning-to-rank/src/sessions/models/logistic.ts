@@ -1,4 +1,4 @@
-import { readSaved } from "@twosided/core-math";
+import { readSaved } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { fitChoice, linearScores } from "./choice";
 import type { Learner, Member } from "./member";

@@ -1,4 +1,4 @@
-import { clamp } from "@twosided/core-math";
+import { clamp } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { loadRanker, type TreeRanker } from "../../model/ranker";
 import { fitLambdaMart } from "../../train/fit";

@@ -1,4 +1,5 @@
-import { normalQuantile, parseOptions, seedOption } from "@twosided/core-math";
+import { normalQuantile } from "@twosided/core-math";
+import { parseOptions, seedOption } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { uniformAt } from "../../data/hash";
 

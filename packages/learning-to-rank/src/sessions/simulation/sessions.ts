@@ -1,4 +1,5 @@
-import { parseOptions, Random, toTable, type Table } from "@twosided/core-math";
+import { Random, toTable, type Table } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { hotelAt, worldSchema, type Hotel } from "./hotels";
 

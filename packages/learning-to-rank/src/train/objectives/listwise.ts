@@ -1,4 +1,4 @@
-import { exponentiate } from "@twosided/core-math";
+import { exponentiate } from "@twosided/core-math/internal";
 import type { Workspace } from "../workspace";
 import type { QueryLoss } from "./objective";
 

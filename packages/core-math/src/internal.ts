@@ -1,0 +1,39 @@
+// What Twosided's packages share among themselves. It may change in any release.
+export { cholesky, choleskyInverse, choleskySolve, invertPositive } from "./cholesky";
+export { defineAlgorithms, provenanceSchema } from "./citing/provenance";
+export type { AlgorithmVersions, ProvenanceOf } from "./citing/provenance";
+export { clamp } from "./clamp";
+export { cellError, requireColumn } from "./columns";
+export { exponentiate } from "./exponentiate";
+export { compareIds, longestGroup } from "./groups";
+export {
+  addLowerOuter,
+  addScaled,
+  bilinear,
+  dot,
+  interleave,
+  mirrorLower,
+  multiply,
+  submatrix,
+} from "./matrices";
+export {
+  functionOption,
+  idOption,
+  isList,
+  levelOption,
+  listOption,
+  parseOptions,
+  runOptions,
+  seedOption,
+  threadsOption,
+} from "./options";
+export { defaultThreads } from "./parallel/default-threads";
+export { executorOption } from "./parallel/executor";
+export { pause, Turns } from "./parallel/turns";
+export { crossProducts, findCollinear, requireIndependent } from "./regression";
+export type { Collinearity } from "./regression";
+export { readSaved } from "./saved";
+export type { Migrations, SavedFormat } from "./saved";
+export { EULER_GAMMA, softplus } from "./special";
+export { gather } from "./table";
+export { groupMeans, spreadWithin } from "./within";
