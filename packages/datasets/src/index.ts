@@ -12,3 +12,5 @@ export { readTable } from "./table";
 export type { TableOptions } from "./table";
 export { readTrivago, readTrivagoItems } from "./trivago";
 export type { TrivagoItems, TrivagoLog, TrivagoOptions } from "./trivago";
+export { toParquet } from "./write-parquet";
+export type { ParquetOptions } from "./write-parquet";
