@@ -3,7 +3,7 @@ import {
   MEASURES,
   PRICINGS,
   solveWelfare,
-  type Interval,
+  type SamplingError,
   type Pricing,
   type WelfareOptions,
   type WelfareTable,
@@ -35,7 +35,7 @@ export interface WelfareRow extends Verdict, Record<Measure, number | null> {
   /** The standard error that the finite number of draws adds. */
   simulationError: Record<Measure, number> | null;
   /** 90% intervals for sampling error, if they were asked for. */
-  intervals?: Record<Measure, Interval | null>;
+  intervals?: Record<Measure, SamplingError | null>;
 }
 
 /** The trained rankers, as rankings of the repriced sample. */

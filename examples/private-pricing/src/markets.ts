@@ -3,7 +3,7 @@ import {
   fitPrivateDemand,
   type ModelOptions,
   type Range,
-  type SimulatedMarket,
+  type PricingMarket,
 } from "@twosided/contextual-pricing-dp";
 import { isMissing, numberColumn, TwosidedError, type Table } from "@twosided/core-math";
 import { cellError, requireColumn } from "@twosided/core-math/internal";
@@ -11,7 +11,7 @@ import { cellError, requireColumn } from "@twosided/core-math/internal";
 /** What a seller is told, and the truth that it must learn. */
 export interface Market {
   model: ModelOptions<number[]>;
-  truth: SimulatedMarket<number[]>;
+  truth: PricingMarket<number[]>;
 }
 
 /** Purchase probability logistic(2 + 1.5x + y − (6 − 2x)p), for x and y uniform on [−1, 1]. */

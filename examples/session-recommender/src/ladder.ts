@@ -5,7 +5,7 @@ import {
   simulateItemProperties,
   simulateSessions,
   splitByTime,
-  type Diagnostics,
+  type EventDiagnostics,
   type Recommendation,
   type SessionEvaluation,
   type SessionRecommender,
@@ -30,7 +30,7 @@ export interface Ladder extends Pick<SessionRecommender, "weights" | "provenance
   evaluation: SessionEvaluation;
   /** For the clickouts with an empty reference, if a test file has any. */
   recommendations: Recommendation[];
-  testFile?: Diagnostics;
+  testFile?: EventDiagnostics;
 }
 
 async function loadData(options: LadderOptions): Promise<{ events: Table; properties?: Table }> {

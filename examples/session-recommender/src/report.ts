@@ -1,4 +1,4 @@
-import type { Diagnostics, ModelName } from "@twosided/learning-to-rank/sessions";
+import type { EventDiagnostics, ModelName } from "@twosided/learning-to-rank/sessions";
 import { formatTable, renderPage } from "@twosided/report";
 import type { Ladder } from "./ladder";
 
@@ -16,7 +16,7 @@ const RUNGS: Record<ModelName, [string, number?]> = {
   ensemble: ["Ensemble", 0.6],
 };
 
-const CASES: Partial<Record<keyof Diagnostics, string>> = {
+const CASES: Partial<Record<keyof EventDiagnostics, string>> = {
   events: "Events",
   clickouts: "Clickouts",
   openClickouts: "Clickouts with an empty reference",
@@ -63,9 +63,9 @@ function rungs({ evaluation: { metrics }, weights }: Ladder): Record<string, unk
 }
 
 function cases({ training, evaluation, testFile }: Ladder): Record<string, unknown>[] {
-  const count = (value: Diagnostics[keyof Diagnostics]): number =>
+  const count = (value: EventDiagnostics[keyof EventDiagnostics]): number =>
     typeof value === "number" ? value : Object.values(value).reduce((a, b) => a + b, 0);
-  return (Object.keys(CASES) as (keyof Diagnostics)[]).map((key) => ({
+  return (Object.keys(CASES) as (keyof EventDiagnostics)[]).map((key) => ({
     Case: CASES[key],
     Training: count(training[key]),
     Evaluation: count(evaluation.diagnostics[key]),

@@ -36,5 +36,5 @@ export type { Ambush, PolicyFactory, Visit } from "./study/attacks";
 export { auditPrivacy } from "./study/audit";
 export type { Audit, Experiment } from "./study/audit";
 export { simulatePricing } from "./study/simulate";
-export type { KnownDemand, SimulatedMarket, Simulation } from "./study/simulate";
+export type { KnownDemand, PricingMarket, PricingSimulation } from "./study/simulate";
 export type { CustomerId } from "./visits";

@@ -5,7 +5,13 @@ export { flagColumn, isMissing, numberColumn } from "./columns";
 export type { NumberRules } from "./columns";
 export { isTwosidedError, TwosidedError } from "./errors";
 export type { ErrorCode } from "./errors";
-export type { Coefficient, Estimate, Interval } from "./estimates";
+export type {
+  Coefficient,
+  CoefficientWithStatus,
+  Estimate,
+  EstimateStatus,
+  Interval,
+} from "./estimates";
 export { groupRows, rowsOfGroup } from "./groups";
 export type { Groups, Id } from "./groups";
 export type {
@@ -23,7 +29,7 @@ export type {
 } from "./market";
 export { meanInterval } from "./mean-interval";
 export { minimise } from "./minimise";
-export type { Evaluation, MinimiseOptions, Minimum, Objective } from "./minimise";
+export type { ObjectiveValue, MinimiseOptions, Minimum, Objective } from "./minimise";
 export type { Progress, RunOptions } from "./options";
 export { inlineExecutor } from "./parallel/executor";
 export type { Executor, MapOptions, Task } from "./parallel/executor";

@@ -2,7 +2,7 @@ import { cholesky, choleskySolve } from "./cholesky";
 import { TwosidedError } from "./errors";
 import { dot, multiply, submatrix } from "./matrices";
 
-export interface Evaluation {
+export interface ObjectiveValue {
   /** Infinity or NaN marks a point to step back from. */
   value: number;
   gradient: Float64Array;
@@ -11,7 +11,7 @@ export interface Evaluation {
 }
 
 /** It must return fresh arrays, and may not keep or change `point`. */
-export type Objective = (point: Float64Array) => Evaluation | Promise<Evaluation>;
+export type Objective = (point: Float64Array) => ObjectiveValue | Promise<ObjectiveValue>;
 
 export interface MinimiseOptions {
   lower?: ArrayLike<number>;
@@ -27,7 +27,7 @@ export interface MinimiseOptions {
   onIteration?: (iteration: number, value: number) => void;
 }
 
-export interface Minimum extends Evaluation {
+export interface Minimum extends ObjectiveValue {
   point: Float64Array;
   converged: boolean;
   iterations: number;
@@ -45,7 +45,10 @@ interface Secant {
 const MEMORY = 60;
 
 /** The stated curvature, or a multiple of the identity, corrected by BFGS updates. */
-function modelHessian({ value, gradient, curvature }: Evaluation, secants: Secant[]): Float64Array {
+function modelHessian(
+  { value, gradient, curvature }: ObjectiveValue,
+  secants: Secant[],
+): Float64Array {
   const size = gradient.length;
   const hessian = curvature?.slice() ?? new Float64Array(size * size);
   if (!curvature) {
@@ -130,11 +133,11 @@ function boxedStep(
   return step;
 }
 
-const isUsable = ({ value, gradient }: Evaluation): boolean =>
+const isUsable = ({ value, gradient }: ObjectiveValue): boolean =>
   Number.isFinite(value) && gradient.every(Number.isFinite);
 
 /** A point, with the objective there. */
-interface Visit extends Evaluation {
+interface Visit extends ObjectiveValue {
   point: Float64Array;
 }
 

@@ -40,9 +40,9 @@ export { fitSequentialLogit, fitSlotCoefficients } from "./platform/sequential-l
 export type {
   SequentialLogitFit,
   SequentialLogitOptions,
-  SlotOptions,
+  SlotLogitOptions,
 } from "./platform/sequential-logit";
-export type { SlotFit, SlotRow } from "./platform/slots";
+export type { SlotLogitFit, SlotRow } from "./platform/slots";
 export { rankerTasks } from "./train/boost";
 export { crossValidate } from "./train/cross-validate";
 export type { CrossValidation, CrossValidationOptions } from "./train/cross-validate";

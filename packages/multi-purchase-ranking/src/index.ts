@@ -4,10 +4,10 @@ export { consumerModels } from "./contextual-model";
 export type { ContextualModel } from "./contextual-model";
 export type { Feedback } from "./feedback";
 export { fitPurchaseModel } from "./fit/fit";
-export type { FitOptions } from "./fit/fit";
+export type { PurchaseFitOptions } from "./fit/fit";
 export { fittedProbabilities } from "./fit/result";
 export type { PurchaseFit } from "./fit/result";
-export type { Coefficient, Estimate, ProductEstimate, Status } from "./fit/terms";
+export type { ProductEstimate } from "./fit/terms";
 export type { RankingLearner, SavedLearner } from "./learner";
 export {
   adaptiveRanking,

@@ -7,4 +7,4 @@ export type { FigureOptions } from "./figures";
 export { renderPage } from "./page";
 export type { Block, Page, Section } from "./page";
 export { formatNumber, formatTable } from "./tables";
-export type { TableOptions } from "./tables";
+export type { FormatTableOptions } from "./tables";

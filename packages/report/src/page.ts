@@ -1,6 +1,6 @@
 import { drawChart, type ChartOptions } from "./charts";
 import { escapeHtml } from "./escape";
-import { formatTable, type TableOptions } from "./tables";
+import { formatTable, type FormatTableOptions } from "./tables";
 
 interface Figure {
   caption?: string;
@@ -15,7 +15,7 @@ export type Block =
   | string
   | { list: string[] }
   | { code: string }
-  | (Figure & { table: readonly object[]; columns?: TableOptions["columns"] })
+  | (Figure & { table: readonly object[]; columns?: FormatTableOptions["columns"] })
   | ChartBlock;
 
 export interface Section {

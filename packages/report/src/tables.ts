@@ -18,7 +18,7 @@ const schema = z.strictObject({
   columns: z.array(z.union([z.string(), column])).optional(),
 });
 
-export type TableOptions = z.input<typeof schema>;
+export type FormatTableOptions = z.input<typeof schema>;
 
 interface Grid {
   /** The header, then the rows. */
@@ -96,7 +96,7 @@ const WRITERS = { text: asText, markdown: asMarkdown, latex: asLatex, html: asHt
 const FIGURE = /^[+−-]?\$?[\d.,]+(e[+-]\d+)?%?( ± .*)?$|^–$/;
 
 /** Lays out tidy rows as a table. Text stays text in every format: it is never markup or a formula. */
-export function formatTable(data: TableInput, options?: TableOptions): string {
+export function formatTable(data: TableInput, options?: FormatTableOptions): string {
   const { format, columns: chosen } = parseOptions("formatTable", schema, options);
   const rows = toRows(data);
   const columns = (chosen ?? [...new Set(rows.flatMap(Object.keys))]).map(

@@ -14,7 +14,7 @@ export type { Term } from "./design/options";
 export { searchDemandTasks } from "./fit/bootstrap";
 export { fitSearchDemand } from "./fit/fit";
 export type { FitOptions } from "./fit/options";
-export type { Coefficient, Diagnostics } from "./fit/result";
+export type { Diagnostics } from "./fit/result";
 export type { Sampling } from "./likelihood/sample";
 export { fitLogit } from "./logit/fit";
 export type { LogitOptions } from "./logit/fit";

@@ -20,7 +20,7 @@ export interface ElasticityRow {
 }
 
 /** Matrices are arrays of rows. A product that sells nothing has NaN for its elasticities. */
-export interface Elasticities {
+export interface MarketElasticities {
   quantities: Float64Array;
   /** `[j][k]` is ∂ log qⱼ / ∂ log pₖ: in all, with the order held fixed, and through the order. */
   total: number[][];
@@ -33,10 +33,13 @@ export interface Elasticities {
 }
 
 const schema = z.strictObject(drawOptions);
-export type ElasticityOptions = z.input<typeof schema>;
+export type MarketElasticityOptions = z.input<typeof schema>;
 
 /** Own and cross elasticities at a market's `prices`, split by their two causes, and diversion ratios. */
-export function elasticities(market: Market, options?: ElasticityOptions): Elasticities {
+export function elasticities(
+  market: Market,
+  options?: MarketElasticityOptions,
+): MarketElasticities {
   const settings = parseOptions("elasticities", schema, options);
   const checked = checkMarket(parseMarkets("elasticities", studyMarketSchema, [market])[0], [
     "prices",
@@ -81,7 +84,7 @@ const setsSchema = z.strictObject({ size: z.int().min(2).default(3) });
  * @param prices those at which the elasticities were taken
  */
 export function closeSubstitutes(
-  { direct, quantities }: Elasticities,
+  { direct, quantities }: MarketElasticities,
   prices: ArrayLike<number>,
   options?: z.input<typeof setsSchema>,
 ): Int32Array {

@@ -16,12 +16,12 @@ export type { TwoStageFit, TwoStageOptions } from "./costs/two-stage";
 export { customDemand } from "./demand/custom";
 export type { CustomDemandOptions, Shelf } from "./demand/custom";
 export { logitDemand } from "./demand/logit";
-export type { LogitOptions } from "./demand/logit";
+export type { LogitDemandOptions } from "./demand/logit";
 export { poolPeriods } from "./demand/periods";
 export { closeSubstitutes, elasticities } from "./elasticities";
-export type { Elasticities, ElasticityOptions, ElasticityRow } from "./elasticities";
+export type { MarketElasticities, MarketElasticityOptions, ElasticityRow } from "./elasticities";
 export type { Certificate } from "./equilibrium/certificate";
-export type { Diagnostics, Status } from "./equilibrium/equilibrium";
+export type { EquilibriumDiagnostics, EquilibriumStatus } from "./equilibrium/equilibrium";
 export { solveMarkets, solvePrices } from "./equilibrium/solve";
 export type {
   Solution,
@@ -46,9 +46,16 @@ export type { Frontier, FrontierOptions, FrontierPoint } from "./table/frontier"
 export { addIntervals, attemptReplicate } from "./table/intervals";
 export type { AddIntervalsOptions, IntervalSummary, ReplicateTable } from "./table/intervals";
 export { parameterSampler } from "./table/replicates";
-export type { Replicate } from "./table/replicates";
+export type { BootstrapReplicate } from "./table/replicates";
 export { MEASURES, PRICINGS } from "./table/rows";
-export type { Interval, MarketRow, Pricing, Scenario, Welfare, WelfareRow } from "./table/rows";
+export type {
+  SamplingError,
+  MarketRow,
+  Pricing,
+  Scenario,
+  Welfare,
+  WelfareRow,
+} from "./table/rows";
 export { solveWelfare } from "./table/welfare";
 export type { WelfareOptions, WelfareTable } from "./table/welfare";
 export { welfareModels, welfareTasks } from "./workers";

@@ -1,5 +1,5 @@
 import { MEASURES, PRICINGS } from "@twosided/welfare";
-import { formatNumber, type TableOptions } from "@twosided/report";
+import { formatNumber, type FormatTableOptions } from "@twosided/report";
 import type { Words } from "../config/schema";
 import { RANKERS, type WelfareRow } from "../counterfactuals";
 import { measureLabels, ofRevenue, percent, PRICING_LABELS, RANKER_LABELS, rowAt } from "./labels";
@@ -9,7 +9,7 @@ export interface WelfareLayout {
   name: string;
   caption: string;
   table: Record<string, string | null>[];
-  columns: TableOptions["columns"];
+  columns: FormatTableOptions["columns"];
   /** Why its rows are weak or unidentified. */
   reasons: string[];
 }

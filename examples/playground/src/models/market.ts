@@ -6,7 +6,7 @@ import {
   solvePrices,
   solveWelfare,
   type Market,
-  type Status,
+  type EquilibriumStatus,
   type WelfareTable,
 } from "@twosided/welfare";
 import { REFERENCE, type MarketSettings } from "./settings";
@@ -20,7 +20,7 @@ export interface Gains {
 }
 
 export interface MarketState {
-  status: Status;
+  status: EquilibriumStatus;
   /** With prices held at the reference's. */
   held: Gains;
   /** Null without a certified equilibrium, as is each hotel's `price`. */

@@ -4,7 +4,7 @@ import {
   privatePricing,
   simulatePricing,
   thompsonPricing,
-  type SimulatedMarket,
+  type PricingMarket,
 } from "@twosided/contextual-pricing-dp";
 import { logistic } from "@twosided/core-math";
 import type { Learner } from "./learner";
@@ -27,7 +27,7 @@ const features = (loyalty: number, price: number): number[] => {
   return [1, loyalty, price / TOP_PRICE, (loyalty * price) / TOP_PRICE];
 };
 
-const MARKET: SimulatedMarket<number> = {
+const MARKET: PricingMarket<number> = {
   features,
   theta: [2, 1.5, -6, 2],
   priceRange: [0, TOP_PRICE],

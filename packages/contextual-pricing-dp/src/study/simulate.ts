@@ -25,13 +25,13 @@ export interface KnownDemand<Context> {
   demandRange?: Range;
 }
 
-export interface SimulatedMarket<Context> extends KnownDemand<Context> {
+export interface PricingMarket<Context> extends KnownDemand<Context> {
   drawContext(random: Random): Context;
   /** By default a purchase for the logistic link, a count for Poisson, and mean ± 10% for linear. */
   drawDemand?(mean: number, random: Random): number;
 }
 
-export interface Simulation {
+export interface PricingSimulation {
   /** The expected revenue lost against the best price for each customer. */
   regret: number;
   /** The expected revenue earned. */
@@ -72,9 +72,9 @@ const demandDraws: Record<LinkName, DemandDraw> = {
 /** Runs a policy on new customers, one after another, each outcome reported at once. */
 export function simulatePricing<Context>(
   policy: Pick<PricingPolicy<Context>, "quote" | "observe"> & Partial<Citable>,
-  market: SimulatedMarket<Context>,
+  market: PricingMarket<Context>,
   options: z.input<typeof schema>,
-): Simulation {
+): PricingSimulation {
   const { customers, seed } = parseOptions("simulatePricing", schema, options);
   const truth = parseOptions("simulatePricing", marketSchema, market);
   const {
@@ -92,7 +92,7 @@ export function simulatePricing<Context>(
   );
   const inputs = policy.provenance ? [policy as Citable] : [];
   const provenance = provenanceOf("simulatePricing", { customers, seed }, inputs);
-  const result: Simulation = { regret: 0, revenue: 0, path: [], provenance };
+  const result: PricingSimulation = { regret: 0, revenue: 0, path: [], provenance };
   for (let served = 1, mark = 10; served <= customers; served++) {
     const context = drawContext(contexts) as Context;
     const { id, price } = policy.quote(context);

@@ -22,7 +22,7 @@ import { standardise } from "./design";
 import { weightCurvature } from "./likelihood";
 import { maximise } from "./newton";
 import { readShownLists } from "./shown-lists";
-import { fitBands, minChoicesOption, poolSlots, type SlotFit } from "./slots";
+import { fitBands, minChoicesOption, poolSlots, type SlotLogitFit } from "./slots";
 
 const roles = { query: z.string(), slot: z.string(), ...runOptions };
 const logitSchema = z.strictObject({ ...roles, features: featuresOption });
@@ -75,14 +75,14 @@ export async function fitSequentialLogit(
 }
 
 const slotSchema = z.strictObject({ ...roles, minChoices: minChoicesOption });
-export type SlotOptions = z.input<typeof slotSchema>;
+export type SlotLogitOptions = z.input<typeof slotSchema>;
 
 /** The sequential logit on given scores, with a coefficient for each slot. */
 export async function fitSlotCoefficients(
   data: TableInput,
   scores: ArrayLike<number>,
-  options: SlotOptions,
-): Promise<SlotFit & { provenance: Provenance }> {
+  options: SlotLogitOptions,
+): Promise<SlotLogitFit & { provenance: Provenance }> {
   const settings = parseOptions("fitSlotCoefficients", slotSchema, options);
   settings.signal?.throwIfAborted();
   const lists = readShownLists(toTable(data), settings);

@@ -18,7 +18,7 @@ export interface SlotRow {
   pooled: boolean;
 }
 
-export interface SlotFit {
+export interface SlotLogitFit {
   slots: SlotRow[];
   /** The estimates, from the top slot down. The last one serves all lower slots. */
   slotCoefficients: Float64Array;
@@ -53,7 +53,7 @@ export function fitBands(
   scores: Float64Array,
   bands: Bands,
   steps = 30,
-): SlotFit {
+): SlotLogitFit {
   const { bandOfSlot } = bands;
   const { point, information, logLikelihood, converged } = maximise(
     (coefficients) => slotCurvature(lists, scores, { bandOfSlot, coefficients }),

@@ -1,7 +1,7 @@
 import { TwosidedError, type RunOptions, type Table } from "@twosided/core-math";
 import { pause } from "@twosided/core-math/internal";
 import { ListBuilder, type Examples } from "./features/lists";
-import type { Diagnostics } from "./log/diagnostics";
+import type { EventDiagnostics } from "./log/diagnostics";
 import type { EventLog } from "./log/event-log";
 import type { Memory } from "./memory/memory";
 
@@ -28,7 +28,7 @@ export async function learnExamples(
   memory: Memory,
   table: Table,
   options: ExampleOptions,
-): Promise<{ examples: Examples; diagnostics: Diagnostics }> {
+): Promise<{ examples: Examples; diagnostics: EventDiagnostics }> {
   const log = memory.encode(table);
   const { maxClickouts, onProgress } = options;
   const rows = chooseRows(log, log.select(options.clickouts), maxClickouts);

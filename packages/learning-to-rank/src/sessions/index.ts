@@ -2,7 +2,7 @@ export { cite } from "@twosided/core-math";
 export type { Citation, Interval, Provenance } from "@twosided/core-math";
 export type { SessionFeatures } from "./features/table";
 export { fitSessionRecommender, sessionFeatures } from "./fit";
-export type { Diagnostics } from "./log/diagnostics";
+export type { EventDiagnostics } from "./log/diagnostics";
 export type { Action, LayoutOptions } from "./log/layout";
 export { splitByTime } from "./log/split";
 export type { SplitOptions } from "./log/split";

@@ -18,7 +18,7 @@ import { provenanceOf } from "../provenance";
 import { streamLists } from "./features/stream";
 import { tabulateFeatures, type SessionFeatures } from "./features/table";
 import { ownTransitions, personalTransition } from "./features/visit";
-import { createDiagnostics, type Diagnostics } from "./log/diagnostics";
+import { createDiagnostics, type EventDiagnostics } from "./log/diagnostics";
 import {
   evaluationSchema,
   findTargets,
@@ -40,12 +40,12 @@ const recommendSchema = z.strictObject({
   /** One of the recommender's `models`. The last by default. */
   model: z.enum(MODELS).optional(),
   /** Receives the counts of these events' irregular cases. */
-  onDiagnostics: functionOption<(diagnostics: Diagnostics) => void>().optional(),
+  onDiagnostics: functionOption<(diagnostics: EventDiagnostics) => void>().optional(),
 });
 export type RecommendOptions = z.input<typeof recommendSchema>;
 
 interface FitRecord {
-  diagnostics: Diagnostics & { trainingClickouts: number };
+  diagnostics: EventDiagnostics & { trainingClickouts: number };
   provenance: Provenance;
 }
 
@@ -122,7 +122,7 @@ export class SessionRecommender {
   }
 
   /** Adds events to the counts and to the users' histories. Stage two is not trained again. */
-  update(events: TableInput): Diagnostics {
+  update(events: TableInput): EventDiagnostics {
     const table = toTable(events);
     if (rowCount(table) === 0) return createDiagnostics();
     const log = this.memory.encode(table);

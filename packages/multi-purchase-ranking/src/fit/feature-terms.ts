@@ -1,4 +1,11 @@
-import { logistic, mean, numberColumn, standardDeviation, type Table } from "@twosided/core-math";
+import {
+  logistic,
+  mean,
+  numberColumn,
+  standardDeviation,
+  type Table,
+  type CoefficientWithStatus,
+} from "@twosided/core-math";
 import {
   bilinear,
   crossProducts,
@@ -7,7 +14,7 @@ import {
   requireIndependent,
 } from "@twosided/core-math/internal";
 import type { LogLikelihood } from "./likelihood";
-import type { Coefficient, PurchaseTerms, SharedFit } from "./terms";
+import type { PurchaseTerms, SharedFit } from "./terms";
 
 const INTERCEPT = "intercept";
 
@@ -65,7 +72,7 @@ export class FeatureTerms implements PurchaseTerms {
   }
 
   describe({ point, covariance }: SharedFit): ReturnType<PurchaseTerms["describe"]> {
-    const coefficients = this.names.map((term, index): Coefficient => {
+    const coefficients = this.names.map((term, index): CoefficientWithStatus<null> => {
       // Undoing the standardisation is linear, with these weights.
       const weights = new Float64Array(point.length);
       if (index === 0)

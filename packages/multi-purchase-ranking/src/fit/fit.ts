@@ -3,9 +3,10 @@ import {
   sum,
   toTable,
   TwosidedError,
-  type Evaluation,
+  type ObjectiveValue,
   type Table,
   type TableInput,
+  type CoefficientWithStatus,
 } from "@twosided/core-math";
 import {
   clamp,
@@ -24,7 +25,7 @@ import { FeatureTerms } from "./feature-terms";
 import { LogLikelihood } from "./likelihood";
 import { ProductTerms } from "./product-terms";
 import { SAVED_FIT, type PurchaseFit } from "./result";
-import type { Coefficient, PurchaseTerms } from "./terms";
+import type { PurchaseTerms } from "./terms";
 
 const MARGIN = 1e-9;
 /** A log of this many visits, all with a purchase, was surely selected on that. */
@@ -42,7 +43,7 @@ const schema = z.strictObject({
   ...runOptions,
 });
 
-export type FitOptions = z.input<typeof schema>;
+export type PurchaseFitOptions = z.input<typeof schema>;
 type Settings = z.output<typeof schema>;
 
 function checkSelection({ start, bought, surelyViewed }: Lists, onlyBuyers?: boolean): void {
@@ -77,7 +78,10 @@ function makeTerms(table: Table, lists: Lists, settings: Settings): PurchaseTerm
  * Fits the consumer model to a log by maximum likelihood, with or without the number viewed.
  * Standard errors come from the observed information, and take visits to be independent.
  */
-export async function fitPurchaseModel(log: TableInput, options: FitOptions): Promise<PurchaseFit> {
+export async function fitPurchaseModel(
+  log: TableInput,
+  options: PurchaseFitOptions,
+): Promise<PurchaseFit> {
   const settings = parseOptions("fitPurchaseModel", schema, options);
   const { signal, onProgress } = settings;
   signal?.throwIfAborted();
@@ -93,7 +97,7 @@ export async function fitPurchaseModel(log: TableInput, options: FitOptions): Pr
   );
   const lower = names.map((_, i) => (i < 2 ? (inside[i] ?? MARGIN) : -Infinity));
   const upper = names.map((_, i) => (i < 2 ? (inside[i] ?? 1 - MARGIN) : Infinity));
-  const objective = async (point: Float64Array): Promise<Evaluation> => {
+  const objective = async (point: Float64Array): Promise<ObjectiveValue> => {
     if (signal) await pause(signal);
     const { logLikelihood, slopes } = terms.evaluate(point);
     return { value: -logLikelihood, gradient: Float64Array.from(slopes, (slope) => -slope) };
@@ -118,7 +122,7 @@ export async function fitPurchaseModel(log: TableInput, options: FitOptions): Pr
   const shared = findCovariance(terms, names, point, free, [lower, upper]);
   const { coefficients, products, hasExactErrors } = terms.describe(shared);
   const newtonStep = multiply(shared.covariance, gradient);
-  const continuation = [0, 1].map((i): Coefficient => {
+  const continuation = [0, 1].map((i): CoefficientWithStatus<null> => {
     const term = names[i];
     if (given[i] !== undefined)
       return { term, estimate: given[i], stdError: null, status: "fixed" };

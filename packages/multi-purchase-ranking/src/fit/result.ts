@@ -6,10 +6,11 @@ import {
   toTable,
   type Provenance,
   type TableInput,
+  type CoefficientWithStatus,
 } from "@twosided/core-math";
 import { cellError, idOption, readSaved } from "@twosided/core-math/internal";
 import { z } from "zod";
-import type { Coefficient, ProductEstimate } from "./terms";
+import type { ProductEstimate } from "./terms";
 
 export const SAVED_FIT = { format: "twosided/purchase-fit", formatVersion: 1 };
 
@@ -20,7 +21,7 @@ export interface PurchaseFit {
   continueViewing: number;
   continueBuying: number;
   /** q and s; then, with `features`, the intercept and each feature, in log-odds. */
-  coefficients: Coefficient[];
+  coefficients: CoefficientWithStatus<null>[];
   /** Without `features`, each product's purchase probability, by ascending id. */
   products: ProductEstimate[];
   /** False when there are too many products to allow for the overlap between their errors. */

@@ -1,19 +1,10 @@
-import type { Id } from "@twosided/core-math";
+import type { Estimate, EstimateStatus, Id, CoefficientWithStatus } from "@twosided/core-math";
 
-/**
- * `boundary` is an estimate at 0 or 1, where a standard error would mislead. `fixed` was given by
- * the caller. `unidentified` is a product that no one is known to have viewed.
- */
-export type Status = "estimated" | "boundary" | "fixed" | "unidentified";
-
-export interface Estimate {
-  estimate: number | null;
-  stdError: number | null;
-  status: Status;
+/** A `boundary` estimate is 0 or 1. An `unidentified` product is one that no one is known to have viewed. */
+export interface ProductEstimate extends Estimate<null> {
+  product: Id;
+  status: EstimateStatus;
 }
-
-export type Coefficient = { term: string } & Estimate;
-export type ProductEstimate = { product: Id } & Estimate;
 
 /** What the optimiser moves: q, s, and then the terms of λ that all products share. */
 export interface SharedFit {
@@ -33,7 +24,7 @@ export interface PurchaseTerms {
   /** The log-likelihood at a point, and its slopes. */
   evaluate(point: Float64Array): { logLikelihood: number; slopes: number[] };
   describe(fit: SharedFit): {
-    coefficients: Coefficient[];
+    coefficients: CoefficientWithStatus<null>[];
     products: ProductEstimate[];
     hasExactErrors: boolean;
   };

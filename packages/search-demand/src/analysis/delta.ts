@@ -1,10 +1,9 @@
-import type { Estimate } from "@twosided/core-math";
+import type { Estimate, CoefficientWithStatus } from "@twosided/core-math";
 import { dot } from "@twosided/core-math/internal";
-import type { Coefficient } from "../fit/result";
 
 /** A model's estimates, for functions of them. */
 export interface Estimates {
-  coefficients: Coefficient[];
+  coefficients: CoefficientWithStatus[];
   covariance: number[][];
 }
 

@@ -1,11 +1,10 @@
-import { normalCdf } from "@twosided/core-math";
-import type { Coefficient } from "../fit/result";
+import { normalCdf, type CoefficientWithStatus } from "@twosided/core-math";
 
 /** The half-width of a 95% interval, in standard errors. */
 export const CRITICAL_VALUE = 1.959964;
 
 /** A line of a results table. */
-export interface SummaryRow extends Coefficient {
+export interface SummaryRow extends CoefficientWithStatus {
   z: number;
   pValue: number;
   /** The 95% interval. */
@@ -13,7 +12,7 @@ export interface SummaryRow extends Coefficient {
   upper: number;
 }
 
-export function summarise(coefficients: Coefficient[]): SummaryRow[] {
+export function summarise(coefficients: CoefficientWithStatus[]): SummaryRow[] {
   return coefficients.map(({ term, estimate, stdError, status }) => {
     const [z, margin] = [estimate / stdError, CRITICAL_VALUE * stdError];
     const pValue = 2 * normalCdf(-Math.abs(z));

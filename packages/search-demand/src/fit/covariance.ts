@@ -1,4 +1,4 @@
-import type { Evaluation, Minimum } from "@twosided/core-math";
+import type { ObjectiveValue, Minimum } from "@twosided/core-math";
 import {
   cholesky,
   dot,
@@ -22,7 +22,7 @@ export interface Peak extends Pick<Minimum, "point" | "atBound" | "curvature"> {
   upper: number[];
   meanWeight: number;
   clusterCount: number;
-  evaluate(point: Float64Array, products: Pass["products"]): Promise<Evaluation>;
+  evaluate(point: Float64Array, products: Pass["products"]): Promise<ObjectiveValue>;
 }
 
 export interface Covariance {

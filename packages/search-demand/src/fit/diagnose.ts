@@ -1,10 +1,10 @@
-import { sum } from "@twosided/core-math";
+import { sum, type CoefficientWithStatus } from "@twosided/core-math";
 import { dot } from "@twosided/core-math/internal";
 import { tasteRule } from "../likelihood/draws";
 
 import type { Estimation, Optimum } from "./estimation";
 import type { Prepared } from "./prepare";
-import type { Coefficient, Diagnostics } from "./result";
+import type { Diagnostics } from "./result";
 import type { Uncertainty } from "./uncertainty";
 
 /** A standard error above this share of λ marks the ridge. */
@@ -16,10 +16,12 @@ export function tabulateCoefficients(
   { layout }: Estimation,
   { values, coordinates, atBound }: Optimum,
   { covariance, unidentified }: Uncertainty,
-): Coefficient[] {
+): CoefficientWithStatus[] {
   return layout.parameters.map(({ term }, i) => {
     const position = coordinates.freedom.free.indexOf(i);
-    let status: Coefficient["status"] = unidentified.includes(i) ? "unidentified" : "estimated";
+    let status: CoefficientWithStatus["status"] = unidentified.includes(i)
+      ? "unidentified"
+      : "estimated";
     if (position < 0 || atBound[position]) status = position < 0 ? "fixed" : "boundary";
     const stdError = status === "estimated" ? Math.sqrt(covariance[i * values.length + i]) : NaN;
     return { term, estimate: values[i], stdError, status };
@@ -29,7 +31,7 @@ export function tabulateCoefficients(
 export interface Findings extends Prepared {
   optima: Optimum[];
   uncertainty: Uncertainty;
-  coefficients: Coefficient[];
+  coefficients: CoefficientWithStatus[];
 
   isNormalised: boolean;
 }
@@ -39,7 +41,7 @@ export function diagnose(estimation: Estimation, findings: Findings): Diagnostic
   const { optima, uncertainty, coefficients, sampling, setAside } = findings;
   const [optimum] = optima;
   const { weight } = state.actions;
-  const named = (status: Coefficient["status"]): string =>
+  const named = (status: CoefficientWithStatus["status"]): string =>
     coefficients.flatMap((row) => (row.status === status ? [`"${row.term}"`] : [])).join(", ");
   const lambda = coefficients.find((_, i) => layout.parameters[i].kind === "lambda");
   const price = coefficients.find((_, i) => layout.parameters[i].kind === "price");

@@ -1,4 +1,4 @@
-import { mean, minimise, type Evaluation, type Minimum, type Team } from "@twosided/core-math";
+import { mean, minimise, type ObjectiveValue, type Minimum, type Team } from "@twosided/core-math";
 import { dot, multiply } from "@twosided/core-math/internal";
 import { layOut, toStructure, type Layout } from "../design/layout";
 import { movingCells, type KernelState, type Pass, type Sums } from "../likelihood/kernel";
@@ -59,7 +59,7 @@ export class Estimation {
     coordinates: Coordinates,
     point: Float64Array,
     pass: Pass,
-  ): Promise<Evaluation & { sums?: Sums }> {
+  ): Promise<ObjectiveValue & { sums?: Sums }> {
     const build = (values: Float64Array): Float64Array | null => toStructure(this.layout, values);
     const [structure, jacobian] = [
       build(coordinates.values(point)),

@@ -1,3 +1,4 @@
+import type { CoefficientWithStatus } from "@twosided/core-math";
 import { provenanceSchema } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { integrationSchema } from "../likelihood/draws";
@@ -12,9 +13,7 @@ const coefficientSchema = z.object({
   /** NaN unless the status is `estimated`. */
   stdError: numberOrNaN,
   status: z.enum(["estimated", "fixed", "boundary", "unidentified"]),
-});
-
-export type Coefficient = z.output<typeof coefficientSchema>;
+}) satisfies z.ZodType<CoefficientWithStatus>;
 
 /** What every fitted model saves. */
 export const estimatesShape = {

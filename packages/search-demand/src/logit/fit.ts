@@ -4,8 +4,9 @@ import {
   startTeam,
   toTable,
   TwosidedError,
-  type Evaluation,
+  type ObjectiveValue,
   type TableInput,
+  type CoefficientWithStatus,
 } from "@twosided/core-math";
 import {
   addLowerOuter,
@@ -28,7 +29,6 @@ import {
   rowsOf,
   sandwichCovariance,
 } from "../fit/covariance";
-import type { Coefficient } from "../fit/result";
 import { refuseExtremes } from "../fit/screen";
 import { workerModule } from "#workers";
 import { provenanceOf } from "../provenance";
@@ -113,7 +113,7 @@ export async function fitLogit(data: TableInput, options: LogitOptions): Promise
     { workerModule: workerModule(), threads },
   );
 
-  async function pass(point: Float64Array, step: number): Promise<Evaluation> {
+  async function pass(point: Float64Array, step: number): Promise<ObjectiveValue> {
     signal?.throwIfAborted();
     parameters.set(point);
     await team.run(step, CHUNKS);
@@ -128,7 +128,7 @@ export async function fitLogit(data: TableInput, options: LogitOptions): Promise
   }
 
   const isConditional = random.length === 0;
-  const evaluate = (point: Float64Array): Promise<Evaluation> => pass(point, WITH_SCORES);
+  const evaluate = (point: Float64Array): Promise<ObjectiveValue> => pass(point, WITH_SCORES);
 
   try {
     const lower = scales.map((_, i) => (i < terms.length ? -Infinity : 0));
@@ -160,7 +160,7 @@ export async function fitLogit(data: TableInput, options: LogitOptions): Promise
     const unscale = scales.map((scale, i) => errors.kept.map((k) => +(k === i) / scale));
     const covariance = rowsOf(congruence(unscale, errors.matrix)).map((row) => [...row]);
     const coefficients = [...terms, ...random.map((k) => `sd(${terms[k]})`)].map(
-      (term, i): Coefficient => {
+      (term, i): CoefficientWithStatus => {
         const status = errors.kept.includes(i)
           ? "estimated"
           : found.atBound[i]

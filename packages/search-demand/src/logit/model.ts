@@ -1,8 +1,13 @@
-import { toTable, type Provenance, type TableInput } from "@twosided/core-math";
+import {
+  toTable,
+  type Provenance,
+  type TableInput,
+  type CoefficientWithStatus,
+} from "@twosided/core-math";
 import { readSaved } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { summarise, type SummaryRow } from "../analysis/summary";
-import { estimatesShape, type Coefficient } from "../fit/result";
+import { estimatesShape } from "../fit/result";
 import { layOutChoices, logitDesignSchema } from "./choices";
 import { Chooser } from "./kernel";
 
@@ -12,7 +17,7 @@ type State = z.output<typeof stateSchema>;
 
 /** A conditional or mixed logit, in which consumers see everything at no cost. */
 export class Logit {
-  readonly coefficients!: Coefficient[];
+  readonly coefficients!: CoefficientWithStatus[];
   readonly covariance!: number[][];
   readonly logLikelihood!: number;
   readonly converged!: boolean;

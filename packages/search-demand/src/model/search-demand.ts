@@ -5,6 +5,7 @@ import {
   type PortableModel,
   type Provenance,
   type TableInput,
+  type CoefficientWithStatus,
 } from "@twosided/core-math";
 import { readSaved } from "@twosided/core-math/internal";
 import { z } from "zod";
@@ -32,12 +33,7 @@ import { surplus, type Surplus } from "../analysis/surplus";
 import { designSchema } from "../design/design";
 import { layOut, toStructure } from "../design/layout";
 import { outcomeShape } from "../design/options";
-import {
-  diagnosticsSchema,
-  estimatesShape,
-  type Coefficient,
-  type Diagnostics,
-} from "../fit/result";
+import { diagnosticsSchema, estimatesShape, type Diagnostics } from "../fit/result";
 import { buildMarket, type MarketOptions } from "../market/build";
 import { marketBuilders, type SearchMarket } from "../market/market";
 import type { Parts } from "./parts";
@@ -57,7 +53,7 @@ type State = z.output<typeof stateSchema>;
 
 /** A model of sequential search, fitted or stated. */
 export class SearchDemand {
-  readonly coefficients: Coefficient[];
+  readonly coefficients: CoefficientWithStatus[];
   /** In the order of the coefficients. */
   readonly covariance: number[][];
   /** NaN for a stated model. */

@@ -23,7 +23,7 @@ const schema = z.strictObject({
   groups: listOption<Id>().optional(),
 });
 
-export type LogitOptions = z.input<typeof schema>;
+export type LogitDemandOptions = z.input<typeof schema>;
 
 export interface LogitState {
   productCount: number;
@@ -71,7 +71,7 @@ function packUtilities(utilities: readonly ArrayLike<number>[], types: Int32Arra
  * Logit demand, or with several types random-coefficient logit. Utility is
  * utilities[type][product] + priceCoefficients[type] · price + slotEffects[slot] + a Gumbel error.
  */
-export function logitDemand(options: LogitOptions): Demand {
+export function logitDemand(options: LogitDemandOptions): Demand {
   const { utilities, slotEffects, groups, ...given } = parseOptions("logitDemand", schema, options);
   const [typeCount, productCount] = [utilities.length, utilities[0].length];
   const coefficients = expandNumbers(

@@ -24,10 +24,10 @@ export const solverOptions = {
 export type SolverRules = z.output<z.ZodObject<typeof solverOptions>>;
 
 /** "not-equilibrium" meets the first-order conditions, but some firm gains by a larger move. */
-export type Status = "solved" | "not-converged" | "not-equilibrium";
+export type EquilibriumStatus = "solved" | "not-converged" | "not-equilibrium";
 
-export interface Diagnostics {
-  status: Status;
+export interface EquilibriumDiagnostics {
+  status: EquilibriumStatus;
   /** Whether the status is "solved": the first-order conditions hold, and the certificate passes. */
   converged: boolean;
   /** The largest gap between a price and its cost plus markup, as a share of the price. */
@@ -43,7 +43,7 @@ export interface Diagnostics {
 
 export interface Equilibrium {
   root: Root;
-  diagnostics: Diagnostics;
+  diagnostics: EquilibriumDiagnostics;
 }
 
 /** When two rows swap in one ranking, the residual can jump by up to this over the number of rankings. */

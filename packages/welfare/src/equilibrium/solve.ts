@@ -9,11 +9,16 @@ import { provenanceOf } from "../provenance";
 import type { Sampling } from "../simulation/simulator";
 import { surplusByGroup } from "../table/breakdowns";
 
-import { Solver, solverOptions, type Diagnostics, type SolverRules } from "./equilibrium";
+import {
+  Solver,
+  solverOptions,
+  type EquilibriumDiagnostics,
+  type SolverRules,
+} from "./equilibrium";
 import { searchEquilibria } from "./search";
 
 /** One market's prices and what follows from them. Arrays are by product. */
-export interface Solution extends Diagnostics {
+export interface Solution extends EquilibriumDiagnostics {
   market: Id;
   prices: Float64Array;
   quantities: Float64Array;

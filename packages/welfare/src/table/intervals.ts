@@ -3,7 +3,7 @@ import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { SURPLUS_CHANGES } from "./breakdowns";
 import { fewestReplicates, replicateLevelOption } from "./replicates";
-import { MEASURES, type Interval, type WithIntervals } from "./rows";
+import { MEASURES, type SamplingError, type WithIntervals } from "./rows";
 import type { Tables } from "./tabulate";
 
 /** A replicate's table, or the reason that it has none. */
@@ -18,7 +18,7 @@ export interface IntervalSummary {
 }
 
 /** Percentiles at rank p · (n + 1), which keep their level even with few replicates. */
-function intervalOf(values: number[], level: number): Interval {
+function intervalOf(values: number[], level: number): SamplingError {
   const count = values.length;
   const share = Math.max(0, (((1 - level) / 2) * (count + 1) - 1) / (count - 1));
   const [lower, upper] = quantiles(values, [share, 1 - share]);

@@ -1,6 +1,6 @@
 import { sum, type Evidence, type Outcomes, type Task } from "@twosided/core-math";
 
-import { Solver, type Diagnostics, type SolverRules } from "../equilibrium/equilibrium";
+import { Solver, type EquilibriumDiagnostics, type SolverRules } from "../equilibrium/equilibrium";
 import { findPrices, newtonStep, type Root } from "../equilibrium/iterate";
 import type { CheckedMarket } from "../checked-market";
 import { margin, profit, taxRevenue } from "../profit";
@@ -74,7 +74,7 @@ export const rootTask: Task<Job & { start: Start; mayBeRough: boolean }, Solved>
 
 export const certifyTask: Task<
   Job & { solved: Solved; isFinished: boolean },
-  Solved & { diagnostics: Diagnostics }
+  Solved & { diagnostics: EquilibriumDiagnostics }
 > = {
   name: "welfare/certify",
   run({ market, settings, solved, isFinished }) {

@@ -14,7 +14,7 @@ import { z } from "zod";
 import { expandNumbers } from "../inputs";
 import type { StudyMarket } from "../market";
 
-export interface Replicate {
+export interface BootstrapReplicate {
   /** From 0. */
   index: number;
   /** For the replicate's own fits. */
@@ -33,7 +33,7 @@ export const intervalsSchema = z
     level: replicateLevelOption,
     replicates: z.int().min(2).default(99),
     /** Redoes the whole chain on resampled data, and returns its markets. */
-    bootstrap: functionOption<(replicate: Replicate) => Markets>().optional(),
+    bootstrap: functionOption<(replicate: BootstrapReplicate) => Markets>().optional(),
     /** Builds the markets from one normal draw of the parameters. A zero variance holds one fixed. */
     markets: functionOption<(parameters: Float64Array) => Markets>().optional(),
     estimates: listOption().optional(),

@@ -1,5 +1,5 @@
-import type { Id } from "@twosided/core-math";
-import type { Diagnostics } from "../equilibrium/equilibrium";
+import type { Id, Interval } from "@twosided/core-math";
+import type { EquilibriumDiagnostics } from "../equilibrium/equilibrium";
 import { TOTALS, type Report, type Totals } from "./jobs";
 import type { Outcome } from "./study";
 
@@ -25,15 +25,11 @@ export interface Welfare {
 }
 
 /** Sampling error: a percentile interval, and the replicates' standard deviation. */
-export interface Interval {
-  lower: number;
-  upper: number;
-  stdError: number;
-}
+export type SamplingError = Omit<Interval, "estimate">;
 
 export interface WithIntervals<Key extends string> {
   /** Present if asked for. Null for a number that too few replicates had. */
-  intervals?: Record<Key, Interval | null>;
+  intervals?: Record<Key, SamplingError | null>;
 }
 
 export interface WelfareRow extends Scenario, Welfare, WithIntervals<keyof Welfare> {
@@ -48,7 +44,7 @@ export interface WelfareRow extends Scenario, Welfare, WithIntervals<keyof Welfa
   simulationError: Welfare;
 }
 
-export interface MarketRow extends Scenario, Omit<Diagnostics, "certificate"> {
+export interface MarketRow extends Scenario, Omit<EquilibriumDiagnostics, "certificate"> {
   market: Id;
   gain: number;
   netGain: number;

@@ -1,5 +1,5 @@
 import { mean, TwosidedError, type Evidence, type Executor, type Task } from "@twosided/core-math";
-import type { Diagnostics } from "../equilibrium/equilibrium";
+import type { EquilibriumDiagnostics } from "../equilibrium/equilibrium";
 import type { Root } from "../equilibrium/iterate";
 import type { CheckedMarket } from "../checked-market";
 import { addEvidence, type Beliefs } from "../simulation/simulator";
@@ -30,7 +30,7 @@ export interface Outcome {
   markets: CheckedMarket[];
   reports: Report[];
   /** Absent at fixed prices. */
-  equilibria?: { root: Root; diagnostics: Diagnostics }[];
+  equilibria?: { root: Root; diagnostics: EquilibriumDiagnostics }[];
   /** The evidence behind its beliefs. */
   evidence?: Evidence;
   beliefsSettled: boolean;

@@ -1,5 +1,5 @@
 import { TwosidedError } from "@twosided/core-math";
-import type { Diagnostics } from "../log/diagnostics";
+import type { EventDiagnostics } from "../log/diagnostics";
 import type { Clickout } from "../log/event-log";
 import { ITEM } from "../memory/counts";
 import type { Memory } from "../memory/memory";
@@ -64,7 +64,7 @@ export class ListBuilder {
   constructor(
     private readonly memory: Memory,
     private readonly rows: number,
-    private readonly diagnostics: Diagnostics,
+    private readonly diagnostics: EventDiagnostics,
   ) {
     this.features = defineFeatures(memory.catalogue.width);
     if (rows * this.features.length > MAX_VALUES) {

@@ -1,5 +1,5 @@
 import type { Table } from "@twosided/core-math";
-import type { Diagnostics } from "../log/diagnostics";
+import type { EventDiagnostics } from "../log/diagnostics";
 import { OPEN } from "../log/event-log";
 import type { Memory } from "../memory/memory";
 import { ListBuilder } from "./lists";
@@ -13,7 +13,7 @@ export interface SessionFeatures {
   clicked: Float32Array;
   /** NaN is missing. */
   features: Record<string, Float32Array>;
-  diagnostics: Diagnostics;
+  diagnostics: EventDiagnostics;
 }
 
 /** The features of every clickout. The memory learns the events. */

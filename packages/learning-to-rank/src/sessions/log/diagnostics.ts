@@ -1,5 +1,5 @@
 /** What a log held, and how often each irregular case arose. No such case is an error. */
-export interface Diagnostics {
+export interface EventDiagnostics {
   events: number;
   clickouts: number;
   /** Clickouts with an empty reference. They are predicted, and never learnt from. */
@@ -28,7 +28,7 @@ export interface Diagnostics {
   olderThanCounts: number;
 }
 
-export function createDiagnostics(): Diagnostics {
+export function createDiagnostics(): EventDiagnostics {
   return {
     events: 0,
     clickouts: 0,

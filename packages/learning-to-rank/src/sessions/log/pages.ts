@@ -1,6 +1,6 @@
 import { isMissing, TwosidedError, type Table } from "@twosided/core-math";
 import { cellError, requireColumn } from "@twosided/core-math/internal";
-import type { Diagnostics } from "./diagnostics";
+import type { EventDiagnostics } from "./diagnostics";
 import type { Vocabulary } from "./dictionary";
 import { withRoom } from "./grow";
 import { CONTEXTS, listEntries, type Layout } from "./layout";
@@ -30,7 +30,7 @@ export class Pages {
   constructor(
     private readonly layout: Layout,
     private readonly vocabulary: Vocabulary,
-    private readonly diagnostics: Diagnostics,
+    private readonly diagnostics: EventDiagnostics,
   ) {}
 
   /** Reads the page in a row, and returns its number. */

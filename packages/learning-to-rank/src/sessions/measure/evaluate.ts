@@ -8,7 +8,7 @@ import {
 import { levelOption } from "@twosided/core-math/internal";
 import { z } from "zod";
 import type { ClickoutLists } from "../features/stream";
-import type { Diagnostics } from "../log/diagnostics";
+import type { EventDiagnostics } from "../log/diagnostics";
 import { OPEN, type EventLog } from "../log/event-log";
 import type { Memory } from "../memory/memory";
 import { bestFirst, type ModelName } from "../models/scores";
@@ -33,7 +33,7 @@ export interface SessionEvaluation {
   clickouts: number;
   /** Those whose item was not in their list. They earn an MRR of 0, and have no AUC. */
   clickedItemNotListed: number;
-  diagnostics: Diagnostics;
+  diagnostics: EventDiagnostics;
   provenance: Provenance;
 }
 

@@ -1,4 +1,4 @@
-import { minimise, TwosidedError, type Evaluation, type RunOptions } from "@twosided/core-math";
+import { minimise, TwosidedError, type ObjectiveValue, type RunOptions } from "@twosided/core-math";
 import { addLowerOuter, mirrorLower, pause } from "@twosided/core-math/internal";
 import type { Examples } from "../features/lists";
 import { logSoftmax } from "./member";
@@ -39,7 +39,7 @@ export async function fitChoice(
   const width = prior.length;
   const stride = Math.ceil(clicked.length / CURVATURE_LISTS);
   const slope = new Float64Array(width);
-  function evaluate(point: Float64Array): Evaluation {
+  function evaluate(point: Float64Array): ObjectiveValue {
     const logChances = logSoftmax(linearScores(inputs, point, start[clicked.length]), start);
     const gradient = point.map((value, i) => penalty * (value - prior[i]));
     const curvature = new Float64Array(width * width);
@@ -58,7 +58,7 @@ export async function fitChoice(
     for (let i = 0; i < width; i++) curvature[i * width + i] += penalty;
     return { value, gradient, curvature: mirrorLower(curvature) };
   }
-  const objective = (point: Float64Array): Promise<Evaluation> =>
+  const objective = (point: Float64Array): Promise<ObjectiveValue> =>
     pause(signal).then(() => evaluate(point));
   const { point, converged } = await minimise(objective, prior, { lower, tolerance: 1e-3 });
   if (converged) return point;
