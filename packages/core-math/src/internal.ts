@@ -16,6 +16,8 @@ export {
   multiply,
   submatrix,
 } from "./matrices";
+export { maximise, newtonPoints, newtonStep, stepUphill } from "./newton";
+export type { AtPoint } from "./newton";
 export {
   functionOption,
   idOption,
@@ -32,6 +34,7 @@ export { executorOption } from "./parallel/executor";
 export { pause, Turns } from "./parallel/turns";
 export { crossProducts, findCollinear, requireIndependent } from "./regression";
 export type { Collinearity } from "./regression";
+export { drawWithReplacement, halfOfGroups, resampleGroups, subsample } from "./resample";
 export { readSaved } from "./saved";
 export type { Migrations, SavedFormat } from "./saved";
 export { EULER_GAMMA, softplus } from "./special";

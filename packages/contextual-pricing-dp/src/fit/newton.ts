@@ -1,4 +1,5 @@
-import { choleskySolve, dot } from "@twosided/core-math/internal";
+import { choleskySolve, newtonPoints as climb } from "@twosided/core-math/internal";
+import { TwosidedError } from "@twosided/core-math";
 import { factorPositive, scaledIdentity } from "../matrices";
 import type { Model } from "../model";
 
@@ -32,10 +33,11 @@ export interface Objective {
 
 export interface NewtonPoint {
   theta: Float64Array;
+  /** Of minus the objective. */
   gradient: Float64Array;
   /** The Cholesky factor of the Hessian. */
   factor: Float64Array;
-  /** Newton's next step, to be subtracted. */
+  /** Newton's next step. */
   step: Float64Array;
   squaredResiduals: number;
 }
@@ -43,7 +45,7 @@ export interface NewtonPoint {
 function evaluate({ sales, response, ridge, tilt }: Objective, theta: Float64Array): NewtonPoint {
   const { rows, demands } = sales;
   const size = theta.length;
-  const gradient = theta.map((entry, i) => ridge * entry + (tilt?.[i] ?? 0));
+  const gradient = theta.map((entry, i) => -ridge * entry - (tilt?.[i] ?? 0));
   const hessian = scaledIdentity(size, ridge);
   let squaredResiduals = 0;
   for (let row = 0, at = 0; row < demands.length; row++, at += size) {
@@ -54,7 +56,7 @@ function evaluate({ sales, response, ridge, tilt }: Objective, theta: Float64Arr
     const residual = mean - demands[row];
     squaredResiduals += residual * residual;
     for (let i = 0; i < size; i++) {
-      gradient[i] += residual * rows[at + i];
+      gradient[i] -= residual * rows[at + i];
       const weighted = slope * rows[at + i];
       for (let j = 0; j <= i; j++) hessian[i * size + j] += weighted * rows[at + j];
     }
@@ -68,18 +70,6 @@ export function* newtonPoints(
   objective: Objective,
   start: Float64Array,
 ): Generator<NewtonPoint, never> {
-  let point = evaluate(objective, start);
-  for (let record = Infinity; ;) {
-    yield point;
-    const { theta, step, gradient } = point;
-    record = Math.min(record, dot(gradient, gradient));
-    // The loss is convex, so it has fallen if it is still falling. Halving the gradient is progress too.
-    for (let length = 1; length > 1e-30; length /= 2) {
-      point = evaluate(
-        objective,
-        theta.map((entry, i) => entry - length * step[i]),
-      );
-      if (dot(point.gradient, step) >= 0 || dot(point.gradient, point.gradient) < record / 4) break;
-    }
-  }
+  yield* climb((theta) => evaluate(objective, theta), start);
+  throw new TwosidedError("not-converged", "The demand estimate broke down. Rescale the features.");
 }

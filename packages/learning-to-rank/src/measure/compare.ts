@@ -9,7 +9,12 @@ import {
   type Provenance,
   type TableInput,
 } from "@twosided/core-math";
-import { levelOption, parseOptions, seedOption } from "@twosided/core-math/internal";
+import {
+  drawWithReplacement,
+  levelOption,
+  parseOptions,
+  seedOption,
+} from "@twosided/core-math/internal";
 import { z } from "zod";
 import { provenanceOf } from "../provenance";
 import { createEvaluator, evaluationSchema, METRICS, type EvaluationOptions } from "./evaluate";
@@ -92,9 +97,11 @@ export function compareRankers(
     );
   }
   const random = Random.fromSeed(seed, "bootstrap");
+  const drawn = new Int32Array(gaps.length);
   const means = Float64Array.from({ length: replicates }, () => {
     let total = 0;
-    for (let draw = 0; draw < gaps.length; draw++) total += gaps[random.integer(gaps.length)];
+    drawWithReplacement(gaps.length, random, drawn);
+    for (let draw = 0; draw < gaps.length; draw++) total += gaps[drawn[draw]];
     return total / gaps.length;
   });
   const [lower, upper] = quantiles(means, [(1 - level) / 2, (1 + level) / 2]);

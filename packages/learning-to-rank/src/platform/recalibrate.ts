@@ -3,11 +3,12 @@ import {
   findCollinear,
   gather,
   interleave,
+  newtonStep,
+  stepUphill,
   submatrix,
 } from "@twosided/core-math/internal";
 import { standardise } from "./design";
 import { linearScores, walk, weightCurvature, type Bands } from "./likelihood";
-import { stepOnce } from "./newton";
 import type { ShownLists } from "./shown-lists";
 import { fitBands } from "./slots";
 
@@ -46,10 +47,14 @@ export function recalibrate(
     laidOut = used;
     const start = gather(weights, used);
     const before = fitBands(lists, linearScores(design, start), bands, 2).logLikelihood;
-    const { point, logLikelihood } = stepOnce(
-      { ...weightCurvature(lists, design, start, bands), point: start },
-      (trial) => walk(lists, linearScores(design, trial), bands),
-    );
+    const here = { ...weightCurvature(lists, design, start, bands), point: start };
+    const step = newtonStep(here.gradient, here.information);
+    const reached =
+      step &&
+      stepUphill(here, step, (trial) => ({
+        logLikelihood: walk(lists, linearScores(design, trial), bands),
+      }));
+    const { point, logLikelihood } = reached ?? here;
     weights = new Float64Array(terms.length);
     used.forEach((term, index) => (weights[term] = point[index]));
     converged = logLikelihood - before < SETTLED;

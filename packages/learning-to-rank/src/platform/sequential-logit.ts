@@ -10,6 +10,7 @@ import {
   gather,
   interleave,
   invertPositive,
+  maximise,
   parseOptions,
   requireIndependent,
   runOptions,
@@ -20,7 +21,6 @@ import { provenanceOf } from "../provenance";
 import { featuresOption } from "../train/options";
 import { standardise } from "./design";
 import { weightCurvature } from "./likelihood";
-import { maximise } from "./newton";
 import { readShownLists } from "./shown-lists";
 import { fitBands, minChoicesOption, poolSlots, type SlotLogitFit } from "./slots";
 

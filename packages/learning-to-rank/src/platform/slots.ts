@@ -1,6 +1,6 @@
+import { maximise } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { slotCurvature, type Bands } from "./likelihood";
-import { maximise } from "./newton";
 import type { ShownLists } from "./shown-lists";
 
 /** Slots are pooled with those below them until they hold this many choices between them. */

@@ -7,7 +7,7 @@ import {
   type Random,
   type Task,
 } from "@twosided/core-math";
-import { crossProducts } from "@twosided/core-math/internal";
+import { crossProducts, drawWithReplacement } from "@twosided/core-math/internal";
 import { kernelState, likelihoodKernel, type Pass, type Sample } from "../likelihood/kernel";
 import type { Freedom } from "./coordinates";
 import { turnSpreadsPositive } from "./correlations";
@@ -34,8 +34,7 @@ async function refit(
 ): Promise<Pick<Optimum, "values" | "converged">> {
   const { clusters, multiplicity } = estimation.state;
   multiplicity.fill(0);
-  for (let drawn = 1; drawn < clusters.length; drawn++) {
-    const cluster = random.integer(clusters.length - 1);
+  for (const cluster of drawWithReplacement(clusters.length - 1, random)) {
     for (let unit = clusters[cluster]; unit < clusters[cluster + 1]; unit++) multiplicity[unit]++;
   }
   const { values, converged } = await estimation.climb(start, freedom, pass, { gain: 5e-3 });

@@ -1,14 +1,5 @@
-import {
-  groupRows,
-  Random,
-  rowsOfGroup,
-  takeRows,
-  toTable,
-  TwosidedError,
-  type Table,
-  type TableInput,
-} from "@twosided/core-math";
-import { functionOption, listOption } from "@twosided/core-math/internal";
+import { Random, TwosidedError, type Table, type TableInput } from "@twosided/core-math";
+import { functionOption, listOption, resampleGroups } from "@twosided/core-math/internal";
 import { EigenvalueDecomposition, Matrix } from "ml-matrix";
 import { z } from "zod";
 import { expandNumbers } from "../inputs";
@@ -54,19 +45,6 @@ export type IntervalRules = z.output<typeof intervalsSchema>;
 /** With these, the smallest and largest replicates bound the interval. */
 export function fewestReplicates(level: number): number {
   return Math.ceil(2 / (1 - level) - 1 - 1e-9);
-}
-
-function resample(data: TableInput, by: string, random: Random): Table {
-  const table = toTable(data);
-  const groups = groupRows(table, by);
-  const [rows, ids]: number[][] = [[], []];
-  for (let id = 0; id < groups.ids.length; id++) {
-    for (const row of rowsOfGroup(groups, random.integer(groups.ids.length))) {
-      rows.push(row);
-      ids.push(id);
-    }
-  }
-  return { ...takeRows(table, rows), [by]: new Int32Array(ids) };
 }
 
 /** R with RRᵀ = covariance. Working on correlations keeps parameters of any scale accurate. */
@@ -115,7 +93,7 @@ export function replicator(rules: IntervalRules, seed: number): (index: number) 
       return bootstrap({
         index,
         seed: random.integer(2 ** 31),
-        resample: (data, by) => resample(data, by, random),
+        resample: (data, by) => resampleGroups(data, by, random),
       });
     };
   }
