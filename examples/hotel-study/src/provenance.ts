@@ -1,10 +1,11 @@
 import { defineAlgorithms, type AlgorithmVersions } from "@twosided/core-math/internal";
 import { name, version } from "../package.json";
+import { PAPERS } from "./papers";
 
 /** Raise an algorithm's version whenever its numbers change. */
 export const algorithmVersions = {
   "hotel study": { version: 1, papers: ["kaye2025"] },
   "simulated hotel market": { version: 1, papers: ["kaye2025"] },
-} satisfies AlgorithmVersions;
+} satisfies AlgorithmVersions<typeof PAPERS>;
 
-export const provenanceOf = defineAlgorithms({ name, version }, algorithmVersions);
+export const provenanceOf = defineAlgorithms({ name, version }, algorithmVersions, PAPERS);

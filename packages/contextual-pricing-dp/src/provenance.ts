@@ -1,5 +1,6 @@
 import { defineAlgorithms, type AlgorithmVersions } from "@twosided/core-math/internal";
 import { name, version } from "../package.json";
+import { PAPERS } from "./papers";
 
 /** Raise an algorithm's version whenever its numbers change. */
 export const algorithmVersions = {
@@ -17,6 +18,6 @@ export const algorithmVersions = {
   fitPrivateDemand: { version: 1, papers: ["chen2022", "balle2018", "karney2016"] },
   simulatePricing: { version: 1, papers: ["chen2022"] },
   auditPrivacy: { version: 1, papers: ["jagielski2020"] },
-} satisfies AlgorithmVersions;
+} satisfies AlgorithmVersions<typeof PAPERS>;
 
-export const provenanceOf = defineAlgorithms({ name, version }, algorithmVersions);
+export const provenanceOf = defineAlgorithms({ name, version }, algorithmVersions, PAPERS);

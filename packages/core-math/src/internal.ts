@@ -2,6 +2,7 @@
 export { cholesky, choleskyInverse, choleskySolve, invertPositive } from "./cholesky";
 export { defineAlgorithms, provenanceSchema } from "./citing/provenance";
 export type { AlgorithmVersions, ProvenanceOf } from "./citing/provenance";
+export type { Bibliography } from "./citing/references";
 export { clamp } from "./clamp";
 export { cellError, requireColumn } from "./columns";
 export { exponentiate } from "./exponentiate";

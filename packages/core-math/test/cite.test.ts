@@ -1,15 +1,17 @@
 import { expect, test } from "vitest";
-import { PAPERS } from "../src/citing/papers";
+import PAPERS from "../src/citing/first-release-papers.json";
 import { cite } from "../src";
 import { defineAlgorithms } from "../src/internal";
 
 const ranking = defineAlgorithms(
   { name: "@twosided/ranking", version: "1.2.0" },
   { LambdaMART: { version: 3, papers: ["burges2010"] }, sorter: { version: 1, papers: [] } },
+  PAPERS,
 );
 const study = defineAlgorithms(
   { name: "@twosided/study", version: "0.4.1" },
   { study: { version: 2, papers: ["mcfadden2000", "xu2022", "burges2010"] } },
+  PAPERS,
 );
 const ranker = { provenance: ranking("LambdaMART", { trees: 5, seed: 7, threads: 2 }) };
 
@@ -65,10 +67,28 @@ test("what cannot be cited is refused with its cause", () => {
   expect(() => cite(Promise.resolve(ranker))).toThrow(/Await/);
   expect(() => cite("results.json")).toThrow(/not JSON/);
   expect(altered({ version: "1}\\input{x" })).toThrow(/"provenance.version" is damaged/);
-  expect(altered({ papers: ["constructor"] })).toThrow(/does not know the paper "constructor"/);
+  expect(altered({ papers: ["constructor"] })).toThrow(/lacks the paper "constructor"/);
+  const burges2010 = { ...PAPERS.burges2010, title: "}\\input{x" };
+  expect(altered({ references: { burges2010 } })).toThrow(
+    /references.burges2010.title" is damaged/,
+  );
 });
 
-test("no paper holds a character that TeX would read as a command", () => {
-  const fields = Object.values(PAPERS).flatMap((paper) => Object.values(paper));
-  expect(fields.filter((field) => /[\\{}%&#_$^~]/.test(String(field)))).toEqual([]);
+test("a result of the first release, which holds no references, is cited in the same words", () => {
+  const provenance = study("study", {}, [ranker]);
+  const old = JSON.stringify({ provenance: { ...provenance, references: undefined } });
+  expect(cite(old)).toEqual(cite({ provenance }));
+});
+
+test("a paper that core-math has never seen travels with the results that rest on it", () => {
+  const doe2030 = { type: "misc", author: "Doe, A.", title: "Search & Rank", doi: "10.1/a_b" };
+  const later = defineAlgorithms(
+    { name: "@twosided/later", version: "2.0.0" },
+    { fit: { version: 1, papers: ["doe2030"] } },
+    { doe2030 },
+  );
+  const provenance = study("study", {}, [{ provenance: later("fit", {}) }]);
+  const { sentence, bibtex } = cite(JSON.stringify({ provenance }));
+  expect(sentence).toContain("based on Doe n.d.");
+  expect(bibtex).toContain("title = {{Search \\& Rank}},\n  doi = {10.1/a_b},");
 });

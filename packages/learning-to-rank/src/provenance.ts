@@ -1,5 +1,6 @@
 import { defineAlgorithms, type AlgorithmVersions } from "@twosided/core-math/internal";
 import { name, version } from "../package.json";
+import { PAPERS } from "./papers";
 
 /** Raise an algorithm's version whenever its numbers change. */
 export const algorithmVersions = {
@@ -17,6 +18,6 @@ export const algorithmVersions = {
   "two-stage session recommender": { version: 1, papers: ["zhang2019"] },
   "session metrics": { version: 1, papers: ["zhang2019"] },
   "item property factors": { version: 1, papers: ["zhang2019"] },
-} satisfies AlgorithmVersions;
+} satisfies AlgorithmVersions<typeof PAPERS>;
 
-export const provenanceOf = defineAlgorithms({ name, version }, algorithmVersions);
+export const provenanceOf = defineAlgorithms({ name, version }, algorithmVersions, PAPERS);

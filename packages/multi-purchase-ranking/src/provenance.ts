@@ -1,5 +1,6 @@
 import { defineAlgorithms, type AlgorithmVersions } from "@twosided/core-math/internal";
 import { name, version } from "../package.json";
+import { PAPERS } from "./papers";
 
 /** Raise an algorithm's version whenever its numbers change. */
 export const algorithmVersions = {
@@ -9,6 +10,6 @@ export const algorithmVersions = {
   keepViewing: { version: 1, papers: ["xu2022"] },
   exploreThenExploit: { version: 1, papers: ["xu2022"] },
   fitPurchaseModel: { version: 1, papers: ["xu2022"] },
-} satisfies AlgorithmVersions;
+} satisfies AlgorithmVersions<typeof PAPERS>;
 
-export const provenanceOf = defineAlgorithms({ name, version }, algorithmVersions);
+export const provenanceOf = defineAlgorithms({ name, version }, algorithmVersions, PAPERS);

@@ -1,5 +1,6 @@
 import { defineAlgorithms, type AlgorithmVersions } from "@twosided/core-math/internal";
 import { name, version } from "../package.json";
+import { PAPERS } from "./papers";
 
 /** Raise an algorithm's version whenever its numbers change. */
 export const algorithmVersions = {
@@ -15,6 +16,6 @@ export const algorithmVersions = {
   "test of position accounts": { version: 1, papers: ["vuong1989", "kaye2025"] },
   "profile likelihood": { version: 1, papers: ["kaye2025"] },
   "reduced-form position effects": { version: 1, papers: ["ursu2018"] },
-} satisfies AlgorithmVersions;
+} satisfies AlgorithmVersions<typeof PAPERS>;
 
-export const provenanceOf = defineAlgorithms({ name, version }, algorithmVersions);
+export const provenanceOf = defineAlgorithms({ name, version }, algorithmVersions, PAPERS);

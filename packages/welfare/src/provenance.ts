@@ -1,5 +1,6 @@
 import { defineAlgorithms, type AlgorithmVersions } from "@twosided/core-math/internal";
 import { name, version } from "../package.json";
+import { PAPERS } from "./papers";
 
 /** Raise an algorithm's version whenever its numbers change. */
 export const algorithmVersions = {
@@ -12,6 +13,6 @@ export const algorithmVersions = {
   "welfare table": { version: 1, papers: ["kaye2025"] },
   "accounts at given prices": { version: 1, papers: ["kaye2025"] },
   "policy frontier": { version: 1, papers: ["kaye2025"] },
-} satisfies AlgorithmVersions;
+} satisfies AlgorithmVersions<typeof PAPERS>;
 
-export const provenanceOf = defineAlgorithms({ name, version }, algorithmVersions);
+export const provenanceOf = defineAlgorithms({ name, version }, algorithmVersions, PAPERS);

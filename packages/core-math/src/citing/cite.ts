@@ -1,6 +1,8 @@
 import { TwosidedError } from "../errors";
-import { PAPERS, type PaperKey, type Reference } from "./papers";
+// Results of the first release name their papers by key alone. No entry is ever added here.
+import FIRST_RELEASE_PAPERS from "./first-release-papers.json";
 import { distinctMethods, provenanceSchema, type Method, type Provenance } from "./provenance";
+import { formatEntry, type Reference } from "./references";
 
 /** How to credit a result. */
 export interface Citation {
@@ -34,12 +36,16 @@ function findRuns(root: unknown): Provenance[] {
   return runs;
 }
 
-function paper(key: string): Reference {
-  if (Object.hasOwn(PAPERS, key)) return PAPERS[key as PaperKey];
-  throw new TwosidedError(
-    "unsupported",
-    `cite: this release does not know the paper "${key}". Upgrade the package.`,
-  );
+type PaperOf = (key: string) => Reference;
+
+function papersOf(runs: Provenance[]): PaperOf {
+  const bibliographies = [FIRST_RELEASE_PAPERS, ...runs.map(({ references = {} }) => references)];
+  const papers = new Map(bibliographies.flatMap((entries) => Object.entries<Reference>(entries)));
+  return (key) => {
+    const paper = papers.get(key);
+    if (paper) return paper;
+    throw refuse(`"provenance.references" is damaged: it lacks the paper "${key}"`);
+  };
 }
 
 function listOf(items: string[]): string {
@@ -51,7 +57,7 @@ function authorsAndYear({ author, year }: Reference): string {
   return `${names.length > 2 ? `${names[0]} et al.` : listOf(names)} ${year ?? "n.d."}`;
 }
 
-function describe(method: Method & { seed?: number | null }): string {
+function describe(method: Method & { seed?: number | null }, paper: PaperOf): string {
   const facts = [
     `${method.package} ${method.version}`,
     `algorithm version ${method.algorithmVersion}`,
@@ -59,14 +65,6 @@ function describe(method: Method & { seed?: number | null }): string {
   ];
   const sources = method.papers.map((key) => authorsAndYear(paper(key))).join(", ");
   return `${method.algorithm} (${facts.join(", ")}${sources && `; based on ${sources}`})`;
-}
-
-function formatEntry(key: string, { type, ...fields }: Reference): string {
-  // The inner braces keep a style from changing the title's capitals.
-  const lines = Object.entries({ ...fields, title: `{${fields.title}}` }).map(
-    ([field, value]) => `  ${field} = {${value}},\n`,
-  );
-  return `@${type}{${key},\n${lines.join("")}}\n`;
 }
 
 function softwareEntry({ package: name, version }: Method): string {
@@ -100,15 +98,17 @@ export function cite(result: unknown): Citation {
         : 'this holds no "provenance". For a plain number, column or list, cite the model that gave it',
     );
   }
+  const paper = papersOf(runs);
   const used = distinctMethods(runs.flatMap(({ uses }) => uses));
   const methods = [...runs, ...used];
   const entries = new Set([
     ...methods.map(softwareEntry),
     ...methods.flatMap(({ papers }) => papers).map((key) => formatEntry(key, paper(key))),
   ]);
-  const beneath = used.length > 0 ? `, with ${listOf(used.map(describe))}` : "";
+  const beneath =
+    used.length > 0 ? `, with ${listOf(used.map((method) => describe(method, paper)))}` : "";
   return {
     bibtex: [...entries].join("\n"),
-    sentence: `We used Twosided's ${listOf([...new Set(runs.map(describe))])}${beneath}.`,
+    sentence: `We used Twosided's ${listOf([...new Set(runs.map((run) => describe(run, paper)))])}${beneath}.`,
   };
 }

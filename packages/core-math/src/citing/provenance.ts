@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { PaperKey } from "./papers";
+import { bibliographySchema, type Bibliography } from "./references";
 
 /** One algorithm, as one version of one package has it. */
 export interface Method {
@@ -19,6 +19,8 @@ export interface Provenance extends Method {
   seed: number | null;
   /** The other algorithms on whose numbers the result rests. */
   uses: Method[];
+  /** The entries of all those papers. Results of the first release have none. */
+  references?: Bibliography;
 }
 
 const methodSchema = z.object({
@@ -35,6 +37,7 @@ export const provenanceSchema: z.ZodType<Provenance> = methodSchema.extend({
   options: z.record(z.string(), z.unknown()),
   seed: z.number().nullable(),
   uses: z.array(methodSchema),
+  references: bibliographySchema.optional(),
 });
 
 /** A result, model or policy that `cite` can read. */
@@ -43,9 +46,9 @@ export interface Citable {
 }
 
 /** A package's algorithms, each under a name that can stand in a sentence. */
-export type AlgorithmVersions<Name extends string = string> = Record<
+export type AlgorithmVersions<Papers extends Bibliography, Name extends string = string> = Record<
   Name,
-  { version: number; papers: PaperKey[] }
+  { version: number; papers: (keyof Papers & string)[] }
 >;
 
 /** Describes one run of an algorithm, which rests on the results in `inputs`. */
@@ -74,12 +77,13 @@ export function distinctMethods(methods: Method[]): Method[] {
 }
 
 /**
- * Declares a package's algorithms.
+ * Declares a package's algorithms, and the papers that they cite.
  * @param source the package's name and version, from its package.json
  */
-export function defineAlgorithms<Name extends string>(
+export function defineAlgorithms<Papers extends Bibliography, Name extends string>(
   source: { name: string; version: string },
-  algorithms: AlgorithmVersions<Name>,
+  algorithms: AlgorithmVersions<NoInfer<Papers>, Name>,
+  bibliography: Papers,
 ): ProvenanceOf<Name> {
   return (algorithm, options, inputs = []) => {
     const kept = Object.entries(options).filter(
@@ -87,17 +91,21 @@ export function defineAlgorithms<Name extends string>(
         !WITHOUT_EFFECT_ON_RESULTS.has(key) && value !== undefined && typeof value !== "function",
     );
     const { seed = null, ...rest } = Object.fromEntries(kept);
+    const { version, papers } = algorithms[algorithm];
+    const beneath = inputs.flatMap((input) => (input ? [input.provenance] : []));
     return {
       package: source.name,
       version: source.version,
       algorithm,
-      algorithmVersion: algorithms[algorithm].version,
-      papers: [...algorithms[algorithm].papers],
+      algorithmVersion: version,
+      papers: [...papers],
       options: rest,
       seed,
-      uses: distinctMethods(
-        inputs.flatMap((input) => (input ? [input.provenance, ...input.provenance.uses] : [])),
-      ),
+      uses: distinctMethods(beneath.flatMap((run) => [run, ...run.uses])),
+      references: Object.fromEntries([
+        ...beneath.flatMap(({ references = {} }) => Object.entries(references)),
+        ...papers.map((key) => [key, { ...bibliography[key] }]),
+      ]),
     };
   };
 }

@@ -1,0 +1,85 @@
+import type { Bibliography } from "@twosided/core-math/internal";
+
+/** The sources of this package's algorithms. Results carry the entries that they cite. */
+export const PAPERS = {
+  beggs1981: {
+    type: "article",
+    author: "Beggs, S. and Cardell, S. and Hausman, J.",
+    title: "Assessing the Potential Demand for Electric Cars",
+    journal: "Journal of Econometrics",
+    volume: 17,
+    number: 1,
+    pages: "1--19",
+    year: 1981,
+  },
+  burges2010: {
+    type: "techreport",
+    author: "Burges, Christopher J. C.",
+    title: "From RankNet to LambdaRank to LambdaMART: An Overview",
+    institution: "Microsoft Research",
+    number: "MSR-TR-2010-82",
+    year: 2010,
+  },
+  chen2016: {
+    type: "inproceedings",
+    author: "Chen, Tianqi and Guestrin, Carlos",
+    title: "XGBoost: A Scalable Tree Boosting System",
+    booktitle:
+      "Proceedings of the 22nd ACM SIGKDD International Conference on Knowledge Discovery and Data Mining",
+    pages: "785--794",
+    year: 2016,
+  },
+  jarvelin2002: {
+    type: "article",
+    author: "Järvelin, Kalervo and Kekäläinen, Jaana",
+    title: "Cumulated Gain-Based Evaluation of IR Techniques",
+    journal: "ACM Transactions on Information Systems",
+    volume: 20,
+    number: 4,
+    pages: "422--446",
+    year: 2002,
+    doi: "10.1145/582415.582418",
+  },
+  kaye2025: {
+    type: "misc",
+    author: "Kaye, Aaron P.",
+    title:
+      "The Personalization Paradox: Welfare Effects of Personalized Recommendations in Two-Sided Digital Markets",
+    howpublished: "Talk at the 17th Digital Economics Conference, Toulouse School of Economics",
+    year: 2025,
+  },
+  ke2017: {
+    type: "inproceedings",
+    author:
+      "Ke, Guolin and Meng, Qi and Finley, Thomas and Wang, Taifeng and Chen, Wei and Ma, Weidong and Ye, Qiwei and Liu, Tie-Yan",
+    title: "LightGBM: A Highly Efficient Gradient Boosting Decision Tree",
+    booktitle: "Advances in Neural Information Processing Systems",
+    volume: 30,
+    year: 2017,
+  },
+  lundberg2018: {
+    type: "misc",
+    author: "Lundberg, Scott M. and Erion, Gabriel G. and Lee, Su-In",
+    title: "Consistent Individualized Feature Attribution for Tree Ensembles",
+    howpublished: "arXiv:1802.03888",
+    year: 2018,
+  },
+  miccibarreca2001: {
+    type: "article",
+    author: "Micci-Barreca, D.",
+    title:
+      "A Preprocessing Scheme for High-Cardinality Categorical Attributes in Classification and Prediction Problems",
+    journal: "ACM SIGKDD Explorations Newsletter",
+    volume: 3,
+    number: 1,
+    pages: "27--32",
+    year: 2001,
+  },
+  zhang2019: {
+    type: "misc",
+    author: "Zhang, Xianzhe and Wang, Xiao and Liu, Jiaokun",
+    title: "Two-stage Model for Automatic Hotel Recommendation at Scale",
+    howpublished: "CS341 project on the ACM RecSys Challenge 2019, Stanford University",
+    year: 2019,
+  },
+} satisfies Bibliography;

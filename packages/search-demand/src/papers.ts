@@ -1,0 +1,76 @@
+import type { Bibliography } from "@twosided/core-math/internal";
+
+/** The sources of this package's algorithms. Results carry the entries that they cite. */
+export const PAPERS = {
+  kaye2025: {
+    type: "misc",
+    author: "Kaye, Aaron P.",
+    title:
+      "The Personalization Paradox: Welfare Effects of Personalized Recommendations in Two-Sided Digital Markets",
+    howpublished: "Talk at the 17th Digital Economics Conference, Toulouse School of Economics",
+    year: 2025,
+  },
+  mcfadden1974: {
+    type: "incollection",
+    author: "McFadden, Daniel",
+    title: "Conditional Logit Analysis of Qualitative Choice Behavior",
+    booktitle: "Frontiers in Econometrics",
+    editor: "Zarembka, Paul",
+    publisher: "Academic Press",
+    pages: "105--142",
+    year: 1974,
+  },
+  mcfadden2000: {
+    type: "article",
+    author: "McFadden, Daniel and Train, Kenneth",
+    title: "Mixed MNL Models for Discrete Response",
+    journal: "Journal of Applied Econometrics",
+    volume: 15,
+    number: 5,
+    pages: "447--470",
+    year: 2000,
+  },
+  ursu2018: {
+    type: "article",
+    author: "Ursu, Raluca M.",
+    title:
+      "The Power of Rankings: Quantifying the Effect of Rankings on Online Consumer Search and Purchase Decisions",
+    journal: "Marketing Science",
+    volume: 37,
+    number: 4,
+    pages: "530--552",
+    year: 2018,
+  },
+  ursu2025: {
+    type: "article",
+    author: "Ursu, Raluca and Seiler, Stephan and Honka, Elisabeth",
+    title: "The Sequential Search Model: A Framework for Empirical Research",
+    journal: "Quantitative Marketing and Economics",
+    volume: 23,
+    number: 1,
+    pages: "165--213",
+    year: 2025,
+    doi: "10.1007/s11129-024-09291-2",
+  },
+  vuong1989: {
+    type: "article",
+    author: "Vuong, Q. H.",
+    title: "Likelihood Ratio Tests for Model Selection and Non-Nested Hypotheses",
+    journal: "Econometrica",
+    volume: 57,
+    number: 2,
+    pages: "307--333",
+    year: 1989,
+  },
+  weitzman1979: {
+    type: "article",
+    author: "Weitzman, Martin L.",
+    title: "Optimal Search for the Best Alternative",
+    journal: "Econometrica",
+    volume: 47,
+    number: 3,
+    pages: "641--654",
+    year: 1979,
+    doi: "10.2307/1910412",
+  },
+} satisfies Bibliography;
