@@ -14,7 +14,7 @@ export { relativeFeatures } from "./features/relative";
 export type { RelativeFeatureOptions } from "./features/relative";
 export { loadTargetRates, TargetRates, targetRates } from "./features/target-rates";
 export type { TargetRateOptions } from "./features/target-rates";
-export { curveRanker, learningToRankModels } from "./market/curve-ranker";
+export { curveRanker } from "./market/curve-ranker";
 export type { CurveRankerOptions } from "./market/curve-ranker";
 export { linearCurves, logPriceSlopes } from "./market/curves";
 export type { ScoreCurves } from "./market/curves";
@@ -43,6 +43,7 @@ export type {
   SlotLogitOptions,
 } from "./platform/sequential-logit";
 export type { SlotLogitFit, SlotRow } from "./platform/slots";
+export { learningToRankModels } from "./portable";
 export { rankerTasks } from "./train/boost";
 export { crossValidate } from "./train/cross-validate";
 export type { CrossValidation, CrossValidationOptions } from "./train/cross-validate";

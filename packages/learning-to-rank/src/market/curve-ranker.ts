@@ -37,8 +37,7 @@ function buildRanker(state: CurveRankerState): Ranker & Portable {
   };
 }
 
-/** For `serveTasks`, to rebuild a {@link curveRanker} on a worker. */
-export const learningToRankModels: ModelBuilders = { [KIND]: buildRanker };
+export const curveRankerModels: ModelBuilders = { [KIND]: buildRanker };
 
 export interface CurveRankerOptions {
   /** Which rows of the curves the market's lists hold, in list order. By default all, as they are. */

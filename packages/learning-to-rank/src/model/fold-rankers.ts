@@ -4,6 +4,7 @@ import {
   rowCount,
   toTable,
   type Id,
+  type PortableModel,
   type Provenance,
   type Table,
   type TableInput,
@@ -64,6 +65,10 @@ export class FoldRankers {
       ranker.predict(part).forEach((score, i) => (scores[rows[i]] += weight * score));
     }
     return scores;
+  }
+
+  toPortable(): PortableModel {
+    return { kind: FORMAT.format, state: this.toJSON() };
   }
 
   toJSON(): SavedFormat & z.output<typeof savedSchema> {

@@ -1,4 +1,10 @@
-import { rowCount, toTable, type Provenance, type TableInput } from "@twosided/core-math";
+import {
+  rowCount,
+  toTable,
+  type PortableModel,
+  type Provenance,
+  type TableInput,
+} from "@twosided/core-math";
 import {
   idOption,
   provenanceSchema,
@@ -68,6 +74,10 @@ export class TreeRanker {
   /** Text that LightGBM loads, and whose raw scores are ours. */
   toLightGbm(): string {
     return writeLightGbm(this.state);
+  }
+
+  toPortable(): PortableModel {
+    return { kind: FORMAT.format, state: this.toJSON() };
   }
 
   toJSON(): SavedFormat & RankerState {

@@ -1,4 +1,10 @@
-import { toTable, type Provenance, type Table, type TableInput } from "@twosided/core-math";
+import {
+  toTable,
+  type PortableModel,
+  type Provenance,
+  type Table,
+  type TableInput,
+} from "@twosided/core-math";
 import { clamp, provenanceSchema, readSaved, type SavedFormat } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { featureColumn } from "../data/columns";
@@ -82,6 +88,10 @@ export class PlatformModel {
   predict(data: TableInput): Float64Array {
     const table = toTable(data);
     return combine(table, this.trees.predict(table), this.treeWeight, this.linear);
+  }
+
+  toPortable(): PortableModel {
+    return { kind: FORMAT.format, state: this.toJSON() };
   }
 
   toJSON(): SavedFormat & z.output<typeof savedSchema> {
