@@ -1,18 +1,18 @@
 import { addPlacementFlags, withRun, type Placement } from "@twosided/cluster";
-import { runCommand } from "@twosided/report/files";
+import { listFlag, numberFlag, runCommand, showProgress } from "@twosided/report/files";
 import { Command } from "commander";
 import { describeFinding } from "./finding";
 import { renderReport } from "./report";
 import { runStudy, type StudyOptions } from "./study";
 
-const numbers = (text: string): number[] => text.split(",").map(Number);
+const numbers = (text: string): number[] => listFlag(text).map(numberFlag);
 
 const command = new Command("marketplace")
   .description("Plots what privacy and each ranking rule cost consumers, sellers and the platform.")
   .option("--epsilons <values>", "each seller's privacy levels (default: 10,1,0.1)", numbers)
-  .option("--days <count>", "of 200 consumers each (default: 40)", Number)
-  .option("--replicates <count>", "markets to simulate (default: 8)", Number)
-  .option("--seed <integer>", "(default: 1)", Number)
+  .option("--days <count>", "of 200 consumers each (default: 40)", numberFlag)
+  .option("--replicates <count>", "markets to simulate (default: 8)", numberFlag)
+  .option("--seed <integer>", "(default: 1)", numberFlag)
   .option("--out <folder>", "where the files go", "out/marketplace");
 
 const flags = addPlacementFlags(command).parse().opts<StudyOptions & Placement & { out: string }>();
@@ -25,9 +25,9 @@ await runCommand(out, (save) =>
     const study = await runStudy({
       ...options,
       executor,
-      onProgress: ({ done, total }) => console.error(`Simulated ${done} of ${total} markets`),
+      onProgress: (progress) => showProgress({ ...progress, stage: "Simulating markets" }),
     });
-    await save(renderReport(study), study);
+    await save(() => renderReport(study), study);
     console.log(describeFinding(study.mainEffects).join("\n"));
   }),
 );

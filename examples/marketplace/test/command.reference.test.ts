@@ -20,12 +20,12 @@ test("a killed study resumes on two threads, to the bits of an unbroken one on o
   expect(spawnSync(process.execPath, command("whole", "1")).status).toBe(0);
 
   const killed = spawn(process.execPath, command("broken", "1"));
-  killed.stderr.on("data", (text) => /Simulated 2/.test(text) && killed.kill("SIGKILL"));
+  killed.stderr.on("data", (text) => /markets: 2 of/.test(text) && killed.kill("SIGKILL"));
   await once(killed, "exit");
   expect(readdirSync(join(folder, "broken"))).not.toContain("results.json");
 
   const resumed = spawnSync(process.execPath, command("broken", "2"), { encoding: "utf8" });
-  expect(resumed.stderr).toMatch(/^Simulated [23] of 4/);
+  expect(resumed.stderr).toMatch(/^\[.*\] Simulating markets: [23] of 4/);
   expect(results("broken")).toBe(results("whole"));
   expect(readdirSync(join(folder, "broken"))).toEqual(["report.html", "results.json"]);
 });

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { addPlacementFlags, withRun, type Placement } from "@twosided/cluster";
 import { readExpedia } from "@twosided/datasets";
-import { runCommand } from "@twosided/report/files";
+import { runCommand, showProgress } from "@twosided/report/files";
 import { InvalidArgumentError, program } from "commander";
 import { renderReport } from "./report";
 import { expediaShop, syntheticShops } from "./shops";
@@ -40,9 +40,9 @@ await runCommand(fromCaller(out), (save) =>
   withRun(run, async ({ executor }) => {
     const expedia = file ? await expediaShop(await readExpedia(fromCaller(file))) : undefined;
     const shops = [...syntheticShops(), ...(expedia ? [expedia.shop] : [])];
-    console.error(`Simulating ${shops.length} shops`);
+    showProgress({ stage: `Simulating ${shops.length} shops`, done: 0 });
     const regret = await compareLearners(shops, { rounds, replicates, executor });
     const results = { rounds, replicates, regret, fit: expedia?.fit };
-    await save(renderReport(results), results);
+    await save(() => renderReport(results), results);
   }),
 );

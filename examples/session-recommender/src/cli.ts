@@ -1,5 +1,5 @@
 import { formatSubmission } from "@twosided/learning-to-rank/sessions";
-import { runCommand } from "@twosided/report/files";
+import { numberFlag, runCommand, showProgress } from "@twosided/report/files";
 import { Command } from "commander";
 import { climbLadder, type LadderOptions } from "./ladder";
 import { renderReport, renderText } from "./report";
@@ -10,9 +10,9 @@ const command = new Command("session-recommender")
   .option("--test <file>", "later events; their empty clickouts go to submission.csv")
   .option("--truth <file>", "the answers to those (default: score the last fifth of the log)")
   .option("--items <file>", "the items' properties")
-  .option("--sessions <count>", "how many to simulate (default: 5000)", Number)
-  .option("--seed <integer>", "(default: 1)", Number)
-  .option("--threads <count>", "(default: one for each core)", Number)
+  .option("--sessions <count>", "how many to simulate (default: 5000)", numberFlag)
+  .option("--seed <integer>", "(default: 1)", numberFlag)
+  .option("--threads <count>", "(default: one for each core)", numberFlag)
   .option("--out <folder>", "where the files go", "out/session-recommender")
   .parse();
 
@@ -22,13 +22,11 @@ await runCommand(out, async (save) => {
   const ladder = await climbLadder({
     ...flags,
     log: command.args[0],
-    onProgress({ stage }) {
-      if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${stage}\r`);
-    },
+    onProgress: showProgress,
   });
   console.log(`${renderText(ladder)}\n`);
   const { recommendations, ...results } = ladder;
-  await save(renderReport(ladder), results, {
+  await save(() => renderReport(ladder), results, {
     ...(recommendations.length > 0 && { "submission.csv": formatSubmission(recommendations) }),
   });
 });

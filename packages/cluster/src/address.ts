@@ -13,11 +13,6 @@ export interface Address {
   redact(text: string): string;
 }
 
-/** Hides whatever precedes the host of any URL in the text. */
-export function withoutLogins(text: string): string {
-  return text.replace(/(rediss?:\/\/)\S*@/gi, "$1");
-}
-
 function tlsFile(variable: string): Buffer | undefined {
   const path = process.env[variable];
   try {

@@ -1,9 +1,8 @@
 #!/usr/bin/env node
 import { pathToFileURL } from "node:url";
-import { isTwosidedError } from "@twosided/core-math";
+import { reportFailure } from "@twosided/core-math/node";
 import { Command } from "commander";
 import { version } from "../package.json";
-import { withoutLogins } from "./address";
 import { hideLogins } from "./flags";
 import { startWorker } from "./open";
 import type { WorkerOptions } from "./options";
@@ -28,8 +27,4 @@ hideLogins(new Command("twosided-worker"))
   .option("--cache <MiB>", "memory for large inputs (default: 2048)", Number)
   .action(work)
   .parseAsync()
-  .catch((error) => {
-    if (!isTwosidedError(error)) throw error;
-    console.error(`Error: ${withoutLogins(error.message)}`);
-    process.exitCode = 1;
-  });
+  .catch(reportFailure);

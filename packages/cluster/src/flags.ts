@@ -1,5 +1,5 @@
+import { withoutLogins } from "@twosided/core-math/node";
 import type { Command } from "commander";
-import { withoutLogins } from "./address";
 
 /** Commander quotes a mistyped flag, which may hold a password. */
 export function hideLogins(command: Command): Command {

@@ -18,3 +18,8 @@ export type { Part } from "./parallel/parts";
 export type { Disguise } from "./parallel/portable";
 export { ThreadPool } from "./parallel/thread-pool";
 export type { PoolJob } from "./parallel/thread-pool";
+
+// What a command's frame is built from.
+export { giveUpCheckpoints, isDiskFull } from "./node/checkpoint-folder";
+export { reportFailure, withoutLogins } from "./node/failure";
+export { markName, markOwner } from "./node/presence";

@@ -7,29 +7,33 @@ import {
   renameSync,
   rmdirSync,
   rmSync,
+  statfsSync,
   writeFileSync,
 } from "node:fs";
-import { hostname } from "node:os";
 import { join } from "node:path";
 import { TwosidedError } from "../errors";
 import { fromBytes, toBytes } from "./bytes";
 import { sha256 } from "./digest";
+import { markName, markOwner } from "./presence";
 
 const OWN_FILE = /^[0-9a-f]{64}(\.[0-9a-f-]{36}\.partial)?$/;
-const USER_FILE = /^user-([0-9a-f]{8})-(\d+)-[0-9a-f-]{36}$/;
 const SEAL_LENGTH = 64;
+/** The room on the disk that checkpoints leave for results. */
+const RESERVE_BYTES = 64 * 2 ** 20;
 
-const thisHost = (): string => sha256(hostname()).slice(0, 8);
 /** Ties a file's content to its name. */
 const sealOf = (key: string, bytes: Uint8Array): string => sha256(key + sha256(bytes));
 
-function isLiveUser(name: string): boolean {
-  const [, host, pid] = USER_FILE.exec(name) ?? [];
-  try {
-    return host === thisHost() && process.kill(Number(pid), 0);
-  } catch {
-    return false;
-  }
+const openFolders = new Set<CheckpointFolder>();
+
+/** Whether an error says that the disk, or the user's share of it, is full. */
+export function isDiskFull(error: unknown): boolean {
+  return ["ENOSPC", "EDQUOT"].includes((error as NodeJS.ErrnoException).code ?? "");
+}
+
+/** Deletes the checkpoints of this process's runs, to make room for their results. */
+export function giveUpCheckpoints(): void {
+  for (const folder of openFolders) folder.discard();
 }
 
 /**
@@ -43,13 +47,14 @@ export class CheckpointFolder {
   #hasWarned = false;
 
   constructor(readonly path: string) {
-    this.#userFile = join(path, `user-${thisHost()}-${process.pid}-${this.#id}`);
+    this.#userFile = join(path, markName("user"));
     try {
       this.#enter();
     } catch (error) {
       const message = `Cannot keep checkpoints in ${path}. ${(error as Error).message}`;
       throw new TwosidedError("invalid-option", message, { cause: error });
     }
+    openFolders.add(this);
   }
 
   #enter(): void {
@@ -76,6 +81,10 @@ export class CheckpointFolder {
     try {
       if (!existsSync(this.#userFile)) this.#enter();
       const bytes = toBytes(value);
+      const { bavail, bsize, blocks } = statfsSync(this.path);
+      // Some network file systems state no size.
+      if (blocks > 0 && bavail * bsize < RESERVE_BYTES + bytes.length)
+        throw new Error("The disk is nearly full, and the rest is kept for the results.");
       writeFileSync(partial, Buffer.concat([Buffer.from(sealOf(key, bytes)), bytes]));
       renameSync(partial, join(this.path, key));
     } catch (error) {
@@ -86,16 +95,20 @@ export class CheckpointFolder {
     }
   }
 
+  discard(): void {
+    for (const name of existsSync(this.path) ? readdirSync(this.path) : [])
+      if (OWN_FILE.test(name)) rmSync(join(this.path, name), { force: true });
+  }
+
   /** Leaves the folder, and removes it if nothing is kept there. */
   leave({ clears }: { clears: boolean }): void {
+    openFolders.delete(this);
     try {
       rmSync(this.#userFile, { force: true });
-      const names = readdirSync(this.path);
-      if (names.some(isLiveUser)) return;
-      for (const name of names) {
-        if (USER_FILE.test(name) || (clears && OWN_FILE.test(name)))
-          rmSync(join(this.path, name), { force: true });
-      }
+      const users = readdirSync(this.path).filter((name) => markOwner("user", name));
+      if (users.some((name) => markOwner("user", name) === "alive")) return;
+      for (const name of users) rmSync(join(this.path, name), { force: true });
+      if (clears) this.discard();
       rmdirSync(this.path);
     } catch {
       // The folder is gone already, or still holds files.
