@@ -1,6 +1,8 @@
 import { isMissing, type Demand, type Id, type Moves, type Ranker } from "@twosided/core-math";
-import { marketError, productError, type Names, type Numbers } from "./inputs";
+import { byProduct, requireLength, type Rule } from "./by-product";
+import { marketError, productError, type Names } from "./inputs";
 import type { Market } from "./market";
+import { promote } from "./ranking/promotions";
 
 export type Pairs = NonNullable<Moves["pairs"]>;
 
@@ -17,10 +19,10 @@ export interface CheckedMarket extends Names {
   linear: Float64Array;
   quadratic: Float64Array;
   unitTax: Float64Array;
-  /** The shares of the price that go to the seller, to the platform and to tax. */
-  taxShare: Float64Array;
+  tax: Float64Array;
+  commission: Float64Array;
+  /** The share of a rise in price that the seller keeps. */
   sellerShare: Float64Array;
-  platformShare: Float64Array;
   /** Equal for a price that cannot move. */
   lower: Float64Array;
   upper: Float64Array;
@@ -33,33 +35,10 @@ export interface CheckedMarket extends Names {
 /** Stands in for a price of zero, as a share of the market's mean price. */
 const PRICE_FLOOR = 1e-6;
 
-type Rule = [test: (value: number) => boolean, expected: string];
-const FINITE: Rule = [Number.isFinite, "a finite number"];
 const POSITIVE: Rule = [(value) => value > 0 && value < Infinity, "a positive number"];
 const BOUND: Rule = [(value) => value >= 0, "a number from 0 up"];
 const SHARE: Rule = [(value) => value >= 0 && value < 1, "a fraction from 0 to under 1"];
 const RATE: Rule = [(value) => value > -1 && value < Infinity, "a rate above −1"];
-
-function requireLength(names: Names, option: string, values: ArrayLike<unknown>): void {
-  const count = names.products.length;
-  const problem = `"${option}" has ${values.length} values for ${count} products`;
-  if (values.length < count) throw productError(names, values.length, problem);
-  if (values.length > count) throw marketError(names.id, problem);
-}
-
-function byProduct(names: Names, option: string, values: Numbers, rule = FINITE): Float64Array {
-  const expanded = new Float64Array(names.products.length);
-  if (typeof values !== "number") requireLength(names, option, values);
-  for (let product = 0; product < expanded.length; product++) {
-    const value = typeof values === "number" ? values : values[product];
-    if (typeof value !== "number" || !rule[0](value)) {
-      const shown = typeof value === "string" ? `"${value}"` : value;
-      throw productError(names, product, `"${option}" is ${shown}, not ${rule[1]}`);
-    }
-    expanded[product] = value;
-  }
-  return expanded;
-}
 
 /** For each product, the others with the same owner. */
 export function pairsByOwner(owners: ArrayLike<Id>): Pairs {
@@ -152,8 +131,7 @@ export function checkMarket(
     : guessPrices(costs, sellerShare);
   return {
     ...names,
-    demand,
-    ranker,
+    ...promote(names, market),
     prices,
     drawnAt: market.drawnAt,
     base: costs.map((cost, j) => cost - at[j] * (linear[j] + quadratic[j] * at[j])),
@@ -161,8 +139,8 @@ export function checkMarket(
     quadratic,
     unitTax: byProduct(names, "unitTax", market.unitTax ?? 0),
     sellerShare,
-    taxShare: tax.map((rate) => rate / (1 + rate)),
-    platformShare: tax.map((rate, j) => commission[j] / (1 + rate)),
+    tax,
+    commission,
     ...checkBounds(names, market, prices),
     owners,
     groups,

@@ -4,6 +4,8 @@ export { cite } from "@twosided/core-math";
 export type { Citation, Coefficient, Provenance } from "@twosided/core-math";
 export { costCurveOf, fitCostCurve } from "./costs/curve";
 export type { ClassCurve, CostCurveFit, CostCurveOptions } from "./costs/curve";
+export { fitShrunkCostCurve } from "./costs/curve-shrunk";
+export type { ShrunkCostCurve, ShrunkCurveOptions } from "./costs/curve-shrunk";
 export { fitCostTable } from "./costs/curve-table";
 export type { CostTable, CostTableRow } from "./costs/curve-table";
 export { blpInstruments, differentiationInstruments } from "./costs/instruments";
@@ -51,6 +53,7 @@ export { MEASURES, PRICINGS } from "./table/rows";
 export type {
   SamplingError,
   MarketRow,
+  MarketWelfareRow,
   Pricing,
   Scenario,
   Welfare,

@@ -36,17 +36,21 @@ export interface Market {
   products?: ArrayLike<Id>;
   /** By list: the group of consumers who see it. By default, the demand's own `groups`. */
   groups?: ArrayLike<Id>;
-  /** The platform's share of the price before `tax`. */
+  /** The platform's share of the price before both taxes. */
   commission?: Numbers;
-  /** A rate on the price before tax. Prices are what consumers pay, so they include it. */
+  /** A rate on the price, as VAT is. Prices are what consumers pay, so they include it. */
   tax?: Numbers;
-  /** Money that the seller owes on each unit sold. */
+  /** Money on each unit sold. A price is (the price before tax + this) × (1 + `tax`). */
   unitTax?: Numbers;
   /** Prices are always positive. */
   minPrices?: Numbers;
   maxPrices?: Numbers;
   /** Flags the products that keep their `prices`. */
   fixed?: ArrayLike<boolean | number>;
+  /** Added to the ranker's score. */
+  boosts?: Numbers;
+  /** The slot in which a product is always shown, from 1; 0 leaves it to the ranker. */
+  pinnedSlots?: ArrayLike<number>;
 }
 
 export const marketSchema = z.strictObject({
@@ -71,6 +75,8 @@ export const marketSchema = z.strictObject({
   minPrices: numbersOption.optional(),
   maxPrices: numbersOption.optional(),
   fixed: listOption<boolean | number>().optional(),
+  boosts: numbersOption.optional(),
+  pinnedSlots: listOption().optional(),
 });
 
 const entrantSchema = z.strictObject({

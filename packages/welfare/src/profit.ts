@@ -6,16 +6,36 @@ export function marginalCost(market: CheckedMarket, j: number, quantity: number)
   return market.base[j] + quantity * (market.linear[j] + quantity * market.quadratic[j]);
 }
 
+function beforeTax(market: CheckedMarket, j: number, price: number): number {
+  return price / (1 + market.tax[j]) - market.unitTax[j];
+}
+
+/** What the seller keeps of a price, after commission and taxes. */
+export function proceeds(market: CheckedMarket, j: number, price: number): number {
+  return (1 - market.commission[j]) * beforeTax(market, j, price);
+}
+
 /** What the seller gains from one more unit. */
 export function margin(market: CheckedMarket, j: number, price: number, quantity: number): number {
-  return market.sellerShare[j] * price - market.unitTax[j] - marginalCost(market, j, quantity);
+  return proceeds(market, j, price) - marginalCost(market, j, quantity);
 }
 
 /** Revenue net of commission and taxes, less the area under the marginal cost curve. */
 export function profit(market: CheckedMarket, j: number, price: number, quantity: number): number {
   const averageCost =
     market.base[j] + quantity * (market.linear[j] / 2 + (quantity * market.quadratic[j]) / 3);
-  return (market.sellerShare[j] * price - market.unitTax[j] - averageCost) * quantity;
+  return (proceeds(market, j, price) - averageCost) * quantity;
+}
+
+export function platformRevenue(
+  market: CheckedMarket,
+  prices: Float64Array,
+  quantities: Float64Array,
+): number {
+  return quantities.reduce(
+    (total, sold, j) => total + sold * market.commission[j] * beforeTax(market, j, prices[j]),
+    0,
+  );
 }
 
 export function taxRevenue(
@@ -24,7 +44,7 @@ export function taxRevenue(
   quantities: Float64Array,
 ): number {
   return quantities.reduce(
-    (total, sold, j) => total + sold * (market.taxShare[j] * prices[j] + market.unitTax[j]),
+    (total, sold, j) => total + sold * (prices[j] - beforeTax(market, j, prices[j])),
     0,
   );
 }

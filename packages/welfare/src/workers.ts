@@ -2,6 +2,7 @@ import type { ModelBuilders, Task } from "@twosided/core-math";
 import { recoverTask } from "./costs/recover";
 import { buildLogitDemand } from "./demand/logit";
 import { buildPooledDemand } from "./demand/periods";
+import { buildPinnedDemand } from "./demand/pinned";
 import { solveTask } from "./equilibrium/solve";
 import { buildAdjustedRanker } from "./ranking/policies";
 import { buildScoreRanker } from "./ranking/score-ranker";
@@ -26,6 +27,7 @@ export const welfareTasks: readonly Task<never, unknown>[] = [
 export const welfareModels: ModelBuilders = {
   "welfare/logit": buildLogitDemand,
   "welfare/periods": buildPooledDemand,
+  "welfare/pinned": buildPinnedDemand,
   "welfare/adjusted-ranker": buildAdjustedRanker,
   "welfare/score-ranker": buildScoreRanker,
 };

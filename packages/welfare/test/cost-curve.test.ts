@@ -1,6 +1,12 @@
 import { leastSquares, Random } from "@twosided/core-math";
 import { expect, test } from "vitest";
-import { costCurveOf, fitCostCurve, fitCostTable, fitTwoStageLeastSquares } from "../src/index";
+import {
+  costCurveOf,
+  fitCostCurve,
+  fitCostTable,
+  fitShrunkCostCurve,
+  fitTwoStageLeastSquares,
+} from "../src/index";
 
 const TRUTH = { low: [-0.4, 0.05], high: [0.3, 0.1] };
 
@@ -111,4 +117,40 @@ test("the cost table sets one curve for all beside one for each class", async ()
   ]);
   expect(pooled.classes[0].linear).toBe(pooled.classes[1].linear);
   expect(rows.find(({ term }) => term === "Observations").estimate).toBe(1000);
+});
+
+test("a class keeps its own curve only as far as it differs from the pooled one beyond noise", async () => {
+  const classes = ["low", "high", "unseen"];
+  const distinct = await fitShrunkCostCurve(simulate(12_000), { ...options, classes });
+  const { pooled, byClass } = await fitCostTable(simulate(12_000), options);
+  const [low, , unseen] = distinct.classes;
+  const [own, shared] = [byClass.classes[1], pooled.classes[0]];
+  const gap = Math.max(
+    Math.abs(own.linear - shared.linear) / own.linearStdError,
+    Math.abs(own.quadratic - shared.quadratic) / own.quadraticStdError,
+  );
+  expect(low.ownShare).toBeGreaterThan(0.5);
+  expect(low.ownShare).toBeCloseTo(1 - (2.394 / gap) ** 2, 4);
+  expect(low.linear).toBeCloseTo(shared.linear + low.ownShare * (own.linear - shared.linear), 12);
+  expect(unseen).toMatchObject({ rows: 0, ownShare: 0, linear: shared.linear, status: "ok" });
+
+  const alike = simulate(4000)
+    .filter(({ stars }) => stars === "high")
+    .map((row, index) => ({ ...row, stars: index % 2 ? "low" : "high" }));
+  const shares = async (more = {}) =>
+    (await fitShrunkCostCurve(alike, { ...options, ...more })).classes.map((one) => one.ownShare);
+  expect(await shares()).toEqual([0, 0]);
+  expect(await shares({ ownShares: [0.5, 1] })).toEqual([0.5, 1]);
+  await expect(shares({ ownShares: [1] })).rejects.toThrow("1 values for 2 classes");
+});
+
+test("a shrunk curve that bends down becomes a line, and one without instruments is unidentified", async () => {
+  const rows = simulate(2000).map((row) => ({ ...row, cost: row.cost - 0.3 * row.quantity ** 2 }));
+  const fit = await fitShrunkCostCurve(rows, options);
+  const line = (await fitCostCurve(rows, { ...options, degree: 1, pooled: true })).classes[0];
+  expect(fit.straightClasses).toEqual(["high", "low"]);
+  for (const curve of fit.classes)
+    expect(curve).toMatchObject({ linear: line.linear, quadratic: 0 });
+  const bare = await fitShrunkCostCurve(rows, { ...options, instruments: ["copy"] });
+  expect(bare.classes[0]).toMatchObject({ status: "unidentified", linear: null });
 });

@@ -33,11 +33,13 @@ test("commission and taxes enter the markup, and the money adds up", async () =>
   const solution = await solvePrices(demand, { costs, commission: 0.1, tax: 0.25, unitTax: 0.2 });
   const { prices, quantities, profits, revenue, platformRevenue, taxRevenue } = solution;
   prices.forEach((price, j) =>
-    expect(price).toBeCloseTo(((costs[j] + 0.2) * 1.25) / 0.9 + 1 / 1.2 / (1 - quantities[j]), 8),
+    expect(price).toBeCloseTo((0.2 + costs[j] / 0.9) * 1.25 + 1 / 1.2 / (1 - quantities[j]), 8),
   );
   const kept = profits.reduce((total, profit, j) => total + profit + costs[j] * quantities[j], 0);
   expect(kept + platformRevenue + taxRevenue).toBeCloseTo(revenue, 12);
-  expect(platformRevenue).toBeCloseTo((0.1 * revenue) / 1.25, 12);
+  const beforeTax = revenue / 1.25 - 0.2 * (quantities[0] + quantities[1] + quantities[2]);
+  expect(platformRevenue).toBeCloseTo(0.1 * beforeTax, 12);
+  expect(taxRevenue).toBeCloseTo(revenue - beforeTax, 12);
 });
 
 test("bounds bind, fixed prices stay, and the rest respond", async () => {

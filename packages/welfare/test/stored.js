@@ -52,6 +52,7 @@ export const results = {
   "cost curve by two-stage least squares": () => welfare.fitCostCurve(costRows(), curve),
   "cost curve in three steps": () =>
     welfare.fitCostCurve(costRows(), { ...curve, method: "three-step" }),
+  "cost curve shrunk by class": () => welfare.fitShrunkCostCurve(costRows(), curve),
   "elasticities under a ranker": () => welfare.elasticities(market, { draws }),
   "welfare table": () =>
     welfare.solveWelfare(

@@ -68,6 +68,15 @@ test("a pool of threads gives the same bits", async () => {
   }
 });
 
+test("each market's rows are those of a table of that market alone", async () => {
+  const other = { ...market, id: "other", commission: 0.2 };
+  const { byMarket } = await solveWelfare([market, other], { draws: 100, pricing: ["fixed"] });
+  const { rows } = await solveWelfare([other], { draws: 100, pricing: ["fixed"] });
+  const { market: id, ...numbers } = byMarket[3];
+  expect(id).toBe("other");
+  expect(rows[1]).toMatchObject(numbers);
+});
+
 test("the baseline can be solved first", async () => {
   const given = { ...market, costs: 0.4 };
   const table = await solveWelfare([given], { solveBaseline: true });

@@ -18,7 +18,7 @@ import { provenanceOf } from "../provenance";
 import { fitCurveModel, ONE_CLASS, type ClassFit } from "./curve-model";
 import { errorOptions, type FitSummary } from "./linear-model";
 
-const schema = z.strictObject({
+export const curveSchema = z.strictObject({
   cost: z.string(),
   quantity: z.string(),
   /** Each class gets its own intercept and curve. */
@@ -35,7 +35,7 @@ const schema = z.strictObject({
   ...runOptions,
 });
 
-export type CostCurveOptions = z.input<typeof schema>;
+export type CostCurveOptions = z.input<typeof curveSchema>;
 
 /** Marginal cost rises by linear · q + quadratic · q². An unidentified class has nulls. */
 export interface ClassCurve {
@@ -65,6 +65,21 @@ export interface CostCurveFit {
 const FEWEST_ROWS = 10;
 const WEAK_F = 10;
 
+export function unidentifiedClass(id: Id, rows: number, reason: string | null = null): ClassCurve {
+  return {
+    class: id,
+    rows,
+    linear: null,
+    quadratic: null,
+    linearStdError: null,
+    quadraticStdError: null,
+    firstStageF: null,
+    curvatureF: null,
+    status: "unidentified",
+    reason,
+  };
+}
+
 function describeClass(fit: ClassFit): Omit<ClassCurve, "class" | "rows"> {
   const { slopes, firstStageF, curvatureF } = fit;
   const weakest = Math.min(firstStageF ?? 0, slopes.length > 1 ? (curvatureF ?? 0) : Infinity);
@@ -92,7 +107,7 @@ export async function fitCostCurve(
   data: TableInput,
   options: CostCurveOptions,
 ): Promise<CostCurveFit> {
-  const rules = parseOptions("fitCostCurve", schema, options);
+  const rules = parseOptions("fitCostCurve", curveSchema, options);
   const given = toTable(data);
   const numbers = [rules.cost, rules.quantity, ...rules.controls, ...rules.instruments];
   const labels = [rules.class, rules.cluster, ...rules.fixedEffects].filter(
@@ -109,12 +124,7 @@ export async function fitCostCurve(
     { class: rules.class === undefined ? new Array(rowCount).fill(ONE_CLASS) : table[rules.class] },
     "class",
   );
-  const classes = ids.map((id, group): ClassCurve => ({
-    class: id,
-    rows: start[group + 1] - start[group],
-    ...{ linear: null, quadratic: null, linearStdError: null, quadraticStdError: null },
-    ...{ firstStageF: null, curvatureF: null, status: "unidentified", reason: null },
-  }));
+  const classes = ids.map((id, group) => unidentifiedClass(id, start[group + 1] - start[group]));
   for (const curve of classes) {
     if ((rules.pooled ? rowCount : curve.rows) < FEWEST_ROWS)
       curve.reason = `there are fewer than ${FEWEST_ROWS} rows`;

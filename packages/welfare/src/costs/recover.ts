@@ -5,7 +5,7 @@ import { z } from "zod";
 import { jobOptions } from "../inputs";
 import { checkMarket, type CheckedMarket } from "../checked-market";
 import { studyMarketSchema, parseMarkets, type Market } from "../market";
-import { sellsNothing, totalSlope } from "../profit";
+import { proceeds, sellsNothing, totalSlope } from "../profit";
 import { provenanceOf } from "../provenance";
 import type { MarketResponses } from "../simulation/responses";
 import { Simulator, type Sampling } from "../simulation/simulator";
@@ -76,13 +76,13 @@ function impliedMargins(market: CheckedMarket, { own, cross }: MarketResponses):
 export const recoverTask: Task<{ market: CheckedMarket; settings: Sampling }, MarketCosts> = {
   name: "welfare/recover-costs",
   run({ market, settings }) {
-    const { prices, sellerShare, unitTax } = market;
+    const { prices } = market;
     const responses = new Simulator(market, settings, "solve").responses(prices);
     const { own } = responses;
     const margins = impliedMargins(market, responses);
     return {
       market: market.id,
-      costs: margins.map((margin, j) => sellerShare[j] * prices[j] - unitTax[j] - margin),
+      costs: margins.map((margin, j) => proceeds(market, j, prices[j]) - margin),
       quantities: own.quantity.slice(),
       directSlope: own.directSlope.slice(),
       rankSlope: own.rankSlope.slice(),
@@ -102,7 +102,7 @@ function costRows(market: CheckedMarket, found: MarketCosts): CostRow[] {
       price,
       quantity,
       cost,
-      markup: market.sellerShare[j] * price - market.unitTax[j] - cost,
+      markup: proceeds(market, j, price) - cost,
       directSlope,
       rankSlope,
       elasticity: ((directSlope + rankSlope) * price) / quantity,

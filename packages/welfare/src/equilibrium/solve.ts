@@ -4,7 +4,7 @@ import { z } from "zod";
 import { drawOptions, jobOptions } from "../inputs";
 import { checkMarket, type CheckedMarket } from "../checked-market";
 import { marketSchema, parseMarkets, studyMarketSchema, type Market } from "../market";
-import { marginalCost, profit, taxRevenue } from "../profit";
+import { marginalCost, platformRevenue, profit, taxRevenue } from "../profit";
 import { provenanceOf } from "../provenance";
 import type { Sampling } from "../simulation/simulator";
 import { surplusByGroup } from "../table/breakdowns";
@@ -75,10 +75,7 @@ function solveMarket({ market, settings }: SolveJob): Solution {
     profits: prices.map((price, j) => profit(market, j, price, quantities[j])),
     marginalCosts: quantities.map((quantity, j) => marginalCost(market, j, quantity)),
     revenue: dot(prices, quantities),
-    platformRevenue: quantities.reduce(
-      (total, sold, j) => total + sold * prices[j] * market.platformShare[j],
-      0,
-    ),
+    platformRevenue: platformRevenue(market, prices, quantities),
     taxRevenue: taxRevenue(market, prices, quantities),
     groups: surplusByGroup(market, outcomes),
     consumerSurplus: choiceUtility - searchCost,

@@ -1,5 +1,5 @@
 import type { Id } from "@twosided/core-math";
-import { isRanker, marketError } from "../inputs";
+import { isRanker, marketError, type Numbers } from "../inputs";
 import { checkMarket, type CheckedMarket } from "../checked-market";
 import type { Alternative, Entrant, Market, StudyMarket } from "../market";
 import type { Baseline } from "./baseline";
@@ -61,6 +61,8 @@ function carryOver(
     minPrices: carry(market.minPrices ?? 0, ({ minPrice }) => minPrice),
     maxPrices: carry(market.maxPrices ?? Infinity, ({ maxPrice }) => maxPrice),
     fixed: carry<boolean | number>(market.fixed ?? false, () => false),
+    boosts: market.boosts === undefined ? undefined : flat(market.boosts),
+    pinnedSlots: market.pinnedSlots && flat(market.pinnedSlots),
     costCurve: costCurve && {
       linear: flat(costCurve.linear),
       quadratic: flat(costCurve.quadratic),
@@ -75,9 +77,23 @@ export function applyAlternative(
 ): CheckedMarket {
   if (!alternative) return baseline.checked;
   if (isRanker(alternative)) return checkMarket({ ...baseline.market, ranker: alternative }, []);
-  const { entrants = [], ...changes } = alternative;
+  const { entrants = [], ...given } = alternative;
+  // A field that is spelled out as undefined must not wipe the baseline's.
+  const changes: typeof given = Object.fromEntries(
+    Object.entries(given).filter(([, value]) => value !== undefined),
+  );
   const products = changes.products ?? baseline.checked.products;
   const carried =
     changes.products || entrants.length > 0 ? carryOver(baseline, products, entrants) : {};
-  return checkMarket({ ...baseline.market, ...carried, ...changes, drawnAt: undefined }, []);
+  const market = { ...baseline.market, ...carried, ...changes, drawnAt: undefined };
+  const checked = checkMarket(market, []);
+  const { minPrices, maxPrices } = changes;
+  if (minPrices === undefined && maxPrices === undefined) return checked;
+  // A new bound is the law: it also binds where prices are fixed, or held.
+  const bound = (values: Numbers, j: number): number =>
+    typeof values === "number" ? values : values[j];
+  const prices = checked.prices.map((price, j) =>
+    Math.min(Math.max(price, bound(minPrices ?? 0, j)), bound(maxPrices ?? Infinity, j)),
+  );
+  return checkMarket({ ...market, prices }, []);
 }

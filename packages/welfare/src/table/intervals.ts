@@ -105,6 +105,7 @@ export function addIntervals<Table extends Tables>(
   return {
     ...table,
     rows,
+    byMarket: withIntervals(table.byMarket, all("byMarket"), MEASURES, level),
     groups: withIntervals(table.groups, all("groups"), SURPLUS_CHANGES, level),
     sellers: withIntervals(table.sellers, all("sellers"), ["profit", "profitChange"], level),
     products: withIntervals(table.products, all("products"), productKeys, level),

@@ -3,7 +3,7 @@ import { sum, type Evidence, type Outcomes, type Task } from "@twosided/core-mat
 import { Solver, type EquilibriumDiagnostics, type SolverRules } from "../equilibrium/equilibrium";
 import { findPrices, newtonStep, type Root } from "../equilibrium/iterate";
 import type { CheckedMarket } from "../checked-market";
-import { margin, profit, taxRevenue } from "../profit";
+import { margin, platformRevenue, profit, taxRevenue } from "../profit";
 import { Simulator, type Sampling } from "../simulation/simulator";
 
 export interface Job {
@@ -124,7 +124,7 @@ export function addUp(
     quantity: sum(quantity),
     revenue: sum(quantity.map((sold, j) => sold * prices[j])),
     profit: sum(quantity.map(profitOf)),
-    platformRevenue: sum(quantity.map((sold, j) => sold * prices[j] * market.platformShare[j])),
+    platformRevenue: platformRevenue(market, prices, quantity),
     choiceUtility: sum(choiceUtility),
     searchCost: sum(searchCost),
   };

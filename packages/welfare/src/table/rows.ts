@@ -44,6 +44,11 @@ export interface WelfareRow extends Scenario, Welfare, WithIntervals<keyof Welfa
   simulationError: Welfare;
 }
 
+/** A welfare row's numbers in one market. */
+export interface MarketWelfareRow extends Scenario, Welfare, WithIntervals<keyof Welfare> {
+  market: Id;
+}
+
 export interface MarketRow extends Scenario, Omit<EquilibriumDiagnostics, "certificate"> {
   market: Id;
   gain: number;
@@ -93,6 +98,18 @@ function describeFailures({ equilibria = [], beliefsSettled }: Outcome, where: s
   ];
 }
 
+export function marketWelfareRows(
+  scenario: Scenario,
+  { markets, reports }: Outcome,
+  baseline: Outcome,
+): MarketWelfareRow[] {
+  return markets.map(({ id }, index) => ({
+    ...scenario,
+    market: id,
+    ...compare(reports[index].totals, baseline.reports[index].totals),
+  }));
+}
+
 export function welfareRow(
   scenario: Scenario,
   outcome: Outcome,
@@ -101,7 +118,7 @@ export function welfareRow(
   doubts: string[],
 ): WelfareRow {
   const { reports } = outcome;
-  const parts = reports.map(({ totals }, index) => compare(totals, baseline.reports[index].totals));
+  const parts = marketWelfareRows(scenario, outcome, baseline);
   const contrasts = reports.flatMap((report, index) =>
     pairContrasts(report, baseline.reports[index]),
   );

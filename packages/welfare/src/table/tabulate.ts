@@ -14,11 +14,20 @@ import {
 } from "./breakdowns";
 import { checkReturn, doubtsAbout, gatherChecks, type WelfareChecks } from "./checks";
 import type { Start } from "./jobs";
-import { marketRows, welfareRow, type MarketRow, type Pricing, type WelfareRow } from "./rows";
+import {
+  marketRows,
+  marketWelfareRows,
+  welfareRow,
+  type MarketRow,
+  type MarketWelfareRow,
+  type Pricing,
+  type WelfareRow,
+} from "./rows";
 import { holdPrices, learn, reprice, withSameDraws, type Outcome, type Study } from "./study";
 
 export interface Tables {
   rows: WelfareRow[];
+  byMarket: MarketWelfareRow[];
   products: ProductRow[];
   sellers: SellerRow[];
   /** Empty unless markets have `groups`. */
@@ -115,6 +124,7 @@ export async function tabulate(
     rows: cases.map((one, index) =>
       welfareRow(...one, sellers[index], doubtsAbout(checks, one[0].pricing)),
     ),
+    byMarket: cases.flatMap((one) => marketWelfareRows(...one)),
     products: cases.flatMap((one) => productRows(...one)),
     sellers: sellers.flat(),
     groups: cases.flatMap((one) => groupChanges(...one)),
