@@ -13,4 +13,10 @@ const base = library(
   ["src/platform/node.ts", "src/platform/browser.ts"],
 );
 
-export default { ...base, esbuildPlugins: [...(base.esbuildPlugins ?? []), englishOnly] };
+export default {
+  ...base,
+  noExternal: [/^zod\b/, "ml-matrix"],
+  // The CJS entries must share their classes and state, as the ESM ones do.
+  splitting: true,
+  esbuildPlugins: [...(base.esbuildPlugins ?? []), englishOnly],
+};

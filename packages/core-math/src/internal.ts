@@ -1,4 +1,6 @@
 // What Twosided's packages share among themselves. It may change in any release.
+// This package holds the one copy of ml-matrix: see "Dependencies" in docs/installing.md.
+export { EigenvalueDecomposition, inverse, LuDecomposition, Matrix } from "ml-matrix";
 export { cholesky, choleskyInverse, choleskySolve, invertPositive } from "./cholesky";
 export { defineAlgorithms, provenanceSchema } from "./citing/provenance";
 export type { AlgorithmVersions, ProvenanceOf } from "./citing/provenance";

@@ -1,7 +1,13 @@
 // Everything here reads noisy releases only, so it has no bearing on privacy.
 import { mean } from "@twosided/core-math";
-import { clamp, dot, multiply } from "@twosided/core-math/internal";
-import { EigenvalueDecomposition, inverse, Matrix } from "ml-matrix";
+import {
+  clamp,
+  dot,
+  EigenvalueDecomposition,
+  inverse,
+  Matrix,
+  multiply,
+} from "@twosided/core-math/internal";
 import { diagonal, factorPositive, packedSize } from "../matrices";
 import type { Model } from "../model";
 import { combineEvidence, type Evidence } from "./evidence";

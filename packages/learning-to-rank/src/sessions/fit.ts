@@ -9,6 +9,7 @@ import { requireEvents } from "./log/layout";
 import { UNIT } from "./log/pages";
 import { factorItemProperties } from "./memory/factors";
 import { Memory } from "./memory/memory";
+import { loadNetwork } from "./models/cnn";
 import { fitEnsemble } from "./models/ensemble";
 import {
   featureSchema,
@@ -48,6 +49,8 @@ export async function fitSessionRecommender(
 ): Promise<SessionRecommender> {
   const settings = parseOptions("fitSessionRecommender", fitSchema, options);
   settings.signal?.throwIfAborted();
+  // If its library is missing, that is said before the other models are trained.
+  if (settings.models.includes("cnn")) await loadNetwork();
   const table = toTable(events);
   const memory = startMemory(table, settings);
   const { examples, diagnostics } = await learnExamples(memory, table, settings);

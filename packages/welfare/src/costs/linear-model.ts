@@ -13,9 +13,9 @@ import {
   crossProducts,
   dot,
   findCollinear,
+  Matrix,
   submatrix,
 } from "@twosided/core-math/internal";
-import { Matrix } from "ml-matrix";
 import { z } from "zod";
 import { absorb, absorbedLevels } from "./absorb";
 

@@ -1,6 +1,5 @@
 import type { Id, Provenance, Task } from "@twosided/core-math";
-import { parseOptions } from "@twosided/core-math/internal";
-import { LuDecomposition, Matrix } from "ml-matrix";
+import { LuDecomposition, Matrix, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { jobOptions } from "../inputs";
 import { checkMarket, type CheckedMarket } from "../checked-market";

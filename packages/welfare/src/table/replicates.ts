@@ -1,6 +1,11 @@
 import { Random, TwosidedError, type Table, type TableInput } from "@twosided/core-math";
-import { functionOption, listOption, resampleGroups } from "@twosided/core-math/internal";
-import { EigenvalueDecomposition, Matrix } from "ml-matrix";
+import {
+  EigenvalueDecomposition,
+  functionOption,
+  listOption,
+  Matrix,
+  resampleGroups,
+} from "@twosided/core-math/internal";
 import { z } from "zod";
 import { expandNumbers } from "../inputs";
 import type { StudyMarket } from "../market";

@@ -5,8 +5,13 @@ import {
   type Provenance,
   type TableInput,
 } from "@twosided/core-math";
-import { cellError, parseOptions, requireColumn } from "@twosided/core-math/internal";
-import { EigenvalueDecomposition, Matrix } from "ml-matrix";
+import {
+  cellError,
+  EigenvalueDecomposition,
+  Matrix,
+  parseOptions,
+  requireColumn,
+} from "@twosided/core-math/internal";
 import { z } from "zod";
 import { provenanceOf } from "../../provenance";
 import { Dictionary } from "../log/dictionary";

@@ -22,10 +22,17 @@ export const cnnOptions = z.strictObject({
   weightDecay: z.number().min(0).max(1).default(0.3),
 });
 
+const LIBRARY = "@jax-js/jax@0.1";
+
 type Network = typeof import("./network");
 
-async function loadNetwork(): Promise<Network> {
-  const network = await import("./network");
+/** Its library is installed only by those who want a network. */
+export async function loadNetwork(): Promise<Network> {
+  const network = await import("./network").catch((error) => {
+    if (!/MODULE_NOT_FOUND$/.test(error.code)) throw error;
+    const message = `The model "cnn" needs a neural network library. Run "npm install ${LIBRARY}", or train without it by the option models: ["lambdaMart"].`;
+    throw new TwosidedError("unsupported", message, { cause: error });
+  });
   await network.start();
   return network;
 }
