@@ -22,7 +22,7 @@ export default {
       entry: [
         "bench/**/*.js",
         ".ci/*.js",
-        "test/install/use.js",
+        "test/install/{use,*-worker}.js",
         "docs/.vitepress/{config,module-names,theme/index}.js",
         "docs/**/*.paths.js",
       ],

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { format, resolveConfig } from "prettier";
-import writeFileAtomic from "write-file-atomic";
 import { renderResults } from "./page.js";
 
 const RESULTS = fileURLToPath(new URL("../results.jsonl", import.meta.url));
@@ -26,9 +26,6 @@ export async function publish(cases, result) {
   const results = mergeResults(cases, [...stored, JSON.parse(JSON.stringify(result, rounded))]);
   const [prose] = readFileSync(PAGE, "utf8").split(MARK);
   const page = `${prose}${MARK}\n\n${renderResults(cases, results)}`;
-  await writeFileAtomic(RESULTS, results.map((one) => `${JSON.stringify(one)}\n`).join(""));
-  await writeFileAtomic(
-    PAGE,
-    await format(page, { ...(await resolveConfig(PAGE)), filepath: PAGE }),
-  );
+  await writeFile(RESULTS, results.map((one) => `${JSON.stringify(one)}\n`).join(""));
+  await writeFile(PAGE, await format(page, { ...(await resolveConfig(PAGE)), filepath: PAGE }));
 }

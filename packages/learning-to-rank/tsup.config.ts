@@ -1,6 +1,6 @@
 import type { Options } from "tsup";
 import { library } from "../../tsup.base";
-import { browserWorkers } from "../../tsup.browser";
+import { browserWorkers, embedWorkers } from "../../tsup.workers";
 
 let compiling: Promise<string> | undefined;
 
@@ -52,5 +52,8 @@ export default {
   },
   dts: { entry: publicEntries },
   esbuildPlugins: [...(base.esbuildPlugins ?? []), assemblyScript],
-  onSuccess: browserWorkers(["worker", "pool-worker"]),
+  async onSuccess() {
+    await browserWorkers(["worker", "pool-worker"]);
+    await embedWorkers({ worker: ["teamWorker"], "pool-worker": ["poolWorker"] });
+  },
 };

@@ -1,10 +1,13 @@
 import { library } from "../../tsup.base";
-import { browserWorkers } from "../../tsup.browser";
+import { browserWorkers, embedWorkers } from "../../tsup.workers";
 
 export default {
   ...library(
     ["src/index.ts"],
     ["src/worker.ts", "src/worker-module.ts", "src/worker-module.browser.ts"],
   ),
-  onSuccess: browserWorkers(["worker"]),
+  async onSuccess() {
+    await browserWorkers(["worker"]);
+    await embedWorkers({ worker: ["workerModule"] });
+  },
 };

@@ -4,6 +4,7 @@ import { pathToFileURL } from "node:url";
 import { beforeAll, expect, test } from "vitest";
 import { entriesOf, published, ROOT } from "../../scripts/workspaces.js";
 import {
+  expectCommands,
   expectStudyByCommand,
   expectStudyByImport,
   installInto,
@@ -46,6 +47,8 @@ test("the git URL gives every package, from ESM and CJS", async () => {
   const printed = await run(project, process.execPath, ["load.cjs"]);
   expect(printed).toBe("true\n".repeat(published.flatMap(entriesOf).length));
 });
+
+test("each command starts", () => expectCommands(project));
 
 test("it runs the study by command", () => expectStudyByCommand(project));
 

@@ -1,10 +1,10 @@
 import { execFile } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, expect } from "vitest";
-import { readJson } from "../../scripts/workspaces.js";
+import { published, readJson, ROOT } from "../../scripts/workspaces.js";
 
 /** A user's environment has none of the settings that npm and vitest give to their scripts. */
 const USER_ENV = Object.fromEntries(
@@ -35,6 +35,43 @@ export async function installInto(folder, specs, env) {
     ["install", "--prefer-offline", "--no-audit", "--no-fund", ...specs],
     env,
   );
+}
+
+/** pnpm links only what a package declares. It asks the registry for siblings, unless overridden. */
+export async function installByPnpm(folder, tarballs) {
+  const links = Object.entries(tarballs).map(([name, path]) => [name, `file:${path}`]);
+  const dependencies = Object.fromEntries(links);
+  mkdirSync(folder);
+  const manifest = { dependencies, pnpm: { overrides: dependencies } };
+  writeFileSync(join(folder, "package.json"), JSON.stringify(manifest));
+  const flags = ["--prefer-offline", "--no-frozen-lockfile", "--config.hoist=false"];
+  await run(folder, join(ROOT, "node_modules/.bin/pnpm"), ["install", ...flags]);
+}
+
+/** The worker modules that use.js brings, as an application would. */
+export const OWN_WORKERS = ["welfare-worker", "square-worker"];
+
+/** Runs a package's part of use.js in a project that has installed it. */
+export async function expectToWork(folder, node, name, system, env) {
+  for (const file of ["use", ...OWN_WORKERS])
+    copyFileSync(new URL(`${file}.js`, import.meta.url), join(folder, `${file}.mjs`));
+  const program = `
+    import { createRequire } from "node:module";
+    import { use } from "./use.mjs";
+    const loaders = { import: (entry) => import(entry), require: createRequire(import.meta.url) };
+    await use("${name}", loaders.${system});`;
+  writeFileSync(join(folder, "main.mjs"), program);
+  expect(await run(folder, node, ["main.mjs"], env)).toMatch(/^works\n$/m);
+}
+
+/** Every published command is linked in the project, and states its package's version. */
+export async function expectCommands(folder) {
+  for (const { bin = {}, version } of published) {
+    for (const command of Object.keys(bin)) {
+      const path = join(folder, "node_modules/.bin", command);
+      expect(await run(folder, path, ["--version"])).toBe(`${version}\n`);
+    }
+  }
 }
 
 function expectWelfareTable({ welfare, provenance }) {

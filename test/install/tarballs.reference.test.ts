@@ -1,4 +1,4 @@
-import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { checkPackage, createPackageFromTarballData } from "@arethetypeswrong/core";
 import { publint } from "publint";
@@ -6,8 +6,11 @@ import ts from "typescript";
 import { beforeAll, describe, expect, test } from "vitest";
 import { entriesOf, published, ROOT } from "../../scripts/workspaces.js";
 import {
+  expectCommands,
   expectStudyByCommand,
   expectStudyByImport,
+  expectToWork,
+  installByPnpm,
   installInto,
   run,
   temporaryFolder,
@@ -68,7 +71,6 @@ describe.for(published)("$name", (workspace) => {
 
   beforeAll(async () => {
     await installInto(project, [...new Set(withSiblings(name))].map(tarballOf));
-    copyFileSync(new URL("use.js", import.meta.url), join(project, "use.mjs"));
   });
 
   test("holds its licence and README, and the licences of what it bundles", () => {
@@ -102,13 +104,37 @@ describe.for(published)("$name", (workspace) => {
   describe.for(Object.entries(NODES))("on %s", ([, node]) => {
     test.for(["import", "require"])("works alone by %s", async (system) => {
       expect(node, "Set LTS_NODE to the path of that Node").toBeDefined();
-      expect(await run(project, node, ["use.mjs", name, system])).toBe("works\n");
+      await expectToWork(project, node, name, system);
     });
   });
+
+  if (name === "@twosided/learning-to-rank") {
+    test("trains a network once the library that it names is installed", async () => {
+      await run(project, "npm", ["install", "--prefer-offline", "--no-audit", "@jax-js/jax@0.1"]);
+      for (const system of ["import", "require"])
+        await expectToWork(project, process.execPath, name, system, { HAS_NETWORK_LIBRARY: "1" });
+    });
+  }
 
   if (name === "@twosided/hotel-study") {
     test("runs the study by command", () => expectStudyByCommand(project));
     test("runs the study by import, on the current LTS", () =>
       expectStudyByImport(project, NODES["the current LTS"]));
   }
+});
+
+describe("installed by pnpm", () => {
+  const project = join(folder, "pnpm");
+  beforeAll(() =>
+    installByPnpm(
+      project,
+      Object.fromEntries(published.map(({ name }) => [name, tarballOf(name)])),
+    ),
+  );
+
+  test.for(published)("$name works", ({ name }) =>
+    expectToWork(project, process.execPath, name, "import"),
+  );
+
+  test("each command starts", () => expectCommands(project));
 });

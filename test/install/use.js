@@ -1,13 +1,9 @@
-// Copied into a project that has installed one package: `node use.mjs NAME import|require`.
+// A short use of each package, for a project that has installed it or has bundled it.
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { createServer } from "node:net";
 import { pathToFileURL } from "node:url";
-
-const [name, system] = process.argv.slice(2);
-const load = system === "import" ? (entry) => import(entry) : createRequire(import.meta.url);
 
 const workers = { answered: 0 };
 process.on("worker", (worker) => {
@@ -17,16 +13,12 @@ process.on("worker", (worker) => {
 
 /** A fit does not wait for its workers, so a short one can end before they have loaded. */
 async function onThreads(job) {
+  workers.answered = 0;
   for (let effort = 1; effort <= 64; effort *= 2) {
     const result = await job(effort);
     if (workers.answered > 0) return result;
   }
   assert.fail("No worker thread answered.");
-}
-
-function writeWorker(source) {
-  writeFileSync("worker.mjs", `import { serveTasks } from "@twosided/core-math";${source}`);
-  return pathToFileURL("worker.mjs");
 }
 
 const wave = (length, rate) =>
@@ -42,12 +34,18 @@ const uses = {
   async datasets({ readTable }) {
     writeFileSync("prices.csv", "hotel,price\nRitz,120.5\n");
     assert.equal((await readTable("prices.csv")).price[0], 120.5);
+    const { price } = await onThreads((effort) => {
+      writeFileSync("prices.csv", `hotel,price\n${"Ritz,120.5\n".repeat(effort * 2e6)}`);
+      return readTable("prices.csv", { threads: 2 });
+    });
+    assert.equal(price.at(-1), 120.5);
   },
-  async report({ drawChart }) {
+  async report({ drawChart }, load) {
     const rows = [1, 2].map((x) => ({ x, y: x * x }));
     assert.match(drawChart(rows, { kind: "line", x: "x", y: "y" }), /<svg/);
-    const { writeOutputs } = await load(`${name}/files`);
+    const { saveRun, writeOutputs } = await load("@twosided/report/files");
     assert.equal((await writeOutputs("written", { "a.txt": "a" })).length, 1);
+    assert.ok((await saveRun("written", { results: { "b.txt": "b" } })).paths["b.txt"]);
   },
   "contextual-pricing-dp"({ privatePricing, cite }) {
     const seller = privatePricing({
@@ -81,7 +79,7 @@ const uses = {
     );
     assert.ok(Math.abs(fit.coefficients.find(({ term }) => term === "price").estimate + 1) < 0.2);
   },
-  async "learning-to-rank"({ fitLambdaMart }) {
+  async "learning-to-rank"({ fitLambdaMart, fitOutOfFold }, load) {
     const lists = listsOf(120_000);
     const data = { ...lists, label: lists.price.map((price) => +(price < 1.5)) };
     const options = { query: "search", label: "label", features: ["price"], threads: 2 };
@@ -90,18 +88,21 @@ const uses = {
     );
     const [cheap, dear] = ranker.predict({ price: [1, 3] });
     assert.ok(cheap > dear);
-    const { fitSessionRecommender, simulateSessions } = await load(`${name}/sessions`);
+    const folds = await onThreads((effort) =>
+      fitOutOfFold(data, { ...options, trees: 3 * effort }),
+    );
+    assert.ok(folds.rankers.length > 1);
+    const { fitSessionRecommender, simulateSessions } = await load(
+      "@twosided/learning-to-rank/sessions",
+    );
     const events = simulateSessions({ sessions: 30 });
-    const recommender = await fitSessionRecommender(events, {
-      models: ["cnn"],
-      cnn: { epochs: 1 },
-    });
-    assert.ok(recommender.models.includes("cnn"));
+    await fitSessionRecommender(events, { models: ["lambdaMart"] });
+    const withNetwork = fitSessionRecommender(events, { models: ["cnn"], cnn: { epochs: 1 } });
+    if (process.env.HAS_NETWORK_LIBRARY) assert.ok((await withNetwork).models.includes("cnn"));
+    else await assert.rejects(withNetwork, /Run "npm install @jax-js\/jax@0\.1"/);
   },
-  async welfare({ logitDemand, solveMarkets }) {
-    const workerModule = writeWorker(`
-      import { welfareModels, welfareTasks } from "@twosided/welfare";
-      await serveTasks(welfareTasks, welfareModels);`);
+  async welfare({ logitDemand, solveMarkets }, load) {
+    const workerModule = pathToFileURL("welfare-worker.mjs");
     const { poolExecutor } = await load("@twosided/core-math");
     const executor = poolExecutor({ workerModule, threads: 2, inlineBudget: 0 });
     const market = { demand: logitDemand({ utilities: [[2]], priceCoefficients: [-1] }), costs: 0 };
@@ -111,10 +112,8 @@ const uses = {
     assert.equal(markets[0].prices[0].toFixed(4), "2.0000");
   },
   async cluster({ queueExecutor, withRun }) {
-    const workerModule = writeWorker(`
-      export const square = { name: "square", run: (x) => x * x, isLong: () => true };
-      await serveTasks([square]);`);
-    const { square } = await import(workerModule);
+    const workerModule = pathToFileURL("square-worker.mjs");
+    const square = { name: "square", run: (x) => x * x, isLong: () => true };
     const options = { workerModule, code: workerModule, run: {}, threads: 2, checkpoints: "kept" };
     const squares = await onThreads(() =>
       withRun(options, ({ executor }) => executor.map(square, [2, 3])),
@@ -142,9 +141,12 @@ const uses = {
   },
 };
 
-const use = uses[name.split("/")[1]];
-assert.ok(use, `test/install/use.js needs a use of ${name}.`);
-const library = await load(name);
-assert.equal(typeof library.cite, "function");
-await use(library);
-console.log("works");
+/** @param load gives the module of an entry, such as "@twosided/report/files" */
+export async function use(name, load) {
+  const useOf = uses[name.split("/")[1]];
+  assert.ok(useOf, `test/install/use.js needs a use of ${name}.`);
+  const library = await load(name);
+  assert.equal(typeof library.cite, "function");
+  await useOf(library, load);
+  console.log("works");
+}

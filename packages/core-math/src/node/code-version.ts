@@ -53,12 +53,16 @@ export function engineName(): string {
  * their stated versions, and not with their place on the disk.
  */
 export function codeVersion(modules: readonly (URL | string)[]): string {
-  const entries = modules.map((module) => {
-    const file = String(module).startsWith("file:") ? fileURLToPath(module) : String(module);
-    if (isFile(file)) return realpathSync(file);
-    throw new TwosidedError("unreadable-file", `There is no module at ${file}.`);
-  });
-  const marks = [engineName()];
+  // A worker that a bundle holds as a data URL imports nothing.
+  const embedded = modules.map(String).filter((module) => module.startsWith("data:"));
+  const entries = modules
+    .filter((module) => !embedded.includes(String(module)))
+    .map((module) => {
+      const file = String(module).startsWith("file:") ? fileURLToPath(module) : String(module);
+      if (isFile(file)) return realpathSync(file);
+      throw new TwosidedError("unreadable-file", `There is no module at ${file}.`);
+    });
+  const marks = [engineName(), ...embedded.map(sha256)];
   const files = new Set(entries);
   for (const file of files) {
     const release = entries.includes(file) ? undefined : releaseOf(file);

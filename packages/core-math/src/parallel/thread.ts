@@ -32,7 +32,8 @@ export class Thread {
 
   constructor(module: URL) {
     let isReady = false;
-    const advice = `${module.href} must load, and call serveTasks or serveKernels.`;
+    const name = module.protocol === "data:" ? "The embedded worker" : module.href;
+    const advice = `${name} must load, and call serveTasks or serveKernels.`;
     const onFailure = (problem: string, cause?: unknown): void =>
       void this.stop(workerFailed(isReady ? problem : `${problem}. ${advice}`, cause));
     const onMessage = (message: unknown): void => {

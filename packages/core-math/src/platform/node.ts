@@ -7,8 +7,9 @@ export const sharesMemory = true;
 
 export function spawnWorker(module: URL, { onMessage, onFailure }: WorkerEvents): WorkerPort {
   // A worker inherits Node's flags, and under `--input-type` it could not start from a file.
-  const source = encodeURIComponent(`import ${JSON.stringify(module.href)};`);
-  const worker = new Worker(new URL(`data:text/javascript,${source}`))
+  const importing = (): URL =>
+    new URL(`data:text/javascript,${encodeURIComponent(`import ${JSON.stringify(module.href)};`)}`);
+  const worker = new Worker(module.protocol === "data:" ? module : importing())
     .on("message", onMessage)
     .on("messageerror", (error) => onFailure(error.message, error))
     .on("error", (error) =>

@@ -1,14 +1,14 @@
 import type { Progress } from "@twosided/core-math";
 import { reportFailure } from "@twosided/core-math/node";
-import { InvalidArgumentError } from "commander";
 import type { Files } from "./run-folder";
 import { prepareFolder, saveRun } from "./save-run";
 
 /** Parses a Commander flag that is a number. */
 export function numberFlag(text: string): number {
-  if (text.trim() === "" || Number.isNaN(Number(text)))
-    throw new InvalidArgumentError("It must be a number.");
-  return Number(text);
+  if (text.trim() !== "" && !Number.isNaN(Number(text))) return Number(text);
+  // Commander knows its errors by their code, so a program without flags need not load it.
+  const refusal = { code: "commander.invalidArgument", exitCode: 1 };
+  throw Object.assign(new Error("It must be a number."), refusal);
 }
 
 /** Parses a Commander flag whose values are separated by commas. */

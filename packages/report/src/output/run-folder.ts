@@ -1,13 +1,11 @@
 import { lstatSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, extname, join } from "node:path";
 import { markName, markOwner, sha256 } from "@twosided/core-math/node";
-import writeFileAtomic from "write-file-atomic";
 import { hashOf, LEDGER, ledgerText, readStages, type Entry, type Stage } from "./ledger";
+import { DRAFT, replaceFile } from "./replace";
 
 /** Text or bytes, by file name. */
 export type Files = Record<string, string | Uint8Array>;
-
-const DRAFT = ".twosided-draft";
 
 const isTaken = (path: string): boolean => !!lstatSync(path, { throwIfNoEntry: false });
 
@@ -30,8 +28,8 @@ export class RunFolder {
 
   constructor(readonly path: string) {
     this.#stages = readStages(path);
-    // Under the lock, any draft is that of a run that was killed.
-    for (const name of readdirSync(path)) if (markOwner(DRAFT, name)) rmSync(join(path, name));
+    for (const name of readdirSync(path))
+      if (markOwner(DRAFT, name) === "dead") rmSync(join(path, name));
   }
 
   /** Takes up the stage that holds these very files, or else begins a new one in place of the old. */
@@ -63,7 +61,7 @@ export class RunFolder {
       const stage = (this.#stages[depth] ??= {});
       for (const { name, hash } of drafts) stage[name] = { path: this.#claim(name, hash), hash };
       // The ledger goes first, so that after a kill no file of ours is taken for the user's.
-      writeFileAtomic.sync(join(this.path, LEDGER), ledgerText(this.#stages));
+      replaceFile(join(this.path, LEDGER), ledgerText(this.#stages));
       for (const { name, draft } of drafts) {
         const path = join(this.path, stage[name].path);
         if (!isTaken(path)) move(draft, path);
@@ -83,7 +81,7 @@ export class RunFolder {
       .flatMap(Object.values)
       .map((entry) => !staying.has(entry.path) && this.#moveAside(entry));
     if (this.earlier && isMoved.includes(true))
-      writeFileAtomic.sync(join(this.earlier, LEDGER), ledgerText(retired));
+      replaceFile(join(this.earlier, LEDGER), ledgerText(retired));
   }
 
   #moveAside({ path, hash }: Entry): boolean {

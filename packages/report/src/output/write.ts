@@ -1,7 +1,7 @@
 import { mkdir } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { TwosidedError } from "@twosided/core-math";
-import writeFileAtomic from "write-file-atomic";
+import { replaceFile } from "./replace";
 import type { Files } from "./run-folder";
 
 export function cannotWrite(folder: string, cause: unknown, advice = ""): TwosidedError {
@@ -18,7 +18,7 @@ export async function writeOutputs(folder: string, files: Files): Promise<string
     await mkdir(folder, { recursive: true });
     for (const [name, contents] of Object.entries(files)) {
       await mkdir(dirname(join(folder, name)), { recursive: true });
-      await writeFileAtomic(join(folder, name), Buffer.from(contents));
+      replaceFile(join(folder, name), contents);
     }
   } catch (error) {
     throw cannotWrite(folder, error);

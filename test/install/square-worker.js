@@ -1,0 +1,3 @@
+import { serveTasks } from "@twosided/core-math";
+
+await serveTasks([{ name: "square", run: (x) => x * x }]);
