@@ -14,6 +14,7 @@ export const algorithmVersions = {
   "bootstrap comparison of rankers": { version: 1, papers: ["jarvelin2002"] },
   TreeSHAP: { version: 1, papers: ["lundberg2018"] },
   "out-of-fold target rates": { version: 1, papers: ["miccibarreca2001"] },
+  "exact price responses": { version: 1, papers: ["kaye2025"] },
   "smoothed price responses": { version: 1, papers: ["kaye2025"] },
   "two-stage session recommender": { version: 1, papers: ["zhang2019"] },
   "session metrics": { version: 1, papers: ["zhang2019"] },

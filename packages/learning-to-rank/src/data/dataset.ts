@@ -4,6 +4,7 @@ import { Bundler, type Placement } from "./bundles";
 import { binCategories } from "./categories";
 import type { FeatureColumn } from "./columns";
 import { Locator } from "./locator";
+import { standardisePrice, type PriceColumn } from "./price-columns";
 import { canonicalOrder, hashBins, packRows } from "./row-order";
 
 export interface BinnedFeature extends Placement {
@@ -42,6 +43,7 @@ export interface Dataset extends RowValues {
   blocks: number;
   /** Those that can be split. */
   features: BinnedFeature[];
+  prices: PriceColumn[];
   /** For each of the caller's features. */
   supports: [number, number][];
   totalBins: number;
@@ -50,6 +52,8 @@ export interface Dataset extends RowValues {
 export interface FeatureSource {
   read(): FeatureColumn;
   isCategorical: boolean;
+  /** Whether it enters linearly. Trees then see only whether it is missing. */
+  isPrice: boolean;
 }
 
 /** Columns in a block, whose histograms together fit the L1 cache. */
@@ -61,7 +65,7 @@ function isConstant(bins: Uint8Array): boolean {
   return true;
 }
 
-function reorder<Values extends Uint8Array | Float64Array>(
+function reorder<Values extends Uint8Array | FeatureColumn>(
   source: Values,
   order: Int32Array,
   target: Values,
@@ -87,9 +91,13 @@ export function binDataset(
   const bundler = new Bundler(rowCount);
   const [bins, hashes] = [new Uint8Array(rowCount), new Int32Array(rowCount)];
   const features: BinnedFeature[] = [];
+  const prices: PriceColumn[] = [];
   let totalBins = 0;
-  const supports = sources.map(({ read, isCategorical }, input): [number, number] => {
-    const column = read();
+  const supports = sources.map(({ read, isCategorical, isPrice }, input): [number, number] => {
+    const own = read();
+    const price = isPrice ? standardisePrice(own, input, sample) : null;
+    if (price) prices.push(price);
+    const column = price ? own.map((value) => 0 * value) : own;
     const binning = isCategorical ? null : chooseBins(column, sample, maxBins);
     if (binning) new Locator(binning.edges).locate(column, 0, rowCount, bins);
     const edges = Float64Array.from(
@@ -104,7 +112,7 @@ export function binDataset(
       totalBins += binCount;
       hashBins(bins, hashes);
     }
-    return binning?.support ?? [0, 0];
+    return (price ?? binning)?.support ?? [0, 0];
   });
 
   const { columns } = bundler;
@@ -115,12 +123,11 @@ export function binDataset(
         (row: number) =>
           binOfCode[columns[column][row]],
     ),
-    ...given.map(
-      ([, column]) =>
-        (row: number) =>
-          column[row],
+    ...[...given.map(([, column]) => column), ...prices.map((price) => price.values)].map(
+      (column) => (row: number) => column[row],
     ),
   ]);
+  for (const price of prices) reorder(price.values.slice(), order, price.values);
   for (const column of columns) column.set(reorder(column, order, bins));
   const blocks = Math.ceil(columns.length / BLOCK_WIDTH);
   const matrix = sharedArray(Int32Array, 2 * blocks * rowCount);
@@ -137,6 +144,7 @@ export function binDataset(
     matrix,
     blocks,
     features,
+    prices,
     supports,
     totalBins,
   };

@@ -2,7 +2,7 @@ import { TwosidedError } from "@twosided/core-math";
 import { z } from "zod";
 import type { Inputs } from "../model/inputs";
 import { TreeRanker } from "../model/ranker";
-import { branchesOf, type Branch, type Leaf, type Tree } from "../model/tree";
+import { branchesOf, featuresOf, type Branch, type Leaf, type Tree } from "../model/tree";
 import { provenanceOf } from "../provenance";
 
 /** The columns to read: all of them in the model's order, or new names for some of the model's. */
@@ -68,10 +68,11 @@ export function importedRanker(
 ): TreeRanker {
   // The file does not say where the data lay, so the span of the thresholds stands in.
   const spans = inputs.features.map(() => [Infinity, -Infinity]);
+  const stranger = trees.flatMap(featuresOf).find((feature) => !spans[feature]);
+  if (stranger !== undefined)
+    throw malformed(library, `a tree reads feature ${stranger}, but there are ${spans.length}`);
   for (const { feature, threshold } of trees.flatMap((tree) => branchesOf(tree))) {
     const span = spans[feature];
-    if (!span)
-      throw malformed(library, `a tree reads feature ${feature}, but there are ${spans.length}`);
     if (Math.abs(threshold) < 1e38)
       spans[feature] = [Math.min(span[0], threshold), Math.max(span[1], threshold)];
   }

@@ -1,8 +1,8 @@
-import type { Id } from "@twosided/core-math";
+import { sum, type Id } from "@twosided/core-math";
 import { idOption, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import type { TreeRanker } from "../model/ranker";
-import type { Tree } from "../model/tree";
+import type { LinearPart, Tree } from "../model/tree";
 import {
   importedRanker,
   linkTree,
@@ -46,9 +46,29 @@ function clearOfZero(threshold: number): number {
   return threshold < 0 ? nextDown(-NEAR_ZERO) : NEAR_ZERO;
 }
 
+function readLinearParts(list: (key: string) => number[], leafCount: number): LinearPart[] {
+  const [constants, sizes, features, weights] = [
+    "leaf_const",
+    "num_features",
+    "leaf_features",
+    "leaf_coeff",
+  ].map(list);
+  const isWhole =
+    [constants, sizes].every(({ length }) => length === leafCount) &&
+    [features, weights].every(({ length }) => length === sum(sizes)) &&
+    [...constants, ...weights].every(Number.isFinite) &&
+    [...sizes, ...features].every((value) => Number.isInteger(value) && value >= 0);
+  if (!isWhole) throw malformed(LIBRARY, "the linear leaves of a tree are incomplete");
+  let end = 0;
+  return constants.map((constant, leaf) => {
+    const first = end;
+    end += sizes[leaf];
+    return { constant, features: features.slice(first, end), weights: weights.slice(first, end) };
+  });
+}
+
 /** @param zeroIsMissing by feature, filled in as splits are read */
 function readTree(fields: Fields, zeroIsMissing: boolean[]): Tree {
-  if (fields.get("is_linear") === "1") throw unsupported(LIBRARY, "linear trees");
   const list = (key: string): number[] =>
     (fields.get(key) ?? "")
       .split(" ")
@@ -67,8 +87,13 @@ function readTree(fields: Fields, zeroIsMissing: boolean[]): Tree {
     "cat_boundaries",
     "cat_threshold",
   ].map(list);
+  const lines = fields.get("is_linear") === "1" ? readLinearParts(list, values.length) : [];
   return linkTree(LIBRARY, fields.get("num_leaves") === "1" ? -1 : 0, (node) => {
-    if (node < 0) return { value: values[~node], cover: counts[~node] ?? 1 };
+    if (node < 0) {
+      const [linear, cover] = [lines[~node], counts[~node] ?? 1];
+      if (linear?.features.length) return { value: values[~node], cover, linear };
+      return { value: linear?.constant ?? values[~node], cover };
+    }
     const [feature, threshold, type] = [features[node], thresholds[node], types[node]];
     const common = {
       feature,

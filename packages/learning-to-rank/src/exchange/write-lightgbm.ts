@@ -51,6 +51,18 @@ function bitset(codes: number[]): number[] {
   return [...words];
 }
 
+/** A leaf with no linear part is one whose constant is its value. */
+function linearFields(leaves: Leaf[]): Record<string, number[]> {
+  if (!leaves.some(({ linear }) => linear)) return { is_linear: [0] };
+  return {
+    is_linear: [1],
+    leaf_const: leaves.map(({ value, linear }) => linear?.constant ?? value),
+    num_features: leaves.map(({ linear }) => linear?.features.length ?? 0),
+    leaf_features: leaves.flatMap(({ linear }) => linear?.features ?? []),
+    leaf_coeff: leaves.flatMap(({ linear }) => linear?.weights ?? []),
+  };
+}
+
 function writeTree(root: Tree, index: number, state: RankerState): string {
   const branches = branchesOf(root);
   const placeOf = new Map<Tree, number>(branches.map((branch, place) => [branch, place]));
@@ -87,7 +99,7 @@ function writeTree(root: Tree, index: number, state: RankerState): string {
       cat_boundaries: [0, ...bitsets.map(({ length }) => (words += length))],
       cat_threshold: bitsets.flat(),
     }),
-    is_linear: [0],
+    ...linearFields(leaves),
     shrinkage: [1],
   };
   return (

@@ -1,10 +1,10 @@
 import { sum } from "@twosided/core-math";
 import type { TreeRanker } from "../model/ranker";
-import { branchesOf } from "../model/tree";
+import { branchesOf, leavesOf } from "../model/tree";
 
 export interface ImportanceRow {
   feature: string;
-  /** The total gain of the splits on it, and that as a share of all features'. */
+  /** The total gain of the splits on it and of its slope, and that as a share of all features'. */
   gain: number;
   share: number;
   splits: number;
@@ -17,6 +17,8 @@ export function featureImportance({ state }: TreeRanker): ImportanceRow[] {
     rows[feature].gain += gain;
     rows[feature].splits++;
   }
+  for (const { linear, gain = 0 } of state.trees.flatMap((tree) => leavesOf(tree)))
+    if (linear && gain > 0) rows[linear.features[0]].gain += gain;
   const total = sum(rows.map(({ gain }) => gain)) || 1;
   return rows.map((row) => ({ ...row, share: row.gain / total })).sort((a, b) => b.gain - a.gain);
 }

@@ -1,7 +1,13 @@
-import { rowCount, toTable, type Provenance, type TableInput } from "@twosided/core-math";
+import {
+  rowCount,
+  toTable,
+  TwosidedError,
+  type Provenance,
+  type TableInput,
+} from "@twosided/core-math";
 import { readInputs } from "../model/inputs";
 import type { TreeRanker } from "../model/ranker";
-import { isLeaf, type Tree } from "../model/tree";
+import { isLeaf, isLinear, type Tree } from "../model/tree";
 import { provenanceOf } from "../provenance";
 import { Explainer, shareOf } from "./explainer";
 
@@ -31,6 +37,12 @@ const TILE = 4096;
 /** Each feature's share of each row's score, as LightGBM's `pred_contrib` and XGBoost's give it. */
 export function shapValues(ranker: TreeRanker, data: TableInput): ShapValues {
   const { trees, features } = ranker.state;
+  if (trees.some(isLinear)) {
+    throw new TwosidedError(
+      "unsupported",
+      "shapValues cannot explain linear trees, such as those that logPriceFeatures gives. Use featureImportance or scoreCurve.",
+    );
+  }
   const table = toTable(data);
   const rows = rowCount(table);
   const columns = readInputs(ranker.state, table);

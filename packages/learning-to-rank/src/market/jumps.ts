@@ -1,12 +1,7 @@
 import type { FeatureColumn } from "../data/columns";
-import {
-  branchesOf,
-  goesLeft,
-  isLeaf,
-  passesThreshold,
-  type Branch,
-  type Tree,
-} from "../model/tree";
+import { linearValue } from "../model/linear-trees";
+import { splitRows, TILE } from "../model/tile";
+import { isLeaf, stepsIn, type Leaf, type Tree } from "../model/tree";
 
 /** Points across a feature's supported range. A jump is kept at the nearest one. */
 export const GRID = 65;
@@ -27,34 +22,21 @@ export function gridPoint({ support }: FeatureJumps, value: number): number {
   return point > 0 ? Math.min(point, GRID - 1) : 0;
 }
 
-/** Rows pass through the trees this many at a time, so that their values stay in cache. */
-const TILE = 1024;
-const rights = new Int32Array(TILE);
-
-/** Moves the rows that go left to the front of the range, and returns where the others start. */
-function splitRows(
-  branch: Branch,
-  tile: Float64Array,
-  rows: Int32Array,
+/** Adds the steps that stand for a line of this slope, from one value of the feature to another. */
+function addRamp(
+  moving: FeatureJumps,
+  place: number,
+  slope: number,
   from: number,
   to: number,
-): number {
-  const { threshold, missingLeft, categories } = branch;
-  const base = branch.feature * TILE;
-  let middle = from;
-  let rightCount = 0;
-  for (let at = from; at < to; at++) {
-    const row = rows[at];
-    const value = tile[base + row];
-    const isLeft = categories
-      ? +goesLeft(branch, value)
-      : passesThreshold(value, threshold, missingLeft);
-    rows[middle] = rights[rightCount] = row;
-    middle += isLeft;
-    rightCount += 1 - isLeft;
+): void {
+  const [low, high] = moving.support;
+  const cell = (high - low) / (GRID - 1);
+  for (let point = gridPoint(moving, from); point <= gridPoint(moving, to); point++) {
+    const middle = low + point * cell;
+    const covered = Math.min(to, middle + cell / 2) - Math.max(from, middle - cell / 2);
+    if (covered > 0) moving.jumps[place * GRID + point] += slope * covered;
   }
-  for (let i = 0; i < rightCount; i++) rows[middle + i] = rights[i];
-  return middle;
 }
 
 /**
@@ -82,7 +64,7 @@ export function addJumps(
   const [lowPoints, highPoints] = [new Int32Array(moving.length), new Int32Array(moving.length)];
   let first = 0;
 
-  const enterLeaf = (value: number, from: number, to: number): void => {
+  const enterLeaf = ({ value, linear }: Leaf, from: number, to: number): void => {
     moving.forEach((jumps, k) => {
       lowPoints[k] = gridPoint(jumps, lows[k]);
       highPoints[k] = gridPoint(jumps, highs[k]);
@@ -106,21 +88,36 @@ export function addJumps(
         if ((highs[k] - now) * stretch < end) end = (highs[(closer = k)] - now) * stretch;
       }
       if (start >= end) continue;
+      let level = linear ? linearValue(linear, columns, first + rows[at]) : NaN;
+      let slope = 0;
+      if (!linear || level !== level) level = value;
+      else {
+        for (let term = 0; term < linear.features.length; term++) {
+          const k = movingOf[linear.features[term]];
+          const rate = moving[k]?.rates[place];
+          if (!(rate > 0)) continue;
+          const [now, own] = [tile[bases[k] + rows[at]], linear.weights[term]];
+          slope += own * rate;
+          addRamp(moving[k], place, weight * own, now + start * rate, now + end * rate);
+        }
+      }
       const cell = place * GRID;
-      if (opener >= 0) moving[opener].jumps[cell + lowPoints[opener]] += value;
-      if (closer >= 0) moving[closer].jumps[cell + highPoints[closer]] -= value;
+      if (opener >= 0)
+        moving[opener].jumps[cell + lowPoints[opener]] += weight * (level + slope * start);
+      if (closer >= 0)
+        moving[closer].jumps[cell + highPoints[closer]] -= weight * (level + slope * end);
     }
   };
 
   const descend = (tree: Tree, from: number, to: number, isBounded: boolean): void => {
     if (from === to) return;
     if (isLeaf(tree)) {
-      if (isBounded) enterLeaf(weight * tree.value, from, to);
+      if (isBounded || tree.linear) enterLeaf(tree, from, to);
       return;
     }
     const k = movingOf[tree.feature];
     if (k < 0) {
-      const middle = splitRows(tree, tile, rows, from, to);
+      const middle = splitRows(tree, tile, tree.feature * TILE, rows, from, to);
       descend(tree.left, from, middle, isBounded);
       descend(tree.right, middle, to, isBounded);
       return;
@@ -137,9 +134,8 @@ export function addJumps(
     admitsMissing[k] = admits;
   };
 
-  const responsive = trees.filter((tree) =>
-    branchesOf(tree).some(({ feature }) => movingOf[feature] >= 0),
-  );
+  const movingFeatures = moving.map(({ feature }) => feature);
+  const responsive = trees.filter((tree) => stepsIn(tree, movingFeatures));
   for (; first < places.length; first += TILE) {
     const size = Math.min(TILE, places.length - first);
     columns.forEach((column, feature) =>

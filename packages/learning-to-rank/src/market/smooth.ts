@@ -27,23 +27,22 @@ function slopeKernel(span: number, width: number): Float64Array {
 }
 
 /**
- * Adds one feature's smoothed slope, and its linear weight, at every knot. Beyond the feature's
+ * Adds one feature's smoothed slope at every knot. Beyond the feature's
  * range, the slope at the end holds. The width is turned into the feature's units at its median rate.
  */
 export function addSmoothedSlopes(
   { reach, spacing, slopes }: Pick<ScoreCurves, "reach" | "spacing" | "slopes">,
-  feature: FeatureJumps & { values: FeatureColumn; linearWeight: number; usualRate: number },
+  feature: FeatureJumps & { values: FeatureColumn; usualRate: number },
   width: number,
 ): void {
-  const { jumps, support, values, rates, linearWeight } = feature;
+  const { jumps, support, values, rates } = feature;
   const kernel = slopeKernel(support[1] - support[0], width * feature.usualRate);
   for (let row = 0; row < values.length; row++) {
     if (!Number.isFinite(values[row] * rates[row])) continue;
     // Knots beyond the range share the grid point at its end.
     for (let knot = -reach, last = -1, slope = 0; knot <= reach; knot++) {
       const point = gridPoint(feature, values[row] + knot * spacing * rates[row]);
-      if (point !== last)
-        slope = linearWeight + weighJumps(kernel, point * GRID, jumps, row * GRID);
+      if (point !== last) slope = weighJumps(kernel, point * GRID, jumps, row * GRID);
       last = point;
       slopes[row * (2 * reach + 1) + reach + knot] += slope * rates[row];
     }

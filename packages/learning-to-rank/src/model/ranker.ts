@@ -15,7 +15,7 @@ import { z } from "zod";
 import { writeLightGbm } from "../exchange/write-lightgbm";
 import { readInputs, type Inputs } from "./inputs";
 import { Scorer } from "./scorer";
-import { branchesOf, type Tree } from "./tree";
+import { featuresOf, type Tree } from "./tree";
 
 /** What training found besides the trees. */
 export interface Training {
@@ -85,13 +85,26 @@ export class TreeRanker {
   }
 }
 
+const linearSchema = z
+  .strictObject({
+    constant: z.number(),
+    features: z.array(z.int().min(0)),
+    weights: z.array(z.number()),
+  })
+  .refine(({ features, weights }) => features.length === weights.length);
+
 const treeSchema: z.ZodType<Tree> = z.union([
-  z.strictObject({ value: z.number(), cover: z.number() }),
+  z.strictObject({
+    value: z.number(),
+    cover: z.number(),
+    linear: linearSchema.optional(),
+    gain: z.number().optional(),
+  }),
   z.strictObject({
     feature: z.int().min(0),
     // JSON writes Infinity, which parts the missing values from all others, as null.
     threshold: z.preprocess(
-      (value) => value ?? Infinity,
+      (value) => (value === null ? Infinity : value),
       z.union([z.number(), z.literal(Infinity)]),
     ),
     categories: z.array(z.int().min(0)).optional(),
@@ -118,8 +131,7 @@ export const rankerSchema = z
     ({ features, labels, missingValues, supports, monotone, trees }) =>
       [labels, missingValues, supports, monotone].every(
         ({ length }) => length === features.length,
-      ) &&
-      trees.every((tree) => branchesOf(tree).every(({ feature }) => feature < features.length)),
+      ) && trees.every((tree) => featuresOf(tree).every((feature) => feature < features.length)),
     { path: ["features"], error: "the list is not as long as the rest of the model needs" },
   );
 

@@ -1,7 +1,8 @@
 import type { FeatureColumn } from "../data/columns";
 import { Locator } from "../data/locator";
 import { ProgramWriter, runProgram, type Program, type Test } from "../simd/program";
-import { branchesOf, type Branch, type Tree } from "./tree";
+import { addLinearScores } from "./linear-trees";
+import { branchesOf, isLinear, type Branch, type Tree } from "./tree";
 
 /** Turns one feature into byte codes, with 0 for missing. */
 interface Coder {
@@ -41,8 +42,11 @@ export class Scorer {
   private readonly program: Program;
   /** By feature and kind of split: for each threshold or category, `PER_CODER` · coder + its place. */
   private readonly places: Map<number, number>[] = [];
+  private readonly linearTrees: Tree[];
 
-  constructor(trees: Tree[]) {
+  constructor(allTrees: Tree[]) {
+    this.linearTrees = allTrees.filter(isLinear);
+    const trees = allTrees.filter((tree) => !isLinear(tree));
     const branches: Branch[] = [];
     for (const tree of trees) branchesOf(tree, branches);
     branches.forEach((branch) => {
@@ -80,6 +84,7 @@ export class Scorer {
       0,
       scores.length,
     );
+    if (this.linearTrees.length > 0) addLinearScores(this.linearTrees, columns, scores);
   }
 
   private placesFor({ feature, categories }: Branch): Map<number, number> {

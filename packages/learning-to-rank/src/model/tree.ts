@@ -1,5 +1,16 @@
+/** constant + Σ weight · feature. */
+export interface LinearPart {
+  constant: number;
+  features: number[];
+  weights: number[];
+}
+
 export interface Leaf {
   value: number;
+  /** Stands in for `value`, unless one of its features is missing. */
+  linear?: LinearPart;
+  /** What fitting the linear part gained, on the scale of a branch's gain. */
+  gain?: number;
   /** How much training data reached it: rows, or for XGBoost their hessians. */
   cover: number;
 }
@@ -33,9 +44,48 @@ export function passesThreshold(value: number, threshold: number, missingLeft: b
   return missingLeft ? 1 - +(value > threshold) : +(value <= threshold);
 }
 
+export function mapLeaves(tree: Tree, change: (leaf: Leaf) => Tree): Tree {
+  if (isLeaf(tree)) return change(tree);
+  return { ...tree, left: mapLeaves(tree.left, change), right: mapLeaves(tree.right, change) };
+}
+
 export function scaleTree(tree: Tree, factor: number): Tree {
-  if (isLeaf(tree)) return { value: tree.value * factor, cover: tree.cover };
-  return { ...tree, left: scaleTree(tree.left, factor), right: scaleTree(tree.right, factor) };
+  return mapLeaves(tree, (leaf) => {
+    const scaled = { ...leaf, value: leaf.value * factor };
+    if (!leaf.linear) return scaled;
+    const { constant, features, weights } = leaf.linear;
+    const linear = {
+      constant: constant * factor,
+      features,
+      weights: weights.map((weight) => weight * factor),
+    };
+    return { ...scaled, linear };
+  });
+}
+
+export function leavesOf(tree: Tree, found: Leaf[] = []): Leaf[] {
+  if (!isLeaf(tree)) return leavesOf(tree.right, leavesOf(tree.left, found));
+  found.push(tree);
+  return found;
+}
+
+export function isLinear(tree: Tree): boolean {
+  return isLeaf(tree) ? tree.linear !== undefined : isLinear(tree.left) || isLinear(tree.right);
+}
+
+/** The features that a tree reads, once for each use. */
+export function featuresOf(tree: Tree): number[] {
+  return [
+    ...branchesOf(tree).map(({ feature }) => feature),
+    ...leavesOf(tree).flatMap(({ linear }) => linear?.features ?? []),
+  ];
+}
+
+/** Whether a tree's value can jump as one of these features moves. Asking if it is missing is no jump. */
+export function stepsIn(tree: Tree, features: number[]): boolean {
+  return branchesOf(tree).some(
+    ({ feature, threshold }) => threshold < Infinity && features.includes(feature),
+  );
 }
 
 /** Every branch of a tree, parents first. */

@@ -10,6 +10,7 @@ import { z } from "zod";
 import { featureColumn } from "../data/columns";
 import type { QualityRow } from "../measure/compare";
 import { loadFoldRankers, type FoldRankers } from "../model/fold-rankers";
+import { treeSlopes, type Rates } from "../model/price-slopes";
 import type { SlotRow } from "./slots";
 
 /** A feature's linear part. Its value is held within bounds, and a missing one is set to `fill`. */
@@ -119,6 +120,23 @@ export function combine(
       scores[row] += term.weight * (values[row] - term.fill);
   }
   return scores;
+}
+
+/** Each row's ∂score/∂log price, less what the steps of any trees add. */
+export function platformSlopes(
+  { trees, treeWeight, linear }: Pick<PlatformModel, "trees" | "treeWeight" | "linear">,
+  table: Table,
+  rates: Rates,
+): Float64Array {
+  const slopes = treeSlopes(trees, table, rates).map((slope) => treeWeight * slope);
+  for (const { term, marksMissing, weight } of linear) {
+    const rate = rates.get(term);
+    if (!rate || marksMissing) continue;
+    const values = featureColumn(table, term);
+    for (let row = 0; row < slopes.length; row++)
+      if (Number.isFinite(values[row] * rate[row])) slopes[row] += weight * rate[row];
+  }
+  return slopes;
 }
 
 /** The score that boosting reached: its linear start, and what the trees added. */

@@ -7,8 +7,9 @@ import { boostingKernel, STEP } from "./kernel";
 import { shareGains, startScores } from "./objectives/index";
 import type { BoostSettings } from "./options";
 import { stepPositions } from "./position-bias";
+import { PriceSlopes } from "./price-slopes";
 import { chooseScales } from "./quantise";
-import { createWorkspace, ORDER } from "./workspace";
+import { createWorkspace, ORDER, SCALE } from "./workspace";
 
 /** One model to train, on some of a dataset's queries. */
 export interface Model {
@@ -24,15 +25,15 @@ export interface BoostJob extends Model {
 }
 
 export interface Boosted {
-  /** One for each round. The first also holds the starting score. */
-  trees: Tree[];
+  /** The trees that each round added. The first round's also hold the starting score. */
+  rounds: Tree[][];
   positionBiases: Float64Array;
 }
 
 /** Trains models of one dataset in turn, with the same memory and threads. */
 export interface Booster {
-  /** @param afterTree says whether to go on */
-  train(model: Model, afterTree?: (tree: Tree) => Promise<boolean>): Promise<Boosted>;
+  /** @param afterRound says whether to go on */
+  train(model: Model, afterRound?: (trees: Tree[]) => Promise<boolean>): Promise<Boosted>;
   close(): Promise<void>;
 }
 
@@ -51,25 +52,48 @@ export async function startBooster(
   });
   shareGains(work);
   const grower = new Grower(work, team);
+  const differentiate = async (price: number, random: Random): Promise<void> => {
+    work.orders[ORDER.price] = price;
+    work.orders[ORDER.key] = random.integer(2 ** 31);
+    random.shuffle(work.isDrawn.fill(0).fill(1, 0, drawnCount));
+    await team.run(STEP.gradients, parts);
+    chooseScales(work);
+    await team.run(STEP.pack, parts);
+  };
+  const boostSlopes = async (slopes: PriceSlopes, random: Random): Promise<Tree[]> => {
+    const price = slopes.draw(random);
+    const sure = work.scales[SCALE.sure];
+    await differentiate(price, random);
+    // The plain trees' sampling follows their own gradients.
+    work.scales[SCALE.sure] = sure;
+    // A slope that depended on a feature would make the score rise with it at some prices, and fall at others.
+    data.features.forEach(({ input }, index) => {
+      if (settings.monotone[input] !== 0) work.isDrawn[index] = 0;
+    });
+    const constants = slopes.stepConstants();
+    return [
+      ...constants,
+      ...slopes.adopt(price, await grower.growDepartures(slopes.limits(price))),
+    ];
+  };
   return {
-    async train({ isTrained, stream }, afterTree) {
-      const trees: Tree[] = [];
+    async train({ isTrained, stream }, afterRound) {
+      const rounds: Tree[][] = [];
       const positionBiases = new Float64Array(settings.positionCount);
       const random = Random.fromSeed(settings.seed, "boost", ...stream);
+      const slopes = new PriceSlopes(work);
       work.isTrained.set(isTrained);
       work.scales.fill(0);
       const base = startScores(work);
       for (let round = 0; round < settings.trees; round++) {
-        work.orders[ORDER.key] = random.integer(2 ** 31);
-        random.shuffle(work.isDrawn.fill(0).fill(1, 0, drawnCount));
-        await team.run(STEP.gradients, parts);
-        chooseScales(work);
-        await team.run(STEP.pack, parts);
+        const trees = slopes.isDue(round) ? await boostSlopes(slopes, random) : [];
+        await differentiate(-1, random);
         stepPositions(work, positionBiases);
         trees.push(await grower.grow(round === 0 ? base : 0));
-        if (afterTree && !(await afterTree(trees[round]))) break;
+        rounds.push(trees);
+        if (afterRound && !(await afterRound(trees))) break;
       }
-      return { trees, positionBiases };
+      return { rounds, positionBiases };
     },
     close: () => team.close(),
   };

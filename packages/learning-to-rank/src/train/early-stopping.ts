@@ -24,8 +24,8 @@ export interface Monitor {
   /** The metric after each round. */
   history: number[];
   bestRounds: number;
-  /** Takes the next tree, and says whether to go on. */
-  add(tree: Tree): boolean;
+  /** Takes the next round's trees, and says whether to go on. */
+  add(trees: Tree[]): boolean;
 }
 
 /** Reads the held-out data once, and returns a function that starts a monitor. */
@@ -66,8 +66,8 @@ export function prepareMonitors(
     return {
       history: [],
       bestRounds: 0,
-      add(tree) {
-        new Scorer([tree]).addScores(columns, scores);
+      add(trees) {
+        new Scorer(trees).addScores(columns, scores);
         const value = measure(scores);
         const best = this.history[this.bestRounds - 1];
         this.history.push(value);

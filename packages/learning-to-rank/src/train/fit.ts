@@ -17,15 +17,23 @@ import { prepareMonitors } from "./early-stopping";
 import {
   adaptDefaults,
   lambdaMartSchema,
+  signOf,
   type FitSettings,
   type LambdaMartOptions,
 } from "./options";
-import { checkFeatures, describeInputs, readRowValues, requireContrast } from "./read-training";
+import { mergeConstants } from "./price-slopes";
+import {
+  checkFeatures,
+  describeInputs,
+  readPriceFeature,
+  readRowValues,
+  requireContrast,
+} from "./read-training";
 import { trainModels, type Trained } from "./schedule";
 
 function describeTraining(members: Trained[], positions: number[]): Training {
   return {
-    rounds: members.map(({ trees }) => trees.length),
+    rounds: members.map(({ rounds }) => rounds.length),
     history: members.flatMap(({ history = [] }, model) =>
       history.map((value, round) => ({ model, round: round + 1, value })),
     ),
@@ -45,7 +53,7 @@ export async function fitRankers(
 ): Promise<TreeRanker[]> {
   const { signal, onProgress, threads, executor, initialModel, earlyStopping, ...given } = settings;
   const plain = { ...given, offset: undefined, ...adaptDefaults(settings, groups.rows.length) };
-  const { features, models } = settings;
+  const { features, logPriceFeatures, models } = settings;
   signal?.throwIfAborted();
   checkFeatures(settings);
   if (groups.rows.length === 0)
@@ -54,14 +62,16 @@ export async function fitRankers(
   const inputs = describeInputs(table, settings);
   const startMonitor = earlyStopping && prepareMonitors(settings, earlyStopping, inputs);
   const sources = features.map((feature, index) => ({
-    read: () => readInput(inputs, table, index),
+    read: () =>
+      (logPriceFeatures.includes(feature) ? readPriceFeature : readInput)(inputs, table, index),
+    isPrice: logPriceFeatures.includes(feature),
     isCategorical: settings.categorical.includes(feature),
   }));
   const data = binDataset(sources, groups, values, settings.bins);
   requireContrast(data, settings);
-  const monotone = features.map((feature) =>
-    Object.hasOwn(plain.monotone, feature) ? plain.monotone[feature] : 0,
-  );
+  const signs = features.map((feature) => signOf(feature, settings));
+  // Splits on a price feature only ask whether it is missing, which has no direction.
+  const monotone = signs.map((sign, index) => (sources[index].isPrice ? 0 : sign));
   const wanted = querySets.flatMap((isTrained, set) =>
     Array.from({ length: models }, (_, model) => ({ isTrained, stream: [set, model] })),
   );
@@ -83,13 +93,13 @@ export async function fitRankers(
   return querySets.map((_, set) => {
     const members = trained.slice(set * models, (set + 1) * models);
     const trees = members.flatMap((member) =>
-      member.trees.map((tree) => scaleTree(tree, 1 / models)),
+      mergeConstants(member.rounds.flat()).map((tree) => scaleTree(tree, 1 / models)),
     );
     return new TreeRanker({
       ...inputs,
       trees: [...(initial?.trees ?? []), ...trees],
       supports: data.supports,
-      monotone: monotone.map((sign, feature) =>
+      monotone: signs.map((sign, feature) =>
         initial && initial.monotone[feature] !== sign ? 0 : sign,
       ),
       training: describeTraining(members, positions),

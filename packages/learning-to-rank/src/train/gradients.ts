@@ -2,6 +2,7 @@ import { uniformAt } from "../data/hash";
 import { scratch } from "../simd/scratch";
 import { createObjective } from "./objectives/index";
 import type { ChunkMemory } from "./objectives/objective";
+import { priceStep } from "./price-sums";
 import { ORDER, rangeIndex, SCALE, SUM, type Workspace } from "./workspace";
 
 /** Bytes that the LambdaRank kernel keeps for each row of a query. */
@@ -82,6 +83,8 @@ export function gradientStep(work: Workspace): (part: number) => void {
   const { start } = work.data;
   const objective = createObjective(work);
   const sampler = new Sampler(work);
+  const turnToSlope = priceStep(work);
+  const sumsPerChunk = work.priceSums.length / (chunkStart.length - 1);
   return (part) => {
     const memory = scratch({
       gradient: [Float32Array, work.longestChunk],
@@ -94,6 +97,8 @@ export function gradientStep(work: Workspace): (part: number) => void {
       ranks: [Int32Array, longestQuery],
     });
     const key = orders[ORDER.key];
+    const isForSlope = orders[ORDER.price] >= 0;
+    work.priceSums.fill(0, partStart[part] * sumsPerChunk, partStart[part + 1] * sumsPerChunk);
     const from = start[chunkStart[partStart[part]]];
     let to = from;
     chunkSums.fill(0, partStart[part] * SUM.size, partStart[part + 1] * SUM.size);
@@ -103,8 +108,9 @@ export function gradientStep(work: Workspace): (part: number) => void {
       objective.load(memory, first, start[chunkStart[chunk + 1]] - first);
       for (let query = chunkStart[chunk]; query < chunkStart[chunk + 1]; query++) {
         if (!isTrained[query] || uniformAt(~key, query) >= settings.querySample) continue;
-        if (objective.differentiate(start[query], start[query + 1] - start[query]))
-          to = sampler.draw(memory, chunk, first, start[query], start[query + 1], to);
+        if (!objective.differentiate(start[query], start[query + 1] - start[query])) continue;
+        if (isForSlope) turnToSlope(memory, chunk, first, start[query], start[query + 1]);
+        to = sampler.draw(memory, chunk, first, start[query], start[query + 1], to);
       }
       sampler.store(memory, chunk, first, listed, to);
     }

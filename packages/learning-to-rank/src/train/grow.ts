@@ -16,13 +16,21 @@ interface OpenLeaf {
   attach(tree: Tree): void;
 }
 
+export interface DepartureLimits {
+  highest: number;
+  learningRate: number;
+}
+
 const NO_SPLIT = new Float64Array(SPLIT.size);
+/** The data say less about a slope than about a level, so its trees are small. */
+const SLOPE_LEAVES = 4;
 
 /** Grows trees leaf by leaf, always splitting the leaf that gains most. */
 export class Grower {
   private readonly search: SplitSearch;
   private readonly parts: number;
   private open: OpenLeaf[] = [];
+  private root?: Tree;
 
   constructor(
     private readonly work: Workspace,
@@ -34,32 +42,63 @@ export class Grower {
 
   /** Grows a tree on the packed gradients, and adds it to the scores, which already hold `base`. */
   async grow(base: number): Promise<Tree> {
-    const { work, team } = this;
-    const { orders, scales, settings } = work;
-    let root: Tree | undefined;
-    this.open = [{ depth: 0, slot: 0, split: NO_SPLIT, attach: (tree) => (root = tree) }];
-    orders.fill(0, ORDER.parent);
-    this.describe(0, sum(work.partSums), -Infinity, Infinity);
+    const { leaves, learningRate } = this.work.settings;
+    this.plant(Infinity);
+    await this.spread(leaves, 0);
+    return this.finish(base, this.unitFor(learningRate), 0);
+  }
+
+  /** Grows a tree of departures from the best single value, none of which is over `highest`. */
+  async growDepartures({ highest, learningRate }: DepartureLimits): Promise<Tree> {
+    const { scales, settings } = this.work;
+    const unit = this.unitFor(learningRate);
+    this.plant(Infinity);
+    const usual = this.valueOf(0);
+    this.plant(usual + highest / unit);
+    await this.spread(
+      Math.min(settings.leaves, Number((globalThis as any).process.env.SL ?? SLOPE_LEAVES)),
+      ((settings.minSlopeGain ?? 0) * scales[SCALE.gradient] ** 2) / scales[SCALE.hessian],
+    );
+    return this.finish(0, unit, usual);
+  }
+
+  /** What turns a leaf's value from packed units into a step. */
+  private unitFor(learningRate: number): number {
+    return (learningRate * this.work.scales[SCALE.hessian]) / this.work.scales[SCALE.gradient];
+  }
+
+  private valueOf(leaf: number): number {
+    this.search.begin(leaf, 0);
+    return this.search.valueOf(this.work.leaves[leaf * LEAF.size + LEAF.sum]);
+  }
+
+  private plant(highest: number): void {
+    this.open = [{ depth: 0, slot: 0, split: NO_SPLIT, attach: (tree) => (this.root = tree) }];
+    this.work.orders.fill(0, ORDER.parent);
+    this.describe(0, sum(this.work.partSums), -Infinity, highest);
+  }
+
+  private async spread(leaves: number, minGain: number): Promise<void> {
     await this.findSplits([0]);
-    while (this.open.length < settings.leaves) {
+    while (this.open.length < leaves) {
       const gains = this.open.map(({ split }) => split[SPLIT.gain]);
       const parent = gains.indexOf(Math.max(...gains));
-      if (gains[parent] <= 0) break;
-      await this.divide(parent);
+      if (gains[parent] <= minGain) break;
+      await this.divide(parent, leaves);
     }
-    const unit = (settings.learningRate * scales[SCALE.hessian]) / scales[SCALE.gradient];
-    this.open.forEach((_, leaf) => {
-      this.search.begin(leaf, 0);
-      work.leafValues[leaf] = unit * this.search.valueOf(work.leaves[leaf * LEAF.size + LEAF.sum]);
-    });
-    await team.run(STEP.update, this.parts);
+  }
+
+  private async finish(base: number, unit: number, usual: number): Promise<Tree> {
+    const { work } = this;
+    this.open.forEach((_, leaf) => (work.leafValues[leaf] = unit * (this.valueOf(leaf) - usual)));
+    await this.team.run(STEP.update, this.parts);
     this.open.forEach(({ attach }, leaf) => {
       let cover = 0;
       for (let part = 0; part < this.parts; part++)
-        cover += work.leafCounts[part * settings.leaves + leaf];
+        cover += work.leafCounts[part * work.settings.leaves + leaf];
       attach({ value: base + work.leafValues[leaf], cover });
     });
-    return addUpCovers(root as Tree);
+    return addUpCovers(this.root as Tree);
   }
 
   private rowsIn(leaf: number): number {
@@ -125,7 +164,7 @@ export class Grower {
     return branch;
   }
 
-  private async divide(parent: number): Promise<void> {
+  private async divide(parent: number, leaves: number): Promise<void> {
     const { work, open, search } = this;
     const { orders, settings } = work;
     const { split, slot, attach } = open[parent];
@@ -170,7 +209,7 @@ export class Grower {
       split: NO_SPLIT,
       attach: (tree) => (branch.right = tree),
     };
-    if (open.length === settings.leaves || depth === settings.maxDepth) return;
+    if (open.length === leaves || depth === settings.maxDepth) return;
     orders[ORDER.smaller] = isLeftSmaller ? parent : child;
     orders[ORDER.smallerSlot] = child;
     orders[ORDER.largerSlot] = slot;

@@ -55,6 +55,11 @@ export const fitOptions = {
   monotone: z.record(z.string(), z.literal([-1, 0, 1])).default({}),
   /** The features whose values are names, as text or numbers, and have no order. */
   categorical: z.array(z.string()).default([]),
+  /**
+   * The features that rise with the row's own log price. The score is linear in each, with a slope
+   * that may depend on the other features and is never above 0.
+   */
+  logPriceFeatures: z.array(z.string()).max(100).default([]),
   bins: z.int().min(2).max(255).default(255),
   /** How many models to average. They share the binned data and differ in their samples. */
   models: z.int().min(1).max(1000).default(1),
@@ -113,7 +118,14 @@ export type LambdaMartOptions = z.input<typeof lambdaMartSchema>;
 export type FitSettings = z.output<typeof lambdaMartSchema> & {
   /** Scores to boost from, by row. The trees do not include them. */
   offset?: Float64Array;
-};
+} & SlopeSettings;
+
+interface SlopeSettings {
+  /** By feature: the slope that `offset` holds already. */
+  startSlopes?: number[];
+  /** A split of a slope's tree must gain more than this. */
+  minSlopeGain?: number;
+}
 
 /** What one model's boosting needs, as plain data. */
 export type BoostSettings = Pick<
@@ -123,7 +135,7 @@ export type BoostSettings = Pick<
   /** By the caller's feature. */
   monotone: number[];
   positionCount: number;
-};
+} & SlopeSettings;
 
 /** Fills in the defaults that depend on the data or on the objective. */
 export function adaptDefaults(
@@ -142,4 +154,13 @@ export function adaptDefaults(
     rowsPerThreshold = isExact ? 0 : 2000,
   } = settings;
   return { leaves, maxDepth, samplingNoise, rowsPerThreshold };
+}
+
+/** 1 if the score may only rise with the feature, −1 if it may only fall, and otherwise 0. */
+export function signOf(
+  feature: string,
+  { monotone, logPriceFeatures }: Pick<FitSettings, "monotone" | "logPriceFeatures">,
+): number {
+  if (logPriceFeatures.includes(feature)) return -1;
+  return Object.hasOwn(monotone, feature) ? monotone[feature] : 0;
 }

@@ -1,14 +1,17 @@
 import { groupRows, numberColumn, TwosidedError, type Table } from "@twosided/core-math";
 import { cellError } from "@twosided/core-math/internal";
 import { listLabels } from "../data/categories";
+import type { FeatureColumn } from "../data/columns";
 import type { Dataset, RowValues } from "../data/dataset";
 import { requireRelevance } from "../measure/gain";
-import type { Inputs } from "../model/inputs";
+import { readInput, type Inputs } from "../model/inputs";
 import type { FitSettings } from "./options";
 
 /** Beyond these, gradients would overflow the floats that hold them. */
 const [MAX_WEIGHT, MAX_TARGET] = [1e15, 1e15];
 const MAX_POSITIONS = 10_000;
+/** No log of a price comes near this. */
+const MAX_PRICE_FEATURE = 1e9;
 
 function boundedColumn(table: Table, name: string, low: number, high: number): Float64Array {
   const values = numberColumn(table, name);
@@ -61,13 +64,28 @@ export function readRowValues(
   return { values: { ...values, position: new Float64Array(groupOf) }, positions: ids as number[] };
 }
 
+export function readPriceFeature(inputs: Inputs, table: Table, feature: number): FeatureColumn {
+  const column = readInput(inputs, table, feature);
+  const row = column.findIndex((value) => Math.abs(value) > MAX_PRICE_FEATURE);
+  if (row < 0) return column;
+  throw cellError(
+    inputs.features[feature],
+    row,
+    `${column[row]} cannot be a feature of log price; give NaN for a price of 0 or an unknown one`,
+  );
+}
+
 /** Checks the options that name features against each other. */
 export function checkFeatures(settings: FitSettings): void {
-  const { features, categorical, monotone, initialModel } = settings;
+  const { features, categorical, monotone, logPriceFeatures, initialModel } = settings;
   const refuse = (cause: string): never => {
     throw new TwosidedError("invalid-option", `${cause}.`);
   };
-  for (const [option, names] of Object.entries({ categorical, monotone: Object.keys(monotone) })) {
+  for (const [option, names] of Object.entries({
+    categorical,
+    logPriceFeatures,
+    monotone: Object.keys(monotone),
+  })) {
     const stranger = names.find((name) => !features.includes(name));
     if (stranger !== undefined)
       refuse(`Option "${option}" names "${stranger}", which is not among the features`);
@@ -76,6 +94,12 @@ export function checkFeatures(settings: FitSettings): void {
     (name) => Object.hasOwn(monotone, name) && monotone[name] !== 0,
   );
   if (unordered !== undefined) refuse(`"${unordered}" is categorical, so it cannot be monotone`);
+  for (const name of logPriceFeatures) {
+    if (categorical.includes(name))
+      refuse(`"${name}" is categorical, so it cannot move with price`);
+    if (Object.hasOwn(monotone, name) && monotone[name] > 0)
+      refuse(`"${name}" is among "logPriceFeatures", so the score cannot rise with it`);
+  }
   for (const role of ["label", "slot"] as const) {
     if (features.includes(settings[role] as string))
       refuse(`"${settings[role]}" is the ${role}, so it cannot be a feature`);

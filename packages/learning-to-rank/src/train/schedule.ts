@@ -34,14 +34,14 @@ async function trainInTurn(
   const trained: Trained[] = [];
   for (const model of models) {
     const monitor = startMonitor?.();
-    const { trees, positionBiases } = await booster.train(model, async (tree) => {
+    const { rounds, positionBiases } = await booster.train(model, async (trees) => {
       onProgress?.({ stage: "trees", done: ++done, total });
       if (turns.isDue()) await turns.take();
       signal?.throwIfAborted();
-      return monitor?.add(tree) ?? true;
+      return monitor?.add(trees) ?? true;
     });
     trained.push({
-      trees: trees.slice(0, monitor?.bestRounds),
+      rounds: rounds.slice(0, monitor?.bestRounds),
       positionBiases,
       history: monitor?.history,
     });

@@ -14,8 +14,8 @@ function testOf(column: number, goesLeft: Uint8Array): Test {
   return { column, codes };
 }
 
-/** Adds the finished tree's values to a part's scores, and counts its rows in each leaf. */
-export function updateScores(work: Workspace, part: number): void {
+/** Adds the finished tree's values to a part of `sums`, and counts its rows in each leaf. */
+export function addTree(work: Workspace, part: number, sums: Float64Array): void {
   const { data, moves, goesLeft, settings } = work;
   const leafCount = work.orders[ORDER.child] + 1;
   // The tree is rebuilt from its splits, last first. A branch's `feature` is its split's number.
@@ -40,7 +40,7 @@ export function updateScores(work: Workspace, part: number): void {
   runProgram(
     program,
     (column, first, size, codes) => codes.set(data.columns[column].subarray(first, first + size)),
-    work.scores,
+    sums,
     from,
     to,
     counts,

@@ -12,16 +12,18 @@ export const SPLIT = { gain: 0, feature: 1, bin: 2, missingLeft: 3, leftSum: 4, 
 /** The fields of the orders for the current step. */
 export const ORDER = {
   key: 0,
+  /** The price feature whose slope the tree is for, or −1 for a plain tree. */
+  price: 1,
   /** The leaf that is split, which becomes its own left child. */
-  parent: 1,
+  parent: 2,
   /** The new right child; 0 at the root. */
-  child: 2,
+  child: 3,
   /** Of those two, the one whose histogram is built from its rows. */
-  smaller: 3,
+  smaller: 4,
   /** The slot of the larger one's histogram, which holds the parent's until then. */
-  largerSlot: 4,
-  smallerSlot: 5,
-  size: 6,
+  largerSlot: 5,
+  smallerSlot: 6,
+  size: 7,
 } as const;
 
 /** The fields of the record of the split that made a leaf. */
@@ -84,6 +86,10 @@ export interface Workspace {
   positionSums: Float64Array;
   /** The latest change in each position's bias. */
   positionSteps: Float64Array;
+  /** By chunk and price feature: its row of the Hessian's lower triangle, and last its gradient. */
+  priceSums: Float64Array;
+  /** The latest change in the constant of each price feature's slope. */
+  priceSteps: Float64Array;
 }
 
 export function rangeIndex(work: Workspace, part: number, leaf: number): number {
@@ -167,5 +173,7 @@ export function createWorkspace(
     scales: sharedArray(Float64Array, SCALE.size),
     positionSums: sharedArray(Float64Array, parts * settings.positionCount),
     positionSteps: sharedArray(Float64Array, settings.positionCount),
+    priceSums: sharedArray(Float64Array, chunks * data.prices.length * (data.prices.length + 1)),
+    priceSteps: sharedArray(Float64Array, data.prices.length),
   };
 }

@@ -6,7 +6,7 @@ import { sequentialLogit, softmax } from "./listwise";
 import { fromQueryLoss, type Objective } from "./objective";
 import { baseScore, pointwise } from "./pointwise";
 
-function isPointwise({ objective }: BoostSettings): boolean {
+export function isPointwise({ objective }: BoostSettings): boolean {
   return objective === "binary" || objective === "squared-error";
 }
 
