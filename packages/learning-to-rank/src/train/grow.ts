@@ -56,7 +56,7 @@ export class Grower {
     const usual = this.valueOf(0);
     this.plant(usual + highest / unit);
     await this.spread(
-      Math.min(settings.leaves, Number((globalThis as any).process.env.SL ?? SLOPE_LEAVES)),
+      Math.min(settings.leaves, SLOPE_LEAVES),
       ((settings.minSlopeGain ?? 0) * scales[SCALE.gradient] ** 2) / scales[SCALE.hessian],
     );
     return this.finish(0, unit, usual);

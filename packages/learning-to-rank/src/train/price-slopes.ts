@@ -6,13 +6,14 @@ import { isLeaf, leavesOf, mapLeaves, type Leaf, type Tree } from "../model/tree
 import type { DepartureLimits } from "./grow";
 import type { Workspace } from "./workspace";
 
-const env = (n: string, d: number): number => Number((globalThis as any).process.env[n] ?? d);
 /** The slopes get a round whenever the learning rates since their last one add up to this. */
 const PACE = 0.2;
 const LONGEST_PAUSE = 8;
+/** A slope's tree stands for the rounds since the last, up to this many. */
+const TREE_HASTE = 4;
 const SWEEPS = 30;
 /** Added to the Hessian's diagonal, as a share of it, so that near twins share their weight. */
-const DAMPING = env("DAMP", 0.01);
+const DAMPING = 0.01;
 
 /** One model's slopes in price as it is trained, in units of the dataset's standardised features. */
 export class PriceSlopes {
@@ -50,7 +51,7 @@ export class PriceSlopes {
     const { learningRate } = this.work.settings;
     return {
       highest: this.slack[price],
-      learningRate: learningRate * Math.min(this.interval, env("SLR", 4)),
+      learningRate: learningRate * Math.min(this.interval, TREE_HASTE),
     };
   }
 
@@ -63,7 +64,7 @@ export class PriceSlopes {
     const hessian = (k: number, l: number): number =>
       sums[Math.max(k, l) * (size + 1) + Math.min(k, l)];
     const gradient = (k: number): number => sums[k * (size + 1) + size];
-    const length = Math.min(1, env("LEN", 1) * this.interval * settings.learningRate);
+    const length = Math.min(1, this.interval * settings.learningRate);
     steps.fill(0);
     for (let sweep = 0; sweep < SWEEPS; sweep++) {
       for (let k = 0; k < size; k++) {
