@@ -18,7 +18,9 @@ async function studyCase(optionsFor) {
   };
 }
 
-const CASES = { expedia: expediaFolds, mq2008: mq2008Folds, 
+const CASES = {
+  expedia: expediaFolds,
+  mq2008: mq2008Folds,
   study: () => studyCase((monotone) => ({ logPriceFeatures: Object.keys(monotone) })),
   "study-steps": () => studyCase((monotone) => ({ monotone })),
 };

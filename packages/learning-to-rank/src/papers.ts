@@ -75,6 +75,16 @@ export const PAPERS = {
     pages: "27--32",
     year: 2001,
   },
+  mundlak1978: {
+    type: "article",
+    author: "Mundlak, Yair",
+    title: "On the Pooling of Time Series and Cross Section Data",
+    journal: "Econometrica",
+    volume: 46,
+    number: 1,
+    pages: "69--85",
+    year: 1978,
+  },
   zhang2019: {
     type: "misc",
     author: "Zhang, Xianzhe and Wang, Xiao and Liu, Jiaokun",

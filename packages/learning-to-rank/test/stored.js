@@ -2,6 +2,7 @@ import { takeRows } from "@twosided/core-math";
 import * as ranking from "../src";
 import * as sessions from "../src/sessions";
 import { GRADED, simulateGradedLog, simulatePlatformLog } from "./simulate.js";
+import { SHOP, SHOP_PRICES, simulateShop } from "./simulate-shop.js";
 
 const head = (table, length) =>
   takeRows(
@@ -19,6 +20,8 @@ const small = { trees: 3, leaves: 4, threads: 1 };
 const fitRanker = (more) => ranking.fitLambdaMart(graded, { ...GRADED, threads: 1, ...more });
 const fitPlatform = (more) =>
   ranking.fitPlatformModel(shown, { ...slots, features, folds: 2, threads: 1, ...more });
+const shop = simulateShop({ queries: 60, products: 40, priceMoves: 0.3 });
+const fitShop = () => ranking.fitPlatformModel(shop, { ...SHOP, ...small, folds: 2 });
 const fitRates = () => ranking.targetRates(graded, { ...labels, ids: ["level"] });
 const scoresOf = (model, rows) => ({ model, scores: model.predict(rows) });
 
@@ -98,7 +101,14 @@ export const results = {
   "reader of XGBoost models": () => scoresOf(ranking.parseXgboostModel(XGBOOST), graded),
   async "platform model"() {
     const model = await fitPlatform({ trees: 10 });
-    return { ...scoresOf(model, shown), slots: model.slots, quality: model.quality };
+    const { scores, priceSlope, noise } = await fitShop();
+    return { ...scoresOf(model, shown), slots: model.slots, quality: model.quality, withEffects: { scores, priceSlope, noise } };
+  },
+  async "exact price responses"() {
+    const rows = { ...graded, a: graded.a.map((value) => -value), price: graded.a.map((value) => Math.exp(-value)) };
+    const moving = { logPriceFeatures: ["a"] };
+    const ranker = await ranking.fitLambdaMart(rows, { ...GRADED, ...moving, trees: 20, threads: 1 });
+    return ranking.scoreCurves(ranker, rows, { ...SHOP_PRICES, ...moving });
   },
   "sequential logit": () =>
     ranking.fitSequentialLogit(shown, { ...slots, features: ["logPrice", "stars"] }),
@@ -156,7 +166,7 @@ export const samples = {
     behave: scoring(ranking.loadFoldRankers),
   },
   "twosided/platform-model": {
-    make: async () => ({ model: await fitPlatform(small), input: head(shown, 20) }),
+    make: async () => ({ model: await fitShop(), input: head(shop, 20) }),
     behave(saved, rows) {
       const model = ranking.loadPlatformModel(saved);
       return { ...scoresOf(model, rows), slotCoefficients: model.slotCoefficients };

@@ -37,12 +37,17 @@ const savedSchema = z.strictObject({
 
 /** One ranker for each fold, trained without that fold's queries. */
 export class FoldRankers {
+  /** One reader gives the id 7 as a number, and another as text. */
+  readonly #foldOfLabel: Map<string, number>;
+
   constructor(
     /** The column of query ids. */
     readonly query: string,
     readonly rankers: TreeRanker[],
     private readonly folds: Map<Id, number>,
-  ) {}
+  ) {
+    this.#foldOfLabel = new Map(Array.from(folds, ([id, fold]) => [String(id), fold]));
+  }
 
   get features(): string[] {
     return this.rankers[0].features;
@@ -54,7 +59,7 @@ export class FoldRankers {
 
   /** The fold that a query fell in, or −1 if it was not in the training data. */
   foldOf(query: Id): number {
-    return this.folds.get(query) ?? -1;
+    return this.folds.get(query) ?? this.#foldOfLabel.get(String(query)) ?? -1;
   }
 
   /** Scores each row by the ranker that never saw its query; new queries get the mean of all. */

@@ -2,6 +2,7 @@ import {
   indicesWhere,
   numberColumn,
   rowCount,
+  sum,
   TwosidedError,
   type Table,
 } from "@twosided/core-math";
@@ -11,7 +12,7 @@ import { assignRows, type Assignment, type FoldRankers } from "./fold-rankers";
 import { readInputs } from "./inputs";
 import { linearSlopes } from "./linear-trees";
 import type { TreeRanker } from "./ranker";
-import { isLinear, stepsIn } from "./tree";
+import { isLinear, leavesOf, stepsIn, type Tree } from "./tree";
 
 /**
  * For the features that move with log price at another rate than 1, such as a z-score: a column of
@@ -77,4 +78,16 @@ export function treeSlopes(
     ).forEach((slope, i) => (slopes[rows[i]] += weight * slope));
   }
   return slopes;
+}
+
+/** No fold's slope in this feature is anywhere above this, for trees whose leaves read one feature each. */
+export function slopeCeiling({ rankers, features }: FoldRankers, name: string): number {
+  const feature = features.indexOf(name);
+  const highest = (tree: Tree): number =>
+    Math.max(
+      ...leavesOf(tree).map(({ linear }) =>
+        linear?.features[0] === feature ? linear.weights[0] : 0,
+      ),
+    );
+  return Math.max(...rankers.map(({ state }) => sum(state.trees.map(highest))));
 }

@@ -1,29 +1,41 @@
-import { toTable, type Table, type TableInput } from "@twosided/core-math";
-import { gather, parseOptions, spreadWithin } from "@twosided/core-math/internal";
+import {
+  mean,
+  sum,
+  toTable,
+  TwosidedError,
+  type Table,
+  type TableInput,
+} from "@twosided/core-math";
+import { addScaled, dot, parseOptions, spreadWithin, Turns } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { featureColumn } from "../data/columns";
 import { foldsOption } from "../data/folds";
-import { sortedNumbers } from "../data/sort";
-import { provenanceOf } from "../provenance";
-import { fitOptions, lambdaMartSchema } from "../train/options";
-import { fitFolds } from "../train/out-of-fold";
+import type { FoldRankers } from "../model/fold-rankers";
 import {
-  combine,
-  PlatformModel,
-  termValues,
-  withStart,
-  type LinearTerm,
-  type PlatformFit,
-} from "./model";
+  ratesOption,
+  readRates,
+  slopeCeiling,
+  treeSlopes,
+  type Rates,
+} from "../model/price-slopes";
+import { provenanceOf } from "../provenance";
+import { fitOptions, lambdaMartSchema, type FitSettings } from "../train/options";
+import { fitFolds } from "../train/out-of-fold";
+import { checkFeatures, requirePrices } from "../train/read-training";
+import { describeEffects, meanRate, readLinearPart, type LinearPart } from "./linear-part";
+import { PlatformModel, type PlatformFit, type PriceSlope } from "./model";
 import { orderQuality } from "./quality";
-import { linearStart, recalibrate } from "./recalibrate";
-import { heightOnPage, readShownLists } from "./shown-lists";
+import { Recalibration, type Term } from "./recalibrate";
+import { byRow, heightOnPage, readShownLists, type ShownLists } from "./shown-lists";
 import { fitBands, minChoicesOption, poolSlots } from "./slots";
 
 const schema = z.strictObject({
   ...fitOptions,
   /** Lower is higher on the page. Only the order matters. */
   slot: z.string(),
+  /** A column of product ids. Each product then has an effect, for quality that the features miss. */
+  product: z.string().optional(),
+  rates: ratesOption,
   folds: foldsOption.default(8),
   objective: z.enum(["sequential-logit", "ndcg", "pairwise"]).default("sequential-logit"),
   trees: fitOptions.trees.unwrap().default(80),
@@ -36,23 +48,63 @@ const schema = z.strictObject({
 });
 export type PlatformOptions = z.input<typeof schema>;
 
-/** This share of a feature's values at each end is held at the bound, so that errors cannot lead. */
-const TAIL = 0.001;
+/** Twice the log-likelihood that a split of the slope must gain. Chance alone seldom gives as much. */
+const MIN_SLOPE_GAIN = 20;
+/** The share of the slope that may come from features that do not move within products. */
+const MOST_BETWEEN = 0.1;
 
-function linearTerms(table: Table, term: string): LinearTerm[] {
-  const column = featureColumn(table, term);
-  const finite = new Float64Array(column.length);
-  let [count, hasMissing] = [0, false];
-  for (let row = 0; row < column.length; row++) {
-    if (Number.isFinite(column[row])) finite[count++] = column[row];
-    else hasMissing ||= Number.isNaN(column[row]);
-  }
-  const sorted = sortedNumbers(finite.subarray(0, count));
-  const [lowest, fill, highest] = [TAIL, 0.5, 1 - TAIL].map(
-    (share) => sorted[Math.round(share * (count - 1))] ?? 0,
+/** The trees' score as a term whose weight cannot make any slope positive: it holds no slope above 0. */
+function treeTerm(
+  trees: FoldRankers,
+  scores: Float64Array,
+  { features }: LinearPart,
+): Term & { ceilings: number[] } {
+  const values = scores.slice();
+  const ceilings = features.map(({ saved, isPrice }) =>
+    isPrice ? slopeCeiling(trees, saved.term) : 0,
   );
-  const slope = { term, marksMissing: false, weight: 0, startWeight: 0, lowest, highest, fill };
-  return hasMissing ? [slope, { ...slope, marksMissing: true, fill: 0 }] : [slope];
+  features.forEach((term, k) => addScaled(values, term.values, -ceilings[k]));
+  return { values, sign: 1, start: 1, ceilings };
+}
+
+/** @param trees the mean slope of the trees' score, and what `treeTerm` took out of it */
+function measureSlope(
+  fitted: Recalibration,
+  { features, usualPrices }: LinearPart,
+  trees: { slope: number; ceilings: number[] },
+  table: Table,
+  rates: Rates,
+): PriceSlope {
+  const own = features.map(({ saved: { term }, isPrice }) =>
+    isPrice ? meanRate(featureColumn(table, term), rates.get(term) as Float64Array) : 0,
+  );
+  const factors = [...own, ...usualPrices.map(() => 0), trees.slope - dot(own, trees.ceilings)];
+  const { weights } = fitted;
+  const estimate = dot(factors, weights);
+  const between = features.map(({ saved }, k) =>
+    usualPrices.some((usual) => usual.saved.term === saved.term) ? 0 : own[k] * weights[k],
+  );
+  return {
+    estimate,
+    stdError: fitted.stdErrorOf(factors),
+    withinProducts: usualPrices.length > 0 && sum(between) >= MOST_BETWEEN * estimate,
+  };
+}
+
+function boostFrom(
+  offset: Float64Array,
+  table: Table,
+  lists: ShownLists,
+  { features }: LinearPart,
+  settings: FitSettings & { folds: number },
+): Promise<FoldRankers> {
+  const startSlopes = settings.features.map(
+    (name) => features.find(({ saved, isPrice }) => isPrice && saved.term === name)?.start ?? 0,
+  );
+  return fitFolds(
+    { ...table, [settings.label]: heightOnPage(lists) },
+    { ...settings, truncation: lists.longest, offset, startSlopes, minSlopeGain: MIN_SLOPE_GAIN },
+  );
 }
 
 /**
@@ -65,55 +117,81 @@ export async function fitPlatformModel(
   options: PlatformOptions,
 ): Promise<PlatformFit> {
   const settings = parseOptions("fitPlatformModel", schema, options);
-  const { slot, folds, recalibrate: isRecalibrated, minChoices, ...boosting } = settings;
-  const { features, categorical, monotone } = settings;
+  const { slot, product, rates: rateColumns, folds, recalibrate, minChoices, ...given } = settings;
+  const { logPriceFeatures, signal } = settings;
+  const boosting = lambdaMartSchema.parse({ ...given, label: `height of ${slot}`, gain: "linear" });
+  checkFeatures(boosting);
+  if (product !== undefined && logPriceFeatures.length === 0) {
+    throw new TwosidedError(
+      "invalid-option",
+      `fitPlatformModel: "product" needs "logPriceFeatures", because effects are shrunk towards what a product's price predicts.`,
+    );
+  }
   const table = toTable(log);
+  requirePrices(table, logPriceFeatures);
+  const rates = readRates("fitPlatformModel", table, { logPriceFeatures, rates: rateColumns });
   const lists = readShownLists(table, settings);
-  const label = `height of ${slot}`;
-  const labelled = { ...table, [label]: heightOnPage(lists) };
-  const linear = features
-    .filter((feature) => isRecalibrated && !categorical.includes(feature))
-    .flatMap((feature) => linearTerms(table, feature));
-  const linearValues = linear.map((term) => termValues(table, term));
-  const signs = linear.map(({ term, marksMissing }) => (marksMissing ? 0 : (monotone[term] ?? 0)));
-  const start = linear.length > 0 ? linearStart(lists, linearValues, signs) : [];
-  linear.forEach((term, k) => (term.startWeight = start[k]));
-  const trees = await fitFolds(labelled, {
-    ...lambdaMartSchema.parse({ ...boosting, label, gain: "linear", truncation: lists.longest }),
-    folds,
-    offset: withStart(table, new Float64Array(lists.rows.length), linear),
-  });
+  const turns = new Turns();
+  const takeTurn = async (): Promise<void> => {
+    if (turns.isDue()) await turns.take();
+    signal?.throwIfAborted();
+  };
+
+  // Trees alone tell recurring products apart by any feature that names them, and so credit that
+  // feature with much of the effect of price. They start from a linear score, with one slot coefficient.
+  const part = readLinearPart(table, lists, { ...boosting, recalibrate, product });
+  const terms = [...part.features, ...part.usualPrices];
+  let [offset, { shrinkage }] = [new Float64Array(lists.rows.length) as Float64Array, part];
+  if (terms.length > 0) {
+    const start = await new Recalibration(lists, poolSlots(lists, Infinity), terms, shrinkage).fit(
+      takeTurn,
+    );
+    start.weights.forEach((weight, k) => (terms[k].start = terms[k].saved.startWeight = weight));
+    [offset, shrinkage] = [byRow(start.heldOutScores(), lists), start.shrinkage];
+  }
+  const trees = await boostFrom(offset, table, lists, part, { ...boosting, folds });
   const treeScores = trees.predict(table);
 
+  const ofTrees = treeTerm(trees, treeScores, part);
+  const { ceilings } = ofTrees;
+  ceilings.forEach((ceiling, k) => {
+    if (terms[k].isPrice) terms[k].start = Math.min(0, terms[k].start + ceiling);
+  });
   const bands = poolSlots(lists, minChoices);
-  const { weights, converged } = recalibrate(
-    lists,
-    [treeScores, ...linearValues],
-    [1, ...signs],
-    bands,
-    [1, ...start],
+  const fitted = await new Recalibration(lists, bands, [...terms, ofTrees], shrinkage).fit(
+    takeTurn,
   );
-  linear.forEach((term, k) => (term.weight = weights[k + 1]));
-  const scale = spreadWithin(
-    gather(combine(table, treeScores, weights[0], linear), lists.rows),
-    lists,
-  );
-  for (const term of linear) term.weight /= scale;
-  const scores = combine(table, treeScores, weights[0] / scale, linear);
-  bands.coefficients = bands.coefficients.map((coefficient) => coefficient * scale);
-  const slotFit = fitBands(lists, gather(scores, lists.rows), bands);
 
-  const provenance = provenanceOf("platform model", settings, [trees]);
-  return Object.assign(
-    new PlatformModel(trees, weights[0] / scale, linear, slotFit.slots, provenance),
-    {
-      scores,
-      quality: orderQuality(lists, {
-        trees: withStart(table, treeScores, linear),
-        platform: scores,
-      }),
-      logLikelihood: slotFit.logLikelihood,
-      converged: converged && slotFit.converged,
-    },
+  const heldOut = fitted.heldOutScores();
+  const scale = spreadWithin(heldOut, lists);
+  const { weights } = fitted;
+  const treeWeight = weights[terms.length] / scale;
+  terms.forEach(
+    ({ saved }, k) => (saved.weight = weights[k] / scale - treeWeight * (ceilings[k] ?? 0)),
   );
+  bands.coefficients = bands.coefficients.map((coefficient) => coefficient * scale);
+  const slotFit = fitBands(
+    lists,
+    heldOut.map((score) => score / scale),
+    bands,
+  );
+  const slope = mean(treeSlopes(trees, table, rates));
+  const model = new PlatformModel(
+    trees,
+    treeWeight,
+    part.features.map(({ saved }) => saved),
+    slotFit.slots,
+    provenanceOf("platform model", settings, [trees]),
+    fitted.shrinkage && describeEffects(product as string, part, fitted.shrinkage, scale),
+    rates.size > 0 ? measureSlope(fitted, part, { slope, ceilings }, table, rates) : null,
+  );
+  return Object.assign(model, {
+    scores: model.combine(table, treeScores),
+    quality: orderQuality(lists, {
+      trees: treeScores.map((score, row) => score + offset[row]),
+      platform: byRow(heldOut, lists),
+    }),
+    logLikelihood: slotFit.logLikelihood,
+    converged: fitted.converged && slotFit.converged,
+  });
 }

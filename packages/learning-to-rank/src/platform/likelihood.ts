@@ -121,16 +121,15 @@ function addFourRows(
   }
 }
 
-/** The likelihood's derivatives in the weights of a linear score. */
+/** The likelihood's derivatives in the weights of a linear score, where the places have these scores. */
 export function weightCurvature(
   lists: ShownLists,
   design: Float64Array,
-  weights: Float64Array,
+  scores: Float64Array,
   bands: Bands,
 ): Curvature {
   const { chosen } = lists;
-  const size = weights.length;
-  const scores = linearScores(design, weights);
+  const size = design.length / scores.length;
   const [gradient, totals] = [new Float64Array(size), new Float64Array(size)];
   // A choice's information is the mean square of the rows left, less the square of their mean.
   const [squares, means] = [new OuterSum(size), new OuterSum(size)];

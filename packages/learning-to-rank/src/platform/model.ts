@@ -5,68 +5,80 @@ import {
   type Table,
   type TableInput,
 } from "@twosided/core-math";
-import { clamp, provenanceSchema, readSaved, type SavedFormat } from "@twosided/core-math/internal";
+import {
+  addScaled,
+  idOption,
+  provenanceSchema,
+  readSaved,
+  type Migrations,
+  type SavedFormat,
+} from "@twosided/core-math/internal";
 import { z } from "zod";
 import { featureColumn } from "../data/columns";
 import type { QualityRow } from "../measure/compare";
 import { loadFoldRankers, type FoldRankers } from "../model/fold-rankers";
 import { treeSlopes, type Rates } from "../model/price-slopes";
-import type { SlotRow } from "./slots";
+import { effectsOf, type ProductEffects } from "./effects";
+import { meanCoefficient, type SlotRow } from "./slots";
+import { termValues, type LinearTerm } from "./terms";
 
-/** A feature's linear part. Its value is held within bounds, and a missing one is set to `fill`. */
-export interface LinearTerm {
-  term: string;
-  /** Stands for whether the feature is missing, not for its value. */
-  marksMissing: boolean;
-  weight: number;
-  /** The weight from which the trees were boosted. */
-  startWeight: number;
-  lowest: number;
-  highest: number;
-  fill: number;
+/** How the score answers to a product's own price. */
+export interface PriceSlope {
+  /** The rows' mean ∂score/∂log price, in units of the ranking's noise. */
+  estimate: number;
+  stdError: number;
+  /**
+   * Whether it rests on changes in each product's own price. If not, it compares dear products with
+   * cheap ones, and quality that the features miss biases it towards 0.
+   */
+  withinProducts: boolean;
 }
 
-export function termValues(
-  table: Table,
-  { term, marksMissing, lowest, highest, fill }: LinearTerm,
-): Float64Array {
-  const values = new Float64Array(featureColumn(table, term));
-  if (marksMissing) return values.map((value) => Number(Number.isNaN(value)));
-  for (let row = 0; row < values.length; row++) {
-    values[row] = Number.isNaN(values[row]) ? fill : clamp(values[row], lowest, highest);
-  }
-  return values;
-}
-
-const FORMAT = { format: "twosided/platform-model", formatVersion: 1 };
+const FORMAT = { format: "twosided/platform-model", formatVersion: 2 };
+const MIGRATIONS: Migrations = { 1: (fields) => ({ ...fields, effects: null, priceSlope: null }) };
 const number = z.number();
+const stdError = number.nullable().transform((value) => value ?? Infinity);
+const termsSchema = z.array(
+  z.strictObject({
+    term: z.string(),
+    marksMissing: z.boolean(),
+    weight: number,
+    startWeight: number,
+    lowest: number,
+    highest: number,
+    fill: number,
+  }),
+);
 const savedSchema = z.strictObject({
   trees: z.unknown(),
   treeWeight: number,
-  linear: z.array(
-    z.strictObject({
-      term: z.string(),
-      marksMissing: z.boolean(),
-      weight: number,
-      startWeight: number,
-      lowest: number,
-      highest: number,
-      fill: number,
-    }),
-  ),
+  linear: termsSchema,
   slots: z.array(
     z.strictObject({
       slot: number,
       estimate: number,
-      stdError: number.nullable().transform((value) => value ?? Infinity),
+      stdError,
       choices: number,
       pooled: z.boolean(),
     }),
   ),
   provenance: provenanceSchema,
+  effects: z
+    .strictObject({
+      product: z.string(),
+      ids: z.array(idOption),
+      values: z.array(number),
+      usualPrices: termsSchema,
+      spread: number,
+    })
+    .refine(({ ids, values }) => ids.length === values.length, "each product needs one value")
+    .nullable(),
+  priceSlope: z
+    .strictObject({ estimate: number, stdError, withinProducts: z.boolean() })
+    .nullable(),
 });
 
-/** How a platform scores rows: `treeWeight` times the trees' score, plus the linear terms. */
+/** How a platform scores rows: `treeWeight` times the trees' score, plus the linear terms and the product's effect. */
 export class PlatformModel {
   constructor(
     readonly trees: FoldRankers,
@@ -74,6 +86,10 @@ export class PlatformModel {
     readonly linear: LinearTerm[],
     readonly slots: SlotRow[],
     readonly provenance: Provenance,
+    /** Null unless it was fitted with `product`. */
+    readonly effects: ProductEffects | null = null,
+    /** Null unless it was fitted with `logPriceFeatures`. */
+    readonly priceSlope: PriceSlope | null = null,
   ) {}
 
   get features(): string[] {
@@ -85,10 +101,22 @@ export class PlatformModel {
     return Float64Array.from(this.slots, (row) => row.estimate);
   }
 
+  /** Lists are about as if sorted by the score plus Gumbel noise of this scale: 1 over the slots' mean coefficient. */
+  get noise(): number {
+    return 1 / meanCoefficient(this.slots);
+  }
+
   /** Normalised scores, from trees that never saw the row's query. */
   predict(data: TableInput): Float64Array {
     const table = toTable(data);
-    return combine(table, this.trees.predict(table), this.treeWeight, this.linear);
+    return this.combine(table, this.trees.predict(table));
+  }
+
+  /** The scores of rows whose trees' scores are known already. */
+  combine(table: Table, treeScores: Float64Array): Float64Array {
+    const scores = addTerms(table, treeScores, this.treeWeight, this.linear);
+    if (this.effects) addScaled(scores, effectsOf(this.effects, table), 1);
+    return scores;
   }
 
   toPortable(): PortableModel {
@@ -96,18 +124,39 @@ export class PlatformModel {
   }
 
   toJSON(): SavedFormat & z.output<typeof savedSchema> {
-    const { trees, treeWeight, linear, slots, provenance } = this;
-    return { ...FORMAT, trees: trees.toJSON(), treeWeight, linear, slots, provenance };
+    const { trees, treeWeight, linear, slots, provenance, effects, priceSlope } = this;
+    return {
+      ...FORMAT,
+      trees: trees.toJSON(),
+      treeWeight,
+      linear,
+      slots,
+      provenance,
+      effects,
+      priceSlope,
+    };
   }
 }
 
 /** Reads what `JSON.stringify(model)` wrote, as text or parsed. */
 export function loadPlatformModel(saved: unknown): PlatformModel {
-  const { trees, treeWeight, linear, slots, provenance } = readSaved(saved, FORMAT, savedSchema);
-  return new PlatformModel(loadFoldRankers(trees), treeWeight, linear, slots, provenance);
+  const { trees, treeWeight, linear, slots, provenance, effects, priceSlope } = readSaved(
+    saved,
+    { ...FORMAT, migrations: MIGRATIONS },
+    savedSchema,
+  );
+  return new PlatformModel(
+    loadFoldRankers(trees),
+    treeWeight,
+    linear,
+    slots,
+    provenance,
+    effects,
+    priceSlope,
+  );
 }
 
-export function combine(
+function addTerms(
   table: Table,
   treeScores: Float64Array,
   treeWeight: number,
@@ -124,7 +173,7 @@ export function combine(
 
 /** Each row's ∂score/∂log price, less what the steps of any trees add. */
 export function platformSlopes(
-  { trees, treeWeight, linear }: Pick<PlatformModel, "trees" | "treeWeight" | "linear">,
+  { trees, treeWeight, linear }: PlatformModel,
   table: Table,
   rates: Rates,
 ): Float64Array {
@@ -139,22 +188,20 @@ export function platformSlopes(
   return slopes;
 }
 
-/** The score that boosting reached: its linear start, and what the trees added. */
+/** The score that boosting reached: its linear start, the effects, and what the trees added. */
 export function withStart(
+  model: PlatformModel,
   table: Table,
   treeScores: Float64Array,
-  linear: LinearTerm[],
 ): Float64Array {
-  return combine(
-    table,
-    treeScores,
-    1,
-    linear.map((term) => ({ ...term, weight: term.startWeight })),
-  );
+  const start = model.linear.map((term) => ({ ...term, weight: term.startWeight }));
+  const scores = addTerms(table, treeScores, 1, start);
+  if (model.effects) addScaled(scores, effectsOf(model.effects, table), 1 / model.noise);
+  return scores;
 }
 
 export interface PlatformFit extends PlatformModel {
-  /** The normalised, out-of-fold score of each row of the log. */
+  /** What `predict` gives for each row of the log. */
   scores: Float64Array;
   /** Out of fold, with a gain that falls linearly from the top slot to the last. */
   quality: QualityRow[];

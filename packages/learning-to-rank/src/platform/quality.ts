@@ -34,7 +34,7 @@ export function platformQuality(
 ): QualityRow[] {
   const { slot, others } = parseOptions("platformQuality", schema, options);
   const table = toTable(heldOut);
-  const { trees, linear } = platform;
+  const { trees } = platform;
   const seen = groupRows(table, trees.query).ids.find((id) => trees.foldOf(id) >= 0);
   if (seen !== undefined) {
     throw new TwosidedError(
@@ -47,10 +47,10 @@ export function platformQuality(
     ...Object.fromEntries(
       trees.rankers.map((ranker, fold) => [
         `fold ${fold + 1}`,
-        withStart(table, ranker.predict(table), linear),
+        withStart(platform, table, ranker.predict(table)),
       ]),
     ),
-    ensemble: withStart(table, trees.predict(table), linear),
+    ensemble: withStart(platform, table, trees.predict(table)),
     platform: platform.predict(table),
   });
 }

@@ -1,90 +1,217 @@
+import { indicesWhere } from "@twosided/core-math";
 import {
   crossProducts,
+  dot,
   findCollinear,
   gather,
   interleave,
-  newtonStep,
   stepUphill,
   submatrix,
 } from "@twosided/core-math/internal";
 import { standardise } from "./design";
-import { linearScores, walk, weightCurvature, type Bands } from "./likelihood";
+import { effectVariance, LEAST_VARIANCE } from "./effect-variance";
+import { walk, type Bands } from "./likelihood";
+import { informationTimes, placeDerivatives, type PlaceDerivatives } from "./place-derivatives";
+import { sumByProduct, type ShownProducts } from "./products";
 import type { ShownLists } from "./shown-lists";
-import { fitBands } from "./slots";
+import { fitBands, meanCoefficient } from "./slots";
+import { scoresAt, WeightSystem, type WeightProblem } from "./weight-system";
 
-const MAX_ROUNDS = 20;
-/** A round that adds less than this to the log-likelihood is the last. */
-const SETTLED = 0.5;
+const MAX_ROUNDS = 100;
+/** A round that can add less than this to the log-likelihood is the last. */
+const SETTLED = 0.05;
+const [STEP_TOLERANCE, ERROR_TOLERANCE] = [0.1, 0.01];
 
-/**
- * Weights for the columns, fitted in turn with the slot coefficients.
- * A column gets 0 if earlier ones explain it, or if its weight would go against its sign.
- * @param signs for each column 1, −1, or 0 to leave it free
- */
-export function recalibrate(
-  lists: ShownLists,
-  values: ArrayLike<number>[],
-  signs: number[],
-  bands: Bands,
-  initial: ArrayLike<number>,
-): { weights: Float64Array; converged: boolean } {
-  const terms = values.map((column) => standardise(column, lists));
-  const products = crossProducts(terms.map(({ column }) => column));
-  let weights = Float64Array.from(terms, ({ scale }, term) => scale * initial[term]);
-  let allowed = terms.map((_, term) => term);
-  let converged = false;
-  let design: Float64Array = new Float64Array(0);
-  let laidOut: number[] = [];
-  for (let round = 0; round < MAX_ROUNDS && !converged; round++) {
-    const { independent } = findCollinear(
-      submatrix(products, terms.length, allowed),
-      allowed.length,
-    );
-    const used = independent.map((index) => allowed[index]);
-    if (used.length === 0) return { weights: weights.fill(0), converged: false };
-    if (String(used) !== String(laidOut))
-      design = interleave(used.map((term) => terms[term].column));
-    laidOut = used;
-    const start = gather(weights, used);
-    const before = fitBands(lists, linearScores(design, start), bands, 2).logLikelihood;
-    const here = { ...weightCurvature(lists, design, start, bands), point: start };
-    const step = newtonStep(here.gradient, here.information);
-    const reached =
-      step &&
-      stepUphill(here, step, (trial) => ({
-        logLikelihood: walk(lists, linearScores(design, trial), bands),
-      }));
-    const { point, logLikelihood } = reached ?? here;
-    weights = new Float64Array(terms.length);
-    used.forEach((term, index) => (weights[term] = point[index]));
-    converged = logLikelihood - before < SETTLED;
-    const isWrong = (term: number): boolean => weights[term] * signs[term] < 0;
-    if ((converged || round > 0) && allowed.some(isWrong)) {
-      allowed = allowed.filter((term) => !isWrong(term));
-      weights = weights.map((weight, term) => (isWrong(term) ? 0 : weight));
-      converged = false;
-    }
-  }
-  return { weights: weights.map((weight, term) => weight / terms[term].scale), converged };
+/** A column of the linear score. */
+export interface Term {
+  /** By row. */
+  values: Float64Array;
+  /** 1 or −1 if its weight must have that sign or be 0, and otherwise 0. */
+  sign: number;
+  start: number;
+}
+
+/** Effects for the products, with where to start from. */
+export interface Shrinkage {
+  products: ShownProducts;
+  effects: Float64Array;
+  variance: number;
 }
 
 /**
- * The linear weights that boosting starts from. Trees alone tell recurring products apart by any
- * feature that names them, and so credit that feature with much of the effect of price.
+ * Fits a weight for each term, and an effect for each product, in turn with the slot coefficients and
+ * the effects' variance. The slot coefficients have a mean of 1, so scores are in units of the noise.
+ * A term keeps its start if earlier ones explain it.
  */
-export function linearStart(
-  lists: ShownLists,
-  values: Float64Array[],
-  signs: number[],
-): Float64Array {
-  // The trees' objective gives every slot the same coefficient.
-  const band = { bandOfSlot: new Int32Array(lists.longest), coefficients: Float64Array.of(1) };
-  const fitted = recalibrate(
-    lists,
-    values,
-    signs,
-    band,
-    signs.map(() => 0),
-  );
-  return fitted.weights.map((weight) => weight * band.coefficients[0]);
+export class Recalibration {
+  converged = false;
+  private readonly problem: WeightProblem;
+  private readonly scales: number[];
+  private readonly crossProducts: Float64Array;
+  private point: Float64Array;
+  private scores: Float64Array;
+  private places: PlaceDerivatives;
+
+  constructor(
+    lists: ShownLists,
+    bands: Bands,
+    private readonly terms: Term[],
+    shrinkage: Shrinkage | null,
+  ) {
+    const standardised = terms.map(({ values }) => standardise(values, lists));
+    const columns = standardised.map(({ column }) => column);
+    this.scales = standardised.map(({ scale }) => scale);
+    this.crossProducts = crossProducts(columns);
+    this.problem = {
+      lists,
+      bands,
+      design: interleave(columns),
+      size: terms.length,
+      products: shrinkage?.products ?? null,
+      variance: shrinkage?.variance ?? LEAST_VARIANCE,
+    };
+    this.point = new Float64Array(terms.length + (shrinkage?.effects.length ?? 0));
+    this.point.set(terms.map(({ start }, k) => start * this.scales[k]));
+    this.point.set(shrinkage?.effects ?? [], terms.length);
+    this.scores = scoresAt(this.problem, this.point);
+    this.places = placeDerivatives(lists, this.scores, bands);
+  }
+
+  get weights(): number[] {
+    return this.scales.map((scale, k) => this.point[k] / scale);
+  }
+
+  get shrinkage(): Shrinkage | null {
+    const { products, variance, size } = this.problem;
+    return products && { products, effects: this.point.slice(size), variance };
+  }
+
+  /** @param beforeRound may throw, to stop */
+  async fit(beforeRound: () => Promise<void>): Promise<this> {
+    for (let round = 0; round < MAX_ROUNDS && !this.converged; round++) {
+      await beforeRound();
+      this.refitBands();
+      this.refitVariance();
+      if (!this.climb()) break;
+    }
+    return this;
+  }
+
+  /** By place: the score with the product's effect as the other lists alone would have it. */
+  heldOutScores(): Float64Array {
+    const { products, variance, size } = this.problem;
+    if (!products) return this.scores;
+    const { pull, information } = this.places;
+    const evidence = this.evidence(products);
+    return this.scores.map((score, at) => {
+      const product = products.ofPlace[at];
+      const effect = this.point[size + product];
+      const z = evidence.z[product] - pull[at] - information[at] * effect;
+      return score - effect + z / (evidence.information[product] - information[at] + 1 / variance);
+    });
+  }
+
+  /**
+   * The standard error of Σ factor · weight: the model's own, or if it is larger, the one that lets a
+   * product's rows err together.
+   */
+  stdErrorOf(factors: number[]): number {
+    const { lists, bands, products, variance, size } = this.problem;
+    const contrast = new Float64Array(this.point.length);
+    contrast.set(factors.map((factor, k) => factor / this.scales[k]));
+    const free = this.independent([...this.terms.keys()]);
+    const response = this.system().solve(contrast, free, ERROR_TOLERANCE);
+    const own = response ? dot(contrast, response) : 0;
+    if (!response || !(own > 0)) return Infinity;
+    if (!products) return Math.sqrt(own);
+    const residuals = new Float64Array(this.scores.length);
+    informationTimes(lists, this.scores, bands, scoresAt(this.problem, response), residuals);
+    const shares = sumByProduct(products, residuals).map(
+      (share, product) =>
+        share - (this.point[size + product] * response[size + product]) / variance,
+    );
+    return Math.sqrt(Math.max(own, dot(shares, shares)));
+  }
+
+  private system(): WeightSystem {
+    return new WeightSystem(this.problem, this.point, this.scores, this.places);
+  }
+
+  /** By product: the information D on its effect, and z, which is D times its unshrunk estimate. */
+  private evidence(products: ShownProducts): { z: Float64Array; information: Float64Array } {
+    const information = sumByProduct(products, this.places.information);
+    const z = sumByProduct(products, this.places.pull).map(
+      (pull, product) => pull + information[product] * this.point[this.problem.size + product],
+    );
+    return { z, information };
+  }
+
+  private moveTo(point: Float64Array): void {
+    this.point = point;
+    this.scores = scoresAt(this.problem, point);
+    this.places = placeDerivatives(this.problem.lists, this.scores, this.problem.bands);
+  }
+
+  /** Effects follow the very lists that they were fitted to, so the slots are fitted without that help. */
+  private refitBands(): void {
+    const { lists, bands } = this.problem;
+    if (bands.coefficients.length === 1) return;
+    const trial = { ...bands };
+    const usual = meanCoefficient(fitBands(lists, this.heldOutScores(), trial, 2).slots);
+    if (!(usual > 0)) return;
+    bands.coefficients = trial.coefficients.map((coefficient) => coefficient / usual);
+    this.moveTo(this.point);
+  }
+
+  /** A product that was shown once cannot tell its effect from the noise, so it has no say. */
+  private refitVariance(): void {
+    const { products } = this.problem;
+    if (!products) return;
+    const { z, information } = this.evidence(products);
+    const recurring = indicesWhere(z.length, (product) => products.counts[product] > 1);
+    this.problem.variance = effectVariance(gather(z, recurring), gather(information, recurring));
+  }
+
+  /** Those of the terms that the ones before them do not explain. */
+  private independent(among: number[]): number[] {
+    const products = submatrix(this.crossProducts, this.terms.length, among);
+    return findCollinear(products, among.length).independent.map((index) => among[index]);
+  }
+
+  /** Newton's step. A weight that is held at 0 by its sign is let go whenever the likelihood rises inside. */
+  private boundedStep(system: WeightSystem): Float64Array | null {
+    const { point, terms } = this;
+    const leaves = (direction: Float64Array, k: number): boolean =>
+      point[k] === 0 && direction[k] * terms[k].sign < 0;
+    let allowed = [...terms.keys()]
+      .filter((k) => !leaves(system.gradient, k))
+      .sort((a, b) => +(point[a] === 0) - +(point[b] === 0));
+    for (;;) {
+      const step = system.solve(system.gradient, this.independent(allowed), STEP_TOLERANCE);
+      if (!step || !allowed.some((k) => leaves(step, k))) return step;
+      allowed = allowed.filter((k) => !leaves(step, k));
+    }
+  }
+
+  /** Takes a step, as far as the first bound in its way. False if there is none to take. */
+  private climb(): boolean {
+    const { problem, point, terms } = this;
+    const system = this.system();
+    const full = this.boundedStep(system);
+    if (!full) return false;
+    this.converged = dot(full, system.gradient) / 2 < SETTLED;
+    const room = terms.map(({ sign }, k) => (sign * full[k] < 0 ? -point[k] / full[k] : Infinity));
+    const length = Math.min(1, ...room);
+    const step = full.map((change, k) => (room[k] === length ? -point[k] : length * change));
+    const evaluate = (trial: Float64Array): { logLikelihood: number } => {
+      const effects = trial.subarray(problem.size);
+      const penalty = dot(effects, effects) / (2 * problem.variance);
+      return {
+        logLikelihood: walk(problem.lists, scoresAt(problem, trial), problem.bands) - penalty,
+      };
+    };
+    const reached = stepUphill({ ...evaluate(point), point }, step, evaluate);
+    if (reached) this.moveTo(reached.point);
+    return reached !== null;
+  }
 }

@@ -20,7 +20,7 @@ import { scoreColumn } from "../data/columns";
 import { provenanceOf } from "../provenance";
 import { featuresOption } from "../train/options";
 import { standardise } from "./design";
-import { weightCurvature } from "./likelihood";
+import { linearScores, weightCurvature } from "./likelihood";
 import { readShownLists } from "./shown-lists";
 import { fitBands, minChoicesOption, poolSlots, type SlotLogitFit } from "./slots";
 
@@ -56,7 +56,7 @@ export async function fitSequentialLogit(
     (weights) => {
       signal?.throwIfAborted();
       onProgress?.({ stage: "likelihood", done: done++ });
-      return weightCurvature(lists, design, weights, bands);
+      return weightCurvature(lists, design, linearScores(design, weights), bands);
     },
     new Float64Array(size),
     { steps: 30, tolerance: 1e-9 },

@@ -45,3 +45,10 @@ export function heightOnPage({ rows, slot, start, groupOf }: ShownLists): Float6
   );
   return heights;
 }
+
+/** Puts values by place back in the order of the caller's rows. */
+export function byRow(byPlace: Float64Array, { rows }: ShownLists): Float64Array {
+  const values = new Float64Array(rows.length);
+  rows.forEach((row, at) => (values[row] = byPlace[at]));
+  return values;
+}

@@ -1,10 +1,11 @@
+import { sum } from "@twosided/core-math";
 import { maximise } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { slotCurvature, type Bands } from "./likelihood";
 import type { ShownLists } from "./shown-lists";
 
 /** Slots are pooled with those below them until they hold this many choices between them. */
-export const minChoicesOption = z.int().min(1).default(200);
+export const minChoicesOption = z.int().min(1).max(1e9).default(200);
 
 export interface SlotRow {
   /** From 1, counting only the rows shown. */
@@ -24,6 +25,14 @@ export interface SlotLogitFit {
   slotCoefficients: Float64Array;
   logLikelihood: number;
   converged: boolean;
+}
+
+/** The mean of the slots' coefficients, weighted by their choices. */
+export function meanCoefficient(slots: SlotRow[]): number {
+  return (
+    sum(slots.map(({ estimate, choices }) => estimate * choices)) /
+    sum(slots.map(({ choices }) => choices))
+  );
 }
 
 function countChoices({ slot, chosen, longest }: ShownLists): Int32Array {

@@ -25,9 +25,9 @@ import { mergeConstants } from "./price-slopes";
 import {
   checkFeatures,
   describeInputs,
-  readPriceFeature,
   readRowValues,
   requireContrast,
+  requirePrices,
 } from "./read-training";
 import { trainModels, type Trained } from "./schedule";
 
@@ -59,11 +59,11 @@ export async function fitRankers(
   if (groups.rows.length === 0)
     throw new TwosidedError("invalid-data", "There are no rows to train on.");
   const { values, positions } = readRowValues(table, settings);
+  requirePrices(table, logPriceFeatures);
   const inputs = describeInputs(table, settings);
   const startMonitor = earlyStopping && prepareMonitors(settings, earlyStopping, inputs);
   const sources = features.map((feature, index) => ({
-    read: () =>
-      (logPriceFeatures.includes(feature) ? readPriceFeature : readInput)(inputs, table, index),
+    read: () => readInput(inputs, table, index),
     isPrice: logPriceFeatures.includes(feature),
     isCategorical: settings.categorical.includes(feature),
   }));

@@ -1,10 +1,10 @@
 import { groupRows, numberColumn, TwosidedError, type Table } from "@twosided/core-math";
 import { cellError } from "@twosided/core-math/internal";
 import { listLabels } from "../data/categories";
-import type { FeatureColumn } from "../data/columns";
+import { featureColumn } from "../data/columns";
 import type { Dataset, RowValues } from "../data/dataset";
 import { requireRelevance } from "../measure/gain";
-import { readInput, type Inputs } from "../model/inputs";
+import type { Inputs } from "../model/inputs";
 import type { FitSettings } from "./options";
 
 /** Beyond these, gradients would overflow the floats that hold them. */
@@ -64,15 +64,14 @@ export function readRowValues(
   return { values: { ...values, position: new Float64Array(groupOf) }, positions: ids as number[] };
 }
 
-export function readPriceFeature(inputs: Inputs, table: Table, feature: number): FeatureColumn {
-  const column = readInput(inputs, table, feature);
-  const row = column.findIndex((value) => Math.abs(value) > MAX_PRICE_FEATURE);
-  if (row < 0) return column;
-  throw cellError(
-    inputs.features[feature],
-    row,
-    `${column[row]} cannot be a feature of log price; give NaN for a price of 0 or an unknown one`,
-  );
+export function requirePrices(table: Table, logPriceFeatures: string[]): void {
+  for (const name of logPriceFeatures) {
+    const column = featureColumn(table, name);
+    const row = column.findIndex((value) => Math.abs(value) > MAX_PRICE_FEATURE);
+    if (row < 0) continue;
+    const cause = `${column[row]} cannot be a feature of log price; give NaN for a price of 0 or an unknown one`;
+    throw cellError(name, row, cause);
+  }
 }
 
 /** Checks the options that name features against each other. */

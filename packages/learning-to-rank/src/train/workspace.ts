@@ -169,7 +169,7 @@ export function createWorkspace(
     leafCounts: sharedArray(Int32Array, parts * leaves),
     moves: sharedArray(Int32Array, leaves * MOVE.size),
     goesLeft: sharedArray(Uint8Array, leaves * CODES),
-    orders: sharedArray(Int32Array, ORDER.size),
+    orders: sharedArray(Int32Array, ORDER.size).fill(-1, ORDER.price, ORDER.price + 1),
     scales: sharedArray(Float64Array, SCALE.size),
     positionSums: sharedArray(Float64Array, parts * settings.positionCount),
     positionSteps: sharedArray(Float64Array, settings.positionCount),
