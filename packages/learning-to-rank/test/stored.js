@@ -102,12 +102,26 @@ export const results = {
   async "platform model"() {
     const model = await fitPlatform({ trees: 10 });
     const { scores, priceSlope, noise } = await fitShop();
-    return { ...scoresOf(model, shown), slots: model.slots, quality: model.quality, withEffects: { scores, priceSlope, noise } };
+    return {
+      ...scoresOf(model, shown),
+      slots: model.slots,
+      quality: model.quality,
+      withEffects: { scores, priceSlope, noise },
+    };
   },
   async "exact price responses"() {
-    const rows = { ...graded, a: graded.a.map((value) => -value), price: graded.a.map((value) => Math.exp(-value)) };
+    const rows = {
+      ...graded,
+      a: graded.a.map((value) => -value),
+      price: graded.a.map((value) => Math.exp(-value)),
+    };
     const moving = { logPriceFeatures: ["a"] };
-    const ranker = await ranking.fitLambdaMart(rows, { ...GRADED, ...moving, trees: 20, threads: 1 });
+    const ranker = await ranking.fitLambdaMart(rows, {
+      ...GRADED,
+      ...moving,
+      trees: 20,
+      threads: 1,
+    });
     return ranking.scoreCurves(ranker, rows, { ...SHOP_PRICES, ...moving });
   },
   "sequential logit": () =>
