@@ -29,7 +29,11 @@ export const workerSchema = z.strictObject({
   /** Seconds without the server, after which this worker gives up. */
   wait: seconds.default(300),
   /** Mebibytes of large inputs to keep. */
-  cache: z.int().min(1).default(2048),
+  cache: z
+    .int()
+    .min(1)
+    .max(2 ** 20)
+    .default(2048),
 });
 export type WorkerOptions = z.input<typeof workerSchema>;
 export type WorkerSettings = z.output<typeof workerSchema>;

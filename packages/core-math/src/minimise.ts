@@ -1,4 +1,5 @@
 import { cholesky, choleskySolve } from "./cholesky";
+import { requireCount } from "./count";
 import { TwosidedError } from "./errors";
 import { dot, multiply, submatrix } from "./matrices";
 
@@ -43,6 +44,8 @@ interface Secant {
 }
 
 const MEMORY = 60;
+const MOST_COORDINATES = 10_000;
+const MOST_ITERATIONS = 1e6;
 
 /** The stated curvature, or a multiple of the identity, corrected by BFGS updates. */
 function modelHessian(
@@ -169,6 +172,8 @@ export async function minimise(
   options: MinimiseOptions = {},
 ): Promise<Minimum> {
   const { tolerance = 1e-9, maxIterations = 500 } = options;
+  requireCount("minimise: the number of coordinates", start.length, 0, MOST_COORDINATES);
+  requireCount('minimise: option "maxIterations"', maxIterations, 0, MOST_ITERATIONS);
   const lower = Float64Array.from(start, (_, i) => options.lower?.[i] ?? -Infinity);
   const upper = Float64Array.from(start, (_, i) => options.upper?.[i] ?? Infinity);
   const reach = Float64Array.from(start, (_, i) => options.maxStep?.[i] ?? Infinity);

@@ -46,8 +46,10 @@ export const levelOption = z.number().gt(0).lt(1).default(0.95);
 /** The schema of `seed`: an integer, 1 by default. */
 export const seedOption = z.int().default(1);
 
+export const MOST_THREADS = 256;
+
 /** Left out, it means one thread for each core. */
-export const threadsOption = z.int().min(1).max(256).optional();
+export const threadsOption = z.int().min(1).max(MOST_THREADS).optional();
 
 function describeIssue(issue: z.core.$ZodIssue): string {
   const path = issue.path.map(String);

@@ -1,10 +1,15 @@
 import { EigenvalueDecomposition, Matrix } from "ml-matrix";
+import { requireCount } from "./count";
 
 /** Nodes, ascending, and weights that sum to 1: the rule gives an expectation. */
 export interface QuadratureRule {
   nodes: Float64Array;
   weights: Float64Array;
 }
+
+/** A rule takes time that grows as the cube of its nodes. */
+const MOST_NODES = 1000;
+const MOST_DIMENSIONS = 10_000;
 
 /** Golub and Welsch (1969), for a symmetric density with the given three-term recurrence. */
 function gaussRule(count: number, offDiagonal: (degree: number) => number): QuadratureRule {
@@ -22,11 +27,13 @@ function gaussRule(count: number, offDiagonal: (degree: number) => number): Quad
 
 /** The expectation under a standard normal. */
 export function gaussHermite(count: number): QuadratureRule {
+  requireCount("gaussHermite: the count", count, 1, MOST_NODES);
   return gaussRule(count, Math.sqrt);
 }
 
 /** The expectation under the uniform distribution on (0, 1). */
 export function gaussLegendre(count: number): QuadratureRule {
+  requireCount("gaussLegendre: the count", count, 1, MOST_NODES);
   const { nodes, weights } = gaussRule(count, (k) => k / Math.sqrt(4 * k * k - 1));
   return { nodes: nodes.map((node) => (node + 1) / 2), weights };
 }
@@ -42,6 +49,8 @@ function prime(index: number): number {
 
 /** One coordinate of a Halton point. `index` counts from 1 and `dimension` from 0. */
 export function halton(index: number, dimension: number): number {
+  requireCount("halton: the index", index, 0, Number.MAX_SAFE_INTEGER);
+  requireCount("halton: the dimension", dimension, 0, MOST_DIMENSIONS);
   const base = prime(dimension);
   let point = 0;
   for (let rest = index, scale = 1 / base; rest > 0; rest = Math.floor(rest / base)) {

@@ -149,11 +149,12 @@ test("a run that was killed while saving blocks no other", async () => {
   expect(fs.readdirSync(folder).filter((name) => name.startsWith("."))).toEqual([".twosided.json"]);
 });
 
-/** Makes every write but an empty one fail, for as long as `isFull` says so. */
+/** Makes every write to the folder fail, but for an empty one, for as long as `isFull` says so. */
 function fillDisk(isFull) {
   const write = fs.writeFileSync.getMockImplementation();
   fs.writeFileSync.mockImplementation((path, contents, ...rest) => {
-    if (contents.length > 0 && isFull()) throw Object.assign(new Error("Full"), { code: "ENOSPC" });
+    if (path.startsWith(folder) && contents.length > 0 && isFull())
+      throw Object.assign(new Error("Full"), { code: "ENOSPC" });
     write(path, contents, ...rest);
   });
 }

@@ -1,5 +1,7 @@
 import { coreCount, sharesMemory } from "#platform";
+import { requireCount } from "../count";
 import { TwosidedError } from "../errors";
+import { MOST_THREADS } from "../options";
 import { onAbort } from "./on-abort";
 import { INLINE_BUDGET } from "./pool";
 import { sharedArray } from "./shared-memory";
@@ -71,11 +73,12 @@ interface Invitation<State> {
 export async function startTeam<State>(
   kernel: Kernel<State>,
   state: State,
-  { workerModule, threads = coreCount(), inlineBudget = INLINE_BUDGET, signal }: TeamOptions,
+  { workerModule, threads, inlineBudget = INLINE_BUDGET, signal }: TeamOptions,
 ): Promise<Team> {
+  if (threads !== undefined) requireCount('startTeam: option "threads"', threads, 1, MOST_THREADS);
   const runChunk = kernel.prepare(state);
   const control = sharedArray(Int32Array, CONTROL_LENGTH);
-  const workerCount = sharesMemory ? threads - 1 : 0;
+  const workerCount = sharesMemory ? (threads ?? coreCount()) - 1 : 0;
   const workers: Thread[] = [];
   const turns = new Turns();
   let end: { reason: unknown } | undefined;
