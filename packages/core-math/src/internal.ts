@@ -1,4 +1,5 @@
 // What Twosided's packages share among themselves. It may change in any release.
+export { absentRows, markAbsent } from "./absent";
 // This package holds the one copy of ml-matrix: see "Dependencies" in docs/installing.md.
 export { EigenvalueDecomposition, inverse, LuDecomposition, Matrix } from "ml-matrix";
 export { cholesky, choleskyInverse, choleskySolve, invertPositive } from "./cholesky";
