@@ -1,4 +1,5 @@
 import { cellError, isMissing, requireColumn } from "./columns";
+import { toHex } from "./exact-values";
 import type { Table } from "./table";
 
 export type Id = number | string;
@@ -14,10 +15,21 @@ export interface Groups {
   rows: Int32Array;
 }
 
-function toId(value: unknown): Id {
+/** The label in a cell that is not missing. Values that differ give labels that differ. */
+export function toId(value: unknown): Id {
   if (typeof value === "number" || typeof value === "string") return value;
-  const number = Number(value);
-  return Number.isSafeInteger(number) ? number : String(value);
+  if (value instanceof Uint8Array) return toHex(value);
+  const isCount = typeof value !== "object" || value instanceof Date;
+  if (isCount && Number.isSafeInteger(Number(value))) return Number(value);
+  // An object with no spelling of its own, such as { $oid: "…" }, or a list.
+  const isRecord =
+    Array.isArray(value) ||
+    [undefined, Object.prototype.toString].includes((value as object).toString);
+  return isRecord ? JSON.stringify(value, spellBigints) : String(value);
+}
+
+function spellBigints(_: string, value: unknown): unknown {
+  return typeof value === "bigint" ? String(value) : value;
 }
 
 /** Ascending order, with numbers before text. */

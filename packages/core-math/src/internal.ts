@@ -2,14 +2,16 @@
 export { absentRows, markAbsent } from "./absent";
 // This package holds the one copy of ml-matrix: see "Dependencies" in docs/installing.md.
 export { EigenvalueDecomposition, inverse, LuDecomposition, Matrix } from "ml-matrix";
+export { arrowCells } from "./arrow";
 export { cholesky, choleskyInverse, choleskySolve, invertPositive } from "./cholesky";
 export { defineAlgorithms, provenanceSchema } from "./citing/provenance";
 export type { AlgorithmVersions, ProvenanceOf } from "./citing/provenance";
 export type { Bibliography } from "./citing/references";
 export { clamp } from "./clamp";
-export { cellError, requireColumn } from "./columns";
+export { cellError, flagOf, quoteCell, requireColumn } from "./columns";
+export { bytesToInteger, decimalValues, spellBytes } from "./exact-values";
 export { exponentiate } from "./exponentiate";
-export { compareIds, longestGroup } from "./groups";
+export { compareIds, longestGroup, toId } from "./groups";
 export {
   addLowerOuter,
   addScaled,

@@ -1,4 +1,6 @@
+import { arrowCells } from "./arrow";
 import { TwosidedError } from "./errors";
+import { spellBytes } from "./exact-values";
 
 /** Numbers belong in typed arrays, with NaN for missing; text and ids in plain arrays. */
 export type Column = ArrayLike<unknown>;
@@ -27,7 +29,10 @@ function fromRows(rows: readonly object[]): Table {
     for (const name in row) names.add(name);
   });
   return Object.fromEntries(
-    [...names].map((name) => [name, rows.map((row) => (row as Record<string, unknown>)[name])]),
+    [...names].map((name) => [
+      name,
+      spellBytes(rows.map((row) => (row as Record<string, unknown>)[name])),
+    ]),
   );
 }
 
@@ -50,7 +55,7 @@ export function toTable(input: TableInput): Table {
     return Object.fromEntries(
       input.schema.fields.map(({ name }) => [
         name,
-        Array.from(input.getChild(name as never) ?? []),
+        arrowCells(input.getChild(name as never) ?? []),
       ]),
     );
   }

@@ -1,18 +1,19 @@
 import { TwosidedError } from "@twosided/core-math";
-import { MAX_LINE_LENGTH } from "./limits";
+import { clamp } from "@twosided/core-math/internal";
+import { checkEmptyLines, MAX_LINE_LENGTH } from "./limits";
 
 export interface Block {
   bytes: Uint8Array;
   isLast: boolean;
 }
 
-const BLOCK_BYTES = 1 << 18;
+const [BLOCK_BYTES, LONGEST_BLOCK, BYTES_PER_COLUMN] = [1 << 18, 1 << 23, 512];
 const [LINE_FEED, CARRIAGE_RETURN] = [10, 13];
 
-/** Just past the first line break after a block's worth of bytes, or −1. */
-function blockEnd(bytes: Uint8Array): number {
-  for (let at = BLOCK_BYTES; at + 1 < bytes.length; at++) {
-    if (at > BLOCK_BYTES + MAX_LINE_LENGTH)
+/** Just past the first line break after `size` bytes, or −1. */
+function blockEnd(bytes: Uint8Array, size: number): number {
+  for (let at = size; at + 1 < bytes.length; at++) {
+    if (at > size + MAX_LINE_LENGTH)
       throw new TwosidedError("too-large", `A line is longer than ${MAX_LINE_LENGTH} bytes.`);
     if (bytes[at] === LINE_FEED) return at + 1;
     if (bytes[at] === CARRIAGE_RETURN && bytes[at + 1] !== LINE_FEED) return at + 1;
@@ -22,20 +23,21 @@ function blockEnd(bytes: Uint8Array): number {
 
 /**
  * Cuts bytes into blocks of whole lines. The cuts depend on the bytes alone, and not on how they
- * arrive. The last block is never short, unless it is the only one. All blocks are views of one
- * buffer, so each is valid only until the next is asked for.
+ * arrive. All blocks are views of one buffer, so each is valid only until the next is asked for.
+ * @param widthOf the cells in a row, once they are known. Each column costs a little in each block, so wide rows get longer blocks.
  */
-export async function* readBlocks(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Block> {
-  const buffer = new Uint8Array(MAX_LINE_LENGTH + 4 * BLOCK_BYTES);
-  let [length, wanted] = [0, 2 * BLOCK_BYTES];
+export async function* readBlocks(
+  chunks: AsyncIterable<Uint8Array>,
+  widthOf: () => number = () => 0,
+): AsyncGenerator<Block> {
+  const buffer = new Uint8Array(MAX_LINE_LENGTH + LONGEST_BLOCK + 2 * BLOCK_BYTES);
+  let [size, length, wanted] = [BLOCK_BYTES, 0, 2 * BLOCK_BYTES];
   function* wholeBlocks(): Generator<Block> {
-    for (
-      let end;
-      (end = blockEnd(buffer.subarray(0, length))) > 0 && length - end >= BLOCK_BYTES;
-    ) {
+    for (let end; (end = blockEnd(buffer.subarray(0, length), size)) > 0;) {
       yield { bytes: buffer.subarray(0, end), isLast: false };
       buffer.copyWithin(0, end, length);
       length -= end;
+      size = clamp(BYTES_PER_COLUMN * widthOf(), BLOCK_BYTES, LONGEST_BLOCK);
     }
     wanted = length + BLOCK_BYTES;
   }
@@ -48,6 +50,20 @@ export async function* readBlocks(chunks: AsyncIterable<Uint8Array>): AsyncGener
   }
   yield* wholeBlocks();
   yield { bytes: buffer.subarray(0, length), isLast: true };
+}
+
+/** @param visit says whether the line held a row */
+export async function forEachLine(
+  chunks: AsyncIterable<Uint8Array>,
+  visit: (text: string, line: number) => boolean,
+): Promise<void> {
+  let [line, rows] = [0, 0];
+  for await (const { bytes } of readBlocks(chunks)) {
+    const lines = decodeBlock(bytes).split("\n");
+    if (lines.at(-1) === "") lines.pop();
+    for (const text of lines) if (visit(text, ++line)) rows++;
+    checkEmptyLines(line, rows);
+  }
 }
 
 /** The text of a block, with one kind of line break. */

@@ -8,10 +8,12 @@ import {
 } from "@twosided/core-math";
 import { parseOptions, requireColumn } from "@twosided/core-math/internal";
 import { z } from "zod";
-import { dateColumn, type DateOrder } from "./dates";
-import { withStandardNames } from "./names";
-import { readSource, type Source } from "./source";
-import { formatOptions, parseTable } from "./table";
+import { dateColumn } from "./dates/date-column";
+import { DATE_ORDERS, type DateOrder } from "./dates/spellings";
+import { readAnyFormat } from "./formats/any-format";
+import { knownColumns, withStandardNames } from "./names";
+import type { Source } from "./source";
+import { formatOptions } from "./table";
 
 const IDS = [
   "srch_id",
@@ -38,6 +40,18 @@ const NUMBERS = [
   ),
 ];
 
+const REQUIRED = [
+  "srch_id",
+  "prop_id",
+  "srch_destination_id",
+  "position",
+  "price_usd",
+  "srch_length_of_stay",
+  "click_bool",
+  "booking_bool",
+  "random_bool",
+];
+
 /** A log in the format of Expedia's ICDM 2013 contest: the file's own columns, and these. */
 export interface ExpediaLog extends Table {
   search: Column;
@@ -57,7 +71,7 @@ export interface ExpediaLog extends Table {
 
 const schema = z.strictObject({
   /** Needed only when no date in the file shows which comes first. */
-  dateOrder: z.enum(["day-first", "month-first"]).optional(),
+  dateOrder: z.enum(DATE_ORDERS).optional(),
   ...formatOptions,
 });
 
@@ -95,10 +109,6 @@ export function toExpediaLog(columns: Table, dateOrder?: DateOrder): ExpediaLog 
 /** Reads every row of a file in Expedia's format. See {@link toExpediaLog}. */
 export async function readExpedia(source: Source, options?: ExpediaOptions): Promise<ExpediaLog> {
   const { dateOrder, ...format } = parseOptions("readExpedia", schema, options);
-  return readSource(source, format, async (bytes) =>
-    toExpediaLog(
-      await parseTable(bytes, { ...format, choose: (names) => names, chooseText: () => [] }),
-      dateOrder,
-    ),
-  );
+  const choose = knownColumns(REQUIRED, { label: IDS, number: NUMBERS });
+  return readAnyFormat(source, { ...format, choose }, (table) => toExpediaLog(table, dateOrder));
 }

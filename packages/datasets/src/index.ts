@@ -1,7 +1,7 @@
 export { cite } from "@twosided/core-math";
 export type { Citation, Provenance } from "@twosided/core-math";
-export { dateColumn } from "./dates";
-export type { DateOrder } from "./dates";
+export { dateColumn } from "./dates/date-column";
+export type { DateOrder } from "./dates/spellings";
 export { readExpedia, toExpediaLog } from "./expedia";
 export type { ExpediaLog, ExpediaOptions } from "./expedia";
 export { selectColumns, standardName } from "./names";

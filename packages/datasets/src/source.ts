@@ -1,25 +1,21 @@
 import { openFile } from "#files";
 import { isTwosidedError, TwosidedError, type RunOptions } from "@twosided/core-math";
-import { MAX_COLUMNAR_BYTES } from "./limits";
+import { checkLimit, MAX_BYTES } from "./limits";
 
 /** A path, the file's bytes, or a Node or web stream of them. Any of these may be gzipped. */
 export type Source =
   string | Uint8Array | ArrayBuffer | Blob | AsyncIterable<Uint8Array> | ReadableStream<Uint8Array>;
 
 export interface Bytes {
-  /** The first few bytes, which tell the format. */
-  head: Uint8Array;
+  /** The first bytes, a character for each, which tell the format. */
+  head: string;
   /** All of the bytes, the head included. */
   chunks: AsyncIterable<Uint8Array>;
 }
 
-const HEAD_LENGTH = 8;
+const HEAD_LENGTH = 264;
 
-export function startsWith(head: Uint8Array, signature: string): boolean {
-  return String.fromCharCode(...head).startsWith(signature);
-}
-
-async function* rawChunks(source: Source, run: RunOptions): AsyncGenerator<Uint8Array> {
+export async function* rawChunks(source: Source, run: RunOptions): AsyncGenerator<Uint8Array> {
   let chunks = source;
   if (typeof chunks === "string") chunks = openFile(chunks);
   if (chunks instanceof Uint8Array || chunks instanceof ArrayBuffer)
@@ -33,7 +29,10 @@ async function* rawChunks(source: Source, run: RunOptions): AsyncGenerator<Uint8
   }
 }
 
-async function peek(source: AsyncIterable<Uint8Array>): Promise<Bytes> {
+async function peek<Result>(
+  source: AsyncIterable<Uint8Array>,
+  read: (bytes: Bytes) => Promise<Result>,
+): Promise<Result> {
   const rest = source[Symbol.asyncIterator]();
   const taken: Uint8Array[] = [];
   const head: number[] = [];
@@ -42,14 +41,14 @@ async function peek(source: AsyncIterable<Uint8Array>): Promise<Bytes> {
     head.push(...next.value.subarray(0, HEAD_LENGTH));
   }
   async function* chunks(): AsyncGenerator<Uint8Array> {
-    try {
-      yield* taken;
-      yield* { [Symbol.asyncIterator]: () => rest };
-    } finally {
-      await rest.return?.();
-    }
+    yield* taken;
+    yield* { [Symbol.asyncIterator]: () => rest };
   }
-  return { head: Uint8Array.from(head), chunks: chunks() };
+  try {
+    return await read({ head: String.fromCharCode(...head), chunks: chunks() });
+  } finally {
+    await rest.return?.();
+  }
 }
 
 function gunzip(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
@@ -67,17 +66,24 @@ function gunzip(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
   ) as unknown as AsyncIterable<Uint8Array>;
 }
 
-/** Opens the source and hands its bytes to `read`. Whatever goes wrong, the error names the file. */
-export async function readSource<Result>(
-  source: Source,
-  run: RunOptions,
+/** Hands the bytes to `read`, gunzipped if need be, and then closes their source. */
+export function openBytes<Result>(
+  chunks: AsyncIterable<Uint8Array>,
   read: (bytes: Bytes) => Promise<Result>,
 ): Promise<Result> {
+  return peek(chunks, (bytes) =>
+    bytes.head.startsWith("\x1f\x8b") ? peek(gunzip(bytes.chunks), read) : read(bytes),
+  );
+}
+
+/** Whatever goes wrong in `read`, the error names the file. */
+export async function namingFile<Result>(
+  source: Source,
+  run: RunOptions,
+  read: () => Promise<Result>,
+): Promise<Result> {
   try {
-    const bytes = await peek(rawChunks(source, run));
-    return await read(
-      startsWith(bytes.head, "\x1f\x8b") ? await peek(gunzip(bytes.chunks)) : bytes,
-    );
+    return await read();
   } catch (error) {
     run.signal?.throwIfAborted();
     const file = typeof source === "string" ? `${source}: ` : "";
@@ -87,16 +93,11 @@ export async function readSource<Result>(
   }
 }
 
-export async function allBytes({ chunks }: Bytes): Promise<ArrayBuffer> {
+export async function allBytes(chunks: AsyncIterable<Uint8Array>): Promise<ArrayBuffer> {
   const parts: Uint8Array[] = [];
   let length = 0;
   for await (const chunk of chunks) {
-    if ((length += chunk.length) > MAX_COLUMNAR_BYTES) {
-      throw new TwosidedError(
-        "too-large",
-        `A Parquet or Arrow file may have ${MAX_COLUMNAR_BYTES} bytes. Save fewer columns, or CSV.`,
-      );
-    }
+    checkLimit((length += chunk.length), "bytes", MAX_BYTES);
     parts.push(chunk);
   }
   const bytes = new Uint8Array(length);

@@ -1,11 +1,11 @@
-import { sum, TwosidedError, type Table } from "@twosided/core-math";
-import { parseOptions, runOptions } from "@twosided/core-math/internal";
+import { sum, TwosidedError, type RunOptions, type Table } from "@twosided/core-math";
+import { parseOptions, quoteCell, runOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
-import { decodeBlock, readBlocks } from "./blocks";
-import { cutShort, looksCut } from "./cut";
-import { checkSize } from "./limits";
+import { forEachLine } from "./blocks";
+import { formatOf } from "./formats/signatures";
+import { checkSize, MAX_DIGITS } from "./limits";
 import { NumberList } from "./number-list";
-import { readSource, type Bytes, type Source } from "./source";
+import { namingFile, openBytes, rawChunks, type Bytes, type Source } from "./source";
 
 const schema = z.strictObject({
   /** For a file without `qid`: the number of rows of each query, one a line. By default, the path + ".query". */
@@ -17,7 +17,7 @@ const schema = z.strictObject({
 
 export type SvmlightOptions = z.input<typeof schema>;
 
-const NUMBER = /^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|nan)$/i;
+const NUMBER = /^[+-]?((\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?|nan)$/i;
 
 function lineError(line: number, problem: string): TwosidedError {
   return new TwosidedError("invalid-data", `Line ${line}: ${problem}.`);
@@ -28,36 +28,35 @@ function wordsOf(line: string): string[] {
   return content ? content.split(/\s+/) : [];
 }
 
-/** Refuses a last line that lacks the features, the digits or the comment of all those above it. */
-function checkLastLine(lines: string[], line: number): void {
-  const last = lines[lines.length - 1];
-  if (last.includes("#") || wordsOf(last).length === 0 || !lines.some((text) => text.includes(":")))
-    return;
-  const earlier = lines.slice(0, -1).filter((text) => wordsOf(text).length > 0);
-  const traits = [
-    (text: string) => wordsOf(text).at(-1) as string,
-    (text: string) => (text.includes("#") ? "#" : ""),
-    (text: string) => "#".repeat(wordsOf(text).length),
-  ];
-  if (traits.some((trait) => looksCut(trait(last), earlier.map(trait))))
-    throw lineError(line, cutShort(last));
+function readText<Result>(
+  source: Source,
+  run: RunOptions,
+  read: (bytes: Bytes) => Promise<Result>,
+): Promise<Result> {
+  return namingFile(source, run, () =>
+    openBytes(rawChunks(source, run), (bytes) => {
+      const format = formatOf(bytes.head);
+      if (format === "text") return read(bytes);
+      throw new TwosidedError(
+        "unsupported",
+        `This is a ${format} file. SVMlight is text, which may be gzipped.`,
+      );
+    }),
+  );
 }
 
 /** Calls back with the words of each line that holds more than a comment. */
-async function forEachLine(
+function forEachRow(
   { chunks }: Bytes,
   visit: (words: string[], line: number) => void,
 ): Promise<void> {
-  let line = 0;
-  for await (const { bytes } of readBlocks(chunks)) {
-    const lines = decodeBlock(bytes).split("\n");
-    if (lines.at(-1) === "") lines.pop();
-    else checkLastLine(lines, line + lines.length);
-    for (const words of lines.map(wordsOf)) {
-      line++;
-      if (words.length > 0) visit(words, line);
-    }
-  }
+  return forEachLine(chunks, (text, line) => {
+    const words = wordsOf(text);
+    if (text.length > MAX_DIGITS && words.some(({ length }) => length > MAX_DIGITS))
+      throw new TwosidedError("too-large", `Line ${line}: a value has over ${MAX_DIGITS} digits.`);
+    if (words.length > 0) visit(words, line);
+    return words.length > 0;
+  });
 }
 
 async function parseRows(
@@ -73,10 +72,10 @@ async function parseRows(
     while (column.length < rows) column.push(0);
     return column;
   };
-  await forEachLine(bytes, ([label, ...entries], line) => {
+  await forEachRow(bytes, ([label, ...entries], line) => {
     const row = labels.length;
     checkSize(row, features.length);
-    if (!NUMBER.test(label)) throw lineError(line, `the label "${label}" is not a number`);
+    if (!NUMBER.test(label)) throw lineError(line, `the label ${quoteCell(label)} is not a number`);
     if (/^qid:./i.test(entries[0] ?? "")) qids.push((entries.shift() as string).slice(4));
     if (qids.length > 0 && qids.length !== row + 1)
       throw lineError(line, "some lines have a qid and others have none");
@@ -84,7 +83,7 @@ async function parseRows(
       const colon = entry.indexOf(":");
       const [feature, value] = [entry.slice(0, colon), entry.slice(colon + 1)];
       if (colon < 0 || !/^\d+$/.test(feature) || !NUMBER.test(value)) {
-        throw lineError(line, `"${entry}" is not of the form feature:number`);
+        throw lineError(line, `${quoteCell(entry)} is not of the form feature:number`);
       }
       const column = padded(+feature, row);
       if (column.length > row) throw lineError(line, `feature ${feature} appears twice`);
@@ -104,7 +103,7 @@ async function parseRows(
 
 async function parseQuerySizes(bytes: Bytes, rows: number): Promise<Float64Array> {
   const sizes: number[] = [];
-  await forEachLine(bytes, (words, line) => {
+  await forEachRow(bytes, (words, line) => {
     if (!/^\d+$/.test(words.join(" ")))
       throw lineError(line, `"${words.join(" ")}" is not a count of rows`);
     sizes.push(+words[0]);
@@ -127,11 +126,9 @@ async function parseQuerySizes(bytes: Bytes, rows: number): Promise<Float64Array
  */
 export async function readSvmlight(source: Source, options?: SvmlightOptions): Promise<Table> {
   const { queries, featureCount, ...run } = parseOptions("readSvmlight", schema, options);
-  const { qids, columns } = await readSource(source, run, (bytes) =>
-    parseRows(bytes, featureCount),
-  );
+  const { qids, columns } = await readText(source, run, (bytes) => parseRows(bytes, featureCount));
   if (qids.length > 0 && queries === undefined) {
-    const areNumbers = qids.every((qid) => String(+qid) === qid);
+    const areNumbers = qids.every((qid) => Number.isFinite(+qid) && String(+qid) === qid);
     return { query: areNumbers ? Float64Array.from(qids, Number) : qids, ...columns };
   }
   const sizes =
@@ -142,8 +139,6 @@ export async function readSvmlight(source: Source, options?: SvmlightOptions): P
       'readSvmlight: the data have no qid, so option "queries" must be given.',
     );
   }
-  const query = await readSource(sizes, run, (bytes) =>
-    parseQuerySizes(bytes, columns.label.length),
-  );
+  const query = await readText(sizes, run, (bytes) => parseQuerySizes(bytes, columns.label.length));
   return { query, ...columns };
 }

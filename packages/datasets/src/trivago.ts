@@ -1,9 +1,10 @@
 import { isMissing, numberColumn, rowCount, TwosidedError, type Table } from "@twosided/core-math";
 import { cellError, parseOptions, requireColumn } from "@twosided/core-math/internal";
 import { z } from "zod";
-import { standardName, withStandardNames } from "./names";
-import { readSource, type Source } from "./source";
-import { formatOptions, parseTable } from "./table";
+import { readAnyFormat } from "./formats/any-format";
+import { knownColumns, withStandardNames } from "./names";
+import type { Source } from "./source";
+import { formatOptions } from "./table";
 
 type Text = (string | null)[];
 
@@ -43,6 +44,8 @@ interface Format {
   texts: string[];
   /** Text that is all missing if the file lacks the column. */
   optional: string[];
+  /** Text that is mostly missing. */
+  sparse: string[];
   /** The column that names items. */
   items: string;
   checks: ((table: Table) => void)[];
@@ -74,6 +77,7 @@ const EVENTS: Format = {
   keys: ["session_id", "action_type"],
   texts: ["user_id", "reference", "impressions"],
   optional: ["platform", "city", "device", "current_filters", "prices"],
+  sparse: ["reference", "current_filters", "impressions", "prices"],
   items: "reference",
   checks: [checkSeconds, checkLastPrices],
 };
@@ -82,6 +86,7 @@ const ITEMS: Format = {
   keys: ["item_id"],
   texts: ["properties"],
   optional: [],
+  sparse: ["properties"],
   items: "item_id",
   checks: [],
 };
@@ -97,13 +102,23 @@ function textColumn(table: Table, name: string): Text {
   });
 }
 
+/** R writes an empty cell as NA, which no list or reference of the challenge is. */
+function withoutRGaps(column: Text): Text {
+  return column.includes("NA") ? column.map((cell) => (cell === "NA" ? null : cell)) : column;
+}
+
+/** Where a column of ids has gaps, pandas saves 123 as 123.0. Beside 12 or 1.5, that is its own id. */
+function withoutPandasPoints(ids: Text): Text {
+  const hasPoint = (id: string | null): id is string => id !== null && /^\d+\.0$/.test(id);
+  if (ids.some((id) => id !== null && /^[\d.]+$/.test(id) && !hasPoint(id))) return ids;
+  return ids.map((id) => (hasPoint(id) ? id.slice(0, -2) : id));
+}
+
 function readFormat(source: Source, options: TrivagoOptions, format: Format): Promise<Table> {
   const { numbers, keys, texts, optional } = format;
   const allText = [...keys, ...texts, ...optional];
-  return readSource(source, options, async (bytes) => {
-    const chooseText = (names: string[]): string[] =>
-      names.filter((name) => allText.includes(standardName(name)));
-    const parsed = await parseTable(bytes, { ...options, choose: (names) => names, chooseText });
+  const choose = knownColumns([...numbers, ...keys, ...texts], { number: numbers, text: allText });
+  return readAnyFormat(source, { ...options, choose }, (parsed) => {
     const table = withStandardNames(parsed, [...numbers, ...allText]);
     const rows = rowCount(table);
     for (const name of optional) table[name] ??= new Array(rows).fill(null);
@@ -114,10 +129,8 @@ function readFormat(source: Source, options: TrivagoOptions, format: Format): Pr
       const row = (table[name] as Text).indexOf(null);
       if (row >= 0) throw cellError(name, row, "the value is missing");
     }
-    // Where a column of ids has gaps, pandas saves 123 as 123.0.
-    (table[format.items] as Text).forEach((cell, row, ids) => {
-      if (cell?.endsWith(".0") && /^\d+\.0$/.test(cell)) ids[row] = cell.slice(0, -2);
-    });
+    for (const name of format.sparse) table[name] = withoutRGaps(table[name] as Text);
+    table[format.items] = withoutPandasPoints(table[format.items] as Text);
     for (const check of format.checks) check(table);
     return table;
   });

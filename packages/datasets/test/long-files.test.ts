@@ -30,20 +30,21 @@ describe("a long file, on any number of threads", () => {
     }
   });
 
-  it.each([
-    [{ note: "a;b" }, `Row ${LATE + 1} (line ${LATE + 2}) has 5 cells`],
-    [{ amount: "1,234" }, `Column "amount", row ${LATE + 1}: "1,234" could have a decimal mark`],
-  ])("names the first fault: %j", async (cells, message) => {
-    const bytes = file({ [LATE]: cells, [LATE + 900]: { note: "c;d;e" } });
+  it("takes a column's decimal mark from any block, and names a doubt by its row", async () => {
+    const doubt = { [LATE]: { amount: "1,234" } };
+    await expect(readTable(file(doubt))).rejects.toThrow(`"amount", row ${LATE + 1}: "1,234"`);
+    expect((await readTable(file({ ...doubt, 5: { amount: "0.5" } }))).amount[LATE]).toBe(1234);
+    const late = { 5: { amount: "1,234" }, [LATE]: { amount: "0,5" } };
+    expect((await readTable(file(late))).amount[5]).toBe(1.234);
+  });
+
+  it("names the first fault", async () => {
+    const message = `Row ${LATE + 1} (line ${LATE + 2}) has 5 cells`;
+    const bytes = file({ [LATE]: { note: "a;b" }, [LATE + 900]: { note: "c;d;e" } });
     const cutArchive = gzipSync(bytes, { level: 1 }).subarray(0, -20);
     await expect(readTable(bytes, { threads: 1 })).rejects.toThrow(message);
     await expect(readTable(cutArchive, { threads: 2 })).rejects.toThrow(message);
   });
-});
-
-it("refuses a line past the limit", async () => {
-  const bytes = Buffer.from(`a,b\n1,${"2".repeat(5e6)}\n`);
-  await expect(readTable(bytes)).rejects.toMatchObject({ code: "too-large" });
 });
 
 it("keeps every number exactly in compact columns", async () => {

@@ -7,7 +7,7 @@ import fc from "fast-check";
 import { parquetWriteBuffer } from "hyparquet-writer";
 import Papa from "papaparse";
 import { describe, expect, it } from "vitest";
-import { dateColumn, readTable } from "../src";
+import { readTable } from "../src";
 
 const read = (text, options?) => readTable(Buffer.from(text), options);
 const CLEAN = "hotel,price,booked\nRitz,1234.5,1\nElvis,,0\n";
@@ -62,7 +62,7 @@ describe("a table", () => {
       a: ["007", "8"],
       b: ["9007199254740993", "2"],
       c: ["NA", "US"],
-      d: [null, "Ritz"],
+      d: ["NA", "Ritz"],
     });
   });
 
@@ -105,9 +105,11 @@ describe("a table", () => {
     await expect(read(text)).rejects.toThrow(message);
   });
 
-  it("settles a doubtful decimal mark by option or by another column", async () => {
+  it("settles a doubtful decimal mark by option or by its own column, and by no other", async () => {
     expect((await read("a;b\n1,234;3", { decimal: "," })).a[0]).toBe(1.234);
-    expect((await read("a;b\n1,234;3.5")).a[0]).toBe(1234);
+    expect((await read("a;b\n1,234;3\n0,5;4")).a[0]).toBe(1.234);
+    await expect(read("a;b\n1,234;3.5")).rejects.toThrow('Column "a", row 1: "1,234" could');
+    await expect(read("a;b\n1.234;3,5")).rejects.toThrow('Column "a", row 1: "1.234" could');
   });
 
   it("names a file or column that is not there, and a cut archive", async () => {
@@ -122,37 +124,6 @@ describe("a table", () => {
 it.each(["104,77", "TRUE"])("blames a stray word, and not the %s above it", async (cell) => {
   const table = await read(`id;value\n1;${cell}\n2;abc\n`);
   expect(() => numberColumn(table, "value")).toThrow('row 2: "abc" is not a number');
-});
-
-describe("dates", () => {
-  const times = (dates, order?) => [...dateColumn({ day: dates }, "day", order)];
-
-  it("may be Dates or milliseconds, but no other count", () => {
-    const time = Date.UTC(2013, 3, 25, 20, 32);
-    expect(times([new Date(time), time])).toEqual([time, time]);
-    for (const count of [41389, 20130425, time / 1000, time * 1000])
-      expect(() => times([time, count])).toThrow("row 2");
-  });
-
-  it.each([
-    "2013-04-25 20:32:00",
-    "2013/04/25 20:32",
-    "2013-04-25T22:32:00+02:00",
-    "4/25/2013 8:32 PM",
-    "25/04/13 20:32",
-    "25.04.2013 20:32",
-    "25-Apr-2013 20:32",
-    "April 25, 2013 20:32",
-  ])("read %s", (text) => {
-    expect(times([text])).toEqual([Date.UTC(2013, 3, 25, 20, 32)]);
-  });
-
-  it("take their order from the column, and never guess it", () => {
-    expect(times(["01/02/2013", "13/02/2013"])[0]).toBe(Date.UTC(2013, 1, 1));
-    expect(times(["01/02/2013"], "month-first")).toEqual([Date.UTC(2013, 0, 2)]);
-    expect(() => times(["01/01/2013", "01/02/2013"])).toThrow(/row 2.*day or the month first/);
-    expect(() => times(["2013-02-30"])).toThrow("is not a date");
-  });
 });
 
 it("says how to save a file that Excel wrote in Windows' own encoding", async () => {

@@ -26,7 +26,7 @@ it("names what is wrong with a file", async () => {
 
 it("reads item properties, however many bars they hold", async () => {
   const items = await readTrivagoItems(
-    bytes("item_id,properties", "1,Pool|Bar|Gym", "2.0,Spa|Bar|Gym", "3,"),
+    bytes("item_id,properties", "1,Pool|Bar|Gym", "2,Spa|Bar|Gym", "3,"),
   );
   expect(items).toEqual({
     item_id: ["1", "2", "3"],

@@ -1,4 +1,5 @@
 import { TwosidedError } from "@twosided/core-math";
+import { requireDistinct } from "../names";
 import { isBlank, usualWidth } from "./records";
 
 export interface Header {
@@ -45,12 +46,7 @@ export function findHeader(records: string[][]): Header {
       `The file has no header: line ${index + 1} holds only numbers.`,
     );
   }
-  const seen = new Set<string>();
-  for (const name of names.filter(Boolean)) {
-    if (seen.has(name))
-      throw new TwosidedError("invalid-data", `The header names "${name}" twice.`);
-    seen.add(name);
-  }
+  requireDistinct(names.filter(Boolean));
   // R writes row names without a cell for them in the header. A delimiter that ends each row is not that.
   if (names.length === width - 1 && usedWidth === width) names.unshift("");
   return { index, names };

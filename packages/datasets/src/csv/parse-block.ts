@@ -1,9 +1,6 @@
 import { TwosidedError, type Task } from "@twosided/core-math";
-import { cellError } from "@twosided/core-math/internal";
 import { decodeBlock, type Block } from "../blocks";
-import { cutShort, looksCut } from "../cut";
-import { parseNumber, settleMarks, startsNumber, type Mark } from "./numbers";
-import { isNumbers, piecesOf, type Piece } from "./pieces";
+import { piecesOf, type Piece, type Place } from "../cells/pieces";
 import { isBlank, splitRecords, type Records } from "./records";
 
 /** How to read the rows of a file. */
@@ -12,9 +9,7 @@ export interface Layout {
   /** The cells in a row. */
   width: number;
   /** Those that are read. */
-  columns: { name: string; cell: number }[];
-  /** For each of them, as the rows so far have it. */
-  marks: Mark[];
+  places: Place[];
 }
 
 /** What stands before a block. */
@@ -29,7 +24,6 @@ export const START: Position = { rows: 0, lines: 0, rest: "" };
 
 export interface ParsedBlock extends Position {
   pieces: Piece[];
-  marks: Mark[];
 }
 
 function wholeRows(records: string[][], width: number, before: Position): string[][] {
@@ -46,38 +40,15 @@ function wholeRows(records: string[][], width: number, before: Position): string
   return rows;
 }
 
-function checkLastCell(rows: string[][], { columns, width }: Layout, before: Position): void {
-  const column = columns.find(({ cell }) => cell === width - 1);
-  if (!column || rows.at(-1)?.length !== width) return;
-  const earlier = rows.map((row) => row[column.cell].trim());
-  const last = earlier.pop() as string;
-  const isNumber = (text: string): boolean =>
-    (parseNumber(text, ".") ?? parseNumber(text, ",")) !== undefined;
-  const amongNumbers = earlier.length > 0 && earlier.every(isNumber);
-  const isMissingWord = last !== "" && Number.isNaN(parseNumber(last, "."));
-  const isCut =
-    amongNumbers && !isNumber(last)
-      ? startsNumber(last)
-      : !isMissingWord && looksCut(last, earlier);
-  if (isCut) throw cellError(column.name, before.rows + rows.length - 1, cutShort(last));
-}
-
 /** Turns records into pieces of columns. `before` serves only to place errors. */
 export function toPieces(
-  { records, rest, endsOpen }: Records,
+  { records, rest }: Records,
   layout: Layout,
   before: Position,
 ): ParsedBlock {
   const rows = wholeRows(records, layout.width, before);
-  if (endsOpen && rows.at(-1) === records.at(-1)) checkLastCell(rows, layout, before);
-  const settled = settleMarks(rows, layout, before.rows);
-  const pieces = piecesOf(
-    rows,
-    layout.columns.map(({ cell }) => cell),
-    settled,
-  );
-  const marks = settled.map((mark, i) => (isNumbers(pieces[i]) ? mark : "text"));
-  return { pieces, marks, rest, rows: rows.length, lines: records.length };
+  const pieces = rows.length > 0 ? piecesOf(rows, layout.places) : [];
+  return { pieces, rest, rows: rows.length, lines: records.length };
 }
 
 export function parseBlock(block: Block, layout: Layout, before: Position): ParsedBlock {

@@ -1,0 +1,130 @@
+import { compacted, type Numbers } from "../compact";
+import type { DecimalMark } from "../request";
+import { parseNumber, spellNumber } from "./numerals";
+import { scanNumbers, type Style } from "./scan";
+
+/**
+ * A block's part of one column, in a form that is small and quick to send between threads. It loses
+ * no spelling, so the column's type can wait until every block is read.
+ */
+export type Piece = NumberPiece | TextPiece;
+
+export interface NumberPiece extends Style {
+  values: Numbers;
+  /** Whether the other mark would leave some cell no number. */
+  showsMark: boolean;
+  /** Otherwise, the first row to which it would give another value, or −1. */
+  doubtfulRow: number;
+}
+
+export interface TextPiece {
+  distinct: string[];
+  /** By row, an index into `distinct`. */
+  codes: Uint8Array | Int32Array;
+}
+
+/** Where a column stands in the records, and the marks to try. With none, it is text. */
+export interface Place {
+  cell: number;
+  marks: DecimalMark[];
+}
+
+export function isNumbers(piece: Piece): piece is NumberPiece {
+  return "values" in piece;
+}
+
+export function rowsIn(piece: Piece): number {
+  return (isNumbers(piece) ? piece.values : piece.codes).length;
+}
+
+type Evidence = Pick<NumberPiece, "showsMark" | "doubtfulRow">;
+
+function evidenceOf(
+  rows: string[][],
+  { cell, marks }: Place,
+  style: Style,
+  values: Float64Array,
+): Evidence {
+  if (marks.length === 1) return { showsMark: true, doubtfulRow: -1 };
+  let doubtfulRow = -1;
+  for (let row = 0; row < rows.length; row++) {
+    const value = values[row];
+    if (!style.odd && !style.isPadded && (Math.floor(value) === value || value !== value)) continue;
+    const other = parseNumber(rows[row][cell].trim(), style.mark === "." ? "," : ".");
+    if (other === undefined) return { showsMark: true, doubtfulRow: -1 };
+    if (doubtfulRow < 0 && !Object.is(other, value)) doubtfulRow = row;
+  }
+  return { showsMark: false, doubtfulRow };
+}
+
+/** A piece for each place: numbers if its cells all are, and else text. */
+export function piecesOf(rows: string[][], places: Place[]): Piece[] {
+  const all = new Float64Array(rows.length * places.length);
+  const numeric: Float64Array[] = [];
+  const styles = places.map((place, i) => {
+    const values = all.subarray(i * rows.length, (i + 1) * rows.length);
+    for (const mark of place.marks) {
+      const style = scanNumbers(rows, place.cell, mark, values);
+      if (!style) continue;
+      numeric.push(values);
+      return Object.assign(style, evidenceOf(rows, place, style, values));
+    }
+    return undefined;
+  });
+  const numbers = compacted(numeric).values();
+  return styles.map((style, i) =>
+    style
+      ? Object.assign(style, { values: numbers.next().value as Numbers })
+      : textPiece(rows, places[i].cell),
+  );
+}
+
+/** The same for one list of cells. */
+export function pieceOf(cells: string[], marks: DecimalMark[]): Piece {
+  return piecesOf(
+    cells.map((cell) => [cell]),
+    [{ cell: 0, marks }],
+  )[0];
+}
+
+function textPiece(rows: string[][], cell: number): TextPiece {
+  const codeOf = new Map<string, number>();
+  const codes = new Int32Array(rows.length);
+  for (let row = 0; row < rows.length; row++) {
+    const text = rows[row][cell];
+    if (row > 0 && text === rows[row - 1][cell]) codes[row] = codes[row - 1];
+    else codeOf.set(text, (codes[row] = codeOf.get(text) ?? codeOf.size));
+  }
+  // An accent is one spelling whether or not it is stored apart from its letter, as macOS does.
+  const distinct = [...codeOf.keys()].map((text) => text.trim().normalize());
+  return {
+    // A cell is a slice that would keep its whole block in memory, so it is copied.
+    distinct: structuredClone(distinct),
+    codes: distinct.length <= 256 ? new Uint8Array(codes) : codes,
+  };
+}
+
+/** By row, the cells that their value and the piece's style do not give. The others are empty. */
+export function oddCells({ odd }: NumberPiece): string[] {
+  return odd ? new TextDecoder().decode(odd).split("\n") : [];
+}
+
+/** Gives the cell that stood in a row. */
+export function speller(piece: NumberPiece): (row: number) => string {
+  const { values, mark, decimals, missing } = piece;
+  let odd: string[] | undefined;
+  return (row) => {
+    const cell = (odd ??= oddCells(piece))[row];
+    if (cell) return cell.trim();
+    return Number.isNaN(values[row]) ? missing : spellNumber(values[row], mark, decimals);
+  };
+}
+
+/** The cells of a piece of numbers, read again under other marks. */
+export function readAgain(piece: NumberPiece, marks: DecimalMark[]): Piece {
+  const cellAt = speller(piece);
+  return pieceOf(
+    Array.from(piece.values, (_, row) => cellAt(row)),
+    marks,
+  );
+}
