@@ -1,5 +1,5 @@
 import { sum, TwosidedError, type RunOptions, type Table } from "@twosided/core-math";
-import { parseOptions, quoteCell, runOptions } from "@twosided/core-math/internal";
+import { markAbsent, parseOptions, quoteCell, runOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { forEachLine } from "./blocks";
 import { formatOf } from "./formats/signatures";
@@ -18,6 +18,20 @@ const schema = z.strictObject({
 export type SvmlightOptions = z.input<typeof schema>;
 
 const NUMBER = /^[+-]?((\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?|nan)$/i;
+
+/** Stands for an absent entry while the file is read, since no written one may be infinite. */
+const ABSENT = Infinity;
+
+function withAbsentAsZero(values: Float64Array): Float64Array {
+  if (!values.includes(ABSENT)) return values;
+  const isAbsent = new Uint8Array(values.length);
+  for (let row = 0; row < values.length; row++) {
+    if (values[row] !== ABSENT) continue;
+    values[row] = 0;
+    isAbsent[row] = 1;
+  }
+  return markAbsent(values, isAbsent);
+}
 
 function lineError(line: number, problem: string): TwosidedError {
   return new TwosidedError("invalid-data", `Line ${line}: ${problem}.`);
@@ -69,7 +83,7 @@ async function parseRows(
   const padded = (feature: number, rows: number): NumberList => {
     if (!features[feature]) checkSize(rows, feature);
     const column = (features[feature] ??= new NumberList());
-    while (column.length < rows) column.push(0);
+    while (column.length < rows) column.push(ABSENT);
     return column;
   };
   await forEachRow(bytes, ([label, ...entries], line) => {
@@ -87,6 +101,7 @@ async function parseRows(
       }
       const column = padded(+feature, row);
       if (column.length > row) throw lineError(line, `feature ${feature} appears twice`);
+      if (Math.abs(+value) === Infinity) throw lineError(line, `${quoteCell(entry)} is not finite`);
       column.push(+value);
     }
     labels.push(+label);
@@ -96,7 +111,7 @@ async function parseRows(
   checkSize(labels.length, last);
   const columns: Table = { label: labels.finish() };
   for (let feature = features[0] ? 0 : 1; feature <= last; feature++) {
-    columns[`f${feature}`] = padded(feature, labels.length).finish();
+    columns[`f${feature}`] = withAbsentAsZero(padded(feature, labels.length).finish());
   }
   return { qids, columns };
 }
@@ -122,7 +137,8 @@ async function parseQuerySizes(bytes: Bytes, rows: number): Promise<Float64Array
 
 /**
  * Reads a ranking file in SVMlight's format into `query`, `label` and `f1` to `fn`, and `f0` if the
- * file counts from zero. An absent entry is 0.
+ * file counts from zero. An absent entry is 0, and its column remembers that it was absent, for a
+ * model from XGBoost, which takes it as missing.
  */
 export async function readSvmlight(source: Source, options?: SvmlightOptions): Promise<Table> {
   const { queries, featureCount, ...run } = parseOptions("readSvmlight", schema, options);

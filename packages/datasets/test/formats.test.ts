@@ -1,3 +1,4 @@
+import { absentRows } from "@twosided/core-math/internal";
 import { describe, expect, it } from "vitest";
 import { readExpedia, readSvmlight } from "../src";
 
@@ -27,6 +28,17 @@ describe("an Expedia log", () => {
 
 describe("an SVMlight file", () => {
   const read = (text, options?) => readSvmlight(Buffer.from(text), options);
+
+  it("tells an absent entry from a written zero", async () => {
+    const { f1, f2, f3 } = await read("1 qid:1 1:0 2:5\n0 qid:1 2:nan", { featureCount: 3 });
+    expect([...f1]).toEqual([0, 0]);
+    expect([f1, f2, f3].map(absentRows)).toEqual([
+      Uint8Array.of(0, 1),
+      undefined,
+      Uint8Array.of(1, 1),
+    ]);
+    await expect(read("1 qid:1 1:1e999")).rejects.toThrow('Line 1: "1:1e999" is not finite');
+  });
 
   it("has zeros where entries are absent", async () => {
     expect(
