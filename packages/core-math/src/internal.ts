@@ -22,6 +22,7 @@ export {
   multiply,
   submatrix,
 } from "./matrices";
+export { normalSampler } from "./normal-sampler";
 export { maximise, newtonPoints, newtonStep, stepUphill } from "./newton";
 export type { AtPoint } from "./newton";
 export {

@@ -11,8 +11,8 @@ import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { readActions } from "../design/actions";
 import { outcomeShape, type OutcomeRoles } from "../design/options";
-import { groupSearches } from "../design/searches";
-import { kernelState, likelihoodKernel } from "../likelihood/kernel";
+import { groupSearches, type Searches } from "../design/searches";
+import { kernelState, likelihoodKernel, type KernelState } from "../likelihood/kernel";
 import { orderPass } from "../likelihood/passes";
 import { buildSample, samplingSchema, type Sampling } from "../likelihood/sample";
 import type { Parts } from "../model/parts";
@@ -32,13 +32,13 @@ export interface Likelihood {
   byConsumer: Float64Array;
 }
 
-/** The exact likelihood of a log, which need not be the one that was fitted. */
-export function likelihoodOf(
+/** Lays a log out for the exact likelihood. `pass` runs it, on this thread. */
+export function assessLog(
   parts: Parts,
   defaults: AssessDefaults,
   log: TableInput,
   options?: AssessOptions,
-): Likelihood {
+): { state: KernelState; searches: Searches; pass(): void } {
   const { sampling, ...roles } = parseOptions("likelihood", assessSchema, {
     ...defaults,
     ...options,
@@ -52,9 +52,24 @@ export function likelihoodOf(
   const actions = readActions(table, searches, roles);
   const state = kernelState(buildSample({ table, searches, design, actions, sampling }));
   const depth = design.random.length > 0 ? 10 : 16;
-  orderPass(state, structure, { integration, depth, stride: 1, products: "none" });
   const runChunk = likelihoodKernel.prepare(state);
-  state.sums.forEach((_, chunk) => runChunk(0, chunk));
+  function pass(): void {
+    orderPass(state, structure, { integration, depth, stride: 1, products: "none" });
+    state.sums.forEach((_, chunk) => runChunk(0, chunk));
+  }
+  return { state, searches, pass };
+}
+
+/** The exact likelihood of a log, which need not be the one that was fitted. */
+export function likelihoodOf(
+  parts: Parts,
+  defaults: AssessDefaults,
+  log: TableInput,
+  options?: AssessOptions,
+): Likelihood {
+  const { state, searches, pass } = assessLog(parts, defaults, log, options);
+  const { actions } = state;
+  pass();
   const byConsumer = state.values.map((value, unit) => value * actions.weight[state.units[unit]]);
   const search = Array.from(byConsumer, (_, unit) => searches.ids[state.units[unit]]);
   return { logLikelihood: sum(byConsumer), search, byConsumer };
@@ -91,7 +106,11 @@ export function fitBySlot(
   const [clicked, purchased] = [roles.clicked, roles.purchased].map((name) =>
     flagColumn(table, name),
   );
-  const predicted = predict(parts, table, { sampling, purchased: roles.purchased });
+  const predicted = predict(parts, table, {
+    sampling,
+    purchased: roles.purchased,
+    observedPrice: parts.design.price ?? undefined,
+  });
   const bySlot = new Map<number, SlotFit>();
   numberColumn(table, parts.design.slot).forEach((slot, row) => {
     const counts = bySlot.get(slot) ?? {

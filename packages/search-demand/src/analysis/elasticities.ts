@@ -45,6 +45,8 @@ export function elasticities(
     ...table,
     [price]: numberColumn(table, price).map((x) => x * (1 + STEP)),
   }).consumer;
+  // A dearer price says nothing new about quality.
+  dearer.listing.proxies = consumer.listing.proxies;
   const { ids, groupOf } = by
     ? groupRows(table, by)
     : { ids: [0], groupOf: searches.rows.map(() => 0) };

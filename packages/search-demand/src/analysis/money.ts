@@ -32,13 +32,17 @@ function inMoney(
 ): Estimate[] {
   requireMoney(parts);
   const layout = layOut(parts.design);
-  return withErrors(estimates, (values) => {
+  const found = withErrors(estimates, (values) => {
     const plain = values.map((value, i) =>
       layout.parameters[i].kind === "correlation" ? 0 : value,
     );
     const structure = toStructure(layout, plain) as Float64Array;
     return utilities(structure).map((utility) => -utility / structure[PRICE]);
   });
+  const price = estimates.coefficients[layout.parameters.findIndex(({ kind }) => kind === "price")];
+  return price.status === "unidentified"
+    ? found.map(() => ({ estimate: NaN, stdError: NaN }))
+    : found;
 }
 
 function costIndices(parts: Parts, structure: Float64Array, slots: number[]): number[] {

@@ -110,7 +110,11 @@ export async function profileLikelihood(
   const steps = [-3, -2, -1, 1, 2, 3].map((step) => estimate + step * stdError);
   const coarse = term === "lambda" ? [low, 0.04, 0.08, 0.15, 0.3, 0.6, high] : [];
   const grid = values ?? [...steps, ...coarse].filter((value) => value >= low && value <= high);
-  const points = [{ value: estimate, logLikelihood: fit.logLikelihood, converged: fit.converged }];
+  // With product effects, the profile is that of the penalised likelihood, under the first fit's prior.
+  const productVariances = fit.diagnostics.products?.variances;
+  const heightOf = ({ logLikelihood, diagnostics }: SearchDemand): number =>
+    logLikelihood - (diagnostics.products?.penalty ?? 0);
+  const points = [{ value: estimate, logLikelihood: heightOf(fit), converged: fit.converged }];
   const ends: (number | null)[] = [];
   for (const side of [-1, 1]) {
     let [start, inner, innerRoot, end] = [fit, estimate, 0, null as number | null];
@@ -123,12 +127,13 @@ export async function profileLikelihood(
         ...shared,
         fixed,
         start,
+        productVariances,
         starts: 1,
         standardErrors: "none",
       });
-      points.push({ value, logLikelihood: start.logLikelihood, converged: start.converged });
+      points.push({ value, logLikelihood: heightOf(start), converged: start.converged });
       // The root of the likelihood ratio is nearly linear in the parameter.
-      const root = Math.sqrt(2 * Math.max(fit.logLikelihood - start.logLikelihood, 0));
+      const root = Math.sqrt(2 * Math.max(heightOf(fit) - heightOf(start), 0));
       if (root > CRITICAL_VALUE)
         end ??= inner + ((value - inner) * (CRITICAL_VALUE - innerRoot)) / (root - innerRoot);
       [inner, innerRoot] = [value, root];

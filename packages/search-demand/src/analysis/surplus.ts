@@ -1,15 +1,25 @@
 import type { Id, TableInput } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
+import { z } from "zod";
 import { PRICE } from "../design/layout";
+import { observedPriceOption } from "../design/options";
 import { positiveBySearch } from "../design/searches";
 import { Chances } from "../model/chances";
 import {
   encounter,
   forEachOffer,
   requireMoney,
+  requireObservedPrice,
   requirePlainSearch,
   type Parts,
 } from "../model/parts";
 import { searchCostAt } from "../shocks/option-value";
+
+const surplusSchema = z.strictObject({
+  /** The column of prices as sellers set them. A model with instruments needs it. */
+  observedPrice: observedPriceOption,
+});
+export type SurplusOptions = z.input<typeof surplusSchema>;
 
 /** Expectations by search, in money for the whole stay, converted consumer by consumer. */
 export interface Surplus {
@@ -20,10 +30,12 @@ export interface Surplus {
   surplus: Float64Array;
 }
 
-export function surplus(parts: Parts, lists: TableInput): Surplus {
+export function surplus(parts: Parts, lists: TableInput, options?: SurplusOptions): Surplus {
+  const { observedPrice } = parseOptions("surplus", surplusSchema, options);
+  requireObservedPrice(parts, "surplus", observedPrice);
   requireMoney(parts);
   requirePlainSearch(parts, "surplus");
-  const met = encounter(parts, lists);
+  const met = encounter(parts, lists, { observedPrice });
   const { table, searches, consumer } = met;
   const { shocks, costIndex } = consumer;
   const nights = positiveBySearch(table, searches, parts.design.nights);

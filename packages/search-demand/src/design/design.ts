@@ -2,6 +2,7 @@ import { indicesWhere, mean, numberColumn, TwosidedError, type Table } from "@tw
 import { crossProducts, dot, gather } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { beliefsSchema, regressProducts, type Beliefs } from "./beliefs";
+import { firstStageSchema } from "./first-stage";
 import {
   beliefRegressors,
   expectedFeeRates,
@@ -12,6 +13,7 @@ import {
 } from "./listing";
 import { medianRegression } from "./median-regression";
 import type { Specification, Term } from "./options";
+import { productsSchema } from "./products";
 import { flagBySearch, type Searches } from "./searches";
 import { encode, encoderSchema, learnEncoder, type Encoder } from "./terms";
 
@@ -53,6 +55,8 @@ export const designSchema = z.object({
     .nullable(),
   random: z.array(z.string()),
   correlated: z.array(z.array(z.string())),
+  products: productsSchema.optional(),
+  firstStage: firstStageSchema.optional(),
 });
 
 /** A specification, with all that it learned from a table apart from its coefficients. */

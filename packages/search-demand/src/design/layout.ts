@@ -1,6 +1,7 @@
 import { TwosidedError } from "@twosided/core-math";
 import { cholesky } from "@twosided/core-math/internal";
 import type { Design } from "./design";
+import { proxyNames } from "./quality";
 import { splineNames, termNames } from "./terms";
 
 export const LAMBDA_RANGE = [0.02, 0.95];
@@ -9,6 +10,8 @@ export type Kind =
   | "outside"
   | "price"
   | "priceShifter"
+  | "seen"
+  | "revealed"
   | "utility"
   | "costConstant"
   | "cost"
@@ -32,6 +35,9 @@ export const [OUTSIDE, PRICE, SHIFTERS] = [0, 1, 2];
  */
 export interface Layout {
   parameters: Parameter[];
+  /** The first cell of each block. The first two hold the proxies for quality. */
+  seen: number;
+  revealed: number;
   utility: number;
   hidden: number;
   cost: number;
@@ -66,16 +72,23 @@ export function layOut(design: Design): Layout {
     ["outside", [design.outsideOption ? "outside" : null]],
     ["price", [price]],
     ["priceShifter", termNames(design.priceShifters).map((name) => `${price}:${name}`)],
+    ["seen", proxyNames(design, "seen")],
+    ["revealed", proxyNames(design, "revealed")],
     ["utility", [...visible, ...termNames(design.hidden)]],
     ["costConstant", ["searchCost"]],
     ["cost", costTerms.map((name) => `searchCost:${name}`)],
   ];
   const cells = blocks.flatMap(([kind, terms]) => terms.map((term) => ({ term, kind })));
-  const parameters: Parameter[] = cells.flatMap(({ term, kind }, cell) =>
-    term === null ? [] : [{ term, kind, at: [cell] }],
-  );
+  const isProxy = ({ kind }: Parameter): boolean => kind === "seen" || kind === "revealed";
+  const parameters = cells
+    .flatMap(({ term, kind }, cell): Parameter[] =>
+      term === null ? [] : [{ term, kind, at: [cell] }],
+    )
+    .sort((a, b) => +isProxy(a) - +isProxy(b));
 
-  const candidates = parameters.filter(({ kind }) => kind !== "priceShifter");
+  const candidates = parameters.filter(
+    (parameter) => parameter.kind !== "priceShifter" && !isProxy(parameter),
+  );
   const means = random.map((term) => candidates[findTerm(candidates, term, "random")].at[0]);
   parameters.push(
     ...random.map((term, r): Parameter => ({ term: `sd(${term})`, kind: "sd", at: [r] })),
@@ -96,12 +109,16 @@ export function layOut(design: Design): Layout {
   const names = parameters.map(({ term }) => term);
   const repeated = names.find((name, i) => names.indexOf(name) < i);
   if (repeated) throw refuse(`Two terms are called "${repeated}". Name each column once.`);
-  const utility = SHIFTERS + blocks[2][1].length;
+  const [seen, revealed, utility, firstCost] = [3, 4, 5, 6].map(
+    (block) => blocks.slice(0, block).flatMap(([, terms]) => terms).length,
+  );
   return {
     parameters,
+    seen,
+    revealed,
     utility,
     hidden: utility + visible.length,
-    cost: utility + blocks[3][1].length,
+    cost: firstCost,
     factor: cells.length,
     lambda,
     size: lambda + 1,

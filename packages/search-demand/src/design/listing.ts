@@ -2,11 +2,12 @@ import { sharedArray, sharedCopy, type Table } from "@twosided/core-math";
 import { cellError } from "@twosided/core-math/internal";
 import { logPositionColumns, priceSignal } from "./beliefs";
 import type { Design } from "./design";
+import { qualityOf, type Quality } from "./quality";
 import { constantBySearch, numbersByPlace, type Searches } from "./searches";
 import { addColumns, encode, termNames, type Encoder } from "./terms";
 
 /** Lists as a model sees them: a column for each coefficient, by place in {@link Searches}. */
-export interface Listing {
+export interface Listing extends Quality {
   start: Int32Array;
   slot: Int32Array;
   /** With the fee that the consumer expects. */
@@ -98,7 +99,12 @@ export function shifterColumns(table: Table, searches: Searches, design: Design)
   });
 }
 
-export function buildListing(table: Table, searches: Searches, design: Design): Listing {
+export function buildListing(
+  table: Table,
+  searches: Searches,
+  design: Design,
+  observedPrice?: string,
+): Listing {
   const { rows, start } = searches;
   const price = pricesOf(table, searches, design);
   const visible = encode(table, design.visible, rows);
@@ -131,5 +137,6 @@ export function buildListing(table: Table, searches: Searches, design: Design): 
       ...encode(table, design.cost.shifters, rows),
     ],
     priceShifters: shifterColumns(table, searches, design),
+    ...qualityOf(table, searches, design, observedPrice),
   };
 }

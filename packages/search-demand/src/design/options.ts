@@ -85,6 +85,19 @@ export const specificationShape = {
 
 export type Specification = z.output<z.ZodObject<typeof specificationShape>>;
 
+/** How a fit allows for quality that the log does not show. */
+export const qualityShape = {
+  /** The column of product ids. Each product gets an effect that is seen on the list, and one that a click reveals. */
+  product: column.optional(),
+  /** Terms that move price and not demand, such as a cost or the arm of a price experiment. */
+  instruments: z.array(termSchema).max(100).optional(),
+};
+
+export type QualityOptions = z.output<z.ZodObject<typeof qualityShape>>;
+
+/** The column of prices as sellers set them, where the model's own price column may hold others. */
+export const observedPriceOption = column.optional();
+
 /** The columns that record what consumers did. */
 export const outcomeShape = {
   clicked: column.default("clicked"),

@@ -1,4 +1,5 @@
 import { indicesWhere, sum, TwosidedError } from "@twosided/core-math";
+import type { Design } from "../design/design";
 import { toStructure, layOut } from "../design/layout";
 import { encounter } from "../model/parts";
 import { clickChances } from "../model/predict";
@@ -15,6 +16,7 @@ const SUSPECT_SHARE = 0.02;
 export function refuseStrayClickless(
   { sample, table, ids }: Prepared,
   { values, pass }: Optimum,
+  fitted: Design,
 ): void {
   const { design, actions } = sample;
   const { clickStart } = actions;
@@ -25,7 +27,7 @@ export function refuseStrayClickless(
   if (clickless.length === 0 || clickless.length > SUSPECT_SHARE * ids.length || !design.listShock)
     return;
   const structure = toStructure(layOut(design), values) as Float64Array;
-  const parts = { design, structure, integration: pass.integration };
+  const parts = { design: fitted, structure, integration: pass.integration };
   const expected = ids.length - sum(clickChances(parts, encounter(parts, table)));
   if (expected < 2 * clickless.length + 4 * Math.sqrt(Math.max(expected, 0))) return;
   const listed = Array.from(clickless.subarray(0, 8), (search) => ids[search]).join(", ");

@@ -13,6 +13,7 @@ export interface Moments {
 export function columnOf(listing: Listing, layout: Layout, cell: number): Float64Array | undefined {
   if (cell >= layout.cost) return listing.cost[cell - layout.cost];
   if (cell >= layout.utility) return listing.utility[cell - layout.utility];
+  if (cell >= layout.seen) return listing.proxies[cell - layout.seen];
   return cell === PRICE ? listing.price : listing.priceShifters[cell - SHIFTERS];
 }
 
@@ -132,7 +133,7 @@ export class Coordinates {
     const { free, limits, isSymmetric } = this.freedom;
     const cell = kind === "sd" ? random[at[0]] : at[0];
     const isPure = kind === "correlation" || kind === "lambda" || (kind === "sd" && cell === PRICE);
-    const scales = !isPure && ["price", "utility", "cost", "sd"].includes(kind);
+    const scales = !isPure && ["price", "utility", "cost", "sd", "seen", "revealed"].includes(kind);
     const links = parameters.flatMap((other, i) =>
       kind === "sd" && other.kind === "correlation" && other.at.includes(at[0]) ? [i] : [],
     );
@@ -140,7 +141,7 @@ export class Coordinates {
     const axis: Axis = {
       parameter,
       unit: isPure ? 1 : this.moments.spread[cell],
-      perLambda: scales && !limits.has(parameter),
+      perLambda: scales && kind !== "revealed" && !limits.has(parameter),
       form: kind === "lambda" ? "log" : isLone && isSymmetric ? "square" : "linear",
     };
     let range = limits.get(parameter) ?? naturalRange(kind);

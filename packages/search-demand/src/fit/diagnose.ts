@@ -3,6 +3,7 @@ import { dot } from "@twosided/core-math/internal";
 import { tasteRule } from "../likelihood/draws";
 
 import type { Estimation, Optimum } from "./estimation";
+import { diagnoseQuality, isPriceConfounded } from "./quality-diagnostics";
 import type { Prepared } from "./prepare";
 import type { Diagnostics } from "./result";
 import type { Uncertainty } from "./uncertainty";
@@ -13,15 +14,16 @@ const RIDGE_ERROR = 0.25;
 const MIN_CLICK_RATE = 1e-3;
 
 export function tabulateCoefficients(
-  { layout }: Estimation,
+  { layout, quality }: Estimation,
   { values, coordinates, atBound }: Optimum,
   { covariance, unidentified }: Uncertainty,
 ): CoefficientWithStatus[] {
-  return layout.parameters.map(({ term }, i) => {
+  return layout.parameters.map(({ term, kind }, i) => {
     const position = coordinates.freedom.free.indexOf(i);
     let status: CoefficientWithStatus["status"] = unidentified.includes(i)
       ? "unidentified"
       : "estimated";
+    if (kind === "price" && isPriceConfounded(quality)) status = "unidentified";
     if (position < 0 || atBound[position]) status = position < 0 ? "fixed" : "boundary";
     const stdError = status === "estimated" ? Math.sqrt(covariance[i * values.length + i]) : NaN;
     return { term, estimate: values[i], stdError, status };
@@ -52,6 +54,7 @@ export function diagnose(estimation: Estimation, findings: Findings): Diagnostic
     lambda.status !== "fixed" &&
     (lambda.status !== "estimated" || lambda.stdError > RIDGE_ERROR * lambda.estimate);
   const impliedClickRate = optimum.sums.totals[1] / optimum.sums.totals[2];
+  const { warnings: qualityWarnings, ...ofQuality } = diagnoseQuality(estimation, optimum);
   const warnings = [
     !optimum.converged && "The optimiser did not converge: these are not the estimates.",
     !uncertainty.isMaximum &&
@@ -69,6 +72,7 @@ export function diagnose(estimation: Estimation, findings: Findings): Diagnostic
     price &&
       price.estimate >= 0 &&
       "The price coefficient is not negative, so nothing has a value in money.",
+    ...qualityWarnings,
     setAside > 0 && `${setAside} searches were out of range, and were set aside.`,
     weight.some((value) => value !== weight[0]) &&
       `The weights leave an effective sample of ${Math.round(sum(weight) ** 2 / dot(weight, weight))} searches.`,
@@ -93,6 +97,7 @@ export function diagnose(estimation: Estimation, findings: Findings): Diagnostic
     iterations,
     integration,
     draws: tasteRule(integration, layout.random.length).count,
+    ...ofQuality,
     warnings: warnings.filter(
       (warning) => typeof warning === "string" && warning !== "",
     ) as string[],

@@ -1,10 +1,15 @@
-import { mean, minimise, type ObjectiveValue, type Minimum, type Team } from "@twosided/core-math";
+import { mean, minimise, type Minimum, type Team } from "@twosided/core-math";
 import { dot, multiply } from "@twosided/core-math/internal";
 import { layOut, toStructure, type Layout } from "../design/layout";
+import type { LearnedQuality } from "../design/quality";
+import { minimiseWithEffects, type Reading } from "../effects/climb";
+import { ProductEffects } from "../effects/product-effects";
+import type { EffectRows } from "../effects/rows";
 import { movingCells, type KernelState, type Pass, type Sums } from "../likelihood/kernel";
 import { collectSums, orderPass } from "../likelihood/passes";
 import { Coordinates, measureColumns, type Freedom, type Moments } from "./coordinates";
 import { MIN_CURVATURE } from "./covariance";
+import { effectRows, readScores } from "./scores";
 import type { FitSettings } from "./options";
 
 /** Where one run of the optimiser ended. */
@@ -13,12 +18,15 @@ export interface Optimum extends Minimum {
   values: Float64Array;
   pass: Pass;
   sums: Sums;
+  /** Those of the products, if the model has any. */
+  effects?: Float64Array;
 }
 
 /** A climb ends when a step promises less than `gain` of log-likelihood, or after so many steps. */
 export interface Goal {
   gain: number;
   steps?: number;
+  holdsEffects?: boolean;
 }
 
 /** The weight, for each search, of the squared gap between the implied and the known log click rate. */
@@ -30,6 +38,8 @@ export class Estimation {
   readonly layout: Layout;
   readonly moments: Moments;
   readonly meanWeight: number;
+  readonly rows: EffectRows;
+  readonly products?: ProductEffects;
   iterations = 0;
   /** Where the penalty aims, beyond the log of the known click rate: the multiplier of that constraint. */
   clickRateShift = 0;
@@ -40,11 +50,20 @@ export class Estimation {
     readonly state: KernelState,
     private readonly team: Team,
     readonly settings: FitSettings,
+    readonly quality: LearnedQuality = { priors: [], priceWithinShare: NaN },
   ) {
     this.layout = layOut(state.design);
     this.moments = measureColumns(state.listing, this.layout);
     this.meanWeight = mean(state.actions.weight);
     this.cells = movingCells(state.design);
+    this.rows = effectRows(state, this.meanWeight, quality.catalogue);
+    const held = settings.productVariances;
+    if (quality.catalogue)
+      this.products = new ProductEffects(
+        this.rows,
+        this.meanWeight,
+        held && [held.seen, held.revealed],
+      );
   }
 
   async sum(structure: Float64Array, pass: Pass): Promise<Sums> {
@@ -59,13 +78,14 @@ export class Estimation {
     coordinates: Coordinates,
     point: Float64Array,
     pass: Pass,
-  ): Promise<ObjectiveValue & { sums?: Sums }> {
+  ): Promise<Reading & { sums?: Sums }> {
     const build = (values: Float64Array): Float64Array | null => toStructure(this.layout, values);
     const [structure, jacobian] = [
       build(coordinates.values(point)),
       coordinates.derivatives(point, build),
     ];
-    if (!structure || !jacobian) return { value: Infinity, gradient: point.slice() };
+    if (!structure || !jacobian)
+      return { value: Infinity, gradient: point.slice(), unitScores: () => new Float64Array(0) };
     const sums = await this.sum(structure, pass);
     const { cells } = this;
     const size = point.length;
@@ -79,7 +99,9 @@ export class Estimation {
     const gradient = Float64Array.from(jacobian, (column) => -dot(column, sums.score));
     const [logLikelihood, counted, represented] = sums.totals;
     const { clickRate } = this.settings;
-    if (!clickRate || counted === 0) return { value: -logLikelihood, gradient, curvature, sums };
+    const unitScores = (): Float64Array => readScores(this.state, moves);
+    if (!clickRate || counted === 0)
+      return { value: -logLikelihood, gradient, curvature, sums, unitScores };
 
     const stiffness = CLICK_RATE_WEIGHT * counted;
     const miss = Math.log((clickRate * represented) / counted) + this.clickRateShift;
@@ -89,34 +111,50 @@ export class Estimation {
       if (pass.products !== "units") return;
       slopes.forEach((other, j) => (curvature[i * size + j] += stiffness * slope * other));
     });
-    return { value: (stiffness * miss * miss) / 2 - logLikelihood, gradient, curvature, sums };
+    const value = (stiffness * miss * miss) / 2 - logLikelihood;
+    if (!this.products) return { value, gradient, curvature, sums, unitScores };
+    const root = Math.sqrt(stiffness / this.meanWeight);
+    const effects = new Float64Array(this.products.effects.length);
+    this.state.inverseClickRows.forEach((slope, row) => {
+      effects[2 * this.rows.product[row]] += (root * slope) / represented;
+    });
+    const constraint = {
+      coordinates: Float64Array.from(slopes, (slope) => root * slope),
+      effects,
+      pull: root * miss,
+    };
+    return { value, gradient, sums, unitScores, constraint };
   }
 
+  /** Product effects climb too, unless the goal holds them. */
   async climb(values: Float64Array, freedom: Freedom, pass: Pass, goal: Goal): Promise<Optimum> {
     const coordinates = new Coordinates(this.layout, this.moments, freedom, values);
     const { lower, upper, maxStep } = coordinates;
     const searches = this.state.conditions.length / pass.stride;
-    const found = await minimise(
-      (point) => this.evaluate(coordinates, point, pass),
-      coordinates.start,
-      {
-        lower,
-        upper,
-        maxStep,
-        tolerance: goal.gain * this.meanWeight,
-        noise: 5 * Math.sqrt(searches) * Math.exp(-Math.min(pass.depth, 14)) * this.meanWeight,
-        maxIterations: Math.min(this.settings.maxIterations, goal.steps ?? Infinity),
-        onIteration: () => {
-          this.iterations++;
-          this.settings.onProgress?.({ stage: "search demand", done: this.iterations });
-        },
+    const options = {
+      lower,
+      upper,
+      maxStep,
+      tolerance: goal.gain * this.meanWeight,
+      noise: 5 * Math.sqrt(searches) * Math.exp(-Math.min(pass.depth, 14)) * this.meanWeight,
+      maxIterations: Math.min(this.settings.maxIterations, goal.steps ?? Infinity),
+      onIteration: (): void => {
+        this.iterations++;
+        this.settings.onProgress?.({ stage: "search demand", done: this.iterations });
       },
-    );
+    };
+    const products = goal.holdsEffects ? undefined : this.products;
+    const read = (point: Float64Array): Promise<Reading> =>
+      this.evaluate(coordinates, point, products ? { ...pass, products: "none" } : pass);
+    const found = products
+      ? await minimiseWithEffects(products, read, coordinates.start, options)
+      : await minimise(read, coordinates.start, options);
     return {
       ...(found as Minimum & { sums: Sums }),
       coordinates,
       values: coordinates.values(found.point),
       pass,
+      effects: this.products?.effects,
     };
   }
 

@@ -8,6 +8,7 @@ import { provenanceOf } from "../provenance";
 import { refuseStrayClickless } from "./clickless";
 import { rowsOf } from "./covariance";
 import { diagnose, tabulateCoefficients } from "./diagnose";
+import { effectErrors, startEffects, withEffects } from "./effects";
 import { Estimation } from "./estimation";
 import { fitSchema, type FitOptions } from "./options";
 import { prepareSample } from "./prepare";
@@ -40,16 +41,19 @@ export async function fitSearchDemand(log: TableInput, options: FitOptions): Pro
     settings.threads ?? (listing.price.length * effort < MIN_ROWS_FOR_THREADS ? 1 : undefined);
   const team = await startTeam(likelihoodKernel, state, { workerModule: workerModule(), threads });
   try {
-    const estimation = new Estimation(state, team, settings);
+    const estimation = new Estimation(state, team, settings, prepared.quality);
+    startEffects(estimation, options.start, restrictions.given);
     const optima = await maximiseFromStarts(estimation, restrictions);
     const optimum = (optima[0] = await estimation.meetClickRate(optima[0]));
-    if (settings.sampling === "auto") refuseStrayClickless(prepared, optimum);
+    const fitted = withEffects(estimation, optimum.values);
+    if (settings.sampling === "auto") refuseStrayClickless(prepared, optimum, fitted);
     const uncertainty = await measureUncertainty(estimation, optimum);
     const coefficients = tabulateCoefficients(estimation, optimum, uncertainty);
     const { isNormalised } = restrictions;
     const { clicked, purchased, clickOrder, weight } = settings;
     return new SearchDemand({
-      design,
+      design: fitted,
+      effectErrors: effectErrors(estimation, optimum, uncertainty),
       outcomes: { clicked, purchased, clickOrder, weight },
       coefficients,
       covariance: rowsOf(uncertainty.covariance).map((row) => [...row]),

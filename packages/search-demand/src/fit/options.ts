@@ -5,11 +5,12 @@ import {
   threadsOption,
 } from "@twosided/core-math/internal";
 import { z } from "zod";
-import { outcomeShape, specificationShape } from "../design/options";
+import { outcomeShape, qualityShape, specificationShape } from "../design/options";
 import { samplingSchema } from "../likelihood/sample";
 import { simulatorSchema } from "../simulators/options";
 
 const byTerm = z.record(z.string(), z.number());
+const variance = z.number().min(0).max(1e4);
 const limit = z.union([z.number(), z.literal(Infinity), z.literal(-Infinity), z.null()]);
 
 const earlierFit = z
@@ -21,8 +22,13 @@ const earlierFit = z
 export const fitSchema = z.strictObject({
   ...specificationShape,
   ...outcomeShape,
+  ...qualityShape,
+  /** Holds the variances of the product effects, as in `diagnostics.products.variances`. By default they are estimated. */
+  productVariances: z.strictObject({ seen: variance, revealed: variance }).optional(),
   /** By default `complete` if any search has no click; see {@link Sampling}. */
   sampling: z.union([z.enum(["auto", "booking-weights"]), samplingSchema]).default("auto"),
+  /** `randomOrder` fits only those searches. Slots, beliefs, products and the first stage still come from the whole log. */
+  subset: z.enum(["all", "randomOrder"]).default("all"),
   /** The share of all searches that have a click, for a log that holds only those. */
   clickRate: z.number().gt(0).lt(1).optional(),
   fixed: byTerm.default({}),
@@ -50,9 +56,9 @@ export const fitSchema = z.strictObject({
   replicates: z.int().min(10).max(10_000).default(200),
   /** The best of so many starts is kept. All but the first are random. */
   starts: z.int().min(1).max(1000).default(1),
-  /** A column whose searches' errors may be correlated. */
+  /** A column whose searches' errors may be correlated; or the `product` column. */
   cluster: z.string().optional(),
-  maxIterations: z.int().min(0).default(200),
+  maxIterations: z.int().min(0).max(100_000).default(200),
   seed: seedOption,
   threads: threadsOption,
   /** Runs the bootstrap's replicates. Its worker module lists `searchDemandTasks`. */

@@ -9,12 +9,14 @@ import {
 } from "@twosided/core-math";
 import { readActions, type Actions } from "../design/actions";
 import { learnDesign } from "../design/design";
+import { learnQuality, type LearnedQuality } from "../design/quality";
 import { flagBySearch, groupSearches, positiveBySearch } from "../design/searches";
 import type { Sample } from "../likelihood/kernel";
 import { buildSample, chooseSampling, type Sampling } from "../likelihood/sample";
 import { CLICK } from "../likelihood/unit";
 import type { FitSettings } from "./options";
 import { refuseExtremes, rowsInRange } from "./screen";
+import { learnedAt, qualityAt, randomOrderSubset } from "./subset";
 
 export interface Prepared {
   sample: Sample;
@@ -25,6 +27,7 @@ export interface Prepared {
   /** Searches that were out of range. */
   setAside: number;
   hasRandomOrder: boolean;
+  quality: LearnedQuality;
 }
 
 function refuse(problem: string): TwosidedError {
@@ -80,13 +83,22 @@ function checkSettings(
   if (settings.cluster && (standardErrors === "hessian" || standardErrors === "outer-product")) {
     throw refuse(`"${standardErrors}" standard errors cannot be clustered`);
   }
+  if (design.products && (standardErrors === "hessian" || standardErrors === "bootstrap")) {
+    throw refuse(
+      `with "product", standard errors are "outer-product" or "sandwich", not "${standardErrors}"`,
+    );
+  }
+  if (settings.productVariances && !design.products)
+    throw refuse('"productVariances" needs a "product"');
   if (settings.cluster && clusters.length < 3)
     throw refuse(`"${settings.cluster}" has only one cluster`);
 }
 
 /** Checks a log, learns the first stage from it, and lays it out for the likelihood. */
 export function prepareSample(log: TableInput, settings: FitSettings): Prepared {
-  const { cluster, consumer, range } = settings;
+  const { consumer, range } = settings;
+  // Products cut across searches, so they are clustered after the fit.
+  const cluster = settings.cluster === settings.product ? undefined : settings.cluster;
   const together = [cluster ?? [], consumer ?? []].flat();
   // The whole log is read first, so that errors number its rows as the caller does.
   let table = toTable(log);
@@ -113,14 +125,26 @@ export function prepareSample(log: TableInput, settings: FitSettings): Prepared 
     sampling = "clicks";
   }
   if (sampling === "auto") sampling = chooseSampling(table, searches, design, actions);
-  const sample = buildSample({ table, searches, design, actions, sampling, cluster });
+  const setAside = searchCount - searches.ids.length;
+  let quality = learnQuality(table, searches, design, settings);
+  let sample = buildSample({ table, searches, design, actions, sampling, cluster });
+  if (settings.subset === "randomOrder") {
+    const subset = randomOrderSubset({ table, searches }, isRandom, settings, together);
+    const columns = qualityAt(sample.listing, subset.places);
+    ({ table, searches } = subset);
+    actions = readActions(table, searches, settings);
+    sample = buildSample({ table, searches, design, actions, sampling, cluster });
+    Object.assign(sample.listing, columns);
+    quality = learnedAt(quality, subset.places);
+  }
   checkSettings(sample, settings);
   return {
     sample,
     sampling,
     table,
     ids: searches.ids,
-    setAside: searchCount - searches.ids.length,
+    setAside,
     hasRandomOrder: isRandom.includes(1),
+    quality,
   };
 }

@@ -24,6 +24,42 @@ export const estimatesShape = {
   provenance: provenanceSchema,
 };
 
+/** What a draw of the product effects needs. All are in the units of the model's own effects. */
+export const effectErrorsSchema = z.object({
+  /** Three numbers for each product: the variances of its effects given the coefficients, around their covariance. */
+  posterior: z.array(z.number()),
+  /** By effect and coefficient: how far the effect moves for one standard error of the coefficient. Empty without errors. */
+  slopes: z.array(z.number()),
+});
+
+export type EffectErrors = z.output<typeof effectErrorsSchema>;
+
+const productsSchema = z.object({
+  count: z.number(),
+  /** How many free parameters the shrunk effects are worth. */
+  effectiveCount: z.number(),
+  /** The standard deviations of the effects around their prior mean, in utility. */
+  seenSpread: z.number(),
+  revealedSpread: z.number(),
+  /** As the option `productVariances` takes them: that of the effect that is seen is over λ². */
+  variances: z.object({ seen: z.number(), revealed: z.number() }),
+  /** The fit maximises the log-likelihood less this. */
+  penalty: z.number(),
+  /** The share of the variance of price that lies within products. */
+  priceWithinShare: z.number(),
+  priceIdentifiedBy: z.enum(["changes within products", "instruments", "nothing"]),
+});
+
+const firstStageSchema = z.object({
+  /** For all instruments together, clustered by product or by price. */
+  fStatistic: z.number(),
+  isWeak: z.boolean(),
+  /** Which of the instruments' variation is used. */
+  variation: z.enum(["within products", "all"]),
+  /** The slope of price in each instrument. */
+  coefficients: z.array(z.object({ term: z.string(), estimate: z.number(), stdError: z.number() })),
+});
+
 export const diagnosticsSchema = z.object({
   searches: z.number(),
   /** Searches left out for being out of range. */
@@ -41,6 +77,8 @@ export const diagnosticsSchema = z.object({
   /** The rule over random coefficients, and its number of points. */
   integration: integrationSchema,
   draws: z.number(),
+  products: productsSchema.optional(),
+  firstStage: firstStageSchema.optional(),
   warnings: z.array(z.string()),
 });
 

@@ -19,7 +19,7 @@ const ruleTolerance = (searches: number): number =>
   Math.max(0.4 / Math.sqrt(searches + 1000), 2.5e-3);
 const MAX_PRODUCT_DIMENSIONS = 3;
 const DEFAULT_DRAWS = 200;
-const [ROUGH, MIXED, EXACT] = [8, 10, 16];
+const [ROUGH, MIXED, WITH_EFFECTS, EXACT] = [8, 10, 12, 16];
 
 function strideFor({ state }: Estimation, searches: number): number {
   const { clickStart } = state.actions;
@@ -143,18 +143,35 @@ export async function maximise(
     ...early,
     integration: isSymmetric ? { nodes: everyTaste(3).fill(5, 0, 1) } : { draws: 25 },
   };
+  // Product effects need every search, so they stay as they are while only some are read.
+  const holdsEffects = true;
   if (!isWarm) {
-    await climb(early, { gain: 2, steps: 30 }, ["lambda", "priceShifter", "sd", "correlation"]);
-    await climb(early, { gain: 0.1, steps: 30 }, ["sd", "correlation"]);
+    await climb(early, { gain: 2, steps: 30, holdsEffects }, [
+      "lambda",
+      "priceShifter",
+      "sd",
+      "correlation",
+    ]);
+    await climb(early, { gain: 0.1, steps: 30, holdsEffects }, ["sd", "correlation"]);
+    if (estimation.products && (simulator || dimensions > 0)) {
+      await climb({ ...early, stride: 1 }, { gain: 1, steps: 12 }, ["sd", "correlation"]);
+    }
   }
   if (simulator) {
     const pass = { integration: { draws: simulator.draws }, depth: MIXED, stride: 1, simulator };
     const optimum = await climb(pass, { gain: 5e-3 });
     return hasTurned ? climb(pass, { gain: 5e-3 }) : optimum;
   }
+  if (dimensions === 0 && estimation.products) {
+    return climb({ ...early, depth: WITH_EFFECTS, stride: 1 }, { gain: 1e-3 });
+  }
   if (dimensions === 0) return climb({ ...early, depth: EXACT, stride: 1 }, { gain: 1e-7 });
   for (let round = 0; round < 2; round++) {
-    if ((await climb(coarse, { gain: 0.3, steps: isWarm ? 0 : 5 })).converged || isWarm) break;
+    if (
+      (await climb(coarse, { gain: 0.3, steps: isWarm ? 0 : 5, holdsEffects })).converged ||
+      isWarm
+    )
+      break;
   }
 
   let rule: Integration =
@@ -167,7 +184,7 @@ export async function maximise(
     const integration = isRefined
       ? { nodes: await refineRule(estimation, values, everyTaste(2), centre(), 4) }
       : rule;
-    await climb({ integration, depth: ROUGH, stride: part }, { gain: 1, steps: 10 });
+    await climb({ integration, depth: ROUGH, stride: part }, { gain: 1, steps: 10, holdsEffects });
   }
   let optimum: Optimum | undefined;
   for (let round = 0; round < 5; round++) {

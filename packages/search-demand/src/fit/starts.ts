@@ -58,7 +58,7 @@ export async function maximiseFromStarts(
   estimation: Estimation,
   restrictions: Restrictions,
 ): Promise<Optimum[]> {
-  const { settings, layout } = estimation;
+  const { settings, layout, products } = estimation;
   const first = withDefaultStart(estimation, restrictions.given);
   if (!toStructure(layout, first)) {
     throw new TwosidedError(
@@ -68,6 +68,8 @@ export async function maximiseFromStarts(
   }
   const isWarm = Array.isArray(settings.start) && !restrictions.given.includes(NaN);
   const optima = [await maximise(estimation, first, restrictions, isWarm)];
+  // Only under one prior can the starts be compared.
+  if (products && settings.starts > 1) products.holdsVariances = true;
   for (let start = 1; start < settings.starts; start++) {
     const values = scatter(
       estimation,
@@ -77,5 +79,7 @@ export async function maximiseFromStarts(
     );
     optima.push(await maximise(estimation, values, restrictions, false));
   }
-  return optima.sort((a, b) => a.value - b.value);
+  const [{ effects }] = optima.sort((a, b) => a.value - b.value);
+  if (effects) products?.place(effects);
+  return optima;
 }

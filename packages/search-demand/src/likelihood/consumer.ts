@@ -147,6 +147,15 @@ export class Consumer {
     for (let cell = layout.utility; cell < layout.factor; cell++) {
       if (cell !== layout.cost) this.addTerm(means, cell, structure[cell]);
     }
+    const { origin, rowCount } = this;
+    for (let cell = layout.seen; cell < layout.utility; cell++) {
+      const part = cell < layout.revealed ? means[0] : means[1];
+      addColumn(part, listing.proxies[cell - layout.seen], structure[cell], origin, rowCount);
+    }
+    if (listing.effects.length > 0) {
+      addColumn(means[0], listing.effects[0], structure[layout.lambda], origin, rowCount);
+      addColumn(means[1], listing.effects[1], 1, origin, rowCount);
+    }
     for (let search = first; search < end; search++) {
       this.shifts[search - first] = priceShift(structure, listing.priceShifters, search);
     }

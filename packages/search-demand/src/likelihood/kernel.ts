@@ -63,6 +63,12 @@ export interface KernelState extends Sample {
   /** By unit: the first unit that is just like it, or −1 if no other is. */
   twins: Int32Array;
   sums: Sums[];
+  /** Kept only with products or instruments: each unit's score, over the cells that can move. */
+  unitScores: Float64Array;
+  /** Likewise, by place: the slope of its unit's log-likelihood in each of a row's two effects. */
+  rowScores: Float64Array[];
+  /** With products, in a log of clicks: the slope of Σ weight / P(click) in the effect that is seen. */
+  inverseClickRows: Float64Array;
 }
 
 interface Scored {
@@ -91,13 +97,19 @@ export function kernelState(sample: Sample): KernelState {
   const { size } = layOut(sample.design);
   const moving = movingCells(sample.design).length;
   const doubles = (length: number): Float64Array => sharedArray(Float64Array, length);
+  const { products, firstStage } = sample.design;
+  const keepsScores = products !== undefined || firstStage !== undefined;
+  const [unitCount, rowCount] = [sample.units.length - 1, sample.listing.price.length];
   return {
     ...sample,
+    unitScores: doubles(keepsScores ? unitCount * moving : 0),
+    rowScores: keepsScores ? [doubles(rowCount), doubles(rowCount)] : [],
+    inverseClickRows: doubles(products && sample.conditions.includes(CLICK) ? rowCount : 0),
     structure: doubles(size),
     orders: sharedArray(Uint16Array, 512),
     multiplicity: doubles(sample.units.length - 1).fill(1),
     values: doubles(sample.units.length - 1),
-    twins: findTwins(sample),
+    twins: keepsScores ? sharedArray(Int32Array, unitCount).fill(-1) : findTwins(sample),
     sums: Array.from({ length: Math.min(MAX_CHUNKS, sample.clusters.length - 1) }, () => ({
       totals: doubles(3),
       score: doubles(size),
@@ -189,6 +201,10 @@ export const likelihoodKernel: Kernel<KernelState> = {
         clusterScore[i] += weight * unitScore[i];
       }
       if (pass.products === "units") addLowerOuter(products, unitScore, weight);
+      if (state.rowScores.length > 0) {
+        state.unitScores.set(unitScore, number * cells.length);
+        current.unit.addRowScores(state.rowScores);
+      }
       sampledScore[score.length] += weight;
       if (conditions[first] === ANYTHING) return;
       for (const cell of cells) sampledScore[cell] += weight * unit.sampled.score[cell];
@@ -197,6 +213,8 @@ export const likelihoodKernel: Kernel<KernelState> = {
       totals[1] += weight;
       totals[2] += standsFor;
       for (const cell of cells) inverseClickSlope[cell] -= standsFor * unit.sampled.score[cell];
+      if (state.inverseClickRows.length > 0)
+        current.unit.sampled.addRowSlopes(state.inverseClickRows, 0, -standsFor);
     }
 
     return (step, chunk) => {

@@ -84,12 +84,32 @@ export class Mixture {
 
   finish(): void {
     const { score } = this;
-    const { layout } = this.consumer;
+    const { layout, listing, origin, rowCount } = this.consumer;
+    for (let cell = layout.seen; cell < layout.utility; cell++) {
+      const part = this.byRow[cell < layout.revealed ? 0 : 1];
+      score[cell] += dotAt(part, listing.proxies[cell - layout.seen], origin, rowCount);
+    }
+    if (listing.effects.length > 0) {
+      score[layout.lambda] += dotAt(this.byRow[0], listing.effects[0], origin, rowCount);
+    }
     for (let cell = layout.utility; cell < layout.factor; cell++) {
       score[cell] += this.termSlope(this.byRow, cell);
     }
     for (let cell = 0; cell < score.length; cell++) score[cell] /= this.total;
     this.value = this.reference + Math.log(this.total);
+  }
+
+  /**
+   * After `finish`: adds `weight` times the slope in each row's product effect, by place.
+   * @param part 0 for the effect that is seen, which is over λ, and 1 for the one that is revealed
+   */
+  addRowSlopes(slopes: Float64Array, part: number, weight: number): void {
+    const { origin, rowCount, structure, layout } = this.consumer;
+    const own = this.byRow[part];
+    const factor = (weight * (part === 0 ? structure[layout.lambda] : 1)) / this.total;
+    for (let row = 0; row < rowCount; row++) {
+      slopes[origin + row] += factor * own[row];
+    }
   }
 
   private rescale(reference: number): void {

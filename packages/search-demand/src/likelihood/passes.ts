@@ -5,6 +5,7 @@ import type { KernelState, Pass, Sums } from "./kernel";
 /** Writes the orders for one pass of the kernel. */
 export function orderPass(state: KernelState, structure: Float64Array, pass: Pass): void {
   state.structure.set(structure);
+  for (const slopes of [...state.rowScores, state.inverseClickRows]) slopes.fill(0);
   const text = JSON.stringify(pass).padEnd(state.orders.length);
   state.orders.forEach((_, i) => (state.orders[i] = text.charCodeAt(i)));
 }

@@ -75,6 +75,15 @@ export class UnitLikelihood {
     for (let cell = 0; cell < score.length; cell++) score[cell] -= sampled.score[cell];
   }
 
+  /** Adds the slopes of the last value in each row's two product effects. */
+  addRowScores(scores: Float64Array[]): void {
+    const isConditioned = this.conditions[this.consumer.first] !== ANYTHING;
+    for (let part = 0; part < scores.length; part++) {
+      this.observed.addRowSlopes(scores[part], part, 1);
+      if (isConditioned) this.sampled.addRowSlopes(scores[part], part, -1);
+    }
+  }
+
   private patternOf(search: number): Pattern {
     const { pattern } = this;
     const { clickStart, clicks, bought } = this.actions;

@@ -11,9 +11,12 @@ import {
 } from "@twosided/core-math";
 import { cellError, gather, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
+import { layOut } from "../design/layout";
 import { expectedFeeRates, feeRates, shifterColumns, signalColumns } from "../design/listing";
-import { groupSearches, positiveBySearch } from "../design/searches";
-import { encode } from "../design/terms";
+import { catalogueOf, productMeans } from "../design/products";
+import { qualityOf } from "../design/quality";
+import { groupSearches, positiveBySearch, type Searches } from "../design/searches";
+import { addColumns, encode } from "../design/terms";
 import { priceShift } from "../likelihood/consumer";
 import { encounter, requireMoney, type Parts } from "../model/parts";
 import { clickChances } from "../model/predict";
@@ -39,6 +42,27 @@ function meanPrices(table: Table, column: string | null, products: Groups): Floa
   if (column === null || !Object.hasOwn(table, column)) return means.fill(NaN);
   const prices = numberColumn(table, column, { allowMissing: true });
   return means.map((_, product) => mean(gather(prices, rowsOfGroup(products, product))));
+}
+
+/** Quality in utility, at the lists' own prices. A product has one price in a market, and so one price residual. */
+function marketQuality(
+  { design, structure }: Parts,
+  table: Table,
+  searches: Searches,
+  column: string,
+): Float64Array[] {
+  if (!design.products && !design.firstStage) return [];
+  const { proxies, effects } = qualityOf(table, searches, design);
+  if (design.firstStage) {
+    const catalogue = catalogueOf(table, searches.rows, column);
+    proxies[0] = gather(productMeans(proxies[0], catalogue), catalogue.product);
+  }
+  const { seen, revealed, utility, lambda } = layOut(design);
+  const total = (from: number, to: number, scales: number[]): Float64Array => {
+    const sum = addColumns(new Float64Array(searches.rows.length), effects, scales);
+    return addColumns(sum, proxies.slice(from - seen, to - seen), structure.subarray(from, to));
+  };
+  return [total(seen, revealed, [structure[lambda], 0]), total(revealed, utility, [0, 1])];
 }
 
 export function buildMarket(parts: Parts, lists: TableInput, options: MarketOptions): SearchMarket {
@@ -98,6 +122,7 @@ export function buildMarket(parts: Parts, lists: TableInput, options: MarketOpti
     hidden: encode(table, design.hidden, rows),
     signals: design.hidden.length > 0 ? signals : [],
     costShifters: encode(table, design.cost.shifters, rows),
+    quality: marketQuality(parts, table, searches, settings.product),
     feeRate,
     expectedFeeRate: settings.showFees ? feeRate : expectedFeeRates(signals, design),
     feeVariance: settings.showFees ? 0 : (design.fees?.variance ?? 0),

@@ -2,6 +2,7 @@ import { normalQuantile, Random, type ConsumerDraws } from "@twosided/core-math"
 import { exponentiate, longestGroup } from "@twosided/core-math/internal";
 import { priceSignal, type Beliefs } from "../design/beliefs";
 import { layOut, OUTSIDE, PRICE, type Layout } from "../design/layout";
+import { addColumns } from "../design/terms";
 import { Tastes } from "../likelihood/consumer";
 import { shocksOf } from "../shocks/families";
 import type { GumbelShocks } from "../shocks/gumbel";
@@ -106,6 +107,9 @@ export class Shopper {
     this.tables = marketTables(this.shocks);
     this.tastes = new Tastes(layout, beliefs, structure);
     this.mean = buildLayer(state, beliefs, layout, structure.with(layout.cost, 0));
+    // What is seen is both expected and real. What a click reveals is only real.
+    addColumns(this.mean.expected, state.quality, [1, 0]);
+    addColumns(this.mean.actual, state.quality, [1, 1]);
     this.random = layout.random.flatMap((cell, taste) => {
       if (cell < layout.utility || cell === layout.cost) return [];
       return {

@@ -21,6 +21,8 @@ export interface MarketState {
   /** What beliefs rest on, beside price and rank: a constant, then their terms. */
   signals: Float64Array[];
   costShifters: Float64Array[];
+  /** Quality that the log does not show, in utility: what is seen, and what a click reveals. None if the model has none. */
+  quality: Float64Array[];
   feeRate: Float64Array;
   expectedFeeRate: Float64Array;
   feeVariance: number;

@@ -27,13 +27,13 @@ export interface Encounter {
 export function encounter(
   { design, structure }: Parts,
   lists: TableInput,
-  byConsumer = false,
+  { byConsumer = false, observedPrice }: { byConsumer?: boolean; observedPrice?: string } = {},
 ): Encounter {
   const table = toTable(lists);
   const column = byConsumer ? design.consumer : undefined;
   const searches = groupSearches(table, design, column ? [column] : []);
   const units = runsOf(table, searches, column);
-  const listing = buildListing(table, searches, design);
+  const listing = buildListing(table, searches, design, observedPrice);
   const consumer = new Consumer(
     design,
     listing,
@@ -77,6 +77,19 @@ export function requirePlainSearch(
   throw new TwosidedError(
     "unsupported",
     `${caller} has no formula for a model with ${cause}. Average over simulate instead.`,
+  );
+}
+
+/** With instruments, a price in the log says something of demand, and one that the caller chose says nothing. */
+export function requireObservedPrice(
+  { design }: Parts,
+  caller: string,
+  observedPrice?: string,
+): void {
+  if (!design.firstStage || observedPrice !== undefined) return;
+  throw new TwosidedError(
+    "invalid-option",
+    `${caller}: a model with instruments needs "observedPrice", the column of prices as sellers set them. If you have changed no price, pass observedPrice: "${design.price}".`,
   );
 }
 

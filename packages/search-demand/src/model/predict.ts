@@ -1,14 +1,21 @@
 import { flagColumn, type TableInput } from "@twosided/core-math";
 import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
-import { outcomeShape } from "../design/options";
+import { observedPriceOption, outcomeShape } from "../design/options";
 
 import { conditionsOf, samplingSchema } from "../likelihood/sample";
 import { CLICK, CLICK_ONLY, PURCHASE } from "../likelihood/unit";
 import { Sequence } from "../shocks/sequence";
 import { Slopes, type Offer } from "../shocks/shocks";
 import { Chances } from "./chances";
-import { encounter, forEachOffer, requirePlainSearch, type Encounter, type Parts } from "./parts";
+import {
+  encounter,
+  forEachOffer,
+  requireObservedPrice,
+  requirePlainSearch,
+  type Encounter,
+  type Parts,
+} from "./parts";
 
 const predictSchema = z
   .strictObject({
@@ -16,6 +23,8 @@ const predictSchema = z
     sampling: samplingSchema.default("complete"),
     /** Read only if bookings decide the conditioning. */
     purchased: outcomeShape.purchased,
+    /** The column of prices as sellers set them. A model with instruments needs it. */
+    observedPrice: observedPriceOption,
     /** The relative error allowed in the integrals over shocks: 1e-7, or 1e-4 under random coefficients. */
     tolerance: z.number().min(1e-7).max(1e-2).optional(),
     /**
@@ -60,11 +69,16 @@ function addFreeClicks(sequence: Sequence, offer: Offer, chances: Chances): void
 }
 
 export function predict(parts: Parts, lists: TableInput, options?: PredictOptions): Prediction {
-  const { sampling, purchased, draws, ...given } = parseOptions("predict", predictSchema, options);
+  const { sampling, purchased, draws, observedPrice, ...given } = parseOptions(
+    "predict",
+    predictSchema,
+    options,
+  );
   // The integral over tastes is no more accurate than that.
   const { tolerance = parts.design.random.length > 0 ? 1e-4 : 1e-7 } = given;
   requirePlainSearch(parts, "predict", true);
-  const met = encounter(parts, lists);
+  requireObservedPrice(parts, "predict", observedPrice);
+  const met = encounter(parts, lists, { observedPrice });
   const { table, searches, consumer } = met;
   const { rows, start } = searches;
   consumer.shocks.depth = Math.min(Math.round(1 - Math.log(tolerance)), 16);

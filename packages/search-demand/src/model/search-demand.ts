@@ -4,10 +4,11 @@ import {
   type ModelBuilders,
   type PortableModel,
   type Provenance,
+  type Random,
   type TableInput,
   type CoefficientWithStatus,
 } from "@twosided/core-math";
-import { readSaved } from "@twosided/core-math/internal";
+import { readSaved, type Migrations } from "@twosided/core-math/internal";
 import { z } from "zod";
 import {
   fitBySlot,
@@ -28,25 +29,36 @@ import {
   type SlotOptions,
   type TermEstimate,
 } from "../analysis/money";
+import { testShocks, type ShockOptions, type ShockTest } from "../analysis/shock-test";
 import { summarise, type SummaryRow } from "../analysis/summary";
-import { surplus, type Surplus } from "../analysis/surplus";
+import { surplus, type Surplus, type SurplusOptions } from "../analysis/surplus";
 import { designSchema } from "../design/design";
 import { layOut, toStructure } from "../design/layout";
 import { outcomeShape } from "../design/options";
-import { diagnosticsSchema, estimatesShape, type Diagnostics } from "../fit/result";
+import {
+  diagnosticsSchema,
+  effectErrorsSchema,
+  estimatesShape,
+  type Diagnostics,
+} from "../fit/result";
 import { buildMarket, type MarketOptions } from "../market/build";
 import { marketBuilders, type SearchMarket } from "../market/market";
+import { drawEstimates } from "./draw";
+import { listEffects, type ProductEffect } from "./effects";
 import type { Parts } from "./parts";
 import { predict, type Prediction, type PredictOptions } from "./predict";
 import { simulate, type SimulateOptions, type Simulation } from "./simulate";
 
-const HEADER = { format: "twosided/search-demand", formatVersion: 1 };
+const HEADER = { format: "twosided/search-demand", formatVersion: 2 };
+/** Version 2 only adds fields, for products and instruments. */
+const migrations: Migrations = { 1: (fields) => fields };
 
 const stateSchema = z.object({
   design: designSchema,
   outcomes: z.object(outcomeShape),
   ...estimatesShape,
   diagnostics: diagnosticsSchema,
+  effectErrors: effectErrorsSchema.optional(),
 });
 
 type State = z.output<typeof stateSchema>;
@@ -125,8 +137,8 @@ export class SearchDemand {
   }
 
   /** Each search's expected surplus, in money. It holds even where beliefs are wrong for a list. */
-  surplus(lists: TableInput): Surplus {
-    return surplus(this.#parts, lists);
+  surplus(lists: TableInput, options?: SurplusOptions): Surplus {
+    return surplus(this.#parts, lists, options);
   }
 
   /** For one unit of each feature and one night, at the mean price slope. */
@@ -147,6 +159,21 @@ export class SearchDemand {
   /** Coefficients over λ, which stay identified where λ itself is not. */
   perLambda(): TermEstimate[] {
     return perLambda(this.#parts, this);
+  }
+
+  /** Each product's two effects on utility. Empty for a model without products. */
+  productEffects(): ProductEffect[] {
+    return listEffects(this.#parts, this.#state.effectErrors);
+  }
+
+  /** Tests whether demand for a product varies between periods more than the model allows. */
+  testShocks(log: TableInput, options: ShockOptions): ShockTest {
+    return testShocks(this.#parts, this.#defaults, log, options);
+  }
+
+  /** The model at one normal draw of its coefficients and product effects, for intervals on what follows from it. */
+  draw(random: Random): SearchDemand {
+    return new SearchDemand({ ...this.#state, ...drawEstimates(this.#state, random) });
   }
 
   /** The coefficients with tests and intervals, as rows for a table. */
@@ -171,5 +198,5 @@ export const searchDemandModels: ModelBuilders = {
 
 /** Reads what `JSON.stringify(model)` wrote, as text or parsed. */
 export function loadSearchDemand(saved: unknown): SearchDemand {
-  return new SearchDemand(readSaved(saved, HEADER, stateSchema));
+  return new SearchDemand(readSaved(saved, { ...HEADER, migrations }, stateSchema));
 }

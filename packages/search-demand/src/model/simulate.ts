@@ -3,14 +3,17 @@ import { parseOptions, seedOption } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { PRICE } from "../design/layout";
 import { feeRates, pricesOf } from "../design/listing";
+import { observedPriceOption } from "../design/options";
 import { positiveBySearch } from "../design/searches";
 import { searchCostAt } from "../shocks/option-value";
-import { encounter, type Parts } from "./parts";
+import { encounter, requireObservedPrice, type Parts } from "./parts";
 
 const simulateSchema = z.strictObject({
   seed: seedOption,
   /** Ties shocks to rows, so that one seed meets the same consumers at any prices and in any order. */
   commonShocks: z.boolean().default(false),
+  /** The column of prices as sellers set them. A model with instruments needs it. */
+  observedPrice: observedPriceOption,
 });
 export type SimulateOptions = z.input<typeof simulateSchema>;
 
@@ -33,9 +36,13 @@ export interface Simulation {
 
 /** Follows Weitzman's rules literally: click by falling reservation utility, stop, take the best. */
 export function simulate(parts: Parts, lists: TableInput, options?: SimulateOptions): Simulation {
-  const { seed, commonShocks } = parseOptions("simulate", simulateSchema, options);
+  const { seed, commonShocks, observedPrice } = parseOptions("simulate", simulateSchema, options);
+  requireObservedPrice(parts, "simulate", observedPrice);
   const { design, structure } = parts;
-  const { table, searches, units, consumer } = encounter(parts, lists, true);
+  const { table, searches, units, consumer } = encounter(parts, lists, {
+    byConsumer: true,
+    observedPrice,
+  });
   const { rows, ids } = searches;
   const { shocks } = consumer;
   const scale = design.listShock ? shocks.scale : 0;

@@ -1,0 +1,118 @@
+// A score test for shocks to a product's demand that last for a period.
+import {
+  groupRows,
+  normalCdf,
+  sum,
+  toTable,
+  TwosidedError,
+  type Provenance,
+  type TableInput,
+} from "@twosided/core-math";
+import { gather, parseOptions } from "@twosided/core-math/internal";
+import { z } from "zod";
+import { layOut, PRICE } from "../design/layout";
+import { catalogueOf } from "../design/products";
+import { numbersByPlace } from "../design/searches";
+import { startProbe } from "../effects/rows";
+import type { Parts } from "../model/parts";
+import { provenanceOf } from "../provenance";
+import { assessLog, type AssessDefaults } from "./assess";
+import { cellsByProduct, compareCells, type Comparison } from "./shock-cells";
+
+const shockSchema = z.strictObject({
+  /** The column that names each row's period, such as its day or week. */
+  period: z.string(),
+  /** The correlation of shocks with a product's prices at which the bias is stated. */
+  correlation: z.number().min(0).max(0.99).default(0.5),
+});
+
+export type ShockOptions = z.input<typeof shockSchema>;
+
+export interface ShockTest {
+  /** Standard normal if there are no shocks, and positive if there are. NaN if no product can be compared with itself. */
+  statistic: number;
+  pValue: number;
+  /** At the 1% level. */
+  detected: boolean;
+  /** The pairs of a product and a period that were compared. */
+  cells: number;
+  /** The standard deviation, in utility, of the part of the shocks that price does not account for. */
+  shockSpread: number;
+  /** The standard deviation of a product's price between periods. */
+  priceSpread: number;
+  /** How much too high the price coefficient is if shocks and prices have the stated correlation, and that as a share of its size. */
+  bias: number;
+  relativeBias: number;
+  provenance: Provenance;
+}
+
+const LEVEL = 0.01;
+
+/** The normal score of a sum of squares, from its skewness (Wilson and Hilferty, 1931). */
+function normalScore(standardised: number, skewness: number): number {
+  const spread = skewness / 6;
+  return (Math.cbrt(1 + 3 * spread * standardised) - 1) / spread + spread;
+}
+
+export function testShocks(
+  parts: Parts,
+  defaults: AssessDefaults,
+  log: TableInput,
+  options: ShockOptions,
+): ShockTest {
+  const settings = parseOptions("testShocks", shockSchema, options);
+  const { design, structure } = parts;
+  if (!design.products || design.price === null) {
+    throw new TwosidedError(
+      "unsupported",
+      'testShocks needs a model that was fitted with a "product" and a "price".',
+    );
+  }
+  const table = toTable(log);
+  const periods = groupRows(table, settings.period);
+  const { state, searches, pass } = assessLog(parts, defaults, table);
+  pass();
+  const finishProbe = startProbe({ effects: state.listing.effects, scores: state.rowScores });
+  pass();
+  const blocks = finishProbe();
+  const products = cellsByProduct(
+    catalogueOf(table, searches.rows, design.products.column),
+    gather(periods.groupOf, searches.rows),
+    {
+      score: state.rowScores[0],
+      information: state.rowScores[0].map((_, row) => blocks[3 * row]),
+      price: numbersByPlace(table, searches, design.price),
+    },
+  );
+  const comparisons = products.flatMap((cells) => compareCells(cells) ?? []);
+  const total = (part: keyof Comparison): number => sum(comparisons.map((found) => found[part]));
+
+  // Products on one list take clicks from one another, so their evidence overlaps.
+  const overlap = 1 + 1 / Math.max(searches.rows.length / searches.ids.length - 1, 1);
+  const variance = overlap * total("variance");
+  const statistic = normalScore(
+    total("excess") / Math.sqrt(variance),
+    (overlap ** 2 * total("thirdMoment")) / variance ** 1.5,
+  );
+  const pValue = normalCdf(-statistic);
+  const shockSpread =
+    structure[layOut(design).lambda] *
+    Math.sqrt(Math.max(total("excess") / total("excessPerVariance"), 0));
+  const priceSpread = Math.sqrt(total("priceBetween") / total("priceWeight"));
+  const priceVariance = (total("priceBetween") + total("priceInside")) / total("priceWeight");
+  // The fit has absorbed the part of the shocks that goes with price. It is r / √(1 − r²) times the rest.
+  const { correlation } = settings;
+  const covariance = (correlation / Math.sqrt(1 - correlation ** 2)) * shockSpread * priceSpread;
+  const bias = covariance === 0 ? 0 : covariance / priceVariance;
+  return {
+    statistic,
+    pValue,
+    detected: pValue < LEVEL,
+    cells: total("cells"),
+    shockSpread,
+    priceSpread,
+    bias,
+    relativeBias: bias / Math.abs(structure[PRICE]),
+    provenance: provenanceOf("test of demand shocks", settings),
+  };
+}

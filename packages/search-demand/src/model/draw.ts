@@ -1,0 +1,67 @@
+import { TwosidedError, type CoefficientWithStatus, type Random } from "@twosided/core-math";
+import { clamp, normalSampler } from "@twosided/core-math/internal";
+import type { Design } from "../design/design";
+import { layOut, naturalRange, toStructure } from "../design/layout";
+import type { EffectErrors } from "../fit/result";
+
+interface Estimates {
+  design: Design;
+  coefficients: CoefficientWithStatus[];
+  covariance: number[][];
+  effectErrors?: EffectErrors;
+}
+
+/** Effects follow the coefficients, and have errors of their own. `moves` are in standard errors. */
+function drawEffects(
+  effects: number[],
+  { posterior, slopes }: EffectErrors,
+  moves: Float64Array,
+  random: Random,
+): number[] {
+  const drawn = effects.map((effect, i) =>
+    moves.reduce((total, move, k) => total + move * slopes[i * moves.length + k], effect),
+  );
+  for (let j = 0; 2 * j < drawn.length; j++) {
+    const [seen, cross, revealed] = posterior.slice(3 * j, 3 * j + 3);
+    const own = Math.sqrt(seen) * random.normal();
+    drawn[2 * j] += own;
+    drawn[2 * j + 1] +=
+      (cross / seen) * own + Math.sqrt(Math.max(revealed - cross ** 2 / seen, 0)) * random.normal();
+  }
+  return drawn;
+}
+
+/** A coefficient that is drawn beyond its range goes to the edge, and impossible correlations shrink until they are possible. */
+export function drawEstimates(
+  estimates: Estimates,
+  random: Random,
+): Pick<Estimates, "design" | "coefficients"> {
+  const { design, coefficients, covariance, effectErrors } = estimates;
+  if (covariance.some((row) => row.includes(NaN))) {
+    throw new TwosidedError(
+      "unsupported",
+      "The model has no standard errors, so it cannot be drawn.",
+    );
+  }
+  const layout = layOut(design);
+  const centre = coefficients.map(({ estimate }) => estimate);
+  let values = normalSampler(
+    centre,
+    covariance,
+  )(random).map((value, i) => {
+    const [low, high] = naturalRange(layout.parameters[i].kind);
+    return clamp(value, low, high);
+  });
+  while (!toStructure(layout, values)) {
+    values = values.map((value, i) =>
+      layout.parameters[i].kind === "correlation" ? 0.99 * value : value,
+    );
+  }
+  const drawn = coefficients.map((row, i) => ({ ...row, estimate: values[i] }));
+  if (!design.products || !effectErrors) return { design, coefficients: drawn };
+  const moves = values.map((value, i) =>
+    covariance[i][i] > 0 ? (value - centre[i]) / Math.sqrt(covariance[i][i]) : 0,
+  );
+  const effects = drawEffects(design.products.effects, effectErrors, moves, random);
+  return { design: { ...design, products: { ...design.products, effects } }, coefficients: drawn };
+}
