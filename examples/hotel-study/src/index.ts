@@ -1,17 +1,17 @@
-export { cite } from "@twosided/core-math";
-export type { Citation, Provenance } from "@twosided/core-math";
-export { checkLog } from "./check";
-export type { LogCheck, StepCheck } from "./check";
-export type { Level, StudyConfig } from "./config/schema";
-export type { WelfareRow } from "./counterfactuals";
-export type { StudyOptions } from "./options";
-export { hotelFeatures } from "./ranker-features";
-export type { HotelFeatures } from "./ranker-features";
-export { rankerSettings } from "./rankers";
-export { exportResults } from "./report/export";
-export type { ExportOptions } from "./report/export";
-export { renderReport } from "./report/html";
-export { renderCheck, renderText } from "./report/text";
-export type { StudyResults } from "./results";
+export { cite, rankerSettings, renderCheck } from "@twosided/study";
+export type {
+  Citation,
+  ExportOptions,
+  Level,
+  LogCheck,
+  Provenance,
+  StepCheck,
+  StudyRow,
+} from "@twosided/study";
+export { hotelFeatures } from "./features";
+export type { HotelFeatures } from "./features";
+export type { StudyConfig, StudyOptions } from "./options";
+export { exportResults, renderReport, renderText } from "./report/report";
 export type { SimulatedMarket } from "./simulation/market";
-export { runStudy, simulateMarket } from "./study";
+export { checkLog, runStudy, simulateMarket } from "./study";
+export type { StudyResults } from "./study";

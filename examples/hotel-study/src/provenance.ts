@@ -1,11 +1,11 @@
 import { defineAlgorithms, type AlgorithmVersions } from "@twosided/core-math/internal";
+import { PAPERS } from "@twosided/study/internal";
 import { name, version } from "../package.json";
-import { PAPERS } from "./papers";
 
 /** Raise an algorithm's version whenever its numbers change. */
 export const algorithmVersions = {
-  "hotel study": { version: 1, papers: ["kaye2025"] },
-  "simulated hotel market": { version: 1, papers: ["kaye2025"] },
+  "hotel study": { version: 2, papers: ["kaye2025"] },
+  "simulated hotel market": { version: 2, papers: ["kaye2025"] },
 } satisfies AlgorithmVersions<typeof PAPERS>;
 
 export const provenanceOf = defineAlgorithms({ name, version }, algorithmVersions, PAPERS);

@@ -1,136 +1,172 @@
-import { TwosidedError, type TableInput } from "@twosided/core-math";
-import type { WelfareTable } from "@twosided/welfare";
-import { estimateChain, resultsOf, type Chain } from "./chain";
-import { priceChanges, solveChain, stepsBehind, welfareRows } from "./counterfactuals";
-import { loadData, prepareData, summariseData, type StudyData } from "./data";
-import { fitBySlot, fitByThreshold } from "./demand-checks";
-import { withIntervals } from "./intervals";
-import { simulationSchema, type Settings, type StudyOptions } from "./options";
-import { runStudies } from "./policies/run";
-import { productOutcomes } from "./products";
+import { isTwosidedError, TwosidedError, type TableInput } from "@twosided/core-math";
+import {
+  checkMarketplace,
+  fitMarketplace,
+  withStudyRun,
+  type LogCheck,
+  type MarketplaceOptions,
+  type MarketplaceResults,
+  type Policies,
+} from "@twosided/study";
+import { compareWithTruth, LEVELS, recorded, withRunner } from "@twosided/study/internal";
+import { EXPEDIA } from "./expedia";
+import { readChoices, type Choices, type Settings, type StudyOptions } from "./options";
+import { HEADLINE_RANKER } from "./policies/policy";
+import { runStudies, type Studies } from "./policies/run";
 import { provenanceOf } from "./provenance";
 import { describeFinding } from "./report/finding";
-import { coverage, summariseChain, summariseChecks, type StudyResults } from "./results";
-import { announce, choicesOf, forLog, withSettings } from "./settings";
-import { compareWithTruth } from "./simulation/comparison";
-import { inExpediaFormat, simulateLog, type SimulatedMarket } from "./simulation/market";
-import type { Truth } from "./simulation/truth";
-import { checkSmoothing, judgeSmoothing } from "./smoothing";
-import { attemptValue, type Step } from "./step";
+import { simulateHotels, type Hotels, type SimulatedMarket } from "./simulation/market";
 
-async function checkDemand(
-  data: StudyData,
-  { demand: { value: demand } }: Chain,
-  settings: Settings,
-): Promise<Pick<StudyResults, "fitBySlot" | "priceThresholds">> {
-  if (!demand) return { fitBySlot: [], priceThresholds: [] };
+export interface StudyResults extends MarketplaceResults {
+  /** The further studies that were asked for. */
+  studies: Studies;
+}
 
+/** Kaye's four rankers. Each sees what the one before does, and more about the consumer. */
+const RANKERS: Policies = Object.fromEntries(LEVELS.map((level) => [level, { level }]));
+
+/** Hotel markets are dear to solve, so unless `destinations` says otherwise, only the largest are. */
+const MARKET_LIMIT = 8;
+
+function fitOptions(choices: Choices): MarketplaceOptions {
+  const { config = EXPEDIA, minPrice, maxPrice, dateOrder, decimal } = choices;
+  const { commission, clickRate, lambda, draws, seed, threads, signal, onProgress } = choices;
+  const taken = LEVELS.find((level) => Object.hasOwn(config.policies ?? {}, level));
+  if (taken)
+    throw new TwosidedError(
+      "invalid-option",
+      `Policy "${taken}" has the name of one of the study's own rankers.`,
+    );
   return {
-    fitBySlot: await fitBySlot(data, demand, settings),
-    priceThresholds: await fitByThreshold(data, demand, settings),
+    config: { ...config, policies: { ...RANKERS, ...config.policies } },
+    markets: choices.destinations,
+    marketLimit: config.columns.search === EXPEDIA.columns.search ? MARKET_LIMIT : undefined,
+    bootstrap: choices.intervals === "bootstrap" ? choices.replicates : undefined,
+    keep: [],
+    minPrice,
+    maxPrice,
+    dateOrder,
+    decimal,
+    commission,
+    clickRate,
+    lambda,
+    draws,
+    seed,
+    threads,
+    signal,
+    onProgress,
   };
 }
 
-/** If the intervals fail, the table stands without them. */
-async function tryIntervals(
-  table: Step<WelfareTable>,
-  data: StudyData,
-  chain: Chain,
-  settings: Settings,
-): Promise<{ table: Step<WelfareTable>; intervals?: StudyResults["intervals"] }> {
-  const solved = table.value;
-  if (!settings.intervals) return { table };
-  const tried = solved
-    ? await attemptValue(() => withIntervals(solved, data, chain, settings))
-    : table;
-  if (tried.value?.intervals) return { table: tried, intervals: tried.value.intervals };
-  return { table, intervals: { unidentified: tried.doubts.join(" ") } };
+/** A log that lacks a column of Expedia's is most likely another marketplace's. */
+function withAdvice({ config }: Choices): (error: unknown) => never {
+  return (error) => {
+    if (config || !isTwosidedError(error) || error.code !== "missing-column") throw error;
+    const advice = "A log that is not in Expedia's format needs the option config (--config).";
+    throw new TwosidedError(error.code, `${error.message} ${advice}`);
+  };
 }
 
+/** The paper's method, from a click log to its Table 5. */
 async function study(
-  { source, ...data }: StudyData & { source: string },
-  knownTruth: Truth | undefined,
+  log: string | TableInput,
+  hotels: Hotels | null,
+  choices: Choices,
   settings: Settings,
 ): Promise<StudyResults> {
-  const { keep } = settings;
-  const chain = await estimateChain(data.log, data.searches, settings);
+  const { run, smoothing, intervals, replicates, signal, onProgress } = settings;
 
-  announce(settings, "Solving for prices and welfare, and checking the results");
-  const [solved, widths, truth, demandChecks] = await Promise.all([
-    keep("welfare", () => attemptValue(() => solveChain(chain, settings))),
-    keep("smoothing", () => checkSmoothing(chain, settings)),
-    knownTruth && keep("truth", () => compareWithTruth(knownTruth, chain, settings)),
-    keep("demand checks", () => checkDemand(data, chain, settings)),
+  // How consumers search, how the platform ranks, what hotels' costs are, and four new rankers.
+  const options = { ...fitOptions(choices), ...(hotels && { keep: ["baseCost"] }), run };
+  const marketplace = await fitMarketplace(log, options).catch(withAdvice(choices));
+
+  // Each ranker replaces the default one: at today's prices, and then as hotels reprice.
+  const evaluating = { headline: HEADLINE_RANKER, smoothing, intervals, replicates };
+  const [{ rows, ...estimated }, truth] = await Promise.all([
+    marketplace.evaluate(undefined, { ...evaluating, run, signal, onProgress }),
+    hotels &&
+      settings.step("truth", () =>
+        compareWithTruth(marketplace, undefined, hotels.known, settings),
+      ),
   ]);
-  const { table, intervals } = await tryIntervals(solved, data, chain, settings);
-  const smoothing = judgeSmoothing(widths, table.value);
 
-  const found: Omit<StudyResults, "finding"> = {
-    data: summariseData(source, data),
-    ...summariseChain(chain),
-    ...demandChecks,
-    repriced: coverage(chain.repricedSample),
-    welfare: welfareRows(table, (ranker, pricing) => [
-      ...stepsBehind(chain, ranker, pricing),
-      ...(ranker === "baseline" || pricing === "fixed" ? [] : [smoothing]),
-    ]),
-    ...(intervals && { intervals }),
-    priceChanges: table.value ? priceChanges(table.value) : [],
-    products: productOutcomes(chain.repricedSample, table.value),
-    checks: { ...summariseChecks(chain, table.value), smoothing: smoothing.value ?? [] },
-    studies: await runStudies(chain, settings),
-    provenance: provenanceOf("hotel study", choicesOf(settings), [
-      ...resultsOf(chain),
-      table.value,
-    ]),
-    ...(truth && { truth }),
+  const found = {
+    ...estimated,
+    welfare: rows,
+    ...(truth && { truth, data: { ...estimated.data, source: "simulated" } }),
+    studies: await runStudies(marketplace, settings),
+    provenance: provenanceOf("hotel study", recorded(choices), [estimated]),
   };
-  const results = { finding: describeFinding(found), ...found };
+  const results = { ...found, finding: describeFinding(found) };
   await settings.onResults?.(results);
   return results;
 }
 
-function simulate(settings: Settings): ReturnType<typeof simulateLog> {
-  if (settings.config)
-    throw new TwosidedError(
-      "invalid-option",
-      'Option "config" describes a log, and none is given.',
+/** Keeps one set of workers and checkpoints for all of a study's steps. */
+async function withSettings<Result>(
+  caller: string,
+  source: string | null,
+  choices: Choices,
+  work: (settings: Settings) => Promise<Result>,
+): Promise<Result> {
+  const name = { caller, source, choices: recorded(choices) };
+  const modules = {
+    code: import.meta.url,
+    workerModule: new URL("../dist/worker.js", import.meta.url),
+  };
+  const start = (run: Settings["run"]): Promise<Result> =>
+    withRunner(
+      { ...choices, run },
+      name,
+      () => name,
+      (runner) => work({ ...choices, ...runner, run }),
     );
-  announce(settings, "Simulating a market in equilibrium");
-  return simulateLog(settings.simulation ?? simulationSchema.parse({}), settings);
+  return withStudyRun(choices, name, start, modules);
 }
 
 /** Simulates the market that {@link runStudy} studies when it is given no log. */
-export function simulateMarket(options?: StudyOptions): Promise<SimulatedMarket> {
-  return withSettings("simulateMarket", options, async (settings) => {
-    const market = await simulate(settings);
-    return { ...market, log: inExpediaFormat(market.log) };
-  });
+export async function simulateMarket(options?: StudyOptions): Promise<SimulatedMarket> {
+  const choices = await readChoices("simulateMarket", options);
+  return withSettings("simulateMarket", null, choices, async (settings) =>
+    (await simulateHotels(settings)).market(),
+  );
 }
 
 /**
  * Runs Kaye's study of personalised rankings, from a click log to the welfare table.
- * @param data a path or a table, in Expedia's format or as the option `config` describes. Without one, a market is simulated, and the
- * results also hold its truth.
+ * @param data a path or a table, in Expedia's format or as the option `config` describes. Without
+ * one, a market is simulated, and the results also hold its truth.
  */
-export function runStudy(
+export async function runStudy(
   data?: string | TableInput | null,
   options?: StudyOptions,
 ): Promise<StudyResults> {
-  const run = async (settings: Settings): Promise<StudyResults> => {
-    if (data === undefined || data === null) {
-      const { log, truth } = await simulate(settings);
-      return study({ source: "simulated", ...prepareData(log, settings) }, truth, settings);
-    }
-    if (settings.simulation) {
-      throw new TwosidedError(
-        "invalid-option",
-        'runStudy: option "simulation" has no effect when a log is given.',
-      );
-    }
-    if (typeof data === "string") announce(settings, `Reading ${data}`);
-    const loaded = await loadData(data, settings);
-    return study(loaded, undefined, forLog(settings, loaded.log));
-  };
-  return withSettings("runStudy", options, run, typeof data === "string" ? data : null);
+  const choices = await readChoices("runStudy", options);
+  const isGiven = data !== undefined && data !== null;
+  if (isGiven && choices.simulation)
+    throw new TwosidedError(
+      "invalid-option",
+      'runStudy: option "simulation" has no effect when a log is given.',
+    );
+  return withSettings(
+    "runStudy",
+    typeof data === "string" ? data : null,
+    choices,
+    async (settings) => {
+      if (isGiven) return study(data, null, choices, settings);
+      const hotels = await simulateHotels(settings);
+      return study(hotels.table, hotels, choices, settings);
+    },
+  );
+}
+
+/** Validates a log and its config as {@link runStudy} would, and fits nothing. */
+export async function checkLog(
+  data: string | TableInput,
+  options?: StudyOptions,
+): Promise<LogCheck> {
+  const choices = await readChoices("checkLog", options);
+  return checkMarketplace(data, { ...fitOptions(choices), onProgress: undefined }).catch(
+    withAdvice(choices),
+  );
 }

@@ -3,14 +3,11 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { sum, takeRows } from "@twosided/core-math";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { stringify } from "yaml";
 import { simulateMarket } from "../dist/index.js";
-import { EXPEDIA } from "../src/config/expedia";
-import { prepareData } from "../src/data";
-import { demandTable } from "../src/demand";
-import { toLog } from "../src/log";
-import { having, listSearches, rowsOf } from "../src/searches";
+import { EXPEDIA } from "../src/expedia";
+import { readStudyConfig } from "../src/options";
 import { asCsv } from "./small-market";
 
 const folder = mkdtempSync(join(tmpdir(), "hotel-study-"));
@@ -82,6 +79,7 @@ it("runs what it can on a log without random-order searches, and counts what it 
     for (const row of rows)
       if (row.srch_destination_id === 1) row.srch_destination_id = "<b>Vegas</b>";
   };
+  rmSync(join(folder, "results.json"));
   const { code, stdout } = await run(asCsv(log, log.price.length, edit), "--draws", "1600");
   expect(code).toBe(0);
   expect(stdout).toContain("These data do not show");
@@ -103,23 +101,13 @@ it("runs what it can on a log without random-order searches, and counts what it 
   expect(readFileSync(join(folder, "report.html"), "utf8")).toContain("&#60;b&#62;Vegas");
 });
 
-it("sets a stray clickless search aside, and ignores what is paid on rows without a booking", () => {
-  const clicked = having(log.clicked, listSearches(toLog(log, EXPEDIA)));
-  const cut = takeRows(log, rowsOf(clicked));
-  cut.clicked.fill(0, 0, clicked[0].length);
-  cut.purchased.fill(0, 0, clicked[0].length);
-  const filled = {
-    ...cut,
-    click_bool: cut.clicked,
-    booking_bool: cut.purchased,
-    gross_bookings_usd: cut.gross_bookings_usd.map((paid) => paid || 0),
+it("has a config that can say all that Expedia's format is, or build on it", async () => {
+  const fromFile = (text) => {
+    writeFileSync(join(folder, "config.yaml"), text);
+    return readStudyConfig(join(folder, "config.yaml"));
   };
-  const { searches, log: prepared } = prepareData(toLog(filled, EXPEDIA), {
-    minPrice: 1,
-    maxPrice: 1e4,
-  });
-  expect(searches).toHaveLength(clicked.length - 1);
-  expect(demandTable(prepared, searches).fee.filter(Number.isFinite)).toHaveLength(
-    sum(cut.purchased),
-  );
+  expect(await fromFile(stringify(EXPEDIA))).toEqual(EXPEDIA);
+  const { columns, demand } = await fromFile("extends: expedia\ncolumns: {name: n, paid: null}");
+  expect([columns.name, columns.paid, columns.slot]).toEqual(["n", undefined, "position"]);
+  expect(demand).toEqual(EXPEDIA.demand);
 });

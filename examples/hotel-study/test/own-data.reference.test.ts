@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { quantiles, sum } from "@twosided/core-math";
 import { expect, it, onTestFinished } from "vitest";
 import { exportResults, renderReport, renderText, runStudy } from "../dist/index.js";
-import { BOOKSHOP, simulateBookshop, TRUE_DEMAND } from "./bookshop";
+import { BOOKSHOP, simulateBookshop, TRUE_DEMAND } from "../../../packages/study/test/bookshop";
 
 it("recovers a bookshop's demand and costs from its required columns, and speaks of books", async () => {
   const { log, costs } = await simulateBookshop(6000);

@@ -7,7 +7,7 @@ import { promisify } from "node:util";
 import { formatTable } from "@twosided/report";
 import { writeOutputs } from "@twosided/report/files";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { asRows, BOOKSHOP, simulateBookshop } from "../../hotel-study/test/bookshop.js";
+import { asRows, BOOKSHOP, simulateBookshop } from "../../../packages/study/test/bookshop.js";
 import { launchChromium, serveFolder } from "../browser/chromium.js";
 import { accessibilityFaults, MARKUP, openWatched, overflow } from "./inspect";
 

@@ -1,22 +1,21 @@
-import { groupRows } from "@twosided/core-math";
-import { spreadWithin } from "@twosided/core-math/internal";
-
-import { HEADLINE_RANKER } from "../config/schema";
-import { compareRankings, solverDoubts, tableOptions } from "../counterfactuals";
-import type { MarketSample } from "../markets";
+import { fitMarketplace } from "@twosided/study";
+import {
+  announce,
+  attempt,
+  INLINE,
+  verdict,
+  type Step,
+  type Verdict,
+} from "@twosided/study/internal";
+import { EXPEDIA } from "../expedia";
 import { simulationSchema, type Settings, type SimulationSettings } from "../options";
-import { trainRankers } from "../rankers";
-import { chooseSamples } from "../samples";
-import { traceScores } from "../score-curves";
-import { listSearches } from "../searches";
-import { announce, withoutCheckpoints } from "../settings";
-import { simulateLog } from "../simulation/market";
-import { trueMarkets, trueRanking } from "../simulation/truth";
-import { attempt, need, verdict, type Step, type Verdict } from "../step";
+import { simulateHotels } from "../simulation/market";
+import { HEADLINE_RANKER } from "./policy";
 
 const HETEROGENEITIES = [0.25, 0.5, 0.75, 1];
 const PRICE_WEIGHTS = [1, 2.5, 5];
 const SIZE = { searches: 24_000, destinations: 8, hotels: 14 };
+const SOLVED_MARKETS = 8;
 
 export interface MapCell
   extends Verdict, Pick<SimulationSettings, "heterogeneity" | "priceWeight"> {
@@ -25,40 +24,45 @@ export interface MapCell
   repriced: number | null;
 }
 
-/** The default ranking's slot coefficients, for scores whose spread within a list is 1. */
-function normalisedSlotCoefficients({ log }: MarketSample, priceWeight: number): Float64Array {
-  const { curves, slotCoefficients } = trueRanking(log, priceWeight);
-  const spread = spreadWithin(curves.score, groupRows({ search: log.search }, "search"));
-  return slotCoefficients.map((coefficient) => spread * coefficient);
-}
-
 /** Trains the ranker on one simulated market's log, and evaluates it under that market's truth. */
-async function solveCell(shape: SimulationSettings, settings: Settings): Promise<Step<number[]>> {
-  const { log, truth } = await simulateLog(shape, settings);
-  const searches = listSearches(log);
-  const sample = chooseSamples(log, searches, settings).repricedSample;
-  const { levels } = need(await trainRankers(log, searches, settings, [HEADLINE_RANKER]));
-  const [traced] = await traceScores(sample, levels, settings);
-  const ranking = {
-    sample,
-    curves: traced.curves[0],
-    slotCoefficients: normalisedSlotCoefficients(sample, shape.priceWeight),
-  };
-  const { rows } = await compareRankings(
-    trueMarkets(sample, truth),
-    { ranking },
-    {
-      ...tableOptions(sample, settings),
-      pricing: ["fixed", "cost-curve"],
-      solveBaseline: true,
-
-      checkBaseline: false,
-    },
+async function solveCell(
+  simulation: SimulationSettings,
+  settings: Settings,
+): Promise<Step<number[]>> {
+  const { seed, draws, run, signal } = settings;
+  const { table, known } = await simulateHotels({
+    ...settings,
+    config: undefined,
+    simulation,
+    onProgress: undefined,
+    step: INLINE.step,
+  });
+  const { ranking, costs, costCurve, commission } = known.world;
+  const marketplace = await fitMarketplace(table, {
+    config: EXPEDIA,
+    levels: [HEADLINE_RANKER],
+    marketLimit: SOLVED_MARKETS,
+    demand: known.demand,
+    ranking,
+    costs,
+    costCurve,
+    commission,
+    seed,
+    draws,
+    run,
+    signal,
+  });
+  const { rows } = await marketplace.evaluate(
+    { personalised: { level: HEADLINE_RANKER } },
+    { pricing: ["fixed", "cost-curve"], sensitivity: false, run, signal },
   );
   const changed = rows.filter(({ ranker }) => ranker !== "baseline");
+  const changes = changed.flatMap(({ consumerSurplusChange: change }) =>
+    change === null ? [] : change / Number(rows[0].revenue),
+  );
   return {
-    value: changed.map(({ consumerSurplusChange }) => consumerSurplusChange / rows[0].revenue),
-    doubts: changed.flatMap((row) => solverDoubts(row).doubts),
+    value: changes.length === changed.length ? changes : null,
+    doubts: changed.flatMap(({ reason }) => reason ?? []),
   };
 }
 
@@ -72,9 +76,8 @@ export async function mapParadox(settings: Settings): Promise<MapCell[]> {
         `Mapping the paradox: heterogeneity ${heterogeneity}, weight on price ${priceWeight}`,
       );
       const shape = simulationSchema.parse({ ...SIZE, heterogeneity, priceWeight });
-      const inside = { ...withoutCheckpoints(settings), destinations: undefined };
-      const cell = await settings.keep(`paradox ${heterogeneity} ${priceWeight}`, () =>
-        attempt(() => solveCell(shape, inside)),
+      const cell = await settings.step(`paradox ${heterogeneity} ${priceWeight}`, () =>
+        attempt(() => solveCell(shape, settings)),
       );
       const [fixed = null, repriced = null] = cell.value ?? [];
       cells.push({ heterogeneity, priceWeight, ...verdict(cell), fixed, repriced });

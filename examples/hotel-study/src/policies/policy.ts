@@ -1,15 +1,23 @@
+import type { Ranker } from "@twosided/core-math";
+import type { Marketplace } from "@twosided/study";
+import {
+  solverDoubts,
+  solverOptions,
+  stepsBehind,
+  verdict,
+  type Verdict,
+} from "@twosided/study/internal";
 import {
   solveWelfare,
-  type Alternative,
   type Pricing,
-  type WelfareRow as SolvedRow,
+  type StudyMarket,
+  type WelfareOptions,
+  type WelfareRow,
 } from "@twosided/welfare";
-import type { Chain } from "../chain";
-import { HEADLINE_RANKER } from "../config/schema";
-import { solverDoubts, stepsBehind, chainOptions } from "../counterfactuals";
-import type { HotelMarket } from "../markets";
 import type { Settings } from "../options";
-import { verdict, type Verdict } from "../step";
+
+/** The ranker that the finding and the further studies are about. */
+export const HEADLINE_RANKER = "most-personalized";
 
 /** What a policy changes against the baseline, as fractions of the baseline's revenue. */
 export interface PolicyRow extends Verdict {
@@ -21,17 +29,41 @@ export interface PolicyRow extends Verdict {
   platformRevenueChange: number;
 }
 
-/** A doubtful curve can be wild, and would then hide what a policy does. */
-export function repricing({ curve }: Chain): Pricing {
-  return curve.value && curve.doubts.length === 0 ? "cost-curve" : "constant-cost";
+/** The solved markets, and the most personalised ranker of each. */
+export async function personalisedMarkets(
+  marketplace: Marketplace,
+): Promise<{ markets: StudyMarket[]; rankers: Ranker[] }> {
+  const markets = await marketplace.markets({ personalised: { level: HEADLINE_RANKER } });
+  const rankers = markets.map(
+    ({ alternatives }) => (alternatives?.personalised as { ranker: Ranker }).ranker,
+  );
+  return { markets, rankers };
 }
 
-export function policyRow(chain: Chain, row: SolvedRow, baseline: SolvedRow): PolicyRow {
+/** A doubtful curve can be wild, and would then hide what a policy does. */
+export function repricing({ estimates }: Marketplace): Pricing {
+  const { costCurve, costs } = estimates;
+  return costCurve.classes && costCurve.reason === costs.reason ? "cost-curve" : "constant-cost";
+}
+
+/** Those of the main table, so that every study meets the same consumers. */
+export function tableOptions(
+  { fitted }: Marketplace,
+  { executor, signal }: Settings,
+): Omit<WelfareOptions, "pricing" | "intervals"> {
+  return { ...solverOptions(fitted.model), executor, signal };
+}
+
+export function policyRow(
+  { fitted }: Marketplace,
+  row: WelfareRow,
+  baseline: WelfareRow,
+): PolicyRow {
   const { revenue } = baseline;
   return {
     policy: row.ranker,
     pricing: row.pricing,
-    ...verdict(...stepsBehind(chain, HEADLINE_RANKER, row.pricing), solverDoubts(row)),
+    ...verdict(...stepsBehind(fitted.model, true, row.pricing), solverDoubts(row)),
     surplusChange: row.consumerSurplusChange / revenue,
     surplusSimulationError: row.simulationError.consumerSurplusChange / revenue,
     profitChange: (row.profit - baseline.profit) / revenue,
@@ -39,21 +71,20 @@ export function policyRow(chain: Chain, row: SolvedRow, baseline: SolvedRow): Po
   };
 }
 
-/** Solves the named policies, at fixed prices and after repricing. */
+/** Solves the markets' alternatives, at fixed prices and after repricing. */
 export async function comparePolicies(
-  chain: Chain,
-  markets: HotelMarket[],
-  policiesFor: (market: HotelMarket, index: number) => Record<string, Alternative>,
+  marketplace: Marketplace,
+  markets: StudyMarket[],
   settings: Settings,
 ): Promise<PolicyRow[]> {
-  const { rows } = await solveWelfare(
-    markets.map((market, index) => ({ ...market, alternatives: policiesFor(market, index) })),
-    { ...chainOptions(chain, settings), pricing: ["fixed", repricing(chain)] },
-  );
+  const { rows } = await solveWelfare(markets, {
+    ...tableOptions(marketplace, settings),
+    pricing: ["fixed", repricing(marketplace)],
+  });
   const baselines = rows.filter(({ ranker }) => ranker === "baseline");
   return baselines.flatMap((baseline) =>
     rows
       .filter((row) => row.pricing === baseline.pricing && row !== baseline)
-      .map((row) => policyRow(chain, row, baseline)),
+      .map((row) => policyRow(marketplace, row, baseline)),
   );
 }

@@ -1,10 +1,8 @@
-import { solveFrontier } from "@twosided/welfare";
-import { headlineRanker, rankingFrom, repricedMarkets, type Chain } from "../chain";
-import { chainOptions } from "../counterfactuals";
-import { rankerOf } from "../markets";
+import { mean } from "@twosided/core-math";
+import type { Marketplace } from "@twosided/study";
+import { solveFrontier, tunePrice } from "@twosided/welfare";
 import type { Settings } from "../options";
-import { traceScores } from "../score-curves";
-import { policyRow, repricing, type PolicyRow } from "./policy";
+import { personalisedMarkets, policyRow, repricing, tableOptions, type PolicyRow } from "./policy";
 
 const ALPHAS = [0, 0.25, 0.5, 1, 1.5, 2, 3];
 
@@ -14,29 +12,25 @@ export interface PriceTuning {
   best: (PolicyRow & { alpha: number; objective: string })[];
 }
 
-/** Ranks by f(α · price, X): the personalised ranker, made α times as sensitive to price. */
-export async function tunePrices(chain: Chain, settings: Settings): Promise<PriceTuning> {
-  const markets = repricedMarkets(chain, settings);
-  const smoothings = ALPHAS.map((alpha) => ({
-    width: settings.smoothing,
-    priceSensitivity: alpha,
-  }));
-  const [tuned] = await traceScores(
-    chain.repricedSample,
-    [headlineRanker(chain)],
-    settings,
-    smoothings,
-  );
-  const rankings = tuned.curves.map((curves) => rankingFrom(chain, curves));
+/** The personalised ranker, made α times as sensitive to a price's distance from its market's typical one. */
+export async function tunePrices(
+  marketplace: Marketplace,
+  settings: Settings,
+): Promise<PriceTuning> {
+  const { markets, rankers } = await personalisedMarkets(marketplace);
   const { rows, best, baseline } = await solveFrontier(markets, {
-    ...chainOptions(chain, settings),
-    pricing: repricing(chain),
+    ...tableOptions(marketplace, settings),
+    pricing: repricing(marketplace),
     values: ALPHAS,
-    policy: (alpha, _, index) => rankerOf(markets[index], rankings[ALPHAS.indexOf(alpha)]),
+    policy: (alpha, { demand, prices = [] }, index) =>
+      tunePrice(demand.lists, rankers[index], {
+        alpha,
+        reference: Math.exp(mean(Array.from(prices, Math.log))),
+      }),
   });
   return {
     rows: rows.map((row) => ({
-      ...policyRow(chain, row, baseline),
+      ...policyRow(marketplace, row, baseline),
       alpha: row.value,
       efficient: row.efficient,
     })),
@@ -47,7 +41,11 @@ export async function tunePrices(chain: Chain, settings: Settings): Promise<Pric
         profit: row.profit - row.profitChange,
         platformRevenue: row.platformRevenue - row.platformRevenueChange,
       };
-      return { ...policyRow(chain, row, itsBaseline), alpha: row.value, objective: row.objective };
+      return {
+        ...policyRow(marketplace, row, itsBaseline),
+        alpha: row.value,
+        objective: row.objective,
+      };
     }),
   };
 }

@@ -1,7 +1,7 @@
-import type { Chain } from "../chain";
+import { digest } from "@twosided/core-math/node";
+import type { Marketplace } from "@twosided/study";
+import { announce, attemptValue, need, verdict, type Verdict } from "@twosided/study/internal";
 import type { Settings } from "../options";
-import { announce } from "../settings";
-import { attemptValue, need, verdict, type Verdict } from "../step";
 import { arrangeRivals } from "./co-ranking";
 import { mapParadox, type MapCell } from "./paradox-map";
 import type { PolicyRow } from "./policy";
@@ -19,16 +19,17 @@ export interface Studies {
 }
 
 /** Runs the further studies that the options name. */
-export async function runStudies(chain: Chain, settings: Settings): Promise<Studies> {
+export async function runStudies(marketplace: Marketplace, settings: Settings): Promise<Studies> {
+  const { model } = marketplace.fitted;
   async function run<Result>(
     stage: string,
     study: () => Promise<Result>,
   ): Promise<Outcome<Result>> {
     announce(settings, stage);
-    const step = await settings.keep(stage, () =>
+    const step = await settings.step(`${stage} ${digest(model)}`, () =>
       attemptValue(async () => {
-        need(chain.rankers);
-        need(chain.cells);
+        need(model.rankers);
+        need(model.costs);
         return study();
       }),
     );
@@ -38,17 +39,17 @@ export async function runStudies(chain: Chain, settings: Settings): Promise<Stud
   return {
     ...(wanted.has("price-tuning") && {
       priceTuning: await run("Tuning the ranker's weight on price", () =>
-        tunePrices(chain, settings),
+        tunePrices(marketplace, settings),
       ),
     }),
     ...(wanted.has("transparency") && {
       transparency: await run("Showing hidden fees", async () => ({
-        rows: await showFees(chain, settings),
+        rows: await showFees(marketplace, settings),
       })),
     }),
     ...(wanted.has("co-ranking") && {
       coRanking: await run("Arranging close substitutes", async () => ({
-        rows: await arrangeRivals(chain, settings),
+        rows: await arrangeRivals(marketplace, settings),
       })),
     }),
     ...(wanted.has("paradox-map") && { paradoxMap: { rows: await mapParadox(settings) } }),

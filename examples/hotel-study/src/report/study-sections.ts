@@ -1,12 +1,17 @@
 import type { Block, Section } from "@twosided/report";
-import type { Words } from "../config/schema";
+import {
+  capitalised,
+  percent,
+  PRICING_LABELS,
+  profitName,
+  revenueName,
+  type Verdict,
+  type Words,
+} from "@twosided/study/internal";
 import type { MapCell } from "../policies/paradox-map";
 import type { PolicyRow } from "../policies/policy";
 import type { PriceTuning } from "../policies/price-tuning";
 import type { Outcome, Studies } from "../policies/run";
-import type { Verdict } from "../step";
-import { percent, PRICING_LABELS } from "./labels";
-import { capitalised, profitName, revenueName } from "./words";
 
 const SIDE_KEYS = ["surplusChange", "profitChange", "platformRevenueChange"] as const;
 type Side = (typeof SIDE_KEYS)[number];
@@ -84,39 +89,33 @@ function tuningBlocks({ rows, best }: PriceTuning, words: Words): Block[] {
     platformRevenueChange: "The platform",
   };
   const point = (row: PriceTuning["rows"][number], key: Side): object => ({
-    ...{
-      alpha: row.alpha,
-      side: sides[key],
-      surplus: 100 * row.surplusChange,
-      change: 100 * row[key],
-    },
+    alpha: row.alpha,
+    side: sides[key],
+    surplus: 100 * row.surplusChange,
+    change: 100 * row[key],
   });
   return [
     {
       name: "price-tuning",
       chart: SIDE_KEYS.flatMap((key) => rows.map((row) => point(row, key))),
-      ...{
-        kind: "line",
-        x: "alpha",
-        y: "change",
-        series: "side",
-        xLabel: "α, the weight on price",
-        yLabel: `Change, % of ${revenueName(words)}`,
-        reference: 0,
-      },
+      kind: "line",
+      x: "alpha",
+      y: "change",
+      series: "side",
+      xLabel: "α, the weight on price",
+      yLabel: `Change, % of ${revenueName(words)}`,
+      reference: 0,
     },
     {
       name: "price-tuning-frontier",
       chart: SIDE_KEYS.slice(1).flatMap((key) => rows.map((row) => point(row, key))),
-      ...{
-        kind: "line",
-        x: "surplus",
-        y: "change",
-        panel: "side",
-        xLabel: `Change in consumer surplus, % of ${revenueName(words)}`,
-        yLabel: `Change, % of ${revenueName(words)}`,
-        reference: 0,
-      },
+      kind: "line",
+      x: "surplus",
+      y: "change",
+      panel: "side",
+      xLabel: `Change in consumer surplus, % of ${revenueName(words)}`,
+      yLabel: `Change, % of ${revenueName(words)}`,
+      reference: 0,
       caption: `The frontier: what ${words.seller[1]} and the platform get for each gain to consumers, as α runs over its values`,
     },
     changeTable("price-tuning", rows, words, ({ alpha, efficient }) => ({
@@ -145,27 +144,25 @@ function mapBlocks({ rows }: { rows: MapCell[] }): Block[] {
     {
       name: "paradox-map",
       chart,
-      ...{
-        kind: "heatmap",
-        x: "priceWeight",
-        y: "heterogeneity",
-        series: "change",
-        panel: "pricing",
-      },
-      ...{ xLabel: "The default ranking's weight on price", yLabel: "Spread of tastes" },
+      kind: "heatmap",
+      x: "priceWeight",
+      y: "heterogeneity",
+      series: "change",
+      panel: "pricing",
+      xLabel: "The default ranking's weight on price",
+      yLabel: "Spread of tastes",
       caption:
         "Change in consumer surplus, % of revenue. The paradox holds where the left is blue and the right is red.",
     },
     {
       name: "paradox-map",
       table: rows.map(({ heterogeneity, priceWeight, fixed, repriced, status }) => ({
-        ...{
-          "Spread of tastes": heterogeneity,
-          "Weight on price": priceWeight,
-          [pricings.fixed]: shown(fixed),
-          [pricings.repriced]: shown(repriced),
-        },
-        ...{ Paradox: (fixed ?? 0) > 0 && (repriced ?? 0) < 0 ? "yes" : "no", Status: status },
+        "Spread of tastes": heterogeneity,
+        "Weight on price": priceWeight,
+        [pricings.fixed]: shown(fixed),
+        [pricings.repriced]: shown(repriced),
+        Paradox: (fixed ?? 0) > 0 && (repriced ?? 0) < 0 ? "yes" : "no",
+        Status: status,
       })),
     },
     ...doubts(rows),

@@ -1,4 +1,5 @@
 // The truth behind the simulated market. Its sources are in docs/hotel-simulation.md.
+import type { World } from "@twosided/study/internal";
 
 const HETEROGENEOUS = {
   "sd(price)": 0.75,
@@ -60,22 +61,33 @@ export const COSTS: Record<string, { base: number; linear: number; quadratic: nu
 };
 export const SEARCHES_PER_QUANTITY_UNIT = 25;
 
+/** By star class, for a room-night as the unit. */
+export function trueCostCurve(quantityUnit: number): World["costCurve"] {
+  return Object.fromEntries(
+    STAR_CLASSES.map((starClass) => {
+      const { linear, quadratic } = COSTS[starClass];
+      return [
+        starClass,
+        { linear: linear / quantityUnit, quadratic: quadratic / quantityUnit ** 2 },
+      ];
+    }),
+  );
+}
+
 /** Costs are uniform within these fractions of their mean: by hotel, and again by sub-period. */
 export const COST_SHOCKS = { hotel: 0.35, period: 0.5 };
 
+const LONGEST_LIST = 40;
+
 /** The default ranking: a sequential logit fitted to the default order of Expedia's contest sample. */
-export const DEFAULT_RANKING = {
-  weights: {
-    prop_starrating: 1.06,
-    prop_review_score: 0.22,
-    promotion_flag: 1.34,
-    prop_location_score1: 0.17,
-    prop_location_score2: 4.91,
-  },
-  withoutLocation2: -2.91,
-  logPrice: -0.97,
-  /** Slot n has the coefficient n to the power −slotDecay. */
-  slotDecay: 0.37,
-};
+export function defaultRanking(priceWeight: number): World["ranking"] {
+  const terms = [
+    "1.06 * prop_starrating + 0.22 * prop_review_score + 1.34 * promotion_flag",
+    "0.17 * prop_location_score1 + fill(4.91 * prop_location_score2, -2.91)",
+    `${-0.97 * priceWeight} * logPrice`,
+  ];
+  const noise = Array.from({ length: LONGEST_LIST }, (_, slot) => (slot + 1) ** 0.37);
+  return { score: terms.join(" + "), noise };
+}
 
 export const RANDOM_ORDER_SHARE = 0.3;

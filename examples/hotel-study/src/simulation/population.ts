@@ -1,8 +1,7 @@
 import { logistic, Random, type Table } from "@twosided/core-math";
 import { clamp } from "@twosided/core-math/internal";
-import { EARLY_DAYS, EXPEDIA, TYPICAL_PAST_PRICE } from "../config/expedia";
-import { DAY } from "../config/operations";
-import { toLog, type Log } from "../log";
+import { DAY, toLog, type Log } from "@twosided/study/internal";
+import { EARLY_DAYS, EXPEDIA, TYPICAL_PAST_PRICE } from "../expedia";
 import type { SimulationSettings } from "../options";
 import { COST_SHOCKS, COSTS, RANDOM_ORDER_SHARE, STAR_CLASSES } from "./parameters";
 
@@ -70,7 +69,7 @@ function drawConsumer({ weekend, isEarly }: (typeof SUB_PERIODS)[number], random
 }
 
 export interface Population {
-  /** Who searches and what is on offer. Prices, slots and clicks are yet to be filled in. */
+  /** Who searches and what is on offer. Prices, slots and clicks are yet to be filled in. `baseCost` is a column. */
   log: Log;
   /** By row: the hotel's cost of its first room-night in that sub-period. */
   baseCost: Float64Array;
@@ -126,7 +125,7 @@ export function drawPopulation(settings: SimulationSettings, seed: number): Popu
     }
   });
 
-  const { baseCost, ...observed } = columns;
+  const { baseCost } = columns;
   const [zeros, ones, unknown] = [0, 1, NaN].map((value) => new Float64Array(rowCount).fill(value));
   const unrecorded = [
     "gross_bookings_usd",
@@ -135,7 +134,7 @@ export function drawPopulation(settings: SimulationSettings, seed: number): Popu
     "orig_destination_distance",
   ];
   const table: Table = {
-    ...observed,
+    ...columns,
     ...Object.fromEntries(
       [...unrecorded, ...[1, 2, 3, 4, 5, 6, 7, 8].map((rival) => `comp${rival}_rate`)].map(
         (name) => [name, unknown],

@@ -26,6 +26,8 @@ export class SearchMarket implements Demand {
   readonly searchIds: Id[];
   /** The input row of each list row. A list's rows are in the order of their slots, if they had any. */
   readonly rows: Int32Array;
+  /** By list: how many searches it stands for, `perClick` included. */
+  readonly weights: Float64Array;
   readonly #state: MarketState;
 
   constructor(state: MarketState) {
@@ -36,6 +38,7 @@ export class SearchMarket implements Demand {
     this.prices = state.prices;
     this.searchIds = state.searchIds;
     this.rows = state.rows;
+    this.weights = state.weight;
   }
 
   drawConsumers(options: ConsumerDraws): Consumers {

@@ -1,0 +1,91 @@
+#!/usr/bin/env node
+import { addPlacementFlags } from "@twosided/cluster";
+import { listFlag, numberFlag, reportFailure } from "@twosided/report/files";
+import { Command, Option } from "commander";
+import { version } from "../package.json";
+import { check, evaluate, fit, init, report } from "./command/actions";
+import { addLogFlags, addResultFlags, marketsFlag } from "./command/flags";
+import { CONFIG_HELP } from "./config/help";
+import { EXPORT_FORMATS } from "./report/export";
+import { TABLE_FORMATS } from "./report/tidy";
+
+const LOG = "a click log, with a row for each product shown in a search";
+
+const program = new Command("twosided")
+  .description("Fits a marketplace to its click log, then measures who gains from any policy.")
+  .version(version)
+  .addHelpText("after", CONFIG_HELP);
+
+function tableFormat(): Option {
+  return new Option("--format <format>", "of the tables").choices(TABLE_FORMATS).default("csv");
+}
+
+function readingLog(command: Command): Command {
+  command
+    .argument("<log>", LOG)
+    .requiredOption("--config <file>", "what the log's columns mean; `twosided init` drafts one")
+    .option(
+      "--destinations, --markets <ids>",
+      'the values of the market column to solve, with commas, or "all" (default: the 64 largest markets)',
+      marketsFlag,
+    )
+    .option(
+      "--levels <names>",
+      'the levels at which to train new rankers, or "none" (default: all four)',
+      (text) => (text === "none" ? [] : listFlag(text)),
+    )
+    .option(
+      "--keep <columns>",
+      "keep only these for later policies, beside the config's (default: all)",
+      listFlag,
+    );
+  return addLogFlags(command).option(
+    "--bootstrap <count>",
+    "estimate again this many times, for bootstrap intervals",
+    numberFlag,
+  );
+}
+
+program
+  .command("init")
+  .description("draft a config from a log's columns")
+  .argument("<log>", LOG)
+  .option("--out <file>", "a new file for the draft (default: print it)")
+  .option("--decimal <mark>", '"." or ",", if the numbers do not show it')
+  .action(init);
+
+readingLog(program.command("check"))
+  .description("validate a log, its config and its policies; fit nothing")
+  .action(check);
+
+const fitting = program
+  .command("fit")
+  .description("estimate demand, today's ranking and costs, and save them")
+  .option("--out <folder>", "where marketplace.json and the tables go", "out")
+  .addOption(tableFormat());
+addPlacementFlags(readingLog(fitting)).action(fit);
+
+const evaluating = program
+  .command("evaluate")
+  .description("measure who gains from each policy")
+  .argument("<marketplace>", "the folder that `fit` wrote, or its marketplace.json")
+  .argument("[policies]", "a YAML or JSON file of policies by name (default: the config's)")
+  .option("--out <folder>", "where the results go (default: beside the marketplace)")
+  .addOption(tableFormat())
+  .option("--pricing <names>", "any of fixed, constant-cost, cost-curve (default: all)", listFlag)
+  .option(
+    "--headline <policy>",
+    "the policy that the report follows in detail (default: the first)",
+  )
+  .option("--no-sensitivity", "do not solve the headline again at half and twice its noise");
+addPlacementFlags(addResultFlags(evaluating)).action(evaluate);
+
+program
+  .command("report")
+  .description("draw the report of saved results again, and export its tables and charts")
+  .argument("<results>", "the folder that `evaluate` wrote, or its results.json")
+  .option("--out <folder>", "(default: beside the results)")
+  .option("--export <formats>", `any of ${EXPORT_FORMATS.join(",")}`, listFlag)
+  .action(report);
+
+program.parseAsync().catch(reportFailure);

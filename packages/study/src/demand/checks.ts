@@ -1,0 +1,151 @@
+import { Random, type Table, type Task } from "@twosided/core-math";
+import { subsample } from "@twosided/core-math/internal";
+import { fitSearchDemand, type Prediction, type SearchDemand } from "@twosided/search-demand";
+import type { StudyData } from "../log/data";
+import {
+  demandSearches,
+  demandTable,
+  fitOptions,
+  priceCoefficient,
+  WITHOUT_RANDOM_TERMS,
+  type FittedDemand,
+} from "./fit";
+import type { Settings } from "../options";
+import { withinPrices, withoutStrayClickless } from "../log/searches";
+import { attemptValue } from "../step";
+
+/** Checks on the fit use a sample of this size. */
+const CHECK_LIMIT = 3000;
+/** For each search. Their errors cancel in the totals of a slot. */
+const TASTE_DRAWS = 4;
+/** The highest prices that are tried, as multiples of the config's. */
+const PRICE_THRESHOLDS = [0.5, 1, 2, 5, Infinity];
+
+export interface SlotCounts {
+  order: "default" | "random";
+  slot: number;
+  shown: number;
+  observedClicks: number;
+  predictedClicks: number;
+  observedBookings: number;
+  predictedBookings: number;
+}
+
+/** Conditioned as the likelihood was, and as precise as a chart can show. */
+export const predictTask: Task<{ fit: SearchDemand; table: Table }, Prediction> = {
+  name: "study/predict",
+  run({ fit, table }) {
+    const { sampling } = fit.diagnostics;
+    const draws = sampling === "complete" ? TASTE_DRAWS : undefined;
+    return fit.predict(table, { sampling, draws, tolerance: 3e-3 });
+  },
+};
+
+/** Observed and predicted counts by rank on the page. */
+async function fitBySlot(
+  { log, searches }: StudyData,
+  { fit }: FittedDemand,
+  { seed, executor, signal }: Settings,
+): Promise<SlotCounts[]> {
+  const fitted = demandSearches(searches, seed);
+  const samples = (["default", "random"] as const).flatMap((order, isRandom) => {
+    const shownSo = fitted.filter(([row]) => log.randomOrder[row] === isRandom);
+    const sample = subsample(shownSo, CHECK_LIMIT, Random.fromSeed(seed, "fit by slot"));
+    return sample.length > 0 ? { order, sample } : [];
+  });
+  const jobs = samples.map(({ sample }) => ({ fit, table: demandTable(log, sample) }));
+  const predictions = await executor.map(predictTask, jobs, { signal });
+  return samples.flatMap(({ order, sample }, index) => {
+    const predicted = predictions[index];
+    const slots: SlotCounts[] = [];
+    let next = 0;
+    for (const rows of sample) {
+      rows.forEach((row, rank) => {
+        slots[rank] ??= {
+          order,
+          slot: rank + 1,
+          shown: 0,
+          observedClicks: 0,
+          predictedClicks: 0,
+          observedBookings: 0,
+          predictedBookings: 0,
+        };
+        slots[rank].shown++;
+        slots[rank].observedClicks += log.clicked[row];
+        slots[rank].observedBookings += log.purchased[row];
+        slots[rank].predictedClicks += predicted.clickProbability[next];
+        slots[rank].predictedBookings += predicted.purchaseProbability[next++];
+      });
+    }
+    return slots;
+  });
+}
+
+export interface ThresholdFit {
+  /** Null for no upper limit. */
+  maxPrice: number | null;
+  searches: number;
+  /** Null where the fit failed. */
+  estimate: number | null;
+  stdError: number | null;
+  converged: boolean;
+}
+
+/** How the price coefficient moves with the price above which a search is set aside, if any is. */
+async function fitByThreshold(
+  { log, all, priceRange }: StudyData,
+  demand: FittedDemand,
+  settings: Settings,
+): Promise<ThresholdFit[]> {
+  if (withinPrices(log, all, priceRange).length === all.length) return [];
+  const sample = subsample(
+    withoutStrayClickless(log, all),
+    CHECK_LIMIT,
+    Random.fromSeed(settings.seed, "thresholds"),
+  );
+  const usual = log.design.config.prices.max ?? priceRange.maxPrice;
+  const thresholds = PRICE_THRESHOLDS.map((factor) => factor * usual);
+  const fitsBySize = new Map<number, SearchDemand | null>();
+  const rows: ThresholdFit[] = [];
+  for (const maxPrice of [...new Set([...thresholds, priceRange.maxPrice])].sort((a, b) => a - b)) {
+    const searches = withinPrices(log, sample, { ...priceRange, maxPrice });
+    if (searches.length === 0) continue;
+    if (!fitsBySize.has(searches.length)) {
+      const refit = await attemptValue(() =>
+        fitSearchDemand(demandTable(log, searches), {
+          ...demand.options,
+          ...fitOptions(settings),
+          ...WITHOUT_RANDOM_TERMS,
+          start: demand.fit,
+        }),
+      );
+      fitsBySize.set(searches.length, refit.value);
+    }
+    const fit = fitsBySize.get(searches.length);
+    rows.push({
+      maxPrice: Number.isFinite(maxPrice) ? maxPrice : null,
+      searches: searches.length,
+      ...(fit ? priceCoefficient(fit) : { estimate: null, stdError: null }),
+      converged: fit?.converged ?? false,
+    });
+  }
+  return rows;
+}
+
+export interface DemandChecks {
+  fitBySlot: SlotCounts[];
+  /** Empty unless some searches were set aside. */
+  priceThresholds: ThresholdFit[];
+}
+
+export async function checkDemand(
+  data: StudyData,
+  demand: FittedDemand | null | undefined,
+  settings: Settings,
+): Promise<DemandChecks> {
+  if (!demand) return { fitBySlot: [], priceThresholds: [] };
+  return {
+    fitBySlot: await fitBySlot(data, demand, settings),
+    priceThresholds: await fitByThreshold(data, demand, settings),
+  };
+}

@@ -1,0 +1,147 @@
+import { Random, type Estimate, type Table } from "@twosided/core-math";
+import { subsample } from "@twosided/core-math/internal";
+import {
+  fitSearchDemand,
+  loadSearchDemand,
+  type SearchDemand,
+  type FitOptions,
+} from "@twosided/search-demand";
+
+import { demandColumns, demandSpec, redundantTerms } from "./model";
+import { takeLog, type Log } from "../log/log";
+import type { FitChoices, Settings } from "../options";
+import { having, rowsOf, type Search } from "../log/searches";
+import { attempt, doubtsFrom, unidentified, type Step } from "../step";
+
+/** Larger logs are sampled down to this many searches. */
+const SEARCH_LIMIT = 60_000;
+
+/** Kaye's estimate, used where a log cannot tell λ from the scale of utility. */
+const PAPER_LAMBDA = 0.28;
+const FEWEST_PURCHASES = 30;
+const MIN_CLICK_RATE = 0.01;
+/** Fits that only serve as checks leave these out, and are ten times quicker. */
+export const WITHOUT_RANDOM_TERMS = { random: [], correlated: [] };
+
+export interface FittedDemand {
+  fit: SearchDemand;
+  /** The options that gave the fit. */
+  options: FitOptions;
+  omittedTerms: string[];
+  /** Whether the log holds only searches with a click. */
+  perClick: boolean;
+}
+
+/** The options with which to run a package's fit as part of the study. */
+export function fitOptions({ threads, signal }: Settings): Pick<Settings, "threads" | "signal"> {
+  return { threads, signal };
+}
+
+export function priceCoefficient(fit: SearchDemand): Estimate {
+  const [{ estimate, stdError }] = fit.coefficients.filter(({ term }) => term === "price");
+  return { estimate, stdError };
+}
+
+function isPlausible({ diagnostics }: SearchDemand): boolean {
+  return !diagnostics.ridge && !(diagnostics.impliedClickRate < MIN_CLICK_RATE);
+}
+
+/** Without clickless searches, λ can slide along a ridge on which almost nobody would ever click. */
+async function identifiesScale(table: Table, options: FitOptions): Promise<boolean> {
+  return isPlausible(await fitSearchDemand(table, { ...options, ...WITHOUT_RANDOM_TERMS }));
+}
+
+/** These searches as the demand model's columns. */
+export function demandTable(log: Log, searches: Search[]): Table {
+  return demandColumns(takeLog(log, rowsOf(searches)));
+}
+
+export function demandSearches(usable: Search[], seed: number): Search[] {
+  return subsample(usable, SEARCH_LIMIT, Random.fromSeed(seed, "demand"));
+}
+
+/** The searches to which demand is fitted, and what is in doubt before the fit. */
+export function demandSample(
+  log: Log,
+  usable: Search[],
+  { seed }: Pick<FitChoices, "seed">,
+): Pick<FittedDemand, "omittedTerms" | "perClick"> & {
+  searches: Search[];
+  table: Table;
+  doubts: string[];
+} {
+  const { product, purchase } = log.design.config.words;
+  const searches = demandSearches(usable, seed);
+  const purchases = having(log.purchased, searches).length;
+  if (purchases < FEWEST_PURCHASES)
+    throw unidentified(
+      `Demand needs at least ${FEWEST_PURCHASES} ${purchase[1]}, and the log has ${purchases}.`,
+    );
+  if (searches.every((rows) => rows.every((row) => log.price[row] === log.price[rows[0]]))) {
+    throw unidentified("Prices never differ within a search, so their effect cannot be estimated.");
+  }
+  const table = demandTable(log, searches);
+  return {
+    searches,
+    table,
+    omittedTerms: redundantTerms(log.design, table),
+    perClick: having(log.clicked, searches).length === searches.length,
+    doubts: doubtsFrom(
+      having(log.randomOrder, searches).length === 0 &&
+        `Without searches in random order, the effect of a slot is confounded with the platform's choice of ${product[0]}.`,
+    ),
+  };
+}
+
+async function estimateDemand(
+  log: Log,
+  usable: Search[],
+  settings: Settings,
+): Promise<Step<FittedDemand>> {
+  const sample = demandSample(log, usable, settings);
+  const { table, omittedTerms, perClick } = sample;
+  const { clickRate, lambda } = settings;
+  const base: FitOptions = {
+    ...demandSpec(log.design, table, omittedTerms),
+    clickRate,
+    extremeValues: "accept",
+  };
+
+  const isUnpinned = perClick && clickRate === undefined && lambda === undefined;
+  const assumesLambda =
+    isUnpinned && !(await identifiesScale(table, { ...base, ...fitOptions(settings) }));
+  const fixedLambda = assumesLambda ? PAPER_LAMBDA : lambda;
+  const options = fixedLambda === undefined ? base : { ...base, fixed: { lambda: fixedLambda } };
+  const fit = await fitSearchDemand(table, { ...options, ...fitOptions(settings) });
+
+  const price = priceCoefficient(fit);
+  if (!(price.estimate < 0 && price.stdError > 0))
+    throw unidentified("The log does not show that demand falls with price.");
+  const doubts = doubtsFrom(
+    !fit.converged && "The demand fit did not converge.",
+    assumesLambda &&
+      `The log does not identify the scale of utility, so λ = ${PAPER_LAMBDA} is assumed.`,
+    !isPlausible(fit) && "The fit implies that hardly any visitor clicks, which is not plausible.",
+    !(price.stdError < 0.15 * -price.estimate) &&
+      "The price coefficient's standard error is over 15% of it.",
+    ...sample.doubts,
+  );
+  return { value: { fit, options, omittedTerms, perClick }, doubts };
+}
+
+export function fitDemand(
+  log: Log,
+  usable: Search[],
+  settings: Settings,
+): Promise<Step<FittedDemand>> {
+  return settings.step("demand", () => attempt(() => estimateDemand(log, usable, settings)), {
+    save: ({ value, doubts }) => ({
+      value: value && { ...value, fit: JSON.stringify(value.fit) },
+      doubts,
+    }),
+    load: ({ value, doubts }) => ({
+      value: value && { ...value, fit: loadSearchDemand(value.fit) },
+      doubts,
+    }),
+  });
+}

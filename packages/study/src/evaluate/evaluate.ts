@@ -1,0 +1,125 @@
+import { TwosidedError } from "@twosided/core-math";
+import { digest } from "@twosided/core-math/node";
+import { PRICINGS, type WelfareTable } from "@twosided/welfare";
+import type { Fitted } from "../marketplace";
+import type { EvaluateChoices } from "../options";
+import { readModelFiles } from "../policies/model-files";
+import { planPolicies, type Plan } from "../policies/plan";
+import { checkPolicies, subjectOf, type Policies } from "../policies/schema";
+import { provenanceOf } from "../provenance";
+import { describeFinding } from "../report/finding";
+import { summariseChecks, type PolicyEvaluation, type MarketplaceResults } from "../results";
+import { announce, recorded, withRunner, type Runner } from "../run";
+import { attemptValue, type Step } from "../step";
+import { breakDown, priceChanges, productOutcomes } from "./breakdowns";
+import { requireRefits, withIntervals } from "./intervals";
+import { stepsBehind, studyRows } from "./rows";
+import { smoothingDoubts, solveVariations, variations, variedResults } from "./sensitivity";
+import { settlePolicies, type Settled } from "./settle";
+import { solveChanges } from "./solve";
+
+/** Checks policies against a marketplace. Without any, it takes the config's, whose files it holds. */
+export async function planFor(
+  { model: { sample }, known, levels, files: held }: Fitted,
+  given: Policies | undefined,
+): Promise<{ policies: Policies; plans: Map<string, Plan> }> {
+  const policies = given ?? sample.log.design.config.policies ?? {};
+  const checked = checkPolicies(policies);
+  const files = given
+    ? await readModelFiles(Object.entries(checked).map(([name, rule]) => [subjectOf(name), rule]))
+    : held;
+  return { policies, plans: planPolicies(checked, { sample, known, levels }, files) };
+}
+
+/** If the intervals fail, the table stands without them. */
+async function tryIntervals(
+  table: Step<WelfareTable>,
+  add: (table: WelfareTable) => Promise<WelfareTable>,
+): Promise<{ table: Step<WelfareTable>; intervals: MarketplaceResults["intervals"] }> {
+  const solved = table.value;
+  const tried = solved ? await attemptValue(() => add(solved)) : table;
+  if (tried.value?.intervals) return { table: tried, intervals: tried.value.intervals };
+  return { table, intervals: { unidentified: tried.doubts.join(" ") } };
+}
+
+async function solvePolicies(
+  { model, refits, estimates }: Fitted,
+  plans: Map<string, Plan>,
+  settled: Settled,
+  choices: EvaluateChoices & { headline?: string },
+  runner: Runner,
+): Promise<Omit<MarketplaceResults, "finding" | "provenance"> & { table: WelfareTable | null }> {
+  const { changes } = settled;
+  const headline = choices.headline ?? null;
+  const pricing = PRICINGS.filter((one) => choices.pricing.includes(one));
+  const varying = variations(settled, plans, choices.sensitivity ? headline : null);
+  announce(runner, "Solving for prices and welfare, and checking the results");
+  const [solved, varied] = await Promise.all([
+    runner.step("welfare", () => attemptValue(() => solveChanges(model, changes, pricing, runner))),
+    runner.step("sensitivity", () => solveVariations(model, varying, pricing, runner)),
+  ]);
+  const { table, intervals } = choices.intervals
+    ? await tryIntervals(solved, (bare) =>
+        withIntervals(bare, { model, changes, pricing, refits }, choices, runner),
+      )
+    : { table: solved, intervals: undefined };
+
+  const { sensitivity, smoothing } = variedResults(varying, table.value, varied.value);
+  const names = ["baseline", ...plans.keys()];
+  const scenarios = pricing.flatMap((one) => names.map((ranker) => ({ ranker, pricing: one })));
+  const welfare = studyRows(scenarios, table, ({ ranker, pricing: one }) => {
+    const isSmoothed =
+      one !== "fixed" &&
+      settled.policies.some((policy) => policy.ranker === ranker && policy.smoothing);
+    return [
+      ...stepsBehind(model, plans.get(ranker)?.level !== undefined, one),
+      ...(isSmoothed ? [smoothingDoubts(smoothing, ranker), { ...varied, value: true }] : []),
+    ];
+  });
+  const parts = breakDown(model.sample, table.value, welfare);
+  return {
+    ...estimates,
+    headline,
+    policies: settled.policies,
+    welfare,
+    ...(intervals && { intervals }),
+    sensitivity,
+    priceChanges: priceChanges(welfare, parts.prices),
+    products: productOutcomes(parts.prices, headline),
+    ...parts,
+    checks: summariseChecks(model, table.value, smoothing),
+    table: table.value,
+  };
+}
+
+export async function evaluatePolicies(
+  fitted: Fitted,
+  given: Policies | undefined,
+  options: EvaluateChoices,
+): Promise<PolicyEvaluation> {
+  const { model, refits } = fitted;
+  const { policies, plans } = await planFor(fitted, given);
+  const { headline = [...plans.keys()][0] } = options;
+  if (headline !== undefined && !plans.has(headline))
+    throw new TwosidedError(
+      "invalid-option",
+      `Option "headline": there is no policy "${headline}".`,
+    );
+  requireRefits(options, refits, model);
+  const settled: Settled = model.ranking.value
+    ? settlePolicies(model, plans, options.smoothing)
+    : { changes: new Map(), policies: [] };
+
+  const choices = { ...options, headline };
+  const plain = { ...recorded({ ...choices, policies }), seed: model.seed };
+  const input = (): unknown => (model.demand.value?.isOwn ? null : digest([plain, model, settled]));
+  return withRunner(options, { caller: "evaluate", choices: plain }, input, async (runner) => {
+    const { table, ...found } = await solvePolicies(fitted, plans, settled, choices, runner);
+    const provenance = provenanceOf(
+      "policy evaluation",
+      { ...plain, fit: fitted.provenance.options },
+      [fitted, table],
+    );
+    return { rows: found.welfare, finding: describeFinding(found), ...found, provenance };
+  });
+}

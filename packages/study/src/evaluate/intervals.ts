@@ -1,0 +1,91 @@
+import { replicateTask, runReplicates, TwosidedError, type Random } from "@twosided/core-math";
+import { clamp } from "@twosided/core-math/internal";
+import { loadSearchDemand, type SearchDemand } from "@twosided/search-demand";
+import {
+  addIntervals,
+  attemptReplicate,
+  parameterSampler,
+  type Pricing,
+  type WelfareTable,
+} from "@twosided/welfare";
+import type { Refit } from "../fit/bootstrap";
+import type { Change, Model } from "../markets/markets";
+import type { EvaluateChoices } from "../options";
+import { announce, INLINE, type Runner } from "../run";
+import { mapStep, need, unidentified } from "../step";
+import { solveChanges } from "./solve";
+
+interface ReplicateInput {
+  model: Model;
+  changes: Map<string, Change>;
+  pricing: Pricing[];
+  /** Without these, a replicate draws the demand estimates from their covariance. */
+  refits?: Refit[];
+}
+
+/** The model at one draw of its coefficients. A draw beyond a coefficient's range goes to its edge. */
+function drawModel(fit: SearchDemand, random: Random): SearchDemand {
+  const values = parameterSampler(
+    fit.coefficients.map(({ estimate }) => estimate),
+    // A coefficient that is fixed, or on its boundary, has no variance.
+    fit.covariance.map((row) => row.map((value) => value || 0)),
+  )(random);
+  const inRange = (term: string, value: number): number => {
+    if (term.startsWith("corr(")) return clamp(value, -0.999, 0.999);
+    return term.startsWith("sd(") ? Math.max(value, 0) : value;
+  };
+  const coefficients = fit.coefficients.map((row, i) => ({
+    ...row,
+    estimate: inRange(row.term, values[i]),
+  }));
+  return loadSearchDemand({ ...fit.toJSON(), coefficients });
+}
+
+/** A replicate keeps the marketplace's seed for its draws, so that intervals show sampling error alone. */
+export const replicateSolveTask = replicateTask(
+  "study/replicate",
+  ({ model, changes, pricing, refits }: ReplicateInput, { index, random }) =>
+    attemptReplicate(async () => {
+      const drawn = (): Pick<Model, "demand"> => ({
+        demand: mapStep(model.demand, (demand) => ({
+          ...demand,
+          model: drawModel(demand.model as SearchDemand, random),
+        })),
+      });
+      const redone = { ...model, ...(refits ? need(refits[index]) : drawn()) };
+      return solveChanges(redone, changes, pricing, INLINE, { checkBaseline: false });
+    }),
+);
+
+export function requireRefits({ intervals }: EvaluateChoices, refits: Refit[], model: Model): void {
+  if (intervals !== "bootstrap" || refits.length > 0 || !model.costs.value) return;
+  throw new TwosidedError(
+    "invalid-option",
+    'Bootstrap intervals need the log, so ask for them when fitting: give the option "bootstrap" a number of replicates.',
+  );
+}
+
+/** The table with 90% intervals. Each replicate is one job, in which costs are recovered again. */
+export async function withIntervals(
+  table: WelfareTable,
+  input: Required<ReplicateInput>,
+  { intervals: method, replicates: drawn }: EvaluateChoices,
+  runner: Runner,
+): Promise<WelfareTable> {
+  const refits = method === "bootstrap" ? input.refits : undefined;
+  if (!refits && !("covariance" in need(input.model.demand).model))
+    throw unidentified("The demand model has no covariance to draw from.");
+  const replicates = refits?.length ?? drawn;
+  const solved = await runReplicates(
+    replicateSolveTask,
+    { ...input, refits },
+    {
+      replicates,
+      seed: input.model.seed,
+      executor: runner.keepingExecutor,
+      signal: runner.signal,
+      onProgress: ({ done }) => announce(runner, `Replicate ${done} of ${replicates}`),
+    },
+  );
+  return addIntervals(table, solved, { method });
+}

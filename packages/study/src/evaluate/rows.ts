@@ -1,0 +1,66 @@
+import {
+  MEASURES,
+  type Pricing,
+  type SamplingError,
+  type Scenario,
+  type WelfareTable,
+} from "@twosided/welfare";
+import type { Model } from "../markets/markets";
+import { doubtsFrom, verdict, type Step, type Verdict } from "../step";
+
+export type Measure = (typeof MEASURES)[number];
+
+/** One policy at one pricing, summed over the solved markets, in the log's own units. */
+export interface StudyRow extends Scenario, Verdict, Record<Measure, number | null> {
+  /** What a policy's taxes raise. */
+  taxRevenue: number | null;
+  /** The standard error that the finite number of draws adds. */
+  simulationError: Record<Measure, number> | null;
+  /** 90% intervals for sampling error, if they were asked for. */
+  intervals?: Record<Measure, SamplingError | null>;
+}
+
+/** Why the welfare package doubts a row that it solved. */
+export function solverDoubts(row: { reason: string | null } | undefined): Step<true> {
+  return { value: true, doubts: doubtsFrom(row?.reason && `In the solution, ${row.reason}.`) };
+}
+
+/** The estimates under a row. Even at fixed prices, profit rests on the costs. */
+export function stepsBehind(model: Model, isTrained: boolean, pricing: Pricing): Step<unknown>[] {
+  return [
+    model.demand,
+    model.ranking,
+    ...(isTrained ? [model.rankers] : []),
+    model.costs,
+    ...(pricing === "cost-curve" ? [model.curve] : []),
+  ];
+}
+
+export function isScenario({ ranker, pricing }: Scenario): (row: Scenario) => boolean {
+  return (row) => row.ranker === ranker && row.pricing === pricing;
+}
+
+/** A row for each scenario, with the status of the weakest step that it rests on. */
+export function studyRows(
+  scenarios: Scenario[],
+  table: Step<WelfareTable>,
+  restsOn: (scenario: Scenario) => Step<unknown>[],
+): StudyRow[] {
+  return scenarios.map((scenario) => {
+    const solved = table.value?.rows.find(isScenario(scenario));
+    const { status, reason } = verdict(...restsOn(scenario), table, solverDoubts(solved));
+    const known = status === "unidentified" ? undefined : solved;
+    const numbers = Object.fromEntries(
+      MEASURES.map((measure) => [measure, known?.[measure] ?? null]),
+    ) as Record<Measure, number | null>;
+    return {
+      ...scenario,
+      status,
+      reason,
+      ...numbers,
+      taxRevenue: known?.taxRevenue ?? null,
+      simulationError: known?.simulationError ?? null,
+      ...(known?.intervals && { intervals: known.intervals }),
+    };
+  });
+}

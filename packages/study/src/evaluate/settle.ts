@@ -1,0 +1,52 @@
+import type { ScoreCurves } from "@twosided/learning-to-rank";
+import type { Change, Model } from "../markets/markets";
+import type { Plan } from "../policies/plan";
+import { usualSmoothing } from "../policies/scores";
+import { noiseOf, slotCoefficientsFor, usualNoise, withNoise } from "../ranking/ranking";
+import { need } from "../step";
+
+/** What was settled for a policy, whether or not it stated it. */
+export interface SettledPolicy {
+  ranker: string;
+  /** Where its scores come from. */
+  ranking: "today's" | "own" | "trained";
+  /** The scale of the Gumbel noise in its top slot, in the units of its scores. */
+  noise: number;
+  /** The width in log price over which its trees' steps were smoothed; null if it has none. */
+  smoothing: number | null;
+}
+
+export interface Settled {
+  /** A policy whose level could not be trained is absent. */
+  changes: Map<string, Change>;
+  policies: SettledPolicy[];
+}
+
+/** Gives each plan its scores and its noise. */
+export function settlePolicies(model: Model, plans: Map<string, Plan>, width?: number): Settled {
+  const { log } = model.sample;
+  const today = need(model.ranking);
+  const settled: Settled = { changes: new Map(), policies: [] };
+  for (const [name, { terms, tracer, level, noise }] of plans) {
+    if (level && !model.rankers.value) continue;
+    const trace = tracer?.((width ??= usualSmoothing(log)));
+    const curves: ScoreCurves | undefined = level ? need(model.rankers)[level] : trace?.curves;
+    const ranking = curves
+      ? { curves, slotCoefficients: slotCoefficientsFor(noise ?? usualNoise(log, today, curves)) }
+      : noise === undefined
+        ? today
+        : withNoise(today, noise);
+    const { slotCoefficients } = ranking;
+    settled.changes.set(name, {
+      ...terms,
+      ...(curves ? { ranking } : ranking !== today && { slotCoefficients }),
+    });
+    settled.policies.push({
+      ranker: name,
+      ranking: level ? "trained" : curves ? "own" : "today's",
+      noise: Number(noiseOf(ranking).toPrecision(12)),
+      smoothing: trace?.smoothing ?? null,
+    });
+  }
+  return settled;
+}

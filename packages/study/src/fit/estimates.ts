@@ -1,0 +1,105 @@
+import { median } from "@twosided/core-math";
+import type { PlatformFit, PlatformModel } from "@twosided/learning-to-rank";
+import type { SearchDemand } from "@twosided/search-demand";
+import type { ShrunkCostCurve } from "@twosided/welfare";
+import type { DemandChecks } from "../demand/checks";
+import { summariseData, type DataSummary } from "../log/data";
+import type { MarketSample } from "../markets/sample";
+import type { TrainedRankers } from "../ranking/trained";
+import { verdict, type Verdict } from "../step";
+import { costsByClass, type ClassCosts } from "../supply/costs";
+import type { Chain } from "./chain";
+import type { Prepared } from "./prepare";
+
+export interface Coverage {
+  /** The values of the market column. */
+  destinations: string[];
+  markets: number;
+  searches: number;
+}
+
+/** A step's status, and what it estimated. `isOwn` marks one that the caller's own model replaced. */
+type Summary<Found> = Verdict & Partial<Found> & { isOwn?: true };
+
+/** What a fit found, as plain data. */
+export interface Estimates extends DemandChecks {
+  data: DataSummary;
+  demand: Summary<
+    Pick<SearchDemand, "coefficients" | "logLikelihood" | "converged" | "diagnostics"> & {
+      omittedTerms: string[];
+    }
+  >;
+  platform: Summary<
+    Pick<PlatformModel, "slots" | "priceSlope"> &
+      Pick<PlatformFit, "quality"> & { searches: number }
+  >;
+  costs: Summary<object> & Coverage & { byClass: ClassCosts[]; medianRankShare: number | null };
+  costCurve: Summary<Pick<ShrunkCostCurve, "classes" | "straightClasses" | "table">>;
+  rankers: Summary<Omit<TrainedRankers, "models">>;
+  /** The markets over which every welfare total is summed. */
+  repriced: Coverage;
+}
+
+function coverage({ log, markets }: MarketSample): Coverage {
+  const all = [...markets.values()];
+  return {
+    destinations: [...new Set(all.map(({ rows }) => String(log.market[rows[0]])))],
+    markets: markets.size,
+    searches: all.reduce((total, { searches }) => total + searches, 0),
+  };
+}
+
+function pick<Value extends object, Key extends keyof Value>(
+  value: Value | null | undefined,
+  ...keys: Key[]
+): Partial<Pick<Value, Key>> {
+  return Object.fromEntries(value ? keys.map((key) => [key, value[key]]) : []) as Partial<
+    Pick<Value, Key>
+  >;
+}
+
+export function summariseChain(
+  { data, costed, solved, own }: Prepared,
+  { model, demand, platform, rankers, costs, curve }: Chain,
+  checks: DemandChecks,
+): Estimates {
+  const rows = costs.value?.rows ?? [];
+  const rankShares = rows.flatMap(({ cost, rankShare }) =>
+    cost === null ? [] : (rankShare ?? []),
+  );
+  const marked = (step: keyof typeof own): { isOwn?: true } => (own[step] ? { isOwn: true } : {});
+  const behindCosts = own.costs ? [] : [model.demand, model.ranking];
+  return {
+    data: summariseData(data.source, data),
+    demand: {
+      ...verdict(model.demand),
+      ...marked("demand"),
+      ...pick(demand?.value?.fit, "coefficients", "logLikelihood", "converged", "diagnostics"),
+      ...pick(demand?.value, "omittedTerms"),
+    },
+    platform: {
+      ...verdict(model.ranking),
+      ...marked("ranking"),
+      ...pick(platform?.value, "searches", "quality"),
+      ...pick(platform?.value?.model, "slots", "priceSlope"),
+    },
+    costs: {
+      ...verdict(...behindCosts, costs),
+      ...marked("costs"),
+      ...coverage(costed),
+      byClass: costsByClass(rows, costed.classes),
+      medianRankShare: rankShares.length > 0 ? median(rankShares) : null,
+    },
+    costCurve: {
+      ...(curve ? verdict(model.demand, model.ranking, costs, curve) : verdict()),
+      ...marked("curve"),
+      ...pick(curve?.value, "classes", "straightClasses", "table"),
+    },
+    rankers: {
+      ...verdict(model.rankers),
+      ...pick(rankers?.value, "searches", "bookings", "quality", "gains"),
+    },
+    ...checks,
+    repriced: coverage(solved),
+  };
+}

@@ -1,0 +1,34 @@
+export { cite } from "@twosided/core-math";
+export type { Citation, Provenance } from "@twosided/core-math";
+export { checkMarketplace } from "./check";
+export type { LogCheck, StepCheck } from "./check";
+export { draftConfig } from "./command/draft";
+export type { Level, MarketplaceConfig } from "./config/schema";
+export type { PriceRow } from "./evaluate/breakdowns";
+export type { StudyRow } from "./evaluate/rows";
+export { buildMarkets } from "./fit/build-markets";
+export type { BuildMarketsOptions } from "./fit/build-markets";
+export type { Estimates } from "./fit/estimates";
+export { fitMarketplace } from "./fit/fit";
+export { loadMarketplace } from "./marketplace";
+export type { Marketplace } from "./marketplace";
+export type { DemandModel, MarketDemand } from "./markets/build";
+export type { EvaluateOptions, MarketplaceOptions } from "./options";
+export type {
+  Policies,
+  Policy,
+  RankingRule,
+  Rules,
+  ScoringModel,
+  Selection,
+} from "./policies/schema";
+export { rankerSettings } from "./ranking/trained";
+export { exportResults } from "./report/export";
+export type { ExportOptions } from "./report/export";
+export { renderReport } from "./report/html";
+export { renderCheck, renderText } from "./report/text";
+export type { MarketplaceResults, PolicyEvaluation } from "./results";
+export { withStudyRun } from "./run";
+export { simulateMarketplace } from "./simulate/shop";
+export type { SimulatedMarketplace, SimulateMarketplaceOptions } from "./simulate/shop";
+export type { ProductCost } from "./supply/costs";

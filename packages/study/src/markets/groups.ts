@@ -1,0 +1,24 @@
+import { categoriesIn, categoryOf } from "../config/features";
+import { featureColumns, type Log } from "../log/log";
+
+/** Price shifters form groups by default, for as long as they make no more than this many. */
+const MOST_USUAL_GROUPS = 8;
+
+/** Each row's group of consumers, as in "member=1". */
+export function consumerGroups(log: Log): string[] {
+  const { groups, demand } = log.design;
+  let count = 1;
+  const traits = Object.entries(featureColumns(log, groups ?? demand.priceShifters)).filter(
+    ([name, values]) => {
+      if (groups) return categoriesIn(name, values).length > 0;
+      const withThis = count * new Set(Array.from(values)).size;
+      if (withThis <= MOST_USUAL_GROUPS) count = withThis;
+      return withThis <= MOST_USUAL_GROUPS;
+    },
+  );
+  return Array.from(
+    log.price,
+    (_, row) =>
+      traits.map(([name, values]) => `${name}=${categoryOf(values[row])}`).join(", ") || "all",
+  );
+}

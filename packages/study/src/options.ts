@@ -1,0 +1,124 @@
+import { placementOptions, type Run } from "@twosided/cluster";
+import { idOption, runOptions, seedOption } from "@twosided/core-math/internal";
+import { PRICINGS } from "@twosided/welfare";
+import { z } from "zod";
+import { LEVELS, type Config, type MarketplaceConfig } from "./config/schema";
+import type { DemandModel } from "./markets/build";
+import type { RankingRule } from "./policies/schema";
+import type { Runner } from "./run";
+
+/** Where and how a call runs. None of these changes a result. */
+export const runnerOptions = {
+  ...placementOptions,
+  /** Workers and checkpoints that several calls share, from `withStudyRun`. */
+  run: z.custom<Run>((value) => typeof (value as Run)?.step === "function").optional(),
+  ...runOptions,
+};
+
+/** What every call that reads a log takes. */
+export const logOptions = {
+  /** A search that shows a price outside this range is set aside. By default, the config's. */
+  minPrice: z.number().positive().optional(),
+  maxPrice: z.number().positive().optional(),
+  /** For a file whose dates or numbers could be read two ways. */
+  dateOrder: z.enum(["day-first", "month-first"]).optional(),
+  decimal: z.enum([".", ","]).optional(),
+  /** The platform's share of revenue today. By default the config's, or 0.1. */
+  commission: z.number().min(0).lt(1).optional(),
+  /** The share of all searches that have a click, for a log that keeps only those. */
+  clickRate: z.number().gt(0).lt(1).optional(),
+  /** Holds the visible share of match quality at this value. */
+  lambda: z.number().gt(0).lt(1).optional(),
+  /** Simulated consumers, over all the markets that are solved. */
+  draws: z.int().min(100).max(1e6).default(3200),
+  seed: seedOption,
+};
+
+export const marketsOption = z.union([z.literal("all"), z.array(idOption).min(1)], {
+  error: 'expected "all", or a list of ids',
+});
+export const replicatesOption = z.int().min(19).max(10_000);
+
+const curveTerms = z.strictObject({ linear: z.number(), quadratic: z.number().default(0) });
+
+/** Each takes the place of a step's estimate. */
+const ownModels = {
+  /** A search model, fitted or stated, or anything else with its method `marketDemand`. */
+  demand: z
+    .custom<DemandModel>(
+      (value) => typeof (value as DemandModel)?.marketDemand === "function",
+      "expected a model with the method marketDemand",
+    )
+    .optional(),
+  /** Today's ranking, written as a policy's is: a `score` or a `model`, and its `noise`. */
+  ranking: z.custom<RankingRule>().optional(),
+  /** The column, or the formula, that gives each product's marginal cost. */
+  costs: z.string().optional(),
+  /** By cost class, or under "all": how marginal cost rises with quantity. */
+  costCurve: z.record(z.string(), curveTerms).optional(),
+};
+
+export const fitSchema = z
+  .strictObject({
+    /** Describes the log: a YAML or JSON file, or its contents. */
+    config: z.custom<string | MarketplaceConfig>(
+      (value) => value !== undefined,
+      "it must be given. `twosided init LOG` drafts one",
+    ),
+    /** The values of the market column to solve, or "all". By default, the largest. */
+    markets: marketsOption.optional(),
+    /** How many of the largest markets are solved, where `markets` is not given. */
+    marketLimit: z.int().min(1).max(100_000).default(64),
+    /** The levels at which new rankers are trained. An empty list saves that time. */
+    levels: z.array(z.enum(LEVELS)).default([...LEVELS]),
+    /** The columns that later policies may use, beyond the config's. By default, all. */
+    keep: z.array(z.string()).optional(),
+    /** Estimates everything again this many times, for `evaluate`'s bootstrap intervals. */
+    bootstrap: replicatesOption.optional(),
+    ...logOptions,
+    ...ownModels,
+    ...runnerOptions,
+  })
+  .refine(
+    ({ minPrice = 0, maxPrice = Infinity }) => minPrice < maxPrice,
+    "minPrice must be below maxPrice",
+  );
+
+/** The width, in log price, over which the steps of a model file's trees are smoothed. */
+export const smoothingOption = z.number().min(0.05).max(10).optional();
+
+export const evaluateSchema = z.strictObject({
+  /** By default, all three. */
+  pricing: z
+    .array(z.enum(PRICINGS))
+    .min(1)
+    .default([...PRICINGS]),
+  /** The policy that the report follows in detail. By default, the first. */
+  headline: z.string().optional(),
+  /** Whether to solve the headline's ranking again at half and at twice its noise. */
+  sensitivity: z.boolean().default(true),
+  /** For a model file's trees. By default, the spread of a product's log price in the log. */
+  smoothing: smoothingOption,
+  /** Adds 90% intervals. "bootstrap" needs a marketplace that was fitted with that option. */
+  intervals: z.enum(["bootstrap", "covariance"]).optional(),
+  /** For "covariance". */
+  replicates: replicatesOption.default(39),
+  ...runnerOptions,
+});
+
+export type MarketplaceOptions = z.input<typeof fitSchema>;
+export type EvaluateOptions = z.input<typeof evaluateSchema>;
+export type RunnerOptions = z.output<z.ZodObject<typeof runnerOptions>>;
+export type OwnModels = z.output<z.ZodObject<typeof ownModels>>;
+
+/** The options of a fit, with the config read and the commission settled. */
+export type FitChoices = z.output<typeof fitSchema> & { config: Config; commission: number };
+export type EvaluateChoices = z.output<typeof evaluateSchema>;
+
+export type Reading = Pick<
+  FitChoices,
+  "config" | "keep" | "minPrice" | "maxPrice" | "dateOrder" | "decimal" | "threads" | "signal"
+>;
+
+/** What every step of a fit is given. */
+export type Settings = FitChoices & Runner;

@@ -1,0 +1,59 @@
+import type { Block, Section } from "@twosided/report";
+import type { MarketplaceResults } from "../results";
+import { count, labelOf, percent } from "./labels";
+
+export function checksSection({ checks, data }: MarketplaceResults): Section {
+  const {
+    baselinePriceError,
+    largestDeviationGain,
+    products,
+    heldPrices,
+    priceLimit,
+    pricesAtLimit,
+    smoothing,
+  } = checks;
+  if (largestDeviationGain === null)
+    return { heading: "Checks", blocks: ["No equilibrium was solved."] };
+  const blocks: Block[] = [
+    {
+      list: [
+        ...(baselinePriceError === null
+          ? []
+          : [
+              `Solved from prices 20% away, the baseline returns the observed prices within ${percent(baselinePriceError, 3)}.`,
+            ]),
+        `On fresh draws, the most that any ${data.words.seller[0]} gains by moving its own prices, beyond simulation error, is ${percent(largestDeviationGain, 3)} of its profit.`,
+        ...(heldPrices > 0
+          ? [
+              `${count(heldPrices)} of ${count(products)} prices are held as observed, and are outside those two checks: no cost makes them their ${data.words.seller[0]}'s clear best.`,
+            ]
+          : []),
+        ...(priceLimit
+          ? [
+              `Prices may rise or fall by a factor of ${priceLimit} at most. Up to ${count(pricesAtLimit)} of ${count(products)} end at that limit.`,
+            ]
+          : []),
+      ],
+    },
+  ];
+  if (smoothing.length > 0) {
+    blocks.push({
+      name: "smoothing",
+      table: smoothing.map(({ ranker, width, surplusChange, isCertified }) => ({
+        policy: labelOf(ranker),
+        width,
+        change: percent(surplusChange),
+        note: isCertified ? "" : "not certified",
+      })),
+      columns: [
+        { key: "policy", label: "Policy" },
+        { key: "width", label: "Width, in log price" },
+        { key: "change", label: "Δ Surplus, share of revenue" },
+        { key: "note", label: "" },
+      ],
+      caption:
+        "These rankers' trees are steps in price, so they are smoothed. This is the result after repricing, at three widths.",
+    });
+  }
+  return { heading: "Checks", blocks };
+}

@@ -1,0 +1,119 @@
+import type { Block, Section } from "@twosided/report";
+import type { MarketplaceResults } from "../results";
+import { count, statusNote } from "./labels";
+import { capitalised, money, perPrice } from "./words";
+
+const SAMPLING_NOTES: Record<string, string> = {
+  complete: "The log holds searches without a click, so the likelihood needs no correction.",
+  clicks: "Every search has a click, so the likelihood is conditioned on one.",
+  "clicks-and-bookings":
+    "Every search has a click, so the likelihood is conditioned on one. Searches in the default order are also conditioned on whether they bought, since purchases are over-sampled among them.",
+};
+
+function slotChart({ fitBySlot, data }: MarketplaceResults, outcome: "Clicks" | "Bookings"): Block {
+  const label = outcome === "Clicks" ? outcome : capitalised(data.words.purchase[1]);
+  const chart = fitBySlot.flatMap((row) =>
+    (["observed", "predicted"] as const).map((series) => ({
+      series,
+      slot: row.slot,
+      order: `In ${row.order} order`,
+      count: row[`${series}${outcome}`],
+    })),
+  );
+  const caption = `${label} by slot, observed and predicted, in up to 3,000 searches of each order`;
+  return {
+    name: outcome === "Clicks" ? "clicks-by-slot" : "purchases-by-slot",
+    chart,
+    caption,
+    kind: "line",
+    x: "slot",
+    y: "count",
+    series: "series",
+    panel: "order",
+    xLabel: "Slot",
+    yLabel: label,
+    reference: 0,
+    height: 280,
+  };
+}
+
+function coefficientTable({ demand, truth, data }: MarketplaceResults): Block {
+  const table = (demand.coefficients ?? []).map(({ term, estimate, stdError, status }) => {
+    const value = truth?.coefficients.find((row) => row.term === term)?.value ?? NaN;
+    return {
+      term,
+      estimate,
+      stdError,
+      value,
+      miss: (estimate - value) / stdError,
+      note: status === "estimated" ? "" : status,
+    };
+  });
+  const truthColumns = [
+    { key: "value", label: "Truth" },
+    { key: "miss", label: "Miss, in standard errors", digits: 1 },
+  ];
+  return {
+    table,
+    name: "coefficients",
+    caption: `Coefficients. That of price is for ${money(1, data.words)}${data.words.currency ? "" : " unit of money"}${perPrice(data.words)}.`,
+    columns: [
+      { key: "term", label: "Term" },
+      { key: "estimate", label: "Estimate" },
+      { key: "stdError", label: "Standard error" },
+      ...(truth ? truthColumns : []),
+      { key: "note", label: "" },
+    ],
+  };
+}
+
+function thresholdBlocks({ priceThresholds, data }: MarketplaceResults): Block[] {
+  if (priceThresholds.length === 0) return [];
+  const step = 10 ** Math.round(Math.log10(data.setAside.maxPrice) - 1);
+  const table = priceThresholds.map(({ maxPrice, searches, estimate, stdError, converged }) => ({
+    threshold: maxPrice === null ? "None" : money(maxPrice, data.words),
+    searches,
+    estimate: step * (estimate ?? NaN),
+    stdError: step * (stdError ?? NaN),
+    note: [maxPrice === data.setAside.maxPrice && "used", !converged && "did not converge"]
+      .filter(Boolean)
+      .join(", "),
+  }));
+  const columns = [
+    { key: "threshold", label: "Highest price kept" },
+    { key: "searches", label: "Searches" },
+    { key: "estimate", label: `Price coefficient, per ${money(step, data.words)}` },
+    { key: "stdError", label: "Standard error" },
+    { key: "note", label: "" },
+  ];
+  return [
+    {
+      name: "price-thresholds",
+      table,
+      columns,
+      caption:
+        "A few absurd prices can decide the price coefficient. This is how it moves with the threshold, in the model without random coefficients and in up to 3,000 searches.",
+    },
+  ];
+}
+
+export function demandSection(results: MarketplaceResults): Section {
+  const { diagnostics, omittedTerms = [] } = results.demand;
+  const blocks: Block[] = statusNote(results.demand);
+  if (diagnostics) {
+    blocks.push(
+      `A model of sequential search, fitted by its exact likelihood to ${count(diagnostics.searches)} searches. ${SAMPLING_NOTES[diagnostics.sampling]}`,
+      ...(omittedTerms.length > 0
+        ? [
+            `The log cannot tell these terms from others, so they are left out: ${omittedTerms.join(", ")}.`,
+          ]
+        : []),
+      ...(diagnostics.warnings.length > 0 ? [{ list: diagnostics.warnings }] : []),
+      slotChart(results, "Clicks"),
+      slotChart(results, "Bookings"),
+      coefficientTable(results),
+      ...thresholdBlocks(results),
+    );
+  }
+  return { heading: "Search demand", blocks };
+}

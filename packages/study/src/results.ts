@@ -1,0 +1,83 @@
+import { sum, type Provenance } from "@twosided/core-math";
+import type { IntervalSummary, WelfareTable } from "@twosided/welfare";
+import type { Breakdowns, PriceChange, ProductOutcome } from "./evaluate/breakdowns";
+import { isScenario, type StudyRow } from "./evaluate/rows";
+import type { NoiseCheck, SmoothingCheck } from "./evaluate/sensitivity";
+import type { SettledPolicy } from "./evaluate/settle";
+import type { Estimates } from "./fit/estimates";
+import { hasPriceLimits, PRICE_LIMIT, type Model } from "./markets/markets";
+import type { TrueResults } from "./simulate/truth";
+
+export interface EquilibriumChecks {
+  /** How far the baseline, solved from prices 20% away, ends from the observed prices, as a fraction. */
+  baselinePriceError: number | null;
+  /** The most that a seller gains by moving its prices alone, beyond simulation error, as a fraction of its profit. */
+  largestDeviationGain: number | null;
+  /** Of the repriced products, how many keep a price that the model cannot explain as their best. */
+  products: number;
+  heldPrices: number;
+  /** The factor by which a price may rise or fall, if it is limited, and the most prices at a limit or a cap in any row. */
+  priceLimit: number | null;
+  pricesAtLimit: number;
+  /** Each policy whose trees step in price, after repricing, at three widths of smoothing. */
+  smoothing: SmoothingCheck[];
+}
+
+/** What results.json holds: the estimates, and what the policies do. */
+export interface MarketplaceResults extends Estimates, Breakdowns {
+  /** The result in plain words. */
+  finding: string[];
+  /** The policy that `products` and the noise's `sensitivity` follow. */
+  headline: string | null;
+  policies: SettledPolicy[];
+  welfare: StudyRow[];
+  /** If intervals were asked for: their method and failed replicates, or why there are none. */
+  intervals?: IntervalSummary | { unidentified: string };
+  /** The headline at half, at once and at twice its noise. */
+  sensitivity: NoiseCheck[];
+  priceChanges: PriceChange[];
+  products: ProductOutcome[];
+  checks: EquilibriumChecks;
+  /** Only for a simulated market. */
+  truth?: TrueResults;
+  provenance: Provenance;
+}
+
+export interface PolicyEvaluation extends MarketplaceResults {
+  /** The same rows as `welfare`: the baseline and each policy, at each pricing. */
+  rows: StudyRow[];
+}
+
+export function summariseChecks(
+  model: Model,
+  table: WelfareTable | null,
+  smoothing: SmoothingCheck[],
+): EquilibriumChecks {
+  const { rows = [], markets = [], products = [], checks } = table ?? {};
+  const atLimit = rows.map((row) =>
+    sum(markets.filter(isScenario(row)).map(({ atBound }) => atBound)),
+  );
+  return {
+    baselinePriceError: checks?.baselinePriceError ?? null,
+    largestDeviationGain: checks?.largestDeviationGain ?? null,
+    products: rows.length > 0 ? products.filter(isScenario(rows[0])).length : 0,
+    heldPrices: new Set(
+      checks?.held.map(({ market, product }) => JSON.stringify([market, product])),
+    ).size,
+    priceLimit: hasPriceLimits(model) ? PRICE_LIMIT : null,
+    pricesAtLimit: Math.max(0, ...atLimit),
+    smoothing,
+  };
+}
+
+/** Results as any release saved them, with the parts that it did not have yet. */
+export function upToDate<Results extends MarketplaceResults>(saved: Results): Results {
+  const headline = "most-personalized";
+  const lacking = { headline, policies: [], sensitivity: [], experiment: null };
+  const breakdowns = { byMarket: [], bySeller: [], byGroup: [], prices: [] };
+  const smoothing = saved.checks.smoothing.map((check) => ({
+    ...check,
+    ranker: check.ranker ?? headline,
+  }));
+  return { ...lacking, ...breakdowns, ...saved, checks: { ...saved.checks, smoothing } };
+}
