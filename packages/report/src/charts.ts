@@ -3,7 +3,7 @@ import type * as Plot from "@observablehq/plot";
 import type { TableInput } from "@twosided/core-math";
 import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
-import { escapeHtml } from "./escape";
+import { escapeHtml, printable } from "./escape";
 import { requireKeys, toRows, type Row } from "./rows";
 
 /** Okabe and Ito's palette, which colour-blind readers can tell apart. */
@@ -133,7 +133,7 @@ function heatmapMarks(rows: Row[], { x, y, series = "", panel: fx }: Settings): 
 function drawLegend(names: unknown[], width: number): { markup: string; height: number } {
   let [left, line] = [0, 0];
   const entries = names.map((name, index) => {
-    const length = CHARACTER_WIDTH * String(name).length + 36;
+    const length = CHARACTER_WIDTH * printable(String(name)).length + 36;
     if (left > 0 && left + length > width) [left, line] = [0, line + 1];
     const place = `x="${left + 4}" y="${18 * line + 14}" text-anchor="start"`;
     left += length;
@@ -157,7 +157,7 @@ export function drawChart(data: TableInput, options: ChartOptions): string {
   const legend = drawLegend(names, width);
   const longestLabel =
     isHorizontal || isHeatmap
-      ? Math.max(...distinct(rows, y).map((label) => String(label).length))
+      ? Math.max(...distinct(rows, y).map((label) => printable(String(label)).length))
       : 0;
   const marginLeft = Math.min(
     Math.max(60, CHARACTER_WIDTH * longestLabel + (settings.yLabel ? 36 : 16)),
@@ -192,7 +192,12 @@ export function drawChart(data: TableInput, options: ChartOptions): string {
   const { Plot, parseHTML } = loadPlot();
   const svg = Plot.plot({
     document: parseHTML("<html></html>").document,
-    ...{ width, height, marginLeft, marginTop, marginRight: 24, marginBottom: 44 },
+    width,
+    height,
+    marginLeft,
+    marginTop,
+    marginRight: 24,
+    marginBottom: 44,
     x: {
       ...axis(x, settings.xLabel, xIsCategory, settings.logX),
       labelAnchor: "center",
@@ -224,6 +229,6 @@ export function drawChart(data: TableInput, options: ChartOptions): string {
   const { description = `${settings.yLabel ?? y} by ${settings.xLabel ?? x}` } = settings;
   svg.setAttribute("font-size", String(FONT_SIZE));
   svg.setAttribute("xmlns", "http://www.w3.org/2000/svg");
-  const inner = svg.outerHTML.slice("<svg".length, -"</svg>".length);
+  const inner = printable(svg.outerHTML).slice("<svg".length, -"</svg>".length);
   return `<svg role="img" aria-label="${escapeHtml(description)}"${inner}${legend.markup}</svg>`;
 }

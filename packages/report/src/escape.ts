@@ -1,9 +1,25 @@
+/** What XML forbids, LaTeX stops at, or a terminal obeys. Tabs and line breaks are fine in all. */
+const UNPRINTABLE = /(?![\t\n\r])[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}]/gu;
+
+/** Spells each control character, as U+001B, so that two names that differ in one stay apart. */
+export function printable(text: string): string {
+  return text.replace(UNPRINTABLE, (character) => {
+    const code = (character.codePointAt(0) as number).toString(16).toUpperCase();
+    return `U+${code.padStart(4, "0")}`;
+  });
+}
+
+/** Printable text for a cell of a table, which tabs and line breaks would break up. */
+export function oneLine(text: string): string {
+  return printable(text).replace(/\s+/g, (gap) => (/[\t\n\r\u2028\u2029]/.test(gap) ? " " : gap));
+}
+
 export function escapeHtml(text: string): string {
-  return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+  return printable(text).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
 export function escapeMarkdown(text: string): string {
-  return text.replace(/[\\`*_[\]<>|&~$]/g, "\\$&").replace(/\s*[\r\n]\s*/g, " ");
+  return oneLine(text).replace(/[\\`*_[\]<>|&~$]/g, "\\$&");
 }
 
 const LATEX_COMMANDS: Record<string, string> = {
@@ -19,17 +35,34 @@ const LATEX_COMMANDS: Record<string, string> = {
   // pdfLaTeX knows accented letters, but not these.
   ...Object.fromEntries(
     Object.entries({
-      ...{ α: "alpha", β: "beta", γ: "gamma", δ: "delta", ε: "varepsilon", θ: "theta" },
-      ...{ λ: "lambda", μ: "mu", π: "pi", ρ: "rho", σ: "sigma", Δ: "Delta", Σ: "Sigma" },
-      ...{ "≤": "le", "≥": "ge", "≈": "approx", "∞": "infty" },
+      α: "alpha",
+      β: "beta",
+      γ: "gamma",
+      δ: "delta",
+      ε: "varepsilon",
+      θ: "theta",
+      λ: "lambda",
+      μ: "mu",
+      π: "pi",
+      ρ: "rho",
+      σ: "sigma",
+      Δ: "Delta",
+      Σ: "Sigma",
+      "≤": "le",
+      "≥": "ge",
+      "≈": "approx",
+      "∞": "infty",
     }).map(([character, command]) => [character, `$\\${command}$`]),
   ),
   "−": "$-$",
   ...Object.fromEntries([..."&%$#_{}"].map((character) => [character, `\\${character}`])),
 };
 
+/** Marks of direction and of word breaks, which print nothing, and at which pdfLaTeX stops. */
+const INVISIBLE = /[\u200b\u2060\p{Bidi_Control}]/gu;
+
 export function escapeLatex(text: string): string {
-  return text
-    .replace(/[^a-z\d\s]/gi, (character) => LATEX_COMMANDS[character] ?? character)
-    .replace(/\s*[\r\n]\s*/g, " ");
+  return oneLine(text)
+    .replace(INVISIBLE, "")
+    .replace(/[^a-z\d\s]/gi, (character) => LATEX_COMMANDS[character] ?? character);
 }

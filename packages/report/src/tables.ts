@@ -2,7 +2,7 @@ import { isMissing, type TableInput } from "@twosided/core-math";
 import { parseOptions } from "@twosided/core-math/internal";
 import Papa from "papaparse";
 import { z } from "zod";
-import { escapeHtml, escapeLatex, escapeMarkdown } from "./escape";
+import { escapeHtml, escapeLatex, escapeMarkdown, oneLine } from "./escape";
 import { requireKeys, toRows } from "./rows";
 
 const column = z.strictObject({
@@ -38,7 +38,8 @@ export function formatNumber(value: number, digits?: number): string {
   return value.toLocaleString("en-US", { ...precision, signDisplay: "negative" });
 }
 
-function asText({ lines, isNumeric }: Grid): string {
+function asText({ lines: written, isNumeric }: Grid): string {
+  const lines = written.map((line) => line.map(oneLine));
   const widths = isNumeric.map((_, i) =>
     lines.reduce((widest, line) => Math.max(widest, line[i].length), 0),
   );
