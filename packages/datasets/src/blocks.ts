@@ -70,7 +70,8 @@ export async function forEachLine(
 export function decodeBlock(bytes: Uint8Array): string {
   const decoder = new TextDecoder("utf-8", { fatal: true });
   try {
-    return decoder.decode(bytes).replace(/\r\n?/g, "\n");
+    const text = decoder.decode(bytes);
+    return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
   } catch {
     const problem = 'The file is not text in UTF-8. In Excel, save it as "CSV UTF-8".';
     throw new TwosidedError("unreadable-file", problem);

@@ -12,14 +12,18 @@ interface Kind {
 const KINDS: Kind[] = [Int8Array, Int16Array, Float32Array, Int32Array, Float64Array];
 
 function narrowestKind(values: Float64Array): Kind {
-  let [largest, areIntegers, areSingles] = [0, true, true];
-  for (let i = 0; i < values.length && (areIntegers || areSingles); i++) {
-    const value = values[i];
-    areIntegers &&= Object.is(value | 0, value);
-    areSingles &&= Object.is(Math.fround(value), value);
-    largest = Math.max(largest, Math.abs(value));
+  // The bits of every size together reach as high as the largest does.
+  let [largest, row] = [0, 0];
+  for (; row < values.length && Object.is(values[row] | 0, values[row]); row++)
+    largest |= Math.abs(values[row]);
+  if (row < values.length) {
+    for (row = 0; row < values.length; row++) {
+      const value = values[row];
+      if (Math.fround(value) !== value && !Number.isNaN(value)) return Float64Array;
+    }
+    return Float32Array;
   }
-  if (!areIntegers) return areSingles ? Float32Array : Float64Array;
+  largest >>>= 0;
   return largest < 2 ** 7 ? Int8Array : largest < 2 ** 15 ? Int16Array : Int32Array;
 }
 

@@ -166,3 +166,10 @@ it("trivago's ids keep their spelling, and R's NA is an empty list", async () =>
     impressions: [null, "1|1.0"],
   });
 });
+
+it("keeps long decimal labels apart, however many came before", async () => {
+  const ids = Array.from({ length: 100 }, (_, i) => String(1 + 1 / (i + 3)));
+  ids.push("9.0000000000000101", "9.0000000000000102");
+  const { id } = await readTable(Buffer.from(["id", ...ids].join("\n")), { labels: ["id"] });
+  expect(id).toEqual(ids);
+});

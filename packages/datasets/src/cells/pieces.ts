@@ -27,6 +27,7 @@ export interface TextPiece {
 export interface Place {
   cell: number;
   marks: DecimalMark[];
+  isLabel?: boolean;
 }
 
 export function isNumbers(piece: Piece): piece is NumberPiece {
@@ -64,7 +65,7 @@ export function piecesOf(rows: string[][], places: Place[]): Piece[] {
   const styles = places.map((place, i) => {
     const values = all.subarray(i * rows.length, (i + 1) * rows.length);
     for (const mark of place.marks) {
-      const style = scanNumbers(rows, place.cell, mark, values);
+      const style = scanNumbers(rows, place, mark, values);
       if (!style) continue;
       numeric.push(values);
       return Object.assign(style, evidenceOf(rows, place, style, values));
@@ -79,11 +80,11 @@ export function piecesOf(rows: string[][], places: Place[]): Piece[] {
   );
 }
 
-/** The same for one list of cells. */
+/** The same for one list of cells, with every spelling checked. */
 export function pieceOf(cells: string[], marks: DecimalMark[]): Piece {
   return piecesOf(
     cells.map((cell) => [cell]),
-    [{ cell: 0, marks }],
+    [{ cell: 0, marks, isLabel: true }],
   )[0];
 }
 

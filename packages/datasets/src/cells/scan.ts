@@ -22,11 +22,12 @@ const EXACT_DIGITS = 15;
 const POWERS = Array.from({ length: EXACT_DIGITS + 1 }, (_, places) => Number(`1e${places}`));
 /** JavaScript spells smaller numbers with an exponent. */
 const SMALLEST_PLAIN = 1e-6;
-/** A fraction of at most the 17 digits that a double's shortest spelling may need. */
-const LONG_FRACTION = /^-?(?:0[.,]0{0,5}[1-9]\d{0,15}|(?=.{1,18}$)[1-9]\d{0,14}[.,]\d*)[1-9]$/;
+/** A double's shortest spelling has at most 17 digits, besides a sign, a mark and leading zeros. */
+const [MOST_UNITS, LONGEST_PLAIN] = [1e17, 25];
 /**
  * Spelling a long fraction again costs more than reading it. Once so many in a block have proved
  * to be a double's shortest spelling, a program printed them, and the rest are taken to be so too.
+ * Labels are all checked.
  */
 const LONG_FRACTIONS_CHECKED = 32;
 /** A cell's shape is this, or the places of a numeral that ends in a zero, or else 0. */
@@ -41,7 +42,10 @@ class Scanner {
   private longFractions = 0;
   private readonly point: number;
 
-  constructor(private readonly mark: DecimalMark) {
+  constructor(
+    private readonly mark: DecimalMark,
+    private readonly isLabel: boolean,
+  ) {
     this.point = mark.charCodeAt(0);
   }
 
@@ -49,12 +53,12 @@ class Scanner {
   read(text: string): number | undefined {
     this.shape = 0;
     if (text === this.missing) return NaN;
-    const value = text.length > EXACT_DIGITS + 2 ? NaN : this.readShort(text);
+    const value = text.length > LONGEST_PLAIN ? NaN : this.readPlain(text);
     return Number.isNaN(value) ? this.readOther(text) : value;
   }
 
-  /** NaN unless the text is a plain numeral of few digits. */
-  private readShort(text: string): number {
+  /** NaN unless the text is a plain numeral that its value can spell again. */
+  private readPlain(text: string): number {
     const { length } = text;
     const start = length > 0 && text.charCodeAt(0) === MINUS ? 1 : 0;
     let units = 0;
@@ -67,44 +71,45 @@ class Scanner {
     }
     const wholeDigits = pointAt - start;
     const places = Math.max(length - pointAt - 1, 0);
-    if (wholeDigits === 0 || wholeDigits + places > EXACT_DIGITS) return NaN;
+    if (wholeDigits === 0 || wholeDigits > EXACT_DIGITS) return NaN;
     if (wholeDigits > 1 && text.charCodeAt(start) === ZERO) return NaN;
-    const size = units / POWERS[places];
-    if (size > 0 && size < SMALLEST_PLAIN) return NaN;
+    const endsInZero = text.charCodeAt(length - 1) === ZERO;
+    const isLong = wholeDigits + places > EXACT_DIGITS;
+    if (isLong && (endsInZero || units >= MOST_UNITS)) return NaN;
+    const size = isLong ? Math.abs(this.readLong(text)) : units / POWERS[places];
+    if (Number.isNaN(size) || (size > 0 && size < SMALLEST_PLAIN)) return NaN;
     if (places < this.decimals) this.decimals = places;
-    if (text.charCodeAt(length - 1) === ZERO) this.shape = places;
+    if (endsInZero) this.shape = places;
     return start ? -size : size;
   }
 
-  private readOther(text: string): number | undefined {
-    const isLong = text.length > EXACT_DIGITS && LONG_FRACTION.test(text);
-    const value = (isLong && this.mark === "." && +text) || parseNumber(text, this.mark);
-    if (value === undefined) return undefined;
-    if (Number.isNaN(value) && this.missing === undefined) this.missing = text;
-    else if (
-      isLong ? this.isShortest(text, value) : Number.isSafeInteger(value) && String(value) === text
-    ) {
-      const pointAt = text.indexOf(this.mark);
-      this.decimals = Math.min(this.decimals, pointAt < 0 ? 0 : text.length - pointAt - 1);
-    } else this.shape = ODD;
-    return value;
+  /** NaN unless the text is its value's shortest spelling. */
+  private readLong(text: string): number {
+    const value = +(this.mark === "." ? text : text.replace(",", "."));
+    if (this.longFractions < 0) return NaN;
+    if (this.longFractions >= LONG_FRACTIONS_CHECKED && !this.isLabel) return value;
+    this.longFractions = spellNumber(value, this.mark, 0) === text ? this.longFractions + 1 : -1;
+    return this.longFractions > 0 ? value : NaN;
   }
 
-  private isShortest(text: string, value: number): boolean {
-    if (this.longFractions >= 0 && this.longFractions < LONG_FRACTIONS_CHECKED)
-      this.longFractions = spellNumber(value, this.mark, 0) === text ? this.longFractions + 1 : -1;
-    return this.longFractions > 0;
+  private readOther(text: string): number | undefined {
+    const value = parseNumber(text, this.mark);
+    if (value === undefined) return undefined;
+    if (Number.isNaN(value) && this.missing === undefined) this.missing = text;
+    else if (Number.isSafeInteger(value) && String(value) === text) this.decimals = 0;
+    else this.shape = ODD;
+    return value;
   }
 }
 
 /** Fills `values` from a cell of each row. Undefined if one is not a number. */
 export function scanNumbers(
   rows: string[][],
-  cell: number,
+  { cell, isLabel = false }: { cell: number; isLabel?: boolean },
   mark: DecimalMark,
   values: Float64Array,
 ): Style | undefined {
-  const scanner = new Scanner(mark);
+  const scanner = new Scanner(mark, isLabel);
   let shapes: Uint8Array | undefined;
   for (let row = 0; row < rows.length; row++) {
     const text = rows[row][cell];

@@ -13,25 +13,32 @@ export function mergesSpellings(pieces: NumberPiece[]): boolean {
   const fewest = pieces.reduce((least, { decimals }) => Math.min(least, decimals), Infinity);
   // Numerals that are padded to the column's fewest places, and no further, are all distinct.
   const suspects = new Map<number | string, string | undefined>();
+  let [least, most] = [Infinity, -Infinity];
   for (const piece of pieces) {
     const areAllSuspect = piece.isPadded && piece.decimals > fewest;
     if (suspects.size > MAX_SUSPECTS || !(areAllSuspect || piece.odd)) continue;
     const odd = oddCells(piece);
     piece.values.forEach((value, row) => {
-      if ((areAllSuspect || odd[row]) && Number.isFinite(value))
-        suspects.set(keyOf(value), undefined);
+      if (!(areAllSuspect || odd[row]) || !Number.isFinite(value)) return;
+      suspects.set(keyOf(value), undefined);
+      least = Math.min(least, value);
+      most = Math.max(most, value);
     });
   }
   if (suspects.size === 0) return false;
   return pieces.some((piece) => {
     const cellAt = speller(piece);
-    return piece.values.some((value, row) => {
+    const { values } = piece;
+    for (let row = 0; row < values.length; row++) {
+      const value = values[row];
+      if (!(value >= least && value <= most)) continue;
       const key = keyOf(value);
-      if (!suspects.has(key)) return false;
+      if (!suspects.has(key)) continue;
       const [cell, earlier] = [cellAt(row), suspects.get(key)];
       if (earlier === undefined) suspects.set(key, cell);
-      return earlier !== undefined && earlier !== cell;
-    });
+      else if (earlier !== cell) return true;
+    }
+    return false;
   });
 }
 

@@ -72,7 +72,8 @@ export class TableBuilder {
     const places = this.columns.map(({ kind, cell }) => {
       const mark = markOf(cell);
       const marks: DecimalMark[] = mark ? [mark] : [".", ","];
-      return { cell, marks: { any: marks, number: marks, label: ["." as const], text: [] }[kind] };
+      if (kind === "label") return { cell, marks: ["." as const], isLabel: true };
+      return { cell, marks: kind === "text" ? [] : marks };
     });
     this.layout = { delimiter, width: names.length, places };
     this.position.lines += index + 1;
