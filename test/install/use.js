@@ -52,7 +52,7 @@ const uses = {
       ...{ features: (_, price) => [1, price], dimension: 2, featureBound: 2, parameterBound: 5 },
       ...{ priceRange: [0.1, 1], horizon: 1000, epsilon: 1, delta: 1e-6 },
     });
-    const { price } = seller.quote(null);
+    const { price } = seller.quote(null, { customer: null });
     assert.ok(price >= 0.1 && price <= 1);
     assert.match(cite(seller).bibtex, /Privacy-Preserving/);
   },

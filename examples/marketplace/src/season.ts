@@ -17,7 +17,7 @@ export function* runSeason(
   for (let day = 0; day < days; day++) {
     const segments = drawSegments(DAILY_CONSUMERS, arrivals);
     const quotes = segments.flatMap((segment) =>
-      sellers.map((seller) => seller.quote(PROFILES[segment])),
+      sellers.map((seller) => seller.quote(PROFILES[segment], { customer: null })),
     );
     const offers = makeOffers(market.hotels, segments, (row) => quotes[row].price);
     const rankings = platform.rank(segments, offers);

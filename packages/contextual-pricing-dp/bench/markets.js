@@ -116,5 +116,17 @@ export const markets = {
     featureBound: 18,
     parameterBound: 5,
   }),
+  "two kinds": market({
+    features: (business, price) => [1, business, price],
+    theta: [3, 2, -0.05],
+    drawContext: (random) => random.integer(2),
+    priceRange: [20, 150],
+    featureBound: [
+      [1, 1],
+      [0, 1],
+      [20, 150],
+    ],
+    parameterBound: 10,
+  }),
   "20 features": wide(20),
 };

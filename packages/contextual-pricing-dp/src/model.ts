@@ -79,11 +79,14 @@ export class Model {
   readonly link: Link;
   readonly parameterBound: number;
   readonly demandRange: Range;
+  /** The demand of one who does not buy. */
+  readonly refusal: number;
   /** Features divided by these lie in the unit ball. */
   readonly scales: Float64Array;
   private readonly featureBound: number | readonly Range[];
 
-  constructor(bounds: Omit<PublicBounds, "priceRange">) {
+  /** @param units the bound that sets `scales`, if `featureBound` has changed since a policy began */
+  constructor(bounds: Omit<PublicBounds, "priceRange">, units = bounds.featureBound) {
     const { dimension, featureBound, link = "logistic" } = bounds;
     this.dimension = dimension;
     this.linkName = link;
@@ -91,17 +94,19 @@ export class Model {
     this.parameterBound = bounds.parameterBound;
     this.demandRange = demandRangeOf(link, bounds.demandRange);
     this.featureBound = featureBound;
-    if (typeof featureBound === "number")
-      this.scales = new Float64Array(dimension).fill(featureBound);
-    else if (featureBound.length === dimension) {
-      this.scales = Float64Array.from(
-        featureBound,
-        ([lower, upper]) => (Math.max(-lower, upper) || 1) * Math.sqrt(dimension),
-      );
-    } else
+    this.refusal = clamp(0, this.demandRange[0], this.demandRange[1]);
+    if (typeof featureBound !== "number" && featureBound.length !== dimension) {
       refuse(
         `Option "featureBound" has ${featureBound.length} ranges, but "dimension" is ${dimension}.`,
       );
+    }
+    this.scales =
+      typeof units === "number"
+        ? new Float64Array(dimension).fill(units)
+        : Float64Array.from(
+            units,
+            ([lower, upper]) => (Math.max(-lower, upper) || 1) * Math.sqrt(dimension),
+          );
   }
 
   /** Mean demand, kept within the demand range. */

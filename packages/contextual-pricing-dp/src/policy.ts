@@ -1,188 +1,177 @@
-import { Random, TwosidedError, type Provenance, type RandomState } from "@twosided/core-math";
-import { parseOptions, type SavedFormat } from "@twosided/core-math/internal";
-import type { z } from "zod";
+import type { Provenance } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
+import { z } from "zod";
 import type { Learner, PolicyKind } from "./learner";
-import { Model, type ModelOptions } from "./model";
+import { boundsShape, Model, type ModelOptions, type PublicBounds, type Range } from "./model";
+import type {
+  NonPrivatePolicy,
+  Outcome,
+  PrivacyReport,
+  PublishedPolicy,
+  Quote,
+} from "./policy-types";
 import { checkedCurve, type PriceCurve } from "./price-curve";
-import type { Budget } from "./privacy/accounting";
-import { newKey, SecretStreams } from "./privacy/secret-stream";
+import { noiseSource } from "./privacy/noise";
 import { provenanceOf } from "./provenance";
-import { quoteId, quoteNumber } from "./quote-ids";
 import { sealState, type SealedState } from "./sealed-state";
-import { CUSTOMER_RULE, customerKey, Visits, type CustomerId } from "./visits";
+import { coinOf, hashOf } from "./serving/coins";
+import { decisionOf, repeatedOffer, type DecisionLog, type Offer } from "./serving/decision";
+import { Ledger, type SavedLedger } from "./serving/ledger";
+import { drawPrice } from "./serving/lottery";
+import { quoteId } from "./serving/quote-ids";
+import { customerOf, type CustomerId, type CustomerKey } from "./serving/visits";
 
-export interface Quote {
-  /** For `observe`. Ids are not consecutive. */
-  id: number;
-  price: number;
-}
-
-export interface Outcome {
-  /** The quote's id. */
-  id: number;
-  demand: number;
-}
-
-/** The guarantee to each customer, and how much of it the releases so far have used. */
-export interface PrivacyReport extends Budget {
-  spent: Budget;
-  /** False when `insecureSeed` was given: then there is no guarantee. */
-  secure: boolean;
-}
-
-/** What a policy may publish. For a private policy, all of it is covered by the guarantee. */
-export interface PublishedPolicy extends SavedFormat {
-  estimate: number[];
-  privacy: PrivacyReport | null;
-  provenance: Provenance;
-}
-
-/** The interface of every pricing policy. */
-export interface PricingPolicy<Context> {
-  /** Prices one visit. Without `customer`, the visitor is taken to be someone who never returns. */
-  quote(context: Context, visit?: { customer: CustomerId }): Quote;
-  /**
-   * Reports what was bought, at any time and in any order. Returns whether it was learned from:
-   * false for a repeated report, and for a visit that the budget does not cover.
-   */
-  observe(outcome: Outcome): boolean;
-  /** The current estimate of θ, in the units of the features. */
-  readonly estimate: number[];
-  /** Null for a policy that is not private. */
-  readonly privacy: PrivacyReport | null;
-  readonly provenance: Provenance;
-  toJSON(): PublishedPolicy;
-  /** For `loadPricing`. Store it as you would the customers' data. */
-  secretState(): SealedState;
-}
-
-export const SECRET_POLICY = "twosided/pricing-policy-secret";
-
-interface OpenQuote {
-  id: number;
-  kept: Float64Array;
-}
+export const SECRET_POLICY = { format: "twosided/pricing-policy-secret", formatVersion: 2 };
 
 export interface SavedPolicy {
   kind: string;
   options: object;
-  key: string;
-  random: RandomState;
-  quotes: number;
-  pending: [number, OpenQuote][];
-  visits: ReturnType<Visits["entries"]>;
+  /** The first `featureBound`, which set the units of the learner's state. */
+  units: PublicBounds["featureBound"];
+  salt: number;
+  rangeChanges: number;
+  ledger: SavedLedger;
   learner: object;
 }
 
-type Settings = ModelOptions<never> & { seed?: number; insecureSeed?: number };
-
-function keyOfVisit(visit: unknown): string | number {
-  const refuse = (cause: string): TwosidedError =>
-    new TwosidedError("invalid-option", `quote: the second argument ${cause}.`);
-  if (typeof visit !== "object" || visit === null)
-    throw refuse('must be an object with "customer"');
-  for (const option in visit) {
-    if (option !== "customer") throw refuse(`must be { customer }, and has "${option}"`);
-  }
-  const key = customerKey((visit as { customer?: unknown }).customer);
-  if (key === null) throw new TwosidedError("invalid-data", `"customer" ${CUSTOMER_RULE}.`);
-  return key;
+interface Settings extends ModelOptions<never> {
+  expiresAfter: number;
+  log?: DecisionLog<unknown, number>;
+  seed?: number;
+  insecureSeed?: number;
 }
 
-/** Checks inputs, matches outcomes to quotes and limits each customer's visits, for any learner. */
-export class Policy<Context, L extends Learner = Learner> implements PricingPolicy<Context> {
+interface Inside<L> extends Pick<SavedPolicy, "salt" | "rangeChanges"> {
+  learner: L;
+  ledger: Ledger;
+  options: Settings;
+}
+
+const rangeSchema = z.strictObject({
+  priceRange: boundsShape.priceRange,
+  featureBound: boundsShape.featureBound.optional(),
+});
+
+/** Checks inputs, draws prices and keeps the ledger, for any learner. */
+export class Policy<Context, L extends Learner = Learner> implements NonPrivatePolicy<Context> {
   // Private fields keep secrets out of console.log and of copies.
-  readonly #kind: PolicyKind["name"];
-  readonly #options: Settings;
-  readonly #key: string;
-  readonly #model: Model;
-  readonly #curve: PriceCurve;
-  readonly #learner: L;
-  readonly #idSalt: number;
-  readonly #visits: Visits;
-  /** By the quote's number. */
-  readonly #pending: Map<number, OpenQuote>;
-  #random: Random;
-  #quotes: number;
+  readonly #kind: PolicyKind<z.ZodType, L>;
+  readonly #units: PublicBounds["featureBound"];
+  readonly #salt: number;
+  readonly #ledger: Ledger;
+  #options: Settings;
+  #curve: PriceCurve;
+  #rangeChanges: number;
 
   constructor(kind: PolicyKind<z.ZodType, L>, given: unknown, saved?: SavedPolicy) {
     const options = parseOptions(kind.name, kind.schema, given) as Settings;
-    const model = new Model(options);
-    this.#kind = kind.name;
+    this.#kind = kind;
     this.#options = options;
-    this.#model = model;
-    this.#key = saved?.key ?? newKey(options.insecureSeed ?? options.seed);
-    this.#curve = checkedCurve(options, model);
-    const streams = new SecretStreams(this.#key);
-    this.#learner = kind.create(options, { model, streams });
-    if (saved) this.#learner.state = saved.learner;
-    // Exploration needs no secrecy: the proofs hold for every value of these coins.
-    this.#random = saved
-      ? Random.fromState(saved.random)
-      : Random.fromSeed(streams.open("exploration").next());
-    this.#idSalt = streams.open("ids").next();
-    this.#visits = new Visits(saved?.visits);
-    this.#pending = new Map(saved?.pending);
-    this.#quotes = saved?.quotes ?? 0;
+    this.#units = saved?.units ?? options.featureBound;
+    // Exploration needs no secrecy: the proofs hold for every value of its coins.
+    this.#salt = saved?.salt ?? noiseSource(options.insecureSeed ?? options.seed)("salt").next();
+    this.#rangeChanges = saved?.rangeChanges ?? 0;
+    const { model, curve, learner, isRepriced } = this.#build(options, saved?.learner);
+    this.#curve = curve;
+    this.#ledger = new Ledger(learner, model, options.expiresAfter, saved?.ledger);
+    if (isRepriced) this.#ledger.withdrawPrices();
   }
 
-  protected learner(): L {
-    return this.#learner;
+  #build(
+    options: Settings,
+    state?: object,
+  ): { model: Model; curve: PriceCurve; learner: L; isRepriced: boolean } {
+    const model = new Model(options, this.#units);
+    const learner = this.#kind.create(options, { model, noise: noiseSource(options.insecureSeed) });
+    if (state) learner.state = state;
+    const isRepriced = Boolean(state && learner.conform?.());
+    return { model, curve: checkedCurve(options, model), learner, isRepriced };
   }
 
-  quote(context: Context, visit?: { customer: CustomerId }): Quote {
-    const key = visit === undefined ? undefined : keyOfVisit(visit);
-    const learner = this.#learner;
+  protected inside(): Inside<L> {
+    return {
+      learner: this.#ledger.learner as L,
+      ledger: this.#ledger,
+      options: this.#options,
+      salt: this.#salt,
+      rangeChanges: this.#rangeChanges,
+    };
+  }
+
+  #version(): number | null {
+    const { epoch } = this.#ledger.learner;
+    return epoch === undefined ? null : epoch + this.#rangeChanges;
+  }
+
+  #offer(context: Context, customer: CustomerKey | null): Offer {
+    const { learner, quotes } = this.#ledger;
     learner.checkContext?.(context);
     const curve = this.#curve.of(context);
-    const coins = this.#random.state();
-    let price: number, features: Float64Array;
-    try {
-      price = learner.price(curve, this.#random, context);
-      features = curve.at(price);
-    } catch (error) {
-      // Curved features can pass the first checks and still be refused at the chosen price.
-      this.#random = Random.fromState(coins);
-      throw error;
-    }
-    const number = this.#quotes++;
-    const id = quoteId(number, key, this.#idSalt);
-    const { visitLimit } = learner;
-    if (key === undefined || visitLimit === Infinity || this.#visits.admit(key, visitLimit)) {
-      const kept = learner.arrive(features, curve, this.#quotes);
-      if (kept) this.#pending.set(number, { id, kept });
-    }
-    return { id, price };
+    const repeated = repeatedOffer(curve, this.#ledger.lastQuote(customer));
+    if (repeated) return repeated;
+    const seed =
+      customer === null || learner.epoch === undefined
+        ? hashOf(this.#salt, quotes, null)
+        : hashOf(this.#salt, learner.epoch, customer);
+    const offer = learner.offer(curve, context, seed);
+    const isDrawn = typeof offer === "number";
+    const price = isDrawn ? offer : drawPrice(offer, coinOf(seed));
+    return { price, features: curve.at(price), lottery: isDrawn ? null : offer };
   }
 
-  observe(outcome: Outcome): boolean {
-    const id = outcome?.id;
-    const number = quoteNumber(id);
-    const open = this.#pending.get(number);
-    if (!(number < this.#quotes) || (open && open.id !== id)) {
-      const shown = typeof id === "string" ? `"${id}"; ids are numbers` : String(id);
-      throw new TwosidedError("invalid-data", `observe: no quote has the id ${shown}.`);
+  quote(context: Context, visit?: { customer: CustomerId | null }): Quote {
+    const ledger = this.#ledger;
+    const isPrivate = ledger.learner.budget !== null;
+    const customer = visit === undefined && !isPrivate ? null : customerOf(visit);
+    const id = quoteId(ledger.quotes, customer, this.#salt);
+    let offer: Offer | null = null;
+    try {
+      offer = this.#offer(context, customer);
+      return { id, price: offer.price };
+    } finally {
+      // A refused context is private data too, so a private policy counts the visit all the same.
+      if (offer || isPrivate) {
+        const version = this.#version();
+        ledger.enter({ id, customer, offer, magnitudes: this.#magnitudes });
+        this.#options.log?.(decisionOf({ id, customer, context, version }, offer));
+      }
     }
-    const { demand } = outcome;
-    this.#model.checkDemand(demand);
-    if (!open) return false;
-    this.#pending.delete(number);
-    this.#learner.learn(open.kept, demand + 0);
-    return true;
+  }
+
+  readonly #magnitudes = (): Float64Array => this.#curve.magnitudes();
+
+  observe(outcome: Outcome): boolean {
+    return this.#ledger.observe(outcome?.id, outcome?.demand);
+  }
+
+  setPriceRange(priceRange: Range, bounds?: Pick<PublicBounds, "featureBound">): void {
+    const given = parseOptions("setPriceRange", rangeSchema, { ...bounds, priceRange });
+    const { featureBound = this.#options.featureBound } = given;
+    const options = { ...this.#options, priceRange: given.priceRange, featureBound };
+    const { curve, learner, isRepriced } = this.#build(options, this.#ledger.learner.state);
+    this.#options = options;
+    this.#curve = curve;
+    this.#ledger.learner = learner;
+    this.#rangeChanges++;
+    if (isRepriced) this.#ledger.withdrawPrices();
   }
 
   get estimate(): number[] {
-    return Array.from(this.#learner.estimate());
+    return Array.from(this.#ledger.learner.estimate());
   }
 
   get privacy(): PrivacyReport | null {
-    const { budget } = this.#learner;
+    const { learner } = this.#ledger;
     const secure = this.#options.insecureSeed === undefined;
-    return budget && { ...budget, spent: { ...this.#learner.spent() }, secure };
+    return learner.budget && { ...learner.budget, spent: { ...learner.spent() }, secure };
+  }
+
+  get released(): number[] {
+    return this.#ledger.learner.released?.() ?? [];
   }
 
   get provenance(): Provenance {
-    return structuredClone(provenanceOf(this.#kind, this.#options));
+    return structuredClone(provenanceOf(this.#kind.name, this.#options));
   }
 
   toJSON(): PublishedPolicy {
@@ -197,14 +186,13 @@ export class Policy<Context, L extends Learner = Learner> implements PricingPoli
 
   secretState(): SealedState {
     return sealState(SECRET_POLICY, {
-      kind: this.#kind,
+      kind: this.#kind.name,
       options: this.#options,
-      key: this.#key,
-      random: this.#random.state(),
-      quotes: this.#quotes,
-      pending: [...this.#pending],
-      visits: this.#visits.entries(),
-      learner: this.#learner.state,
+      units: this.#units,
+      salt: this.#salt,
+      rangeChanges: this.#rangeChanges,
+      ledger: this.#ledger.save(),
+      learner: this.#ledger.learner.state,
     } satisfies SavedPolicy);
   }
 }

@@ -1,4 +1,4 @@
-import { TwosidedError, type Random } from "@twosided/core-math";
+import { TwosidedError } from "@twosided/core-math";
 import { bilinear, clamp, dot } from "@twosided/core-math/internal";
 import type { Link } from "./links";
 import { maximise, QUICK } from "./maximise";
@@ -66,7 +66,7 @@ export class PriceCurve {
     for (let i = 0; i < copy.length; i++) {
       const value = given[i];
       if (!Number.isFinite(value)) this.refuse(`feature ${i} is not a finite number`);
-      // Adding 0 turns −0 into 0, as saving does: noise depends on every bit of the data.
+      // Adding 0 turns −0 into 0, as saving does, so that a resumed policy sees the same features.
       copy[i] = value + 0;
     }
     const problem = this.options.check?.(copy);
@@ -142,10 +142,6 @@ export class PriceCurve {
     );
     return first.map((entry, i) => Math.hypot(entry, middle[i], last[i]) / Math.sqrt(3));
   }
-}
-
-export function randomPrice({ range }: PriceCurve, random: Random): number {
-  return range[0] + random.uniform() * (range[1] - range[0]);
 }
 
 /** A curve that refuses features outside the model's bounds. */

@@ -4,20 +4,20 @@ import { PAPERS } from "./papers";
 
 /** Raise an algorithm's version whenever its numbers change. */
 export const algorithmVersions = {
-  privatePricing: { version: 1, papers: ["chen2022", "balle2018", "karney2016"] },
-  perturbedMlePricing: { version: 1, papers: ["chen2022", "balle2018", "karney2016"] },
-  noisyInputPricing: { version: 1, papers: ["chen2022", "balle2018", "karney2016"] },
-  localPricing: { version: 1, papers: ["chen2022"] },
-  localSeller: { version: 1, papers: ["chen2022"] },
-  localCustomer: { version: 1, papers: ["chen2022"] },
-  optimisticPricing: { version: 1, papers: ["chen2022"] },
-  thompsonPricing: { version: 1, papers: ["chen2022"] },
-  fairPricing: { version: 1, papers: ["wangFairness"] },
+  privatePricing: { version: 2, papers: ["chen2022", "balle2018", "karney2016"] },
+  perturbedMlePricing: { version: 2, papers: ["chen2022", "balle2018", "karney2016"] },
+  noisyInputPricing: { version: 2, papers: ["chen2022", "balle2018", "karney2016"] },
+  localPricing: { version: 2, papers: ["chen2022"] },
+  localSeller: { version: 2, papers: ["chen2022"] },
+  localCustomer: { version: 2, papers: ["chen2022"] },
+  optimisticPricing: { version: 2, papers: ["chen2022"] },
+  thompsonPricing: { version: 2, papers: ["chen2022"] },
+  fairPricing: { version: 2, papers: ["wangFairness"] },
   solveFairPrices: { version: 1, papers: ["wangFairness"] },
   fitDemand: { version: 1, papers: ["chen2022"] },
-  fitPrivateDemand: { version: 1, papers: ["chen2022", "balle2018", "karney2016"] },
+  fitPrivateDemand: { version: 2, papers: ["chen2022", "balle2018", "karney2016"] },
   simulatePricing: { version: 1, papers: ["chen2022"] },
-  auditPrivacy: { version: 1, papers: ["jagielski2020"] },
+  auditPrivacy: { version: 2, papers: ["jagielski2020"] },
 } satisfies AlgorithmVersions<typeof PAPERS>;
 
 export const provenanceOf = defineAlgorithms({ name, version }, algorithmVersions, PAPERS);

@@ -1,7 +1,8 @@
+import { sha256 } from "@noble/hashes/sha2";
+import { bytesToHex, utf8ToBytes } from "@noble/hashes/utils";
 import { TwosidedError } from "@twosided/core-math";
-import { readSaved, type SavedFormat } from "@twosided/core-math/internal";
+import { readSaved, type Migrations, type SavedFormat } from "@twosided/core-math/internal";
 import { z } from "zod";
-import { digest } from "./privacy/secret-stream";
 
 /** Everything needed to resume, as JSON. Never publish one whose format ends in "-secret". */
 export interface SealedState extends SavedFormat {
@@ -11,23 +12,38 @@ export interface SealedState extends SavedFormat {
 
 const schema = z.object({ state: z.string(), checksum: z.string() });
 
-export function sealState(format: string, fields: object): SealedState {
+function digest(text: string): string {
+  return bytesToHex(sha256(utf8ToBytes(text)));
+}
+
+function seal(fields: object): z.output<typeof schema> {
   const state = JSON.stringify(fields, (_, value) =>
     value instanceof Float64Array ? { float64: Array.from(value) } : value,
   );
-  return { format, formatVersion: 1, state, checksum: digest(state) };
+  return { state, checksum: digest(state) };
 }
 
 /** A damaged state could forget who has been learned from, so it is refused whole. */
-export function openState<State>(format: string, saved: unknown): State {
-  const { state, checksum } = readSaved(saved, { format, formatVersion: 1 }, schema);
-  if (digest(state) !== checksum) {
-    throw new TwosidedError(
-      "invalid-data",
-      `This saved "${format}" is damaged: its checksum differs.`,
-    );
-  }
+function unseal<State>({ state, checksum }: z.output<typeof schema>, name: string): State {
+  if (digest(state) !== checksum)
+    throw new TwosidedError("invalid-data", `${name} is damaged: its checksum differs.`);
   return JSON.parse(state, (_, value) =>
     value?.float64 ? Float64Array.from(value.float64) : value,
   );
+}
+
+export function sealState(header: SavedFormat, fields: object): SealedState {
+  return { ...header, ...seal(fields) };
+}
+
+export function openState<State>(
+  expected: SavedFormat & { migrations?: Migrations },
+  saved: unknown,
+): State {
+  return unseal(readSaved(saved, expected, schema), `This saved "${expected.format}"`);
+}
+
+/** A migration of what lies under the seal. */
+export function underSeal<Old>(migrate: (state: Old) => object): Migrations[number] {
+  return (fields) => seal(migrate(unseal(schema.parse(fields), "its state")));
 }

@@ -1,9 +1,10 @@
-import { normalDensity } from "@twosided/core-math";
+import { mean, normalDensity, Random } from "@twosided/core-math";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { composePure, gaussianEpsilon, gaussianSigma } from "../src";
 import { Model } from "../src/model";
 import { calibrate } from "../src/paper/calibration";
+import { tuning } from "./setup";
 
 const logUniform = (least, most) =>
   fc.integer({ min: 0, max: 1000 }).map((step) => 10 ** (least + ((most - least) * step) / 1000));
@@ -63,13 +64,37 @@ test("the constants of objective perturbation are within the budget for any mode
           link: "poisson",
           demandRange: [0, 9],
         });
-        expect(calibrate(model, horizon, { epsilon, delta }).provenEpsilon).toBeLessThanOrEqual(
-          epsilon,
-        );
+        expect(
+          calibrate(model, { ...tuning, horizon, epsilon, delta }).provenEpsilon,
+        ).toBeLessThanOrEqual(epsilon);
       },
     ),
     { seed: 2 },
   );
+});
+
+test("the worst loss that the proof allows objective perturbation, simulated, nearly spends δ and no more", () => {
+  const model = new Model({ dimension: 2, featureBound: 1, parameterBound: 100 });
+  const budget = { epsilon: 2, delta: 0.02 };
+  const { ridge, tiltSigma, treeMultiplier, outputMultiplier } = calibrate(model, {
+    ...tuning,
+    ...budget,
+    horizon: 255,
+  });
+  const [tilt, gaussian] = [
+    2 / tiltSigma,
+    Math.hypot(Math.sqrt(8) / treeMultiplier, Math.sqrt(3) / outputMultiplier),
+  ];
+  const random = Random.fromSeed(1);
+  const excesses = Array.from({ length: 100_000 }, () => {
+    let loss = gaussian * (gaussian / 2 + random.normal());
+    for (let refit = 0; refit < 3; refit++)
+      loss +=
+        Math.log1p(0.25 / ridge) + tilt * (tilt / 2 + Math.hypot(random.normal(), random.normal()));
+    return Math.max(0, -Math.expm1(budget.epsilon - loss));
+  });
+  expect(mean(excesses)).toBeLessThan(budget.delta);
+  expect(mean(excesses)).toBeGreaterThan(budget.delta / 4);
 });
 
 test("a budget that means nothing is refused", () => {

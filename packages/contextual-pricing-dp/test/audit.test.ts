@@ -4,6 +4,7 @@ import {
   auditPrivacy,
   fitPrivateDemand,
   gaussianSigma,
+  loadPricing,
   localCustomer,
   localSeller,
   optimisticPricing,
@@ -11,20 +12,20 @@ import {
   profileAttack,
   purchaseAttack,
 } from "../src";
+import { mechanismsFor } from "../src/epochs/mechanisms";
+import { RecordCoder } from "../src/epochs/record";
 import { BallMechanism } from "../src/local/ball-mechanism";
-import { newKey, SecretStreams } from "../src/privacy/secret-stream";
+import { Model } from "../src/model";
+import { noiseSource } from "../src/privacy/noise";
 import { rateAtMost } from "../src/study/binomial-bound";
 import { privatePolicies } from "./setup";
 
-const noise = vi.hoisted(() => ({ share: 1, bits: 0 }));
+const noise = vi.hoisted(() => ({ share: 1 }));
 vi.mock("../src/privacy/exact-normal", async (original) => {
   const real = await original();
   return {
     ...real,
-    flooredNormal: (bits, words) => {
-      noise.bits = bits;
-      return Math.floor(noise.share * real.flooredNormal(bits, words));
-    },
+    flooredNormal: (bits, words) => Math.floor(noise.share * real.flooredNormal(bits, words)),
   };
 });
 afterEach(() => {
@@ -92,34 +93,82 @@ test.each(Object.entries(privatePolicies).filter(([name]) => name !== "localPric
   },
 );
 
-// An audit cannot see a noise that is too small by half; the exact sums can.
-test.each([1, 3])("%i visits move the released sum by nearly what the proof allows", (visits) => {
-  const sumWith = (context, demand) => {
-    const policy = privatePricing({
+test("the bound for Gaussian releases nearly reaches their ε among 200 outputs of noise, and does not pass it", () => {
+  const sigma = gaussianSigma({ epsilon: 3, delta: 1e-3 });
+  const release = (neighbour, seed) => {
+    const random = Random.fromSeed(seed);
+    return Array.from({ length: 200 }, (_, i) => (i === 77) * neighbour + sigma * random.normal());
+  };
+  const { gaussianEpsilonLowerBound } = auditPrivacy(release, { delta: 1e-3, trials: 1000 });
+  expect(gaussianEpsilonLowerBound).toBeGreaterThan(2);
+  expect(gaussianEpsilonLowerBound).toBeLessThan(3);
+});
+
+test("the attacks catch noise that repeats after a crash, and a refusal that is not counted", () => {
+  const start = seeded(privatePricing);
+  const crash = (reseeds) => ({
+    resume: (saved, seed) =>
+      loadPricing(saved, { features: model.features, ...(reseeds && { insecureSeed: seed }) }),
+  });
+  expect(bound(attacks.purchase(start, crash(true)), 100)).toBeLessThan(1);
+  expect(bound(attacks.purchase(start, crash(false)), 100)).toBeGreaterThan(2);
+
+  const careless = (seed) => {
+    const policy = start(seed);
+    const quote = policy.quote.bind(policy);
+    return Object.assign(policy, {
+      quote: (x, visit) => (x > 1 ? start(seed).quote(x, visit) : quote(x, visit)),
+    });
+  };
+  const refusal = { contexts: [1, 99], after: 120 };
+  expect(bound(attacks.profile(start, refusal), 100)).toBeLessThan(1);
+  expect(bound(attacks.profile(careless, refusal), 100)).toBeGreaterThan(2);
+});
+
+// With no noise drawn, the releases show how far she moves each sum, in units of its noise.
+test.each([1, 3])(
+  "%i visits move the releases by nearly what the proof allows",
+  (visitsPerCustomer) => {
+    const options = {
       ...model,
-      ...budget,
       features: (x, price) => [x, -x * price],
       horizon: 999,
-      visitsPerCustomer: visits,
       insecureSeed: 1,
-    });
-    const serveAgent = () => policy.observe({ id: policy.quote(0.2).id, demand: 0.5 });
-    while (!serveAgent());
-    for (let visit = 0; visit < visits + 2; visit++)
-      policy.observe({ id: policy.quote(context, { customer: "her" }).id, demand });
-    const { sum } = JSON.parse(policy.secretState().state).learner;
-    // The next release shows the noise's size.
-    while (policy.estimate[0] === 0) serveAgent();
-    return sum.float64;
-  };
-  const shifts = [0.1, 0.13, 0.16, 0.2, 0.25, 0.3, 0.4, 0.5, 1].map((context) => {
-    const [without, withPurchase] = [0, 1].map((demand) => sumWith(context, demand));
-    return Math.hypot(...without.map((steps, i) => steps - withPurchase[i])) / 2 ** noise.bits;
-  });
-  // A purchase alone can use 2/√5.36 = 0.86 of the allowance.
-  expect(Math.max(...shifts) * gaussianSigma(budget)).toBeLessThan(0.87);
-  expect(Math.max(...shifts) * gaussianSigma(budget)).toBeGreaterThan(0.7);
-});
+    };
+    const releasedWith = (context, demand, delay) => {
+      const policy = privatePricing({ ...options, ...budget, visitsPerCustomer });
+      const serveAgent = () =>
+        policy.observe({ id: policy.quote(0.2, { customer: null }).id, demand: 0.5 });
+      while (policy.privacy.spent.epsilon === 0) serveAgent();
+      for (let visit = 0; visit < visitsPerCustomer + 2; visit++) {
+        const { id } = policy.quote(context, { customer: "her" });
+        if (visit === visitsPerCustomer - 1) for (let turn = 0; turn < delay; turn++) serveAgent();
+        policy.observe({ id, demand });
+      }
+      while (policy.snapshot().version === 1) serveAgent();
+      return policy.released;
+    };
+    const bounded = new Model(options);
+    const mechanisms = mechanismsFor(
+      bounded,
+      new RecordCoder(bounded),
+      gaussianSigma(budget) * visitsPerCustomer,
+    );
+    const sigmas = Object.values(mechanisms).flatMap(({ size, sigma }) => Array(size).fill(sigma));
+    noise.share = 0;
+    const shifts = [0.1, 0.13, 0.16, 0.2, 0.25, 0.3, 0.4, 0.5, 1].flatMap((context) =>
+      [0, 20].map((delay) => {
+        const [without, withPurchase] = [0, 1].map((demand) =>
+          releasedWith(context, demand, delay),
+        );
+        return Math.hypot(...without.map((value, i) => (value - withPurchase[i]) / sigmas[i]));
+      }),
+    );
+    // A purchase alone can use √(0.89 · 4/5.36 + 0.11) = 0.88 of the allowance.
+    expect(Math.max(...shifts) * gaussianSigma(budget)).toBeLessThan(0.885);
+    expect(Math.max(...shifts) * gaussianSigma(budget)).toBeGreaterThan(0.7);
+  },
+);
 
 test("a customer's report stays under ε, whatever the seller broadcasts", () => {
   const broadcast = localSeller({ ...bounds, horizon: 100, epsilon: 1 }).broadcast();
@@ -135,7 +184,7 @@ test("a customer's report stays under ε, whatever the seller broadcasts", () =>
 
 test("the ball mechanism is nearly as telling as ε allows, and no more", () => {
   const mechanism = new BallMechanism(2, 1, 1);
-  const words = new SecretStreams(newKey(1)).open("audit");
+  const words = noiseSource(1)("audit");
   const found = bound((side) => mechanism.release(Float64Array.of(side ? 1 : -1, 0), words), 6000);
   expect(found).toBeGreaterThan(0.75);
   expect(found).toBeLessThan(1);

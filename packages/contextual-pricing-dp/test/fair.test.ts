@@ -190,6 +190,21 @@ test.each(["ucb", "thompson"])(
   },
 );
 
+test("a tighter limit on price gaps holds from the first quote after a load, for a reloader too", () => {
+  const policy = fairPricing({ ...told, maxPriceGap: () => 0.3 });
+  simulatePricing(policy, truth, { customers: 1000 });
+  const gapOf = (seller) => {
+    const prices = [0, 1, 2].map((profile) => seller.quote(profile, { customer: profile }).price);
+    return Math.max(...prices) - Math.min(...prices);
+  };
+  const gap = gapOf(policy);
+  const load = (limit) =>
+    loadFairPricing(policy.secretState(), { features: shared.features, maxPriceGap: () => limit });
+  expect(gap).toBeGreaterThan(0.1);
+  expect(gapOf(load(0.3))).toBe(gap);
+  expect(gapOf(load(0.01))).toBeLessThanOrEqual(0.01 + 1e-12);
+});
+
 test("a learner never breaks a limit on price gaps", () => {
   const policy = fairPricing({ ...told, maxPriceGap: (a, b) => 0.05 * (b - a) });
   for (let seed = 0; seed < 10; seed++) {

@@ -78,7 +78,7 @@ test.each(["hard", "linear", "poisson"])(
     const { model, truth } = markets[name];
     const policy = perturbedMlePricing({ ...model, horizon: 4000, ...budget(1e6) });
     simulatePricing(policy, truth, { customers: 4000 });
-    const features = truth.features([0.3, 0.3], policy.quote([0.3, 0.3]).price);
+    const features = truth.features([0.3, 0.3], policy.quote([0.3, 0.3], { customer: null }).price);
     const [learned, actual] = [policy.estimate, truth.theta].map((theta) =>
       links[model.link].mean(dot(features, theta)),
     );
@@ -96,7 +96,7 @@ test("outcomes that come 500 quotes late, shuffled and twice cost little", () =>
       random.shuffle(waiting.splice(0)).forEach((each) => policy.observe(each));
   };
   const { regret, revenue } = simulatePricing(
-    { quote: (context) => policy.quote(context), observe },
+    { quote: (context, visit) => policy.quote(context, visit), observe },
     truth,
     { customers: 20_000 },
   );

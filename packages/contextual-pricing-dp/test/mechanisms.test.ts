@@ -3,6 +3,7 @@ import { dot } from "@twosided/core-math/internal";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { startEstimator } from "../src/epochs/estimator";
+import { mechanismsFor } from "../src/epochs/mechanisms";
 import { RecordCoder } from "../src/epochs/record";
 import { encodeSurvey } from "../src/epochs/survey";
 import { BallMechanism } from "../src/local/ball-mechanism";
@@ -12,13 +13,14 @@ import { PrivateCov } from "../src/paper/private-cov";
 import { privateMle } from "../src/paper/private-mle";
 import { flooredNormal } from "../src/privacy/exact-normal";
 import { GaussianMechanism } from "../src/privacy/gaussian-mechanism";
-import { newKey, SecretStreams } from "../src/privacy/secret-stream";
+import { noiseSource } from "../src/privacy/noise";
+import { tuning } from "./setup";
 
-const streams = new SecretStreams(newKey(1));
+const noise = noiseSource(1);
 const distance = (a, b) => Math.hypot(...a.map((entry, i) => entry - b[i]));
 
 test.each([2, 40])("the exact normal at %i bits fills 28 bins as Φ says", (bits) => {
-  const words = streams.open("normal");
+  const words = noise("normal");
   const draws = 100_000;
   const counts = new Array(28).fill(0);
   for (let i = 0; i < draws; i++)
@@ -34,7 +36,7 @@ test.each([2, 40])("the exact normal at %i bits fills 28 bins as Φ says", (bits
 test("noise has the stated size, and is at least what the sensitivity needs", () => {
   for (const multiplier of [0.01, 5, 1e7]) {
     const mechanism = new GaussianMechanism({ size: 4000, sensitivity: 3, multiplier });
-    const noisy = mechanism.releaseOne(new Float64Array(4000).fill(0.04), streams.open("size"));
+    const noisy = mechanism.releaseOne(new Float64Array(4000).fill(0.04), noise("size"));
     expect(mechanism.sigma / (3 * multiplier)).toBeGreaterThan(1);
     expect(mechanism.sigma / (3 * multiplier)).toBeLessThan(1.001);
     expect(standardDeviation(noisy) / mechanism.sigma).toBeCloseTo(1, 1);
@@ -42,16 +44,23 @@ test("noise has the stated size, and is at least what the sensitivity needs", ()
   }
 });
 
-test("noise repeats for the same data, and for no other data, label or key", () => {
-  const first = (source, label, value) => source.open(label, Float64Array.of(value)).next();
-  expect(first(streams, "a", 1)).toBe(first(new SecretStreams(newKey(1)), "a", 1));
-  const others = [
-    first(streams, "a", 1),
-    first(streams, "a", 2),
-    first(streams, "b", 1),
-    ...[0, 1].map(() => first(new SecretStreams(newKey()), "a", 1)),
-  ];
-  expect(new Set(others).size).toBe(5);
+test("noise repeats only for the same seed and label", () => {
+  expect(noise("a").next()).toBe(noiseSource(1)("a").next());
+  const real = noiseSource();
+  const others = [noise("a"), noise("b"), noiseSource(2)("a"), real("a"), real("a")];
+  expect(new Set(others.map((words) => words.next())).size).toBe(5);
+});
+
+test("a visit's squared shifts over the default's sums add to the budget's", () => {
+  const [model] = models;
+  const coder = new RecordCoder(model);
+  const { survey, records, residuals, ages } = mechanismsFor(model, coder, 3);
+  const always = 2 / ages.sigma ** 2;
+  const later = (coder.sensitivity / records.sigma) ** 2 + 4 / residuals.sigma ** 2;
+  for (const total of [always + 4 / survey.sigma ** 2, always + later]) {
+    expect(9 * total).toBeLessThan(1);
+    expect(9 * total).toBeGreaterThan(0.999);
+  }
 });
 
 const models = [
@@ -77,6 +86,7 @@ test("no plan and no data, however wild, give a record beyond the stated norm", 
           demand,
         );
         expect(Math.hypot(...record)).toBeLessThanOrEqual(coder.norm * (1 + 1e-12));
+        expect(Math.abs(coder.residual[0])).toBeLessThanOrEqual(1);
         expect(Math.hypot(...encodeSurvey(model, features))).toBeLessThanOrEqual(1 + 1e-12);
       },
     ),
@@ -112,7 +122,7 @@ test.each([
 ])("the ball mechanism is unbiased in %i dimensions at ε = %i", (size, epsilon) => {
   const mechanism = new BallMechanism(size, 2, epsilon);
   const record = new Float64Array(size).fill(-1.5 / Math.sqrt(size));
-  const words = streams.open("ball");
+  const words = noise("ball");
   const along = Array.from(
     { length: 20_000 },
     () => dot(mechanism.release(record, words), record) / 1.5,
@@ -123,7 +133,7 @@ test.each([
 test("the tree gives every prefix, with noise from one node for each binary digit", () => {
   const errors = { 7: [], 8: [] };
   for (let seed = 0; seed < 400; seed++) {
-    const covariance = new PrivateCov(2, 0.01, new SecretStreams(newKey(seed)));
+    const covariance = new PrivateCov(2, 0.01, 1, noiseSource(seed));
     const tree = { count: 0, exact: [], noisy: [] };
     for (let count = 1, exact = 0; count <= 8; count++) {
       exact += (0.6 * count) / 10;
@@ -138,10 +148,13 @@ test("the tree gives every prefix, with noise from one node for each binary digi
 
 test("a private refit is the minimiser for a tilt of the stated size", () => {
   const [model] = models;
-  const calibration = { ...calibrate(model, 100, { epsilon: 5, delta: 1e-6 }), radius: 1e6 };
+  const calibration = {
+    ...calibrate(model, { ...tuning, horizon: 100, epsilon: 5, delta: 1e-6 }),
+    radius: 1e6,
+  };
   const sales = { rows: [0.6, 0.8, 1, 0], demands: [1, 0] };
   const tilts = Array.from({ length: 500 }, (_, seed) => {
-    const [a, b] = privateMle(model, calibration, sales, streams.open(`refit ${seed}`));
+    const [a, b] = privateMle(model, calibration, sales, noise(`refit ${seed}`));
     return 0.6 * (model.demand(0.6 * a + 0.8 * b) - 1) + model.demand(a) + calibration.ridge * a;
   });
   expect(standardDeviation(tilts) / calibration.tiltSigma).toBeCloseTo(1, 0.7);

@@ -7,26 +7,26 @@ const { features } = market.model;
 const restore = (policy) => loadPricing(JSON.stringify(policy.secretState()), { features });
 
 describe.each(starters)("%s", (name, start) => {
-  test("refuses bad input before any state changes", () => {
+  test("refuses bad input, and a bad customer or outcome changes nothing", () => {
     const policy = start({ features: (context, price) => context.raw ?? features(context, price) });
     serve(policy, visitors(60));
     const { id } = policy.quote([0, 0], { customer: "open" });
-    const before = policy.secretState();
     const customer = { customer: "new" };
     expect(() => policy.quote([9, 0], customer)).toThrow(/featureBound/);
     expect(() => policy.quote([NaN, 0], customer)).toThrow(/feature 1 is not a finite/);
     expect(() => policy.quote({ raw: [0, 0] }, customer)).toThrow(/2 values/);
+    const before = policy.secretState();
     expect(() => policy.quote([0, 0], { customer: undefined })).toThrow(/"customer"/);
     expect(() => policy.quote([0, 0], { customerId: 1 })).toThrow(/"customerId"/);
     expect(() => policy.quote([0, 0], 7)).toThrow(/"customer"/);
     for (const demand of [2, -1, NaN, "1", undefined])
       expect(() => policy.observe({ id, demand })).toThrow(/"demand"/);
-    expect(() => policy.observe({ id: id + 1, demand: 1 })).toThrow(/no quote/);
+    expect(() => policy.observe({ id: id + 9, demand: 1 })).toThrow(/no quote/);
     expect(policy.secretState()).toEqual(before);
   });
 
-  test("resumes to the same prices, with an outcome still to come", () => {
-    const policy = start(name in privatePolicies ? { insecureSeed: undefined } : {});
+  test("when seeded, resumes to the same prices, with an outcome still to come", () => {
+    const policy = start();
     serve(policy, visitors(150));
     const { id } = policy.quote([0, 0], { customer: "late" });
     const copy = restore(policy);
@@ -43,19 +43,6 @@ describe.each(starters)("%s", (name, start) => {
     expect(first[1]).toBe(true);
   });
 
-  test("a refusal at the chosen price changes nothing either", () => {
-    let [calls, failsAt] = [0, 0];
-    const policy = start({
-      features: (context, price) => (++calls === failsAt ? [] : features(context, price)),
-    });
-    serve(policy, visitors(100));
-    const before = policy.secretState();
-    // The four checks across the price range pass.
-    [calls, failsAt] = [0, 5];
-    expect(() => policy.quote([0, 0])).toThrow(/0 values/);
-    expect(policy.secretState()).toEqual(before);
-  });
-
   test("after a crash, a lost quote's outcome is not learned as someone else's", () => {
     const policy = start();
     serve(policy, visitors(100));
@@ -70,7 +57,7 @@ describe.each(starters)("%s", (name, start) => {
   test("learns once from an outcome reported twice", () => {
     const policy = start();
     serve(policy, visitors(100));
-    const { id } = policy.quote([0, 0]);
+    const { id } = policy.quote([0, 0], { customer: null });
     expect(policy.observe({ id, demand: 1 })).toBe(true);
     const before = policy.secretState();
     expect(policy.observe({ id, demand: 0 })).toBe(false);
@@ -104,12 +91,11 @@ describe.each(starters.filter(([name]) => name in privatePolicies))("%s, private
     expect(() => start({ seed: 1 })).toThrow(/unknown option "seed"/);
   });
 
-  test("shows no key and no customer in JSON or in logs", () => {
+  test("shows no customer in JSON or in logs", () => {
     const policy = start();
     policy.quote([0, 0], { customer: "alice" });
-    const { key } = JSON.parse(policy.secretState().state);
     const shown = JSON.stringify(policy) + inspect(policy, { depth: 9, showHidden: true });
-    expect(shown).not.toMatch(new RegExp(`alice|${key}`));
+    expect(shown).not.toMatch(/alice/);
     expect(() => loadPricing(policy.toJSON(), { features })).toThrow(/not a saved/);
   });
 });
@@ -118,12 +104,12 @@ describe("privatePricing", () => {
   const start = (more = {}) =>
     privatePricing({ ...market.model, ...budget, insecureSeed: 1, ...more });
 
-  test("the order of outcomes between two releases leaves no trace", () => {
+  test("the order of outcomes between two quotes leaves no trace", () => {
     const [forwards, backwards] = [false, true].map((isReversed) => {
       const policy = start();
       serve(policy, visitors(300));
-      const outcomes = visitors(40, 2).map(({ context, demand }) => ({
-        id: policy.quote(context).id,
+      const outcomes = visitors(40, 2).map(({ context, customer, demand }) => ({
+        id: policy.quote(context, { customer }).id,
         demand,
       }));
       (isReversed ? outcomes.reverse() : outcomes).forEach((outcome) => policy.observe(outcome));
@@ -132,18 +118,34 @@ describe("privatePricing", () => {
     expect(backwards).toEqual(forwards);
   });
 
-  test("whether an outcome is reported does not move the times of releases", () => {
+  test("it makes no difference whether refusals are reported", () => {
     const [all, some] = [() => true, ({ demand }) => demand === 1].map((isReported) => {
       const policy = start();
       return visitors(1000).map((visit) => {
-        const before = policy.estimate[0];
-        const { id } = policy.quote(visit.context);
+        const { id, price } = policy.quote(visit.context, { customer: null });
         if (isReported(visit)) policy.observe({ id, demand: visit.demand });
-        return policy.estimate[0] !== before;
+        return price;
       });
     });
     expect(some).toEqual(all);
-    expect(all.filter(Boolean).length).toBeGreaterThan(3);
+  });
+
+  test("a purchase that comes after its visit was summed, and before the release, counts in full", () => {
+    const [prompt, late] = [0, 30].map((delay) => {
+      const policy = start();
+      serve(policy, visitors(1000));
+      const { version } = policy.snapshot();
+      const { id } = policy.quote([0, 0], { customer: "her" });
+      const others = visitors(1000, 2);
+      serve(policy, others.slice(0, delay));
+      expect([policy.observe({ id, demand: 1 }), policy.snapshot().version]).toEqual([
+        true,
+        version,
+      ]);
+      serve(policy, others.slice(delay));
+      return policy.estimate;
+    });
+    expect(late).toEqual(prompt);
   });
 
   test("visitsPerCustomer covers that many visits and no more", () => {
@@ -180,8 +182,8 @@ describe("privatePricing", () => {
     expect(() => start({ link: "poisson" })).toThrow(/"demandRange"/);
     expect(() => start({ featureBound: [[0, 1]] })).toThrow(/1 ranges/);
     expect(() => start({ priceRange: [2, 1] })).toThrow(/"priceRange"/);
-    expect(() => start({ featureBound: Array(5).fill([0, 1]) }).quote([0, 0])).toThrow(
-      /feature 3 is outside/,
-    );
+    expect(() =>
+      start({ featureBound: Array(5).fill([0, 1]) }).quote([0, 0], { customer: 1 }),
+    ).toThrow(/feature 3 is outside/);
   });
 });

@@ -12,6 +12,14 @@ import {
 export const market = hard();
 export const budget = { horizon: 2000, epsilon: 20, delta: 1e-6 };
 
+export const tuning = {
+  optimism: 1,
+  maxRefits: 3,
+  covarianceRidge: 1,
+  covarianceShare: 0.1,
+  ridgeShare: 0.2,
+};
+
 export const privatePolicies = {
   privatePricing,
   perturbedMlePricing,

@@ -1,32 +1,36 @@
-import type { Random } from "@twosided/core-math";
 import { seedOption } from "@twosided/core-math/internal";
 import { z } from "zod";
 import {
   horizonOption,
-  modelShape,
   NOTHING_SPENT,
+  policyShape,
   privateShape,
+  type Kept,
   type Learner,
   type PolicyKind,
+  type PolicyOptions,
   type PrivateOptions,
+  type Sale,
   type Surroundings,
 } from "../learner";
 import { maximise } from "../maximise";
-import type { Model, ModelOptions } from "../model";
-import { Policy, type PricingPolicy } from "../policy";
-import { randomPrice, type PriceCurve } from "../price-curve";
+import type { Model } from "../model";
+import { Policy } from "../policy";
+import type { NonPrivatePolicy, PricingPolicy } from "../policy-types";
+import type { PriceCurve } from "../price-curve";
 import { gaussianSigma, type Budget } from "../privacy/accounting";
 import { GaussianMechanism } from "../privacy/gaussian-mechanism";
+import { anyPrice, onePrice, type Lottery } from "../serving/lottery";
 import { addSale, drawTheta, startFit, type RunningFit } from "./running-fit";
 
-export interface NonPrivateOptions<Context> extends ModelOptions<Context> {
+export interface NonPrivateOptions<Context> extends PolicyOptions<Context> {
   /** Not needed; taken so that one set of options serves every policy. */
   horizon?: number;
   seed?: number;
 }
 
 export const nonPrivateShape = {
-  ...modelShape,
+  ...policyShape,
   horizon: horizonOption.optional(),
   seed: seedOption,
 };
@@ -55,22 +59,22 @@ class FittingLearner implements Learner {
     this.state = startFit(model);
   }
 
-  price(curve: PriceCurve, random: Random): number {
+  offer(curve: PriceCurve, _: unknown, seed: number): Lottery | number {
     const isWarm = this.state.demands.length >= WARM_UP * this.model.dimension;
-    return isWarm ? this.informedPrice(curve, random) : randomPrice(curve, random);
+    return isWarm ? this.informedOffer(curve, seed) : anyPrice(curve.range);
   }
 
-  protected informedPrice(curve: PriceCurve, random: Random): number;
-  protected informedPrice(curve: PriceCurve): number {
+  protected informedOffer(curve: PriceCurve, seed: number): Lottery | number;
+  protected informedOffer(curve: PriceCurve): Lottery {
     const demand = optimisticDemand(this.model, this.state, curve);
-    return maximise((price) => price * demand(price), curve.range);
+    return onePrice(maximise((price) => price * demand(price), curve.range));
   }
 
-  arrive(features: Float64Array): Float64Array {
-    return features;
+  arrive(): Kept {
+    return 0;
   }
 
-  learn(features: Float64Array, demand: number): void {
+  learn(_: Kept, { features, demand }: Sale): void {
     addSale(this.model, this.state, features, demand);
   }
 
@@ -84,8 +88,8 @@ class FittingLearner implements Learner {
 }
 
 class ThompsonLearner extends FittingLearner {
-  protected override informedPrice(curve: PriceCurve, random: Random): number {
-    return curve.bestPrice(this.model.link, drawTheta(this.state, random));
+  protected override informedOffer(curve: PriceCurve, seed: number): number {
+    return curve.bestPrice(this.model.link, drawTheta(this.state, seed));
   }
 }
 
@@ -107,19 +111,26 @@ class NoisyInputLearner extends FittingLearner {
     });
   }
 
-  override learn(features: Float64Array, demand: number): void {
+  override learn(kept: Kept, { features, demand }: Sale): void {
     const { model } = this;
     const [least, most] = model.demandRange;
     const record = Float64Array.of(
       ...model.toUnitBall(features),
       (demand - least) / (most - least),
     );
-    const words = this.surroundings.streams.open(`input ${this.state.demands.length}`, record);
+    const words = this.surroundings.noise(`input ${this.state.demands.length}`);
     const noisy = this.mechanism.releaseOne(record, words);
-    super.learn(
-      model.scales.map((scale, i) => scale * noisy[i]),
-      least + (most - least) * noisy[model.dimension],
-    );
+    super.learn(kept, {
+      features: model.scales.map((scale, i) => scale * noisy[i]),
+      demand: least + (most - least) * noisy[model.dimension],
+    });
+  }
+
+  released(): number[] {
+    const { rows, demands } = this.state;
+    const { dimension } = this.model;
+    if (demands.length === 0) return Array(dimension + 1).fill(0);
+    return [...rows.slice(-dimension), demands[demands.length - 1]];
   }
 }
 
@@ -148,14 +159,14 @@ export const noisyInputKind: PolicyKind<typeof privateSchema> = {
 /** Not private. Charges the price that is best if demand is at the top of its confidence interval. */
 export function optimisticPricing<Context>(
   options: NonPrivateOptions<Context>,
-): PricingPolicy<Context> {
+): NonPrivatePolicy<Context> {
   return new Policy(optimisticKind, options);
 }
 
 /** Not private. Charges the best price for a θ drawn from the approximate posterior. */
 export function thompsonPricing<Context>(
   options: NonPrivateOptions<Context>,
-): PricingPolicy<Context> {
+): NonPrivatePolicy<Context> {
   return new Policy(thompsonKind, options);
 }
 

@@ -1,8 +1,9 @@
-import type { Random } from "@twosided/core-math";
+import { normalQuantile } from "@twosided/core-math";
 import { addScaled, choleskyInverse, dot, multiply } from "@twosided/core-math/internal";
 import { boundedResponse, newtonPoints } from "../fit/newton";
 import { addOuter, factorPositive, scaledIdentity, withinBall } from "../matrices";
 import type { Model } from "../model";
+import { coinOf } from "../serving/coins";
 
 /** The posterior mode and its Laplace covariance, with all the sales that they rest on. */
 export interface RunningFit {
@@ -77,10 +78,10 @@ export function addSale(
   addOuter(fit.covariance, direction, -slope / (fit.dispersion + slope * variance));
 }
 
-export function drawTheta({ theta, covariance }: RunningFit, random: Random): Float64Array {
+export function drawTheta({ theta, covariance }: RunningFit, seed: number): Float64Array {
   const draw = multiply(
     factorPositive(covariance, theta.length),
-    theta.map(() => random.normal()),
+    theta.map((_, i) => normalQuantile(coinOf(seed, i))),
   );
   addScaled(draw, theta, 1);
   return draw;

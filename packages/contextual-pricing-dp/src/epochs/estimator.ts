@@ -10,13 +10,15 @@ import {
 } from "@twosided/core-math/internal";
 import { diagonal, factorPositive, packedSize } from "../matrices";
 import type { Model } from "../model";
-import { combineEvidence, type Evidence } from "./evidence";
+import { combineEvidence, type Evidence, type Prior } from "./evidence";
 import { largestResidual, residualBound, type Plan } from "./plan";
 import { TYPICAL_RESIDUAL, type Noisy, type Release } from "./record";
 
 export interface Estimator {
   plan: Plan;
   evidence: Evidence[];
+  /** Set once demand has changed. The evidence is all later. */
+  prior?: Prior;
   /** The least `spread`. It rises when too many residuals are clipped. */
   leastSpread: number;
   /** Every release reads the same records, so their sampling error does not average out. */
@@ -113,10 +115,18 @@ function adjustResiduals(
   plan.dispersion = model.linkName === "linear" ? deviation ** 2 : Math.max(1, deviation ** 2);
 }
 
-/** Takes in one release of `count` records, and updates θ and the scalings for the next. */
-export function absorb(model: Model, estimator: Estimator, release: Release, count: number): void {
+/** One release of `count` records, as evidence about θ and as a guide to the next scalings. */
+export interface Reading {
+  evidence: Evidence;
+  release: Release;
+  count: number;
+  /** The curvature's eigenvalues, and the whitening turned to its axes. */
+  values: Float64Array;
+  whitening: Matrix;
+}
+
+export function read(model: Model, plan: Plan, release: Release, count: number): Reading {
   const { dimension } = model;
-  const { plan } = estimator;
   const { curvature, curvatureSigma } = release;
   const eigen = new EigenvalueDecomposition(Matrix.from1DArray(dimension, dimension, curvature), {
     assumeSymmetric: true,
@@ -128,26 +138,32 @@ export function absorb(model: Model, estimator: Estimator, release: Release, cou
     value > 0 && value ** 2 > spurious ? Math.sqrt(value ** 2 - spurious) : 0,
   );
   const whitening = axes.mmul(Matrix.from1DArray(dimension, dimension, plan.whitening));
-  const size = gaugedRatio(release.gauges.size, count);
-  const meanWeight = 1 / Math.hypot(1, size);
+  const meanWeight = 1 / Math.hypot(1, gaugedRatio(release.gauges.size, count));
   const scoreUnit = residualBound(model, plan, plan.level) / plan.level;
-  const { spread } = plan;
-  adjustResiduals(model, estimator, release, count);
-  const noiseVariance = (scoreUnit * release.gradientSigma) ** 2;
-  const samplingVariance = (plan.dispersion * meanWeight) / plan.level;
-  estimator.evidence.push({
+  const evidence = {
     anchor: plan.theta,
     rows: Float64Array.from(inverse(whitening).transpose().to1DArray()),
     strengths,
     scores: multiply(Float64Array.from(axes.to1DArray()), release.gradient).map(
       (entry) => entry * scoreUnit,
     ),
-    noiseVariance,
-    samplingVariance,
+    noiseVariance: (scoreUnit * release.gradientSigma) ** 2,
+    samplingVariance: (plan.dispersion * meanWeight) / plan.level,
     strengthVariance: curvatureSigma ** 2,
     weight: count * meanWeight,
-    spread,
-  });
+    spread: plan.spread,
+  };
+  return { evidence, release, count, values, whitening };
+}
+
+/** Updates θ, and the scalings for the next epoch. */
+export function absorb(model: Model, estimator: Estimator, reading: Reading): void {
+  const { plan } = estimator;
+  const { release, count, values, whitening } = reading;
+  adjustResiduals(model, estimator, release, count);
+  // The release has just told more of the dispersion.
+  const samplingVariance = (plan.dispersion * reading.evidence.weight) / (count * plan.level);
+  estimator.evidence.push({ ...reading.evidence, samplingVariance });
   const evidence = estimator.evidence.map((each) => {
     // An epoch that clipped more tightly than has since proved safe is biased.
     const distrust = Math.max(1, Math.min(estimator.leastSpread, plan.spread) / each.spread) ** 4;
@@ -157,14 +173,15 @@ export function absorb(model: Model, estimator: Estimator, release: Release, cou
       samplingVariance: estimator.rereads ? 0 : distrust * each.samplingVariance,
     };
   });
-  Object.assign(plan, combineEvidence(model, evidence, plan.theta));
+  Object.assign(plan, combineEvidence(model, evidence, plan.theta, estimator.prior));
   plan.level = Math.max(1e-6, plan.level * gaugedRatio(release.gauges.level, count));
 
   const sampling = samplingVariance * Math.max(0, mean(values));
-  plan.efficiency = Math.max(1e-6, sampling / (sampling + noiseVariance));
+  plan.efficiency = Math.max(1e-6, sampling / (sampling + reading.evidence.noiseVariance));
   // Under heavy noise records should fill the ball; under light noise few should be scaled down.
   const wantedSize = 1.2 * Math.sqrt(Math.max(1 - plan.efficiency, MIN_NOISE_SHARE));
-  const shape = shapeOf(values, curvatureSigma);
+  const size = gaugedRatio(release.gauges.size, count);
+  const shape = shapeOf(values, release.curvatureSigma);
   const typical = mean(shape);
   shape.forEach((strength, i) =>
     whitening.mulRow(i, Math.sqrt((wantedSize / size) * (typical / strength))),

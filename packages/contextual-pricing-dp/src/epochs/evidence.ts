@@ -5,6 +5,7 @@ import {
   choleskyInverse,
   choleskySolve,
   dot,
+  multiply,
 } from "@twosided/core-math/internal";
 import { addOuter, factorPositive, rowOf, scaledIdentity, withinBall } from "../matrices";
 import type { Model } from "../model";
@@ -26,11 +27,18 @@ export interface Evidence {
   weight: number;
   /** Where the epoch clipped its residuals. */
   spread: number;
+  /** How much older it makes all earlier evidence, in epochs of full growth: 1 if absent. */
+  age?: number;
 }
 
 export interface Belief {
   theta: Float64Array;
   covariance: Float64Array;
+}
+
+/** What was believed when demand changed, made less certain; with the features' moments at the time. */
+export interface Prior extends Belief {
+  moments: Float64Array;
 }
 
 const REWEIGHTINGS = 4;
@@ -78,12 +86,26 @@ export function trustedVariance(model: Model): number {
 }
 
 /** θ given every epoch so far, by reweighted least squares within a trust region about `current`. */
-export function combineEvidence(model: Model, epochs: Evidence[], current: Float64Array): Belief {
+export function combineEvidence(
+  model: Model,
+  epochs: Evidence[],
+  current: Float64Array,
+  prior?: Prior,
+): Belief {
   const { dimension, parameterBound } = model;
   const latest = epochs[epochs.length - 1];
   const isLinear = model.linkName === "linear";
   const priorPrecision = scaledIdentity(dimension, dimension / parameterBound ** 2);
   const priorPull = current.map((entry) => (-entry * dimension) / parameterBound ** 2);
+  const ageings = epochs.map(() => 1);
+  for (let epoch = epochs.length - 2; epoch >= 0; epoch--)
+    ageings[epoch] = ageings[epoch + 1] * AGEING ** (epochs[epoch + 1].age ?? 1);
+  if (prior) {
+    const precision = choleskyInverse(factorPositive(prior.covariance, dimension), dimension);
+    const offset = prior.theta.map((entry, i) => entry - current[i]);
+    addScaled(priorPrecision, precision, 1 / ageings[0]);
+    addScaled(priorPull, multiply(precision, offset), 1 / ageings[0]);
+  }
   for (let i = 0; i < dimension; i++) {
     addOuter(priorPrecision, rowOf(latest.rows, dimension, i), 1 / trustedVariance(model));
   }
@@ -93,10 +115,9 @@ export function combineEvidence(model: Model, epochs: Evidence[], current: Float
     const precision = priorPrecision.slice();
     const pull = priorPull.slice();
     for (const [epoch, evidence] of epochs.entries()) {
-      const ageing = AGEING ** (epochs.length - 1 - epoch);
       const offset = current.map((entry, i) => entry - evidence.anchor[i]);
       variances(model, evidence, belief).forEach((fresh, i) => {
-        const variance = ageing * fresh;
+        const variance = ageings[epoch] * fresh;
         const row = rowOf(evidence.rows, dimension, i);
         const strength = evidence.strengths[i];
         addOuter(precision, row, strength ** 2 / variance);

@@ -1,7 +1,7 @@
-import type { Random } from "@twosided/core-math";
 import { bilinear, clamp, dot, multiply } from "@twosided/core-math/internal";
 import type { Model, Range } from "../model";
 import type { PriceCurve } from "../price-curve";
+import { onePrice, type Lottery } from "../serving/lottery";
 import type { Plan } from "./plan";
 
 /** The dither's variance is at least this share of the best price's, in case the plan is overconfident. */
@@ -34,16 +34,18 @@ export class Explorer {
     );
   }
 
-  price(plan: Plan, curve: PriceCurve, random: Random): number {
+  /** Its prices are within the range for any plan, however wild. */
+  lottery(plan: Plan, curve: PriceCurve): Lottery {
     const { features, derivative, gradient, product } = this;
     const { link, dimension } = this.model;
     const { range } = curve;
     const width = range[1] - range[0];
     const { opening } = this;
-    if (plan.epoch === 0) return opening;
-    if (plan.epoch === 1) return dither(curve, opening, Infinity, random);
+    if (plan.epoch === 0) return onePrice(opening);
+    if (plan.epoch === 1) return dither(curve, opening, Infinity);
 
     const best = curve.bestPrice(link, plan.theta);
+    if (Number.isNaN(best)) return dither(curve, opening, Infinity);
     curve.tangent(best, features, derivative);
     const mean = link.mean(dot(features, plan.theta));
     const slope = link.slope(mean);
@@ -66,7 +68,7 @@ export class Explorer {
       Math.exp(-(marginal * marginal) / (2 * SCEPTICISM * marginalVariance)) /
       (concavity * concavity);
     const priceVariance = doubt * marginalVariance;
-    if (!(priceVariance < Infinity)) return dither(curve, opening, Infinity, random);
+    if (!(priceVariance < Infinity)) return dither(curve, opening, Infinity);
 
     // A dither h costs length · h², and shrinks the part of the price's variance that the demand's
     // slope explains by 1 + slopeVariance · information · length · h². This h minimises the total.
@@ -85,16 +87,34 @@ export class Explorer {
     // costs in proportion to its size, and is cut to cost what it would at a peak.
     const overshoot = best === range[0] || best === range[1] ? marginal / concavity : 0;
     const size = Math.sqrt(Math.max(planned, least) + overshoot * overshoot) - Math.abs(overshoot);
-    return dither(curve, opening + trust * (best + overshoot - opening), size || 0, random);
+    const centre = opening + trust * (best + overshoot - opening);
+    return dither(curve, Number.isNaN(centre) ? opening : centre, size || 0);
   }
 }
 
-function dither({ range }: PriceCurve, centre: number, wanted: number, random: Random): number {
-  const width = range[1] - range[0];
+/** Up or down by 0.75 to 1.25 times the size, which varies so that curved features are identified too. */
+function dither({ range }: PriceCurve, centre: number, wanted: number): Lottery {
+  const [lowest, highest] = range;
+  const width = highest - lowest;
   const { ofPrice, atLeast, atMost } = LARGEST_DITHER;
-  const size = Math.min(wanted, clamp(ofPrice * centre, atLeast * width, atMost * width));
-  const coin = random.uniform() - 0.5;
-  // Sizes vary a little, so that curved features are identified too.
-  const offset = size * (0.75 * Math.sign(coin) + coin);
-  return clamp(clamp(centre, range[0] + size, range[1] - size) + offset, range[0], range[1]);
+  const size = clamp(wanted, 0, clamp(ofPrice * centre, atLeast * width, atMost * width));
+  const middle = clamp(centre, lowest + size, highest - size);
+  if (size < 1e-12 * highest) return onePrice(middle);
+  const below = { lower: middle - 1.25 * size, upper: middle - 0.75 * size, probability: 0.5 };
+  const above = { lower: middle + 0.75 * size, upper: middle + 1.25 * size, probability: 0.5 };
+  const lottery = [below, above];
+  // What would fall outside the range is charged at its end.
+  if (below.lower < lowest) {
+    const probability = (lowest - below.lower) / size;
+    lottery.push({ lower: lowest, upper: lowest, probability });
+    below.lower = lowest;
+    below.probability -= probability;
+  }
+  if (above.upper > highest) {
+    const probability = (above.upper - highest) / size;
+    lottery.push({ lower: highest, upper: highest, probability });
+    above.upper = highest;
+    above.probability -= probability;
+  }
+  return lottery;
 }

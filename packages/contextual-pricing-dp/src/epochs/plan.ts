@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Model } from "../model";
 
 /** What holds during one epoch. It is computed from earlier releases alone, so it is public. */
@@ -21,6 +22,36 @@ export interface Plan {
   efficiency: number;
   /** The number of later customers for whose sake this epoch explores. */
   beneficiaries: number;
+}
+
+/** A plan as JSON. */
+export type PlainPlan = { [Key in keyof Plan]: Plan[Key] extends number ? number : number[] };
+
+export const vectorSchema = z.array(z.number()).transform((values) => Float64Array.from(values));
+const positive = z.number().positive();
+export const planSchema = z.object({
+  epoch: z.int().min(0),
+  length: positive,
+  theta: vectorSchema,
+  covariance: vectorSchema,
+  whitening: vectorSchema,
+  level: positive,
+  spread: positive,
+  dispersion: positive,
+  efficiency: positive,
+  beneficiaries: z.number().min(0),
+});
+
+export function plainPlan(plan: Plan): PlainPlan {
+  const { theta, covariance, whitening } = plan;
+  return { ...plan, theta: [...theta], covariance: [...covariance], whitening: [...whitening] };
+}
+
+export function fitsDimension({ theta, covariance, whitening }: Plan, dimension: number): boolean {
+  return (
+    theta.length === dimension &&
+    [covariance, whitening].every(({ length }) => length === dimension ** 2)
+  );
 }
 
 /** The natural unit of a residual, where the link has the given slope. */

@@ -43,6 +43,8 @@ export class RecordCoder {
   readonly norm: number;
   /** The most that a record can move the sums: by changing, by not arriving, or by arriving later. */
   readonly sensitivity: number;
+  /** The residual of the visit last encoded, in [−1, 1]. */
+  readonly residual = new Float64Array(1);
   private readonly curvatureWeight: number;
   private readonly weights: number[];
   private readonly direction: Float64Array;
@@ -76,6 +78,7 @@ export class RecordCoder {
   encode(plan: Plan, features: Float64Array, demand: number): Float64Array {
     const { model, direction, record, weights } = this;
     const squares = dot(multiply(plan.whitening, features, direction), direction);
+    this.residual[0] = 0;
     if (!(squares > 1e-200 && squares < 1e200)) return record.fill(0);
     const length = Math.sqrt(squares);
     for (let i = 0; i < direction.length; i++) direction[i] /= length;
@@ -84,6 +87,7 @@ export class RecordCoder {
     const slope = model.link.slope(mean);
     const bound = residualBound(model, plan, slope);
     const residual = clamp((demand - mean) / bound, -1, 1);
+    this.residual[0] = residual || 0;
     const gradientSize = (length * bound) / residualBound(model, plan, plan.level);
     const curvatureSize = (squares * slope) / plan.level;
     // The weight does not depend on the outcome, so scaling a record down adds no bias.

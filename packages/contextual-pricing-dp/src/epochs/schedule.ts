@@ -1,10 +1,25 @@
+import { clamp } from "@twosided/core-math/internal";
 import type { Model } from "../model";
-import { absorb, startEstimator, whiteningOf, type Estimator } from "./estimator";
+import { forget, likeliestShift } from "./change";
+import {
+  absorb,
+  read,
+  startEstimator,
+  whiteningOf,
+  type Estimator,
+  type Reading,
+} from "./estimator";
 import type { RecordCoder } from "./record";
 import { surveyedScales } from "./survey";
 
-/** An epoch is at least this share of all before it. */
+/** An epoch is this share of all before it; and the smaller share once it is many times the shortest. */
 const GROWTH = 0.5;
+const LATE_GROWTH = { share: 0.15, from: 32 };
+/** An estimate is settled, and so is tested against new data, once it rests on this many shortest epochs. */
+const SETTLED = 4;
+/** Log-likelihoods of a change: enough to trust old epochs less, and, added over epochs, to start again. */
+const SUSPECTED = 1;
+const CERTAIN = 7;
 /** The survey's length over its noise, for each √d; and the shortest epoch's, for each d · √(d/5). */
 const SURVEY_SIGNAL = 6;
 const EPOCH_SIGNAL = 7;
@@ -15,8 +30,10 @@ const LOOKAHEAD = 3;
 export type NoiseLevel = (count: number) => number;
 
 export interface Progress extends Estimator {
-  /** The records planned for all epochs but the survey, up to the current one. */
+  /** The records planned for all epochs since the survey or the last change of demand, up to the current one. */
   planned: number;
+  /** The support that the latest epochs have given to a change of demand. */
+  suspicion?: number;
 }
 
 /** Keeps an epoch's integer sums exact. */
@@ -31,12 +48,18 @@ function countAbove(noise: NoiseLevel, ratio: number): number {
 
 /** Sets the epochs' lengths and moves from each plan to the next, for central and local privacy alike. */
 export class Schedule {
+  private readonly shortest: number;
+
   constructor(
     private readonly model: Model,
     private readonly coder: RecordCoder,
     private readonly horizon: number,
     private readonly noise: { survey: NoiseLevel; records: NoiseLevel },
-  ) {}
+  ) {
+    const { dimension } = model;
+    const signal = EPOCH_SIGNAL * dimension * Math.sqrt(Math.max(dimension, 3) / 5);
+    this.shortest = 3 * dimension + 10 + countAbove(noise.records, signal);
+  }
 
   start(): Progress {
     const estimator = startEstimator(this.model);
@@ -45,30 +68,59 @@ export class Schedule {
     return { ...estimator, planned: 0 };
   }
 
+  /** Null for an epoch whose noisy count shows that it had no records. */
+  private read({ plan, planned }: Progress, sum: Float64Array): Reading | null {
+    const release = this.coder.decode(sum, this.noise.records(plan.length));
+    const { value, sigma } = release.gauges.count;
+    const count = Math.abs(value - plan.length) < 2.5 * sigma ? plan.length : value;
+    if (count !== plan.length && count <= Math.max(1, 3 * sigma)) return null;
+    const reading = read(this.model, plan, release, count);
+    const growth = planned / Math.max(1, planned - plan.length);
+    reading.evidence.age = Math.min(1, Math.log(growth) / Math.log1p(GROWTH));
+    return reading;
+  }
+
   /** Ends an epoch, given its noisy sum and the number of quotes made so far. */
   advance(progress: Progress, sum: Float64Array, quotes: number): void {
     const { model, noise } = this;
     const { plan } = progress;
-    if (plan.epoch === 0) {
-      plan.whitening = whiteningOf(surveyedScales(model, sum, noise.survey(plan.length)));
-    } else {
-      const release = this.coder.decode(sum, noise.records(plan.length));
-      const { value, sigma } = release.gauges.count;
-      // Outcomes that are late or lost show in the noisy count. An epoch with none teaches nothing.
-      const count = Math.abs(value - plan.length) < 2.5 * sigma ? plan.length : value;
-      if (count === plan.length || count > Math.max(1, 3 * sigma))
-        absorb(model, progress, release, count);
-    }
+    if (plan.epoch > 0) return this.planNext(progress, quotes, this.read(progress, sum));
+    plan.whitening = whiteningOf(surveyedScales(model, sum, noise.survey(plan.length)));
+    this.planNext(progress, quotes, null);
+  }
 
-    const { dimension } = model;
-    const shortest =
-      3 * dimension +
-      10 +
-      countAbove(noise.records, EPOCH_SIGNAL * dimension * Math.sqrt(Math.max(dimension, 3) / 5));
-    const length = Math.min(
-      LONGEST_EPOCH,
-      Math.ceil(Math.max(shortest, GROWTH * progress.planned)),
-    );
+  /** `advance`, unless the sum contradicts the estimate. Then it returns the size of the shift, and not 0. */
+  advanceUnlessChanged(progress: Progress, sum: Float64Array, quotes: number): number {
+    const reading = this.read(progress, sum);
+    if (reading && this.isSettled(progress)) {
+      const { shift, support } = likeliestShift(this.model, progress, reading.evidence);
+      progress.suspicion = Math.max(0, (progress.suspicion ?? 0) + support - SUSPECTED / 2);
+      if (progress.suspicion > CERTAIN) return shift;
+      if (support > SUSPECTED) forget(this.model, progress, shift);
+    }
+    this.planNext(progress, quotes, reading);
+    return 0;
+  }
+
+  isSettled({ planned, plan }: Progress): boolean {
+    return planned - plan.length >= SETTLED * this.shortest;
+  }
+
+  /** Goes back to short epochs, after the index has moved by about `shift`. */
+  restart(progress: Progress, shift: number, quotes: number): void {
+    forget(this.model, progress, shift);
+    progress.planned = 0;
+    progress.suspicion = 0;
+    this.planNext(progress, quotes, null);
+  }
+
+  private planNext(progress: Progress, quotes: number, reading: Reading | null): void {
+    const { model, noise } = this;
+    const { plan, planned } = progress;
+    if (reading) absorb(model, progress, reading);
+    const { shortest } = this;
+    const longest = Math.max(LATE_GROWTH.from * shortest, LATE_GROWTH.share * planned);
+    const length = Math.min(LONGEST_EPOCH, Math.ceil(clamp(GROWTH * planned, shortest, longest)));
     const { efficiency } = plan;
     const gain = (length / plan.length) * (noise.records(plan.length) / noise.records(length)) ** 2;
     plan.efficiency = (gain * efficiency) / (gain * efficiency + 1 - efficiency);

@@ -1,13 +1,16 @@
-import { Random, TwosidedError } from "@twosided/core-math";
+import { TwosidedError } from "@twosided/core-math";
 import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { nonPrivateShape, optimisticDemand, type NonPrivateOptions } from "../baselines/policies";
 import { addSale, drawTheta, startFit, type RunningFit } from "../baselines/running-fit";
-import { NOTHING_SPENT, type Learner, type PolicyKind } from "../learner";
+import { NOTHING_SPENT, type Kept, type Learner, type PolicyKind, type Sale } from "../learner";
 import type { Model } from "../model";
-import { Policy, type PricingPolicy } from "../policy";
+import { Policy } from "../policy";
+import type { NonPrivatePolicy } from "../policy-types";
 import { checkedCurve, type PriceCurve } from "../price-curve";
 import type { Budget } from "../privacy/accounting";
+import { hashOf } from "../serving/coins";
+import type { Lottery } from "../serving/lottery";
 import { limitShape, solverFor, type FairnessLimit, type FairSolver } from "./limits";
 import {
   groupsOption,
@@ -31,7 +34,7 @@ export interface IncurredGap extends Performance {
 }
 
 /** A policy whose contexts are profile numbers. It is not private. */
-export interface FairPolicy extends PricingPolicy<number> {
+export interface FairPolicy extends NonPrivatePolicy<number> {
   /**
    * Every price list used so far, judged at `theta`: the truth in a simulation, and by default the
    * current estimate. A list meets a demand limit only for the demand that it was planned on.
@@ -83,7 +86,7 @@ class FairLearner implements Learner {
     const curves =
       options.learner === "ucb"
         ? this.curves.map((curve) => optimisticDemand(this.model, state.fit, curve))
-        : this.demandsAt(drawTheta(state.fit, Random.fromSeed(options.seed, "plan", sales)));
+        : this.demandsAt(drawTheta(state.fit, hashOf(options.seed, sales, "plan")));
     const { list } = this.solve({ population, curves, priceRange: options.priceRange }, TOLERANCE);
     if (state.plans.at(-1)?.quotes === 0) state.plans.pop();
     state.plans.push({ list, quotes: 0 });
@@ -98,19 +101,41 @@ class FairLearner implements Learner {
     );
   }
 
-  price(_: PriceCurve, random: Random, profile: unknown): number {
+  /** The list in use was planned under the limit and the range of its day. */
+  conform(): boolean {
+    const { priceRange, maxPriceGap } = this.options;
     const { plans } = this.state;
-    const lottery = plans[plans.length - 1].list[profile as number];
-    let rest = random.uniform();
-    return (lottery.find(({ probability }) => (rest -= probability) <= 0) ?? lottery[0]).price;
+    const { list } = plans[plans.length - 1];
+    const slack = 1e-9 * (priceRange[1] - priceRange[0]);
+    const isAllowed = list.every(
+      (lottery, first) =>
+        lottery.every(({ price }) => price >= priceRange[0] && price <= priceRange[1]) &&
+        (!maxPriceGap ||
+          list.every(
+            ([{ price }], second) =>
+              second <= first ||
+              Math.abs(price - lottery[0].price) <= maxPriceGap(first, second) + slack,
+          )),
+    );
+    if (!isAllowed) this.replan();
+    return !isAllowed;
   }
 
-  arrive(features: Float64Array): Float64Array {
+  offer(_: PriceCurve, profile: unknown): Lottery {
+    const { plans } = this.state;
+    return plans[plans.length - 1].list[profile as number].map(({ price, probability }) => ({
+      lower: price,
+      upper: price,
+      probability,
+    }));
+  }
+
+  arrive(): Kept {
     this.state.plans[this.state.plans.length - 1].quotes++;
-    return features;
+    return 0;
   }
 
-  learn(features: Float64Array, demand: number): void {
+  learn(_: Kept, { features, demand }: Sale): void {
     addSale(this.model, this.state.fit, features, demand);
     if (this.state.fit.demands.length >= this.state.nextPlan) this.replan();
   }
@@ -147,7 +172,7 @@ export const fairKind: PolicyKind<typeof schema, FairLearner> = {
 
 export class FairPricingPolicy extends Policy<number, FairLearner> implements FairPolicy {
   incurredGaps(theta: readonly number[] = this.estimate): IncurredGap[] {
-    return this.learner().incurredGaps(theta);
+    return this.inside().learner.incurredGaps(theta);
   }
 }
 

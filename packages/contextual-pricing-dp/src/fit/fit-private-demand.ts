@@ -22,19 +22,19 @@ import {
   runOptions,
 } from "@twosided/core-math/internal";
 import { z } from "zod";
-import { absorb, startEstimator, type Estimator } from "../epochs/estimator";
+import { absorb, read, startEstimator, type Estimator } from "../epochs/estimator";
 import { trustedVariance } from "../epochs/evidence";
 import { largestResidual } from "../epochs/plan";
 import { RecordCoder } from "../epochs/record";
 import type { LinkName } from "../links";
 import { addOuter, factorPositive, rowOf } from "../matrices";
 import { linkOption, MAX_DIMENSION, Model, wideRangeOption, type Range } from "../model";
-import type { PrivacyReport } from "../policy";
+import type { PrivacyReport } from "../policy-types";
 import { deltaOption, epsilonOption, gaussianSigma, type Budget } from "../privacy/accounting";
 import { GaussianMechanism } from "../privacy/gaussian-mechanism";
-import { newKey, SecretStreams } from "../privacy/secret-stream";
+import { noiseSource } from "../privacy/noise";
 import { provenanceOf } from "../provenance";
-import { CUSTOMER_RULE, customerKey } from "../visits";
+import { CUSTOMER_RULE, customerKey } from "../serving/visits";
 import { boundedColumn, INTERCEPT } from "./sales-table";
 
 export interface FitPrivateDemandOptions extends Budget, RunOptions {
@@ -169,7 +169,7 @@ export async function fitPrivateDemand(
   const shares = Array.from({ length: passes }, (_, pass) => BUDGET_GROWTH ** pass);
   const coder = new RecordCoder(model);
   const estimator = { ...startEstimator(model), rereads: true };
-  const streams = new SecretStreams(newKey(insecureSeed));
+  const noise = noiseSource(insecureSeed);
   const features = new Float64Array(dimension);
   const average = new Float64Array(coder.size);
   for (const [pass, share] of shares.entries()) {
@@ -191,8 +191,9 @@ export async function fitPrivateDemand(
       }
       mechanism.add(total, average);
     }
-    const noisy = mechanism.release(total, streams.open(`pass ${pass}`, total));
-    absorb(model, estimator, coder.decode(noisy, mechanism.sigma), customers.length);
+    const noisy = mechanism.release(total, noise(`pass ${pass}`));
+    const release = coder.decode(noisy, mechanism.sigma);
+    absorb(model, estimator, read(model, estimator.plan, release, customers.length));
   }
 
   const covariance = totalCovariance(estimator);

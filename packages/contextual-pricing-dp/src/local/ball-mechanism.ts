@@ -1,6 +1,6 @@
 import { logistic, normalQuantile } from "@twosided/core-math";
 import { addScaled, clamp, dot } from "@twosided/core-math/internal";
-import type { Words } from "../privacy/secret-stream";
+import type { Words } from "../privacy/noise";
 
 /** For a fixed total ε, the variance is least when each answer spends about this much. */
 const EPSILON_PER_ANSWER = 2.2;

@@ -1,15 +1,17 @@
-import { Random, TwosidedError, type Provenance } from "@twosided/core-math";
+import { TwosidedError, type Provenance } from "@twosided/core-math";
 import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { Explorer } from "../epochs/explorer";
 import { modelShape } from "../learner";
 import { Model, type Features, type ModelOptions } from "../model";
-import type { PrivacyReport } from "../policy";
+import type { PrivacyReport } from "../policy-types";
 import { checkedCurve } from "../price-curve";
 import { epsilonOption } from "../privacy/accounting";
-import { newKey, SecretStreams } from "../privacy/secret-stream";
+import { noiseSource, randomName } from "../privacy/noise";
 import { provenanceOf } from "../provenance";
 import { openState, sealState, type SealedState } from "../sealed-state";
+import { coinOf, hashOf } from "../serving/coins";
+import { anyPrice, drawPrice } from "../serving/lottery";
 import { readBroadcast, type Broadcast, type LocalReport } from "./messages";
 import { LocalProtocol } from "./protocol";
 
@@ -23,9 +25,12 @@ export interface LocalCustomerOptions<Context> extends ModelOptions<Context> {
 export interface LocalCustomer<Context> {
   /** Her price. It depends on her profile, which is why it is computed here. */
   quote(context: Context, broadcast: Broadcast): number;
-  /** Her one report, made with the latest broadcast. Every later call returns that same report. */
+  /**
+   * Her one report, made with the latest broadcast. Every later call returns that same report.
+   * If `quote` refused her context, report with a null price: silence would tell the seller so.
+   */
   report(
-    visit: { context: Context; price: number; demand: number },
+    visit: { context: Context; price: number | null; demand: number },
     broadcast: Broadcast,
   ): LocalReport;
   readonly privacy: PrivacyReport;
@@ -34,7 +39,7 @@ export interface LocalCustomer<Context> {
   secretState(): SealedState;
 }
 
-const FORMAT = "twosided/local-pricing-customer-secret";
+const FORMAT = { format: "twosided/local-pricing-customer-secret", formatVersion: 1 };
 const schema = z.strictObject({
   ...modelShape,
   epsilon: epsilonOption,
@@ -43,8 +48,18 @@ const schema = z.strictObject({
 
 interface Saved {
   options: object;
+  /** Seeds her dither. No noise rests on it. */
   key: string;
   sent: LocalReport | null;
+}
+
+/** Whether a device reports must not depend on her profile, so no error that does may escape. */
+function unlessRefused<Result>(compute: () => Result): Result | null {
+  try {
+    return compute();
+  } catch {
+    return null;
+  }
 }
 
 function build<Context>(given: unknown, saved?: Saved): LocalCustomer<Context> {
@@ -52,39 +67,39 @@ function build<Context>(given: unknown, saved?: Saved): LocalCustomer<Context> {
   const { epsilon, priceRange, insecureSeed } = options;
   const model = new Model(options);
   const curve = checkedCurve(options, model);
-  const key = saved?.key ?? newKey(insecureSeed);
-  const streams = new SecretStreams(key);
+  const noise = noiseSource(insecureSeed);
+  const key = saved?.key ?? randomName(noise("key"));
+  const explorer = new Explorer(model, priceRange);
   let sent = saved?.sent ?? null;
   return {
     quote(context, broadcast) {
       const plan = readBroadcast(broadcast, model.dimension);
+      curve.of(context);
+      // Curved features may be refused at a price that the seller steers her to.
+      const lottery = unlessRefused(() => explorer.lottery(plan, curve)) ?? anyPrice(priceRange);
       // Asking again within an epoch gives the same price.
-      const random = Random.fromSeed(streams.open(`exploration ${plan.epoch}`).next());
-      return new Explorer(model, priceRange).price(plan, curve.of(context), random);
+      return drawPrice(lottery, coinOf(hashOf(0, plan.epoch, key)));
     },
     report({ context, price, demand }, broadcast) {
       const plan = readBroadcast(broadcast, model.dimension);
       model.checkDemand(demand);
-      if (!(typeof price === "number" && price >= priceRange[0] && price <= priceRange[1])) {
+      const isPrice = typeof price === "number" && price >= priceRange[0] && price <= priceRange[1];
+      if (!isPrice && price !== null) {
         throw new TwosidedError(
           "invalid-data",
-          `"price" must be a number from ${priceRange.join(" to ")}.`,
+          `"price" must be a number from ${priceRange.join(" to ")}, or null if there was no quote.`,
         );
       }
-      const visit = {
-        features: curve.of(context).at(price),
-        magnitudes: curve.magnitudes(),
-        demand,
-      };
       if (!sent) {
-        const { values, words } = new LocalProtocol(model, epsilon).randomise(
-          plan,
-          visit,
-          streams,
-          "report",
-        );
-        const id = [0, 1, 2].map(() => words.next().toString(36)).join("-");
-        sent = { id, epoch: plan.epoch, values: [...values] };
+        const blank = new Float64Array(model.dimension);
+        const features = (isPrice && unlessRefused(() => curve.of(context).at(price))) || blank;
+        const visit = {
+          features,
+          magnitudes: features === blank ? blank : curve.magnitudes(),
+          demand,
+        };
+        const values = new LocalProtocol(model, epsilon).randomise(plan, visit, noise("report"));
+        sent = { id: randomName(noise("id")), epoch: plan.epoch, values: [...values] };
       }
       return structuredClone(sent);
     },

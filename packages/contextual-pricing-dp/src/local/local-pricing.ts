@@ -7,7 +7,8 @@ import {
   type PolicyKind,
   type PrivateOptions,
 } from "../learner";
-import { Policy, type PricingPolicy } from "../policy";
+import { Policy } from "../policy";
+import type { PricingPolicy } from "../policy-types";
 import { LocalProtocol, type Tally } from "./protocol";
 
 /** `delta` is not needed, as the guarantee is pure; it is taken so that one set of options serves every policy. */
@@ -20,7 +21,7 @@ const schema = z.strictObject({ ...privateShape, delta: z.number().min(0).lt(1).
 export const localKind: PolicyKind<typeof schema> = {
   name: "localPricing",
   schema,
-  create({ epsilon, horizon, priceRange }, { model, streams }) {
+  create({ epsilon, horizon, priceRange }, { model, noise }) {
     const protocol = new LocalProtocol(model, epsilon);
     const explorer = new Explorer(model, priceRange);
     const budget = { epsilon, delta: 0 };
@@ -28,25 +29,20 @@ export const localKind: PolicyKind<typeof schema> = {
       budget,
       visitLimit: 1,
       state: protocol.start(horizon),
-      price: (curve, random) => explorer.price(learner.state.progress.plan, curve, random),
-      arrive: (features, curve) =>
-        learner.state.progress.plan.epoch === 0
-          ? Float64Array.of(...features, ...curve.magnitudes())
-          : features,
-      learn(kept, demand) {
+      offer: (curve) => explorer.lottery(learner.state.progress.plan, curve),
+      arrive: ({ magnitudes }) => (learner.state.progress.plan.epoch === 0 ? magnitudes() : 0),
+      learn(kept, sale) {
         const { state } = learner;
-        const visit = {
-          features: kept.subarray(0, model.dimension),
-          magnitudes: kept.subarray(model.dimension),
-          demand,
-        };
-        const { values } = protocol.randomise(
-          state.progress.plan,
-          visit,
-          streams,
-          `report ${state.reports}`,
+        const visit = { ...sale, magnitudes: kept as Float64Array };
+        const words = noise(`report ${state.reports}`);
+        protocol.receive(state, protocol.randomise(state.progress.plan, visit, words), horizon);
+      },
+      released() {
+        const values = new Float64Array(
+          Math.max(...[0, 1].map((at) => protocol.mechanism(at).size)),
         );
-        protocol.receive(state, values, horizon);
+        values.set(learner.state.sum);
+        return [...values];
       },
       estimate: () => learner.state.progress.plan.theta,
       spent: () => (learner.state.reports > 0 ? budget : NOTHING_SPENT),

@@ -4,7 +4,7 @@ import { RecordCoder } from "../epochs/record";
 import { Schedule, type Progress } from "../epochs/schedule";
 import { encodeSurvey } from "../epochs/survey";
 import type { Model } from "../model";
-import type { SecretStreams, Words } from "../privacy/secret-stream";
+import type { Words } from "../privacy/noise";
 import { BallMechanism } from "./ball-mechanism";
 
 /** The seller's whole state. It is made of noisy reports only. */
@@ -37,19 +37,17 @@ export class LocalProtocol {
     return epoch === 0 ? this.survey : this.records;
   }
 
-  /** The customer's side. `words` may be drawn from again, for a report's id. */
+  /** The customer's side. */
   randomise(
     plan: Plan,
     visit: { features: Float64Array; magnitudes: Float64Array; demand: number },
-    streams: SecretStreams,
-    label: string,
-  ): { values: Float64Array; words: Words } {
+    words: Words,
+  ): Float64Array {
     const record =
       plan.epoch === 0
         ? encodeSurvey(this.model, visit.magnitudes)
         : this.coder.encode(plan, visit.features, visit.demand);
-    const words = streams.open(label, record);
-    return { values: this.mechanism(plan.epoch).release(record, words), words };
+    return this.mechanism(plan.epoch).release(record, words);
   }
 
   private schedule(horizon: number): Schedule {

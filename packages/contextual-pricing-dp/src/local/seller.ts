@@ -27,7 +27,7 @@ export interface LocalSeller {
   toJSON(): SealedState & { provenance: Provenance };
 }
 
-const FORMAT = "twosided/local-pricing-seller";
+const FORMAT = { format: "twosided/local-pricing-seller", formatVersion: 1 };
 const schema = z.strictObject({ ...boundsShape, horizon: horizonOption, epsilon: epsilonOption });
 
 interface Saved {

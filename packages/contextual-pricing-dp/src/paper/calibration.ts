@@ -1,12 +1,42 @@
+import { findRoot } from "@twosided/core-math";
+import { z } from "zod";
 import type { Model } from "../model";
-import type { Budget } from "../privacy/accounting";
+import { gaussianEpsilon, type Budget } from "../privacy/accounting";
 
-/** The ridge on the covariance, and on θ measured in units of its bound. */
-export const RIDGE = 10;
+/** The constants that the paper leaves to its user. None bears on privacy. */
+export interface PaperTuning {
+  /** T₀, the number of customers who get a random price. By default 1.5 times `horizon` to the power 0.7. */
+  randomRounds?: number;
+  /** γ, the weight of the confidence width in the optimistic price. */
+  optimism?: number;
+  /** D∞, the most refits. Each one's noise grows with it. */
+  maxRefits?: number;
+  /** ρ, the ridge on the covariance, in units of the tree's noise. A larger one delays refits. */
+  covarianceRidge?: number;
+  /** The part of the budget that goes to the tree. */
+  covarianceShare?: number;
+  /** The part of ε that the refits' ridge costs. The ridge falls as it rises. */
+  ridgeShare?: number;
+}
+
+const share = z.number().min(0.001).max(0.9);
+export const tuningShape = {
+  randomRounds: z.int().min(0).max(1e9).optional(),
+  optimism: z.number().min(0).max(1e6).default(1),
+  maxRefits: z.int().min(1).max(10_000).default(3),
+  covarianceRidge: z.number().min(0.001).max(1e6).default(0.3),
+  covarianceShare: share.default(0.1),
+  ridgeShare: share.default(0.2),
+};
+type Tuning = z.output<z.ZodObject<typeof tuningShape>>;
 
 export interface Calibration {
-  levels: number;
+  randomRounds: number;
+  optimism: number;
   maxRefits: number;
+  /** The number of visits in each leaf of the tree. */
+  leafSize: number;
+  covarianceRidge: number;
   /** The bound on θ when features lie in the unit ball. */
   radius: number;
   treeMultiplier: number;
@@ -19,56 +49,56 @@ export interface Calibration {
   provenEpsilon: number;
 }
 
-/** The x > 0 at which x²/2 + linear · x = total. */
-function solveLoss(linear: number, total: number): number {
-  return (2 * total) / (linear + Math.sqrt(linear * linear + 2 * total));
+/** Refits are few, so the tree need not be read at every visit; and fewer levels need less noise. */
+const MAX_LEAVES = 255;
+/** The part of the squared shift that hides the solver's error. */
+const OUTPUT_SHARE = 0.001;
+
+/** The most that the link's slope can be. */
+export function largestCurvature({ linkName, demandRange }: Model): number {
+  return { logistic: 0.25, linear: 1, poisson: demandRange[1] }[linkName];
 }
 
 /**
- * Half of the budget goes to the tree and half to the refits, each divided by the classical
- * composition rules. Those hold only for small ε, so the noise is raised wherever the proof in
- * docs/pricing-privacy.md needs more.
+ * The least noise that the proof in docs/pricing-privacy.md allows. With D refits of shift m, the
+ * run loses no more than D (ln(1 + β/ρ) + m √(π/2)) plus what one Gaussian release does, whose
+ * squared shift is D m² plus the tree's and the outputs'. That release is accounted exactly.
  */
-export function calibrate(model: Model, horizon: number, budget: Budget): Calibration {
-  const epsilon = (budget.epsilon / 2) * (1 - 1e-9);
-  const delta = budget.delta / 2;
-  const tail = Math.sqrt(2 * Math.log(1 / delta));
-  const levels = horizon.toString(2).length;
-  const maxRefits = Math.ceil(model.dimension * Math.log2(Math.max(2, horizon)));
+export function calibrate(
+  model: Model,
+  options: Budget & Tuning & { horizon: number },
+): Calibration {
+  const { epsilon, delta, horizon, maxRefits, covarianceShare, ridgeShare } = options;
+  const leafSize = Math.ceil(horizon / MAX_LEAVES);
+  const levels = Math.floor(horizon / leafSize).toString(2).length;
   const radius = model.parameterBound * Math.max(...model.scales);
-
-  const nodeDelta = delta / (2 * levels);
-  const nodeEpsilon = epsilon / (2 * levels * Math.log(1 / nodeDelta));
-  const halfShift = solveLoss(tail, epsilon) / Math.SQRT2;
-  const treeMultiplier = Math.max(
-    Math.sqrt(2 * Math.log(1.25 / nodeDelta)) / nodeEpsilon,
-    Math.sqrt(levels) / halfShift,
-  );
-  const gaussianShift = Math.hypot(Math.sqrt(levels) / treeMultiplier, halfShift);
-
-  const [least, most] = model.demandRange;
-  const curvature = { logistic: 0.25, linear: 1, poisson: most }[model.linkName];
-  const refitDelta = delta / (2 * maxRefits);
-  const refitEpsilon = epsilon / (2 * Math.sqrt(2 * maxRefits * Math.log(1 / refitDelta)));
+  const curvature = largestCurvature(model);
   const ridge = Math.max(
-    RIDGE / radius ** 2,
-    curvature * Math.max(1, 2 / refitEpsilon, (2 * maxRefits) / epsilon),
+    model.dimension / radius ** 2,
+    curvature / Math.expm1((ridgeShare * epsilon) / maxRefits),
   );
-  const drift = Math.sqrt(Math.PI / 2) + tail / Math.sqrt(maxRefits);
-  const tiltShift = Math.min(
-    refitEpsilon / Math.sqrt(8 * Math.log(2 / refitDelta) + 4 * refitEpsilon),
-    solveLoss(drift, epsilon / (2 * maxRefits)),
-  );
+  const rest = epsilon * (1 - 1e-9) - maxRefits * Math.log1p(curvature / ridge);
+  const tiltShare = 1 - covarianceShare - OUTPUT_SHARE;
+  const driftPerShift = Math.sqrt((maxRefits * tiltShare * Math.PI) / 2);
+  const excess = (shift: number): number =>
+    gaussianEpsilon({ sigma: 1 / shift, delta }) + driftPerShift * shift - rest;
+  const upper = rest / driftPerShift;
+  const shift = findRoot(excess, { lower: 1e-9 * upper, upper: 1.001 * upper }) * (1 - 1e-6);
+  const treeMultiplier = Math.sqrt(levels / covarianceShare) / shift;
+  const [least, most] = model.demandRange;
   return {
-    levels,
+    randomRounds: options.randomRounds ?? Math.ceil(1.5 * horizon ** 0.7),
+    optimism: options.optimism,
     maxRefits,
+    leafSize,
+    // A prefix's noise has eigenvalues up to about treeMultiplier · √(2 · levels · d).
+    covarianceRidge:
+      options.covarianceRidge * (10 + treeMultiplier * Math.sqrt(2 * levels * model.dimension)),
     radius,
     treeMultiplier,
-    outputMultiplier: Math.sqrt(maxRefits) / halfShift,
+    outputMultiplier: Math.sqrt(maxRefits / OUTPUT_SHARE) / shift,
     ridge,
-    tiltSigma: (2 * (most - least)) / tiltShift,
-    provenEpsilon:
-      gaussianShift * (gaussianShift / 2 + tail) +
-      maxRefits * (Math.log1p(curvature / ridge) + tiltShift * (tiltShift / 2 + drift)),
+    tiltSigma: (2 * (most - least) * Math.sqrt(maxRefits / tiltShare)) / shift,
+    provenEpsilon: epsilon + excess(shift),
   };
 }

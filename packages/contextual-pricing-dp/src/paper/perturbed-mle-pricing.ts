@@ -1,27 +1,31 @@
-import type { Random } from "@twosided/core-math";
 import { cholesky, choleskyInverse } from "@twosided/core-math/internal";
 import { z } from "zod";
 import {
   NOTHING_SPENT,
   privateShape,
+  type Arrival,
+  type Kept,
   type Learner,
   type PolicyKind,
   type PrivateOptions,
+  type Sale,
   type Surroundings,
 } from "../learner";
-import { diagonal } from "../matrices";
+import { diagonal, packedSize } from "../matrices";
 import { maximise } from "../maximise";
-import { Policy, type PricingPolicy } from "../policy";
-import { randomPrice, type PriceCurve } from "../price-curve";
+import { Policy } from "../policy";
+import type { PricingPolicy } from "../policy-types";
+import type { PriceCurve } from "../price-curve";
 import type { Budget } from "../privacy/accounting";
-import { calibrate, RIDGE, type Calibration } from "./calibration";
+import { anyPrice, onePrice, type Lottery } from "../serving/lottery";
+import { calibrate, tuningShape, type Calibration, type PaperTuning } from "./calibration";
 import { PrivateCov, type Tree } from "./private-cov";
 import { privateMle } from "./private-mle";
 
-const RANDOM_ROUNDS = 10;
-const schema = z.strictObject(privateShape);
+const schema = z.strictObject({ ...privateShape, ...tuningShape });
 
 interface State {
+  calibration: Calibration;
   tree: Tree;
   /** A row for each arrival, zero until its outcome comes: the order of outcomes leaves no trace. */
   rows: number[];
@@ -38,66 +42,69 @@ class PerturbedMleLearner implements Learner {
   readonly visitLimit = 1;
   state: State;
   private readonly horizon: number;
-  private readonly calibration: Calibration;
-  private readonly covariance: PrivateCov;
+  private covariance?: PrivateCov;
 
   constructor(
-    { epsilon, delta, horizon }: z.output<typeof schema>,
+    options: z.output<typeof schema>,
     private readonly surroundings: Surroundings,
   ) {
-    const { model, streams } = surroundings;
-    this.budget = { epsilon, delta };
-    this.horizon = horizon;
-    this.calibration = calibrate(model, horizon, this.budget);
-    this.covariance = new PrivateCov(model.dimension, this.calibration.treeMultiplier, streams);
+    const { model } = surroundings;
+    this.budget = { epsilon: options.epsilon, delta: options.delta };
+    this.horizon = options.horizon;
+    const calibration = calibrate(model, options);
+    const ridge = calibration.covarianceRidge;
     this.state = {
+      calibration,
       tree: { count: 0, exact: [], noisy: [] },
       rows: [],
       demands: [],
       refits: 0,
-      logDeterminant: model.dimension * Math.log(RIDGE),
+      logDeterminant: model.dimension * Math.log(ridge),
       theta: new Float64Array(model.dimension),
-      inverse: diagonal(model.scales.map((scale) => 1 / (RIDGE * scale * scale))),
+      inverse: diagonal(model.scales.map((scale) => 1 / (ridge * scale * scale))),
     };
   }
 
-  price(curve: PriceCurve, random: Random): number {
+  offer(curve: PriceCurve): Lottery {
     const { state } = this;
-    if (state.tree.count < Math.min(RANDOM_ROUNDS, this.horizon)) return randomPrice(curve, random);
+    // Before the first refit, the optimistic price would be the highest for everyone.
+    if (state.refits === 0) return anyPrice(curve.range);
     const { model } = this.surroundings;
-    const span = model.demandRange[1] - model.demandRange[0];
+    const bonus = state.calibration.optimism * (model.demandRange[1] - model.demandRange[0]);
     const index = curve.index(state.theta);
     const width = curve.width(state.inverse);
-    return maximise(
-      (price) => price * (model.demand(index(price)) + span * width(price)),
-      curve.range,
-    );
+    const revenue = (price: number): number =>
+      price * (model.demand(index(price)) + bonus * width(price));
+    return onePrice(maximise(revenue, curve.range));
   }
 
-  private get hasStopped(): boolean {
-    return this.state.tree.count >= this.horizon || this.state.refits >= this.calibration.maxRefits;
-  }
-
-  arrive(features: Float64Array): Float64Array | null {
-    if (this.hasStopped) return null;
+  arrive({ features }: Arrival): Kept | null {
     const { state } = this;
-    const { dimension } = this.surroundings.model;
-    const scaled = this.surroundings.model.toUnitBall(features);
-    const matrix = this.covariance.add(state.tree, scaled);
-    for (let i = 0; i < dimension; i++) matrix[i * (dimension + 1)] += RIDGE;
-    // Noise often leaves the matrix indefinite, and then there is nothing to compare.
-    const factor = state.tree.count > RANDOM_ROUNDS && cholesky(matrix, dimension);
-    if (factor) this.refitIfDoubled(factor);
-    const kept = new Float64Array(dimension + 1);
-    kept.set(scaled);
-    kept[dimension] = state.demands.push(0) - 1;
+    const { tree, calibration } = state;
+    if (tree.count >= this.horizon || state.refits >= calibration.maxRefits) return null;
+    const { model, noise } = this.surroundings;
+    const { dimension } = model;
+    this.covariance ??= new PrivateCov(
+      dimension,
+      calibration.treeMultiplier,
+      calibration.leafSize,
+      noise,
+    );
+    const matrix = this.covariance.add(tree, model.toUnitBall(features));
+    if (matrix && tree.count > calibration.randomRounds) {
+      for (let i = 0; i < dimension; i++)
+        matrix[i * (dimension + 1)] += calibration.covarianceRidge;
+      // Noise can leave the matrix indefinite, and then there is nothing to compare.
+      const factor = cholesky(matrix, dimension);
+      if (factor) this.refitIfDoubled(factor);
+    }
     for (let i = 0; i < dimension; i++) state.rows.push(0);
-    return kept;
+    return state.demands.push(0) - 1;
   }
 
   private refitIfDoubled(factor: Float64Array): void {
     const { state } = this;
-    const { model, streams } = this.surroundings;
+    const { model, noise } = this.surroundings;
     const { dimension, scales } = model;
     let logDeterminant = 0;
     for (let i = 0; i < dimension; i++) logDeterminant += 2 * Math.log(factor[i * (dimension + 1)]);
@@ -107,8 +114,8 @@ class PerturbedMleLearner implements Learner {
       rows: Float64Array.from(state.rows),
       demands: Float64Array.from(state.demands),
     };
-    const words = streams.open(`refit ${state.refits++}`, sales.rows, sales.demands);
-    state.theta = privateMle(model, this.calibration, sales, words).map(
+    const words = noise(`refit ${state.refits++}`);
+    state.theta = privateMle(model, state.calibration, sales, words).map(
       (entry, i) => entry / scales[i],
     );
     state.inverse = choleskyInverse(factor, dimension).map(
@@ -116,11 +123,19 @@ class PerturbedMleLearner implements Learner {
     );
   }
 
-  learn(kept: Float64Array, demand: number): void {
-    const dimension = kept.length - 1;
-    const row = kept[dimension];
-    for (let i = 0; i < dimension; i++) this.state.rows[row * dimension + i] = kept[i];
+  learn(kept: Kept, { features, demand }: Sale): void {
+    const row = kept as number;
+    const scaled = this.surroundings.model.toUnitBall(features);
+    for (let i = 0; i < scaled.length; i++) this.state.rows[row * scaled.length + i] = scaled[i];
     this.state.demands[row] = demand;
+  }
+
+  /** The tree's latest node on each level. The refits are released as `estimate`. */
+  released(): number[] {
+    const { tree, calibration } = this.state;
+    const levels = Math.floor(this.horizon / calibration.leafSize).toString(2).length;
+    const none = new Float64Array(packedSize(this.surroundings.model.dimension));
+    return Array.from({ length: levels }, (_, level) => [...(tree.noisy[level] ?? none)]).flat();
   }
 
   estimate(): Float64Array {
@@ -129,7 +144,7 @@ class PerturbedMleLearner implements Learner {
 
   spent(): Budget {
     if (this.state.tree.count === 0) return NOTHING_SPENT;
-    return { epsilon: this.calibration.provenEpsilon, delta: this.budget.delta };
+    return { epsilon: this.state.calibration.provenEpsilon, delta: this.budget.delta };
   }
 }
 
@@ -145,7 +160,7 @@ export const perturbedMleKind: PolicyKind<typeof schema> = {
  * every sale, and stops learning at its horizon. `privatePricing` earns far more.
  */
 export function perturbedMlePricing<Context>(
-  options: PrivateOptions<Context>,
+  options: PrivateOptions<Context> & PaperTuning,
 ): PricingPolicy<Context> {
   return new Policy(perturbedMleKind, options);
 }

@@ -1,11 +1,12 @@
 import { addScaled } from "@twosided/core-math/internal";
 import { packedSize, packOuter, unpack } from "../matrices";
 import { GaussianMechanism } from "../privacy/gaussian-mechanism";
-import type { SecretStreams } from "../privacy/secret-stream";
+import type { Noise } from "../privacy/noise";
 
-/** The latest node of each level of a binary tree over the records. */
+/** The latest node of each level of a binary tree over the records, and the leaf that is filling. */
 export interface Tree {
   count: number;
+  leaf?: Float64Array;
   exact: Float64Array[];
   noisy: Float64Array[];
 }
@@ -17,7 +18,8 @@ export class PrivateCov {
   constructor(
     private readonly dimension: number,
     multiplier: number,
-    private readonly streams: SecretStreams,
+    private readonly leafSize: number,
+    private readonly noise: Noise,
   ) {
     this.mechanism = new GaussianMechanism({
       size: packedSize(dimension),
@@ -26,17 +28,19 @@ export class PrivateCov {
     });
   }
 
-  /** Adds features from the unit ball, and returns the noisy sum so far. */
-  add(tree: Tree, features: Float64Array): Float64Array {
-    const count = ++tree.count;
-    const level = 31 - Math.clz32(count & -count);
+  /** Adds features from the unit ball. If they fill a leaf, returns the noisy sum so far. */
+  add(tree: Tree, features: Float64Array): Float64Array | null {
     const packed = new Float64Array(packedSize(this.dimension));
-    const node = new Float64Array(packed.length);
+    const node = (tree.leaf ??= packed.slice());
     packOuter(features, 1, packed);
     this.mechanism.add(node, packed);
+    if (++tree.count % this.leafSize !== 0) return null;
+    tree.leaf = undefined;
+    const count = tree.count / this.leafSize;
+    const level = 31 - Math.clz32(count & -count);
     for (let below = 0; below < level; below++) addScaled(node, tree.exact[below], 1);
     tree.exact[level] = node;
-    tree.noisy[level] = this.mechanism.release(node, this.streams.open(`node ${count}`, node));
+    tree.noisy[level] = this.mechanism.release(node, this.noise(`node ${count}`));
     packed.fill(0);
     tree.noisy.forEach((noisy, bit) => {
       if ((count >> bit) & 1) addScaled(packed, noisy, 1);

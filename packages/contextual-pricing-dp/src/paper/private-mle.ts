@@ -4,7 +4,7 @@ import { withinBall } from "../matrices";
 import type { Model } from "../model";
 import { flooredNormal } from "../privacy/exact-normal";
 import { GaussianMechanism } from "../privacy/gaussian-mechanism";
-import type { Words } from "../privacy/secret-stream";
+import type { Words } from "../privacy/noise";
 import type { Calibration } from "./calibration";
 
 const TILT_BITS = 40;

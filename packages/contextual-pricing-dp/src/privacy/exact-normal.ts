@@ -1,6 +1,6 @@
 // Karney (2016), "Sampling exactly from the normal distribution": only comparisons of random
 // digits are used, so the result has no rounding error and no truncated tail.
-import type { Words } from "./secret-stream";
+import type { Words } from "./noise";
 
 /** A uniform number in (0, 1), in base 2³². Digits are drawn when they are first needed. */
 type Digits = number[];

@@ -1,6 +1,6 @@
 import { TwosidedError } from "@twosided/core-math";
 import { flooredNormal, MAX_NORMAL_BITS } from "./exact-normal";
-import type { Words } from "./secret-stream";
+import type { Words } from "./noise";
 
 /** A sensitivity spans about this many steps, so that sums of 2³⁰ records stay exact. */
 const STEPS_PER_SENSITIVITY = 2 ** 21;
@@ -24,10 +24,12 @@ export interface GaussianDesign {
 export class GaussianMechanism {
   /** The noise's standard deviation, in the records' units. */
   readonly sigma: number;
+  readonly size: number;
   private readonly bits: number;
   private readonly stepsPerUnit: number;
 
   constructor({ size, sensitivity, multiplier }: GaussianDesign) {
+    this.size = size;
     const wanted = Math.ceil(Math.log2(multiplier * STEPS_PER_SENSITIVITY));
     this.bits = Math.min(wanted, MAX_NORMAL_BITS);
     // Rounding moves each of two neighbouring records by at most √size / 2 steps.
@@ -39,10 +41,21 @@ export class GaussianMechanism {
     this.sigma = 2 ** this.bits / this.stepsPerUnit;
   }
 
-  /** Adds a record to an exact sum, which is secret. */
-  add(sum: Float64Array, record: Float64Array): void {
+  /** Adds a record to an exact sum, which is secret; or takes the same record out again. */
+  add(sum: Float64Array, record: Float64Array, sign: 1 | -1 = 1): void {
     const { stepsPerUnit } = this;
-    for (let i = 0; i < sum.length; i++) sum[i] += Math.floor(record[i] * stepsPerUnit + 0.5);
+    for (let i = 0; i < sum.length; i++)
+      sum[i] += sign * Math.floor(record[i] * stepsPerUnit + 0.5);
+  }
+
+  /** Adds the record that is 1 in one place and 0 elsewhere. */
+  count(sum: Float64Array, place: number): void {
+    sum[place] += Math.floor(this.stepsPerUnit + 0.5);
+  }
+
+  /** An exact sum in the records' units. It is still secret. */
+  inUnits(sum: Float64Array): Float64Array {
+    return sum.map((steps) => steps / this.stepsPerUnit);
   }
 
   /** The sum with noise, in the records' units. */

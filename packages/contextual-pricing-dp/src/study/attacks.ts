@@ -1,6 +1,8 @@
+import { TwosidedError } from "@twosided/core-math";
 import { functionOption, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
-import type { PricingPolicy } from "../policy";
+import type { Outcome, PricingPolicy } from "../policy-types";
+import type { SealedState } from "../sealed-state";
 import type { Experiment } from "./audit";
 
 export interface Visit<Context> {
@@ -16,8 +18,15 @@ export interface Ambush<Context> {
   /** How many agents come before her, and how many after. */
   before: number;
   after: number;
-  /** Whether the attacker also reads the published estimate, as by default, or only prices. */
+  /** Whether the attacker also reads `estimate` and `released`, as by default, or only prices. */
   readsEstimate?: boolean;
+  /** How many quotes later an outcome is reported; `Infinity` for never. By default at once. */
+  delay?: (demand: number) => number;
+  /**
+   * Adds a crash. The policy is saved before her visit, and in the end resumed by this function,
+   * with a stand-in in her place. The attacker sees both runs.
+   */
+  resume?: (saved: SealedState, seed: number) => PricingPolicy<Context>;
 }
 
 export type PolicyFactory<Context> = (seed: number) => PricingPolicy<Context>;
@@ -31,12 +40,14 @@ const schema = z.strictObject({
       }),
     )
     .min(1),
-  before: z.int().min(0),
-  after: z.int().min(1),
+  before: z.int().min(0).max(1e7),
+  after: z.int().min(1).max(1e7),
+  delay: functionOption<(demand: number) => number>().optional(),
+  resume: functionOption<unknown>().optional(),
   readsEstimate: z.boolean().default(true),
 });
 
-/** Besides the agents next to her, the attacker looks this many times, evenly through those who follow. */
+/** The attacker looks just before her, after 1, 2, 4… agents, and this many times evenly through them all. */
 const LOOKS = 6;
 
 function ambush<Context>(
@@ -45,24 +56,55 @@ function ambush<Context>(
   targets: Visit<Context>[],
   given: Ambush<Context>,
 ): Experiment {
-  const { agents, before, after, readsEstimate } = parseOptions(caller, schema, given);
-  const watched = new Set([
-    -1,
-    ...Array.from({ length: LOOKS + 1 }, (_, look) =>
-      Math.max(1, Math.round((after * look) / LOOKS)),
-    ),
-  ]);
+  const { before, after, readsEstimate, delay } = parseOptions(caller, schema, given);
+  const { agents, resume } = given;
+  const watched = new Set([-1]);
+  for (let turn = 1; turn <= after; turn *= 2) watched.add(turn);
+  for (let look = 1; look <= LOOKS; look++) watched.add(Math.ceil((after * look) / LOOKS));
+
+  /** Serves the turns from `first` to `last`; hers is 0. Returns what the attacker sees. */
+  function serve(
+    policy: PricingPolicy<Context>,
+    due: Map<number, Outcome[]>,
+    [first, last]: [number, number],
+    hers?: Visit<Context>,
+  ): number[] {
+    let seen: number[] = [];
+    const readsTimes = hers && readsEstimate;
+    const shown = (): number[] => policy.estimate.concat(policy.released);
+    const atFirst = readsTimes ? shown() : [];
+    let firstMove = Infinity;
+    for (let turn = first; turn <= last; turn++) {
+      const { context, demand } =
+        hers && turn === 0 ? hers : agents[(turn + before) % agents.length];
+      try {
+        const { id, price } = policy.quote(context, { customer: turn });
+        if (watched.has(turn)) seen = seen.concat(price, readsEstimate ? shown() : []);
+        const outcome = { id, demand: typeof demand === "number" ? demand : demand(price) };
+        const when = turn + Math.ceil(delay?.(outcome.demand) ?? 0);
+        if (when <= after) due.set(when, [...(due.get(when) ?? []), outcome]);
+      } catch (error) {
+        // That her context is refused is one more thing to infer.
+        if (turn !== 0 || !(error instanceof TwosidedError)) throw error;
+      }
+      due.get(turn)?.forEach((outcome) => policy.observe(outcome));
+      due.delete(turn);
+      if (readsTimes && turn < firstMove && shown().some((x, i) => x !== atFirst[i]))
+        firstMove = turn;
+    }
+    return readsTimes ? [...seen, Math.min(firstMove, last + 1)] : seen;
+  }
+
   return (neighbour, seed) => {
     const policy = start(seed);
-    const seen: number[] = [];
-    for (let turn = -before; turn <= after; turn++) {
-      const { context, demand } =
-        turn === 0 ? targets[neighbour] : agents[(turn + before) % agents.length];
-      const { id, price } = policy.quote(context as Context, { customer: turn });
-      if (watched.has(turn)) seen.push(price, ...(readsEstimate ? policy.estimate : []));
-      policy.observe({ id, demand: typeof demand === "number" ? demand : demand(price) });
-    }
-    return seen;
+    const due = new Map<number, Outcome[]>();
+    const earlier = serve(policy, due, [-before, -1]);
+    const saved = resume && { state: policy.secretState(), due: new Map(due) };
+    const later = serve(policy, due, [0, after], targets[neighbour]);
+    if (!saved) return earlier.concat(later);
+    const again = serve(resume(saved.state, -seed - 1), saved.due, [0, after], targets[1]);
+    const gaps = later.map((value, i) => value - again[i]);
+    return earlier.concat(later, gaps, gaps.filter((gap) => gap === 0).length);
   };
 }
 
@@ -80,7 +122,7 @@ export function purchaseAttack<Context>(
   );
 }
 
-/** Which of two profiles is hers? Agents' prices move with how like them she is. For `auditPrivacy`. */
+/** Which of two profiles is hers? Agents' prices move with how like them she is. One may be a context that is refused. For `auditPrivacy`. */
 export function profileAttack<Context>(
   start: PolicyFactory<Context>,
   options: Ambush<Context> & { contexts: readonly [Context, Context]; demand: number },

@@ -1,9 +1,10 @@
-import { mean, normalQuantile, TwosidedError, type Provenance } from "@twosided/core-math";
-import { choleskySolve, dot, parseOptions, seedOption } from "@twosided/core-math/internal";
+import { normalQuantile, TwosidedError, type Provenance } from "@twosided/core-math";
+import { parseOptions, seedOption } from "@twosided/core-math/internal";
 import { z } from "zod";
-import { addOuter, factorPositive } from "../matrices";
+import { gaussianEpsilon } from "../privacy/accounting";
 import { provenanceOf } from "../provenance";
 import { rateAtMost } from "./binomial-bound";
+import { discriminant } from "./discriminant";
 
 /** Runs a mechanism on one of two neighbouring inputs, with noise from `seed`, and returns what an attacker sees. */
 export type Experiment = (neighbour: 0 | 1, seed: number) => ArrayLike<number>;
@@ -11,6 +12,11 @@ export type Experiment = (neighbour: 0 | 1, seed: number) => ArrayLike<number>;
 export interface Audit {
   /** At the stated level of confidence, the mechanism is not (ε, δ)-private for any ε below this. */
   epsilonLowerBound: number;
+  /**
+   * The same for a mechanism that claims to be as private as one Gaussian release, as
+   * `privatePricing`, `noisyInputPricing` and `fitPrivateDemand` do. It needs far fewer trials. Null at δ = 0.
+   */
+  gaussianEpsilonLowerBound: number | null;
   /** How often the attack fired on the input that it looks for, and on the other, in the held-out runs. */
   hitRate: number;
   falseAlarmRate: number;
@@ -25,28 +31,8 @@ const schema = z.strictObject({
   seed: seedOption.pipe(z.int().min(0).max(1e9)),
 });
 
-/** Fisher's discriminant: the direction that best tells the two samples apart. */
-function discriminant(samples: Float64Array[][]): Float64Array {
-  const size = samples[0][0].length;
-  const centres = samples.map((runs) => runs[0].map((_, i) => mean(runs.map((run) => run[i]))));
-  const difference = centres[1].map((entry, i) => entry - centres[0][i]);
-  const scatter = new Float64Array(size * size);
-  samples.forEach((runs, side) =>
-    runs.forEach((run) =>
-      addOuter(
-        scatter,
-        run.map((entry, i) => entry - centres[side][i]),
-        1 / runs.length,
-      ),
-    ),
-  );
-  // Outputs may repeat each other, or be constant but for rounding.
-  difference.forEach((gap, i) => {
-    const at = i * (size + 1);
-    scatter[at] += 1e-6 * (scatter[at] + gap * gap) + 1e-18 * centres[0][i] ** 2 + 1e-200;
-  });
-  return choleskySolve(factorPositive(scatter, size), difference);
-}
+/** All the runs' outputs are held in memory. */
+const MAX_VALUES = 2e8;
 
 /** Fires when sign · score is at least the threshold: for neighbour 1 if sign is 1, and for 0 if it is −1. */
 interface Attack {
@@ -85,40 +71,52 @@ function bestAttack(scores: number[][], risk: number): Attack {
 export function auditPrivacy(experiment: Experiment, given: z.input<typeof schema>): Audit {
   const options = parseOptions("auditPrivacy", schema, given);
   const { trials, seed } = options;
-  const runs = ([0, 1] as const).map((neighbour) =>
-    Array.from({ length: trials }, (_, trial) =>
-      Float64Array.from(experiment(neighbour, seed * 2e6 + 2 * trial + neighbour)),
-    ),
-  );
-  const size = runs[0][0].length;
-  if (
-    size === 0 ||
-    size > 2000 ||
-    runs.flat().some((run) => run.length !== size || !run.every(Number.isFinite))
-  ) {
+  let size = 0;
+  const runOf = (neighbour: 0 | 1, trial: number): Float64Array => {
+    const run = Float64Array.from(experiment(neighbour, seed * 2e6 + 2 * trial + neighbour));
+    size ||= run.length;
+    if (size === 0 || run.length !== size || !run.every(Number.isFinite)) {
+      throw new TwosidedError(
+        "invalid-data",
+        "auditPrivacy: every run must return the same count of finite numbers, and at least one.",
+      );
+    }
+    if (2 * trials * size <= MAX_VALUES) return run;
     throw new TwosidedError(
-      "invalid-data",
-      "auditPrivacy: every run must return the same count of finite numbers, from 1 to 2000.",
+      "too-large",
+      `auditPrivacy: with ${size} numbers a run, option "trials" may be at most ${Math.floor(MAX_VALUES / 2 / size)}.`,
     );
-  }
+  };
+  const runs = ([0, 1] as const).map((neighbour) =>
+    Array.from({ length: trials }, (_, trial) => runOf(neighbour, trial)),
+  );
   const half = Math.floor(trials / 2);
   const risk = (1 - options.level) / 2;
-  const direction = discriminant(runs.map((side) => side.slice(0, half)));
-  const scores = runs.map((side) => side.map((run) => dot(run, direction)));
+  const score = discriminant(runs.map((side) => side.slice(0, half)));
+  const scores = runs.map((side) => side.map(score));
   const { sign, threshold } = bestAttack(
     scores.map((side) => side.slice(0, half)),
     risk,
   );
   const fired = scores.map(
-    (side) => side.slice(half).filter((score) => sign * score >= threshold).length,
+    (side) => side.slice(half).filter((value) => sign * value >= threshold).length,
   );
   const [falseAlarms, hits] = sign === 1 ? fired : fired.reverse();
   const tested = trials - half;
   const leastHitRate = 1 - rateAtMost(tested - hits, tested, risk);
+  // Against a Gaussian release of shift μ, no guess between the neighbours errs less than Φ(−μ/2).
+  const errors = scores.flatMap((side, neighbour) =>
+    side.slice(half).filter((value) => Number(value > 0) !== neighbour),
+  ).length;
+  const shift = -2 * normalQuantile(rateAtMost(errors, 2 * tested, 1 - options.level));
+  const { delta } = options;
+  const gaussian = (): number =>
+    shift > 0 ? gaussianEpsilon({ sigma: 1 / shift, delta: Math.max(delta, 1e-100) }) : 0;
   return {
     epsilonLowerBound: Math.log(
       Math.max(1, (leastHitRate - options.delta) / rateAtMost(falseAlarms, tested, risk)),
     ),
+    gaussianEpsilonLowerBound: delta > 0 ? gaussian() : null,
     hitRate: hits / tested,
     falseAlarmRate: falseAlarms / tested,
     provenance: provenanceOf("auditPrivacy", options),

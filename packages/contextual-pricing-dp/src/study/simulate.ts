@@ -11,7 +11,7 @@ import {
   type Features,
   type Range,
 } from "../model";
-import type { PricingPolicy } from "../policy";
+import type { PricingPolicy } from "../policy-types";
 import { PriceCurve } from "../price-curve";
 import { provenanceOf } from "../provenance";
 
@@ -95,7 +95,7 @@ export function simulatePricing<Context>(
   const result: PricingSimulation = { regret: 0, revenue: 0, path: [], provenance };
   for (let served = 1, mark = 10; served <= customers; served++) {
     const context = drawContext(contexts) as Context;
-    const { id, price } = policy.quote(context);
+    const { id, price } = policy.quote(context, { customer: null });
     const best = curve.of(context).bestPrice(link, theta);
     const mean = meanAt(price);
     policy.observe({

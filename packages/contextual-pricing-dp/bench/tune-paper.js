@@ -1,0 +1,55 @@
+// Tunes the paper's algorithm for one market and budget, on customers that regret.js never uses.
+// Usage: node bench/tune-paper.js MARKET EPSILON. Its results are kept in paper-tunings.js.
+import { mean } from "@twosided/core-math";
+import { perturbedMlePricing, simulatePricing } from "../dist/index.js";
+import { markets } from "./markets.js";
+
+const [name, epsilon] = process.argv.slice(2);
+const { model, truth } = markets[name];
+const customers = 100_000;
+const SEEDS = [1001, 1002, 1003, 1004, 1005, 1006];
+const grids = {
+  randomRounds: [10, 100, 400, 1000, 2500, 5000, 10_000, 20_000, 35_000],
+  maxRefits: [1, 2, 3, 5, 8, 13, 21, 34],
+  optimism: [0, 0.3, 1, 3, 10, 30],
+  covarianceRidge: [0.03, 0.1, 0.3, 1, 3, 10, 30],
+  covarianceShare: [0.01, 0.03, 0.1, 0.2, 0.4, 0.6],
+  ridgeShare: [0.01, 0.03, 0.1, 0.2, 0.4],
+};
+
+const tried = new Map();
+function regretOf(tuning) {
+  const key = JSON.stringify(tuning);
+  if (!tried.has(key)) {
+    const regrets = SEEDS.map((seed) => {
+      const budget = { epsilon: Number(epsilon), delta: 1e-10, insecureSeed: seed };
+      const seller = perturbedMlePricing({ ...model, horizon: customers, ...budget, ...tuning });
+      return simulatePricing(seller, truth, { customers, seed }).regret;
+    });
+    tried.set(key, mean(regrets));
+  }
+  return tried.get(key);
+}
+
+// Each constant in turn walks along its grid while that helps, until none moves.
+let best = {
+  randomRounds: 5000,
+  maxRefits: 3,
+  optimism: 1,
+  covarianceRidge: 1,
+  covarianceShare: 0.1,
+  ridgeShare: 0.1,
+};
+for (let before; before !== best;) {
+  before = best;
+  for (const [option, grid] of Object.entries(grids)) {
+    for (const step of [1, -1]) {
+      for (let at = grid.indexOf(best[option]) + step; at in grid; at += step) {
+        const next = { ...best, [option]: grid[at] };
+        if (regretOf(next) > 0.99 * regretOf(best)) break;
+        best = next;
+      }
+    }
+  }
+}
+console.log(name, epsilon, JSON.stringify(best), regretOf(best).toFixed(1), `${tried.size} tried`);
