@@ -14,6 +14,8 @@ import {
 } from "./paper/policy";
 import { RidgeEstimator } from "./paper/ridge-estimator";
 import type { Policy, Shop } from "./policy";
+import { provenanceOf } from "./provenance";
+import type { Blueprint } from "./storefront";
 
 /** The paper's regression for w has a term for each pair of context features. */
 export const MAX_FEATURES = 64;
@@ -32,7 +34,9 @@ const shopOptions = {
   contextSize: z.int().min(1).max(MAX_FEATURES).optional(),
   /** For a contextual learner, a row of features for each product. */
   productFeatures: listOption<ArrayLike<number>>().optional(),
-  /** Breaks ties in `adaptiveRanking`. The paper's learners draw nothing at random. */
+  /** The share of lists that are drawn uniformly at random, so that a log can evaluate other policies. */
+  randomShare: z.number().min(0).max(1).default(0),
+  /** Draws those lists, and breaks ties in `adaptiveRanking`. */
   seed: seedOption,
 };
 
@@ -70,7 +74,7 @@ export const exploreSchema = z.strictObject({
   exploration: share.optional(),
 });
 
-export type ShopOptions = z.output<typeof adaptiveSchema>;
+type ShopOptions = z.output<typeof adaptiveSchema>;
 
 export interface Algorithm<Options extends ShopOptions = ShopOptions> {
   schema: z.ZodType<Options>;
@@ -135,3 +139,20 @@ export const algorithms = {
 };
 
 export type AlgorithmName = keyof typeof algorithms;
+
+export function blueprintOf(
+  name: AlgorithmName,
+  options: ShopOptions,
+  featureCount: number,
+): Blueprint {
+  const { contextSize = 0, slots, randomShare } = options;
+  const settings = { ...options, revenues: undefined, productFeatures: undefined };
+  return {
+    provenance: provenanceOf(name, settings),
+    featureCount,
+    contextSize,
+    slots,
+    randomShare,
+    makePolicy: (shop) => algorithms[name].makePolicy(shop, options),
+  };
+}

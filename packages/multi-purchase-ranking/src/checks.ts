@@ -23,7 +23,7 @@ export function show(value: unknown): string {
   return typeof value === "string" ? JSON.stringify(value) : String(value);
 }
 
-export const slotsOption = z.int().min(1).optional();
+export const slotsOption = z.int().min(1).max(MAX_PRODUCTS).optional();
 
 function isWithin(value: unknown, range: Range): boolean {
   return typeof value === "number" && value >= range.lower && value <= range.upper;
@@ -64,6 +64,24 @@ export function unknownProduct(name: string, value: unknown, count: number): Two
   return invalidData(`${name} is ${show(value)}, an unknown product: ${known}.`);
 }
 
+/** What may differ from one request to the next, beside the consumer. */
+export interface RankRequest {
+  /** The indices of the products that may be shown. By default, all. Removed ones are never shown. */
+  candidates?: ArrayLike<number>;
+}
+
+/** Returns a request's candidates, unchecked. */
+export function readRequest(caller: string, request?: RankRequest): ArrayLike<number> | undefined {
+  if (request === undefined) return undefined;
+  const refuse = (cause: string): Error =>
+    new TwosidedError("invalid-option", `${caller}: ${cause}.`);
+  if (typeof request !== "object" || request === null || isList(request)) {
+    throw refuse("the second argument must be an object, such as { candidates }");
+  }
+  for (const key in request) if (key !== "candidates") throw refuse(`unknown option "${key}"`);
+  return request.candidates;
+}
+
 /** Checks that rankings list known products, each once, without clearing a table between them. */
 export class RankingChecker {
   private readonly lastSeen: Int32Array;
@@ -73,17 +91,17 @@ export class RankingChecker {
     this.lastSeen = new Int32Array(capacity);
   }
 
-  check(ranking: ArrayLike<number>, productCount: number): void {
-    if (!isList(ranking)) throw invalidData("ranking must be an array of product indices.");
+  check(ranking: ArrayLike<number>, productCount: number, name = "ranking"): void {
+    if (!isList(ranking)) throw invalidData(`${name} must be an array of product indices.`);
     const { lastSeen } = this;
     if (this.stamp === 2 ** 30 - 1) lastSeen.fill((this.stamp = 0));
     const stamp = ++this.stamp;
     for (let slot = 0; slot < ranking.length; slot++) {
       const product = ranking[slot];
       if (!isProduct(product, productCount)) {
-        throw unknownProduct(`ranking[${slot}]`, product, productCount);
+        throw unknownProduct(`${name}[${slot}]`, product, productCount);
       }
-      if (lastSeen[product] === stamp) throw invalidData(`ranking has product ${product} twice.`);
+      if (lastSeen[product] === stamp) throw invalidData(`${name} has product ${product} twice.`);
       lastSeen[product] = stamp;
     }
   }

@@ -3,6 +3,8 @@ import { invalidData, show, type RankingChecker } from "./checks";
 
 /** What one consumer did. */
 export interface Feedback {
+  /** Feedback with an id counts once, however often it comes. A decision has one; any will do. */
+  id?: string | number;
   /** The products that she was shown, top first. */
   ranking: ArrayLike<number>;
   /** How many of them she viewed. Everyone views the first. */
@@ -25,6 +27,14 @@ export interface Visit {
 /** How the last slot counts, where a consumer had no choice but to stop. */
 export type EndOfList = "ignored" | "continues" | "leaves";
 
+const LONGEST_ID = 200;
+
+function isId(id: unknown): boolean {
+  return typeof id === "string"
+    ? id.length > 0 && id.length <= LONGEST_ID
+    : Number.isSafeInteger(id);
+}
+
 /** Fills `visit`, but for its context, from feedback that the model allows; throws on any other. */
 export function readFeedback(
   feedback: Feedback,
@@ -35,7 +45,13 @@ export function readFeedback(
   if (typeof feedback !== "object" || feedback === null) {
     throw invalidData(`Feedback is ${show(feedback)}, not { ranking, viewed, purchased }.`);
   }
-  const { ranking, viewed, purchased } = feedback;
+  const { id, ranking, viewed, purchased } = feedback;
+  if (id !== undefined && !isId(id)) {
+    const shown = show(id).slice(0, 40);
+    throw invalidData(
+      `id is ${shown}, not a whole number below 2⁵³ or a text of 1 to ${LONGEST_ID} characters.`,
+    );
+  }
   checker.check(ranking, productCount);
   const fewest = Math.min(1, ranking.length);
   if (!Number.isInteger(viewed) || viewed < fewest || viewed > ranking.length) {

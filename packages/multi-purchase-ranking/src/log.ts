@@ -11,6 +11,7 @@ import { cellError } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { invalidData } from "./checks";
 import type { Feedback } from "./feedback";
+import type { RankingDecision } from "./serving/decision";
 
 /** The columns of a log, which has a row for each product shown in each visit. */
 export const logRoles = {
@@ -102,14 +103,27 @@ export function readProducts(table: Table, column: string, { start, rows }: List
   return products;
 }
 
-/** Lays feedback out as a log, with the columns visit, product, slot (from 1), purchased and viewed. */
+type Log = Record<"visit" | "product" | "slot" | "purchased" | "viewed", Float64Array>;
+type Decided = Feedback & Pick<RankingDecision, "propensities">;
+
+/**
+ * Lays feedback out as a log, with the columns visit, product, slot (from 1), purchased and viewed;
+ * and propensity, if the feedback was made from decisions. An id's repeats are left out.
+ */
+export function toLog(feedback: readonly Decided[]): Log & { propensity: Float64Array };
+export function toLog(feedback: readonly Feedback[]): Log;
 export function toLog(
-  feedback: readonly Feedback[],
-): Record<"visit" | "product" | "slot" | "purchased" | "viewed", Float64Array> {
+  given: readonly (Feedback & Partial<Decided>)[],
+): Log & { propensity?: Float64Array } {
+  const ids = new Set<string>();
+  const feedback = given.filter(
+    ({ id }) => id === undefined || ids.size < ids.add(String(id)).size,
+  );
   const size = feedback.reduce((total, { ranking }) => total + ranking.length, 0);
   const [visit, product, slot, purchased, viewed] = [0, 1, 2, 3, 4].map(
     () => new Float64Array(size),
   );
+  const propensity = feedback.some((one) => one.propensities) ? new Float64Array(size) : undefined;
   let row = 0;
   feedback.forEach((one, index) => {
     const unplaced = new Set(Array.from(one.purchased));
@@ -119,10 +133,13 @@ export function toLog(
       slot[row] = i + 1;
       purchased[row] = Number(unplaced.delete(one.ranking[i]));
       viewed[row] = one.viewed;
+      if (propensity) propensity[row] = one.propensities?.[i] ?? NaN;
     }
     if (unplaced.size > 0) {
-      throw invalidData(`Feedback ${index + 1} bought ${[...unplaced]}, which it was not shown.`);
+      throw invalidData(
+        `Feedback ${given.indexOf(one) + 1} bought ${[...unplaced]}, which it was not shown.`,
+      );
     }
   });
-  return { visit, product, slot, purchased, viewed };
+  return { visit, product, slot, purchased, viewed, ...(propensity && { propensity }) };
 }

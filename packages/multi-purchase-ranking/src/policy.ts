@@ -1,3 +1,4 @@
+import type { Adaptable } from "./change/watch";
 import type { Counts } from "./counts";
 import type { EndOfList, Visit } from "./feedback";
 import type { Offers } from "./offers";
@@ -26,7 +27,12 @@ export interface Policy {
    */
   readonly memory: Record<string, Float64Array>;
   readonly endOfList: EndOfList;
-  rank(context: ArrayLike<number>): number[];
+  /** Absent if it takes demand to be constant. */
+  readonly adaptable?: Adaptable;
+  /** Does whatever work is due before the next list. */
+  prepare(): void;
+  /** @param products ascending, in an array that is never edited */
+  rank(context: ArrayLike<number>, products: Int32Array): number[];
   /** Called once the visit is in the shop's counts. */
   learn(visit: Visit): void;
   /** Called when a product is added, removed, restored or repriced. */

@@ -4,12 +4,12 @@ import { PAPERS } from "./papers";
 
 /** Raise an algorithm's version whenever its numbers change. */
 export const algorithmVersions = {
-  adaptiveRanking: { version: 1, papers: ["xu2022"] },
+  adaptiveRanking: { version: 2, papers: ["xu2022"] },
   mpbUcb: { version: 1, papers: ["xu2022"] },
   singlePurchase: { version: 1, papers: ["xu2022"] },
   keepViewing: { version: 1, papers: ["xu2022"] },
   exploreThenExploit: { version: 1, papers: ["xu2022"] },
-  fitPurchaseModel: { version: 1, papers: ["xu2022"] },
+  fitPurchaseModel: { version: 2, papers: ["xu2022"] },
 } satisfies AlgorithmVersions<typeof PAPERS>;
 
 export const provenanceOf = defineAlgorithms({ name, version }, algorithmVersions, PAPERS);

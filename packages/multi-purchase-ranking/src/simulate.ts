@@ -11,6 +11,10 @@ import { listValue, type Offers } from "./offers";
 /** Slots that fewer consumers reach add less to a round's regret than rounding does. */
 const NEGLIGIBLE_REACH = 1e-13;
 
+const MAX_ROUNDS = 100_000_000;
+/** Feedback that waits is held in memory. */
+const MAX_WAITING = 1_000_000;
+
 function drawVisit(offers: Offers, ranking: ArrayLike<number>, random: Random): Feedback {
   const { probabilities, leave, leavePerPurchase } = offers;
   const purchased: number[] = [];
@@ -41,15 +45,15 @@ export function simulateConsumers(
 }
 
 const regretSchema = z.strictObject({
-  rounds: z.int().min(1),
+  rounds: z.int().min(1).max(MAX_ROUNDS),
   /** The rounds after which regret is reported. By default, the last alone. */
   reportAt: z.array(z.int().min(1)).optional(),
   /** Draws a consumer's context. It is needed when the truth is a function of the context. */
   drawContext: functionOption<(random: Random) => ArrayLike<number>>().optional(),
   /** Feedback is handed over once this many consumers' worth has gathered. */
-  batchSize: z.int().min(1).default(1),
+  batchSize: z.int().min(1).max(MAX_WAITING).default(1),
   /** Feedback starts to gather this many rounds after its visit. */
-  delay: z.int().min(0).default(0),
+  delay: z.int().min(0).max(MAX_WAITING).default(0),
   seed: seedOption,
 });
 

@@ -1,10 +1,12 @@
-import { Random, sum } from "@twosided/core-math";
+import { Random, sum, TwosidedError } from "@twosided/core-math";
 import { dot, parseOptions, seedOption } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { MAX_FEATURES } from "./algorithms";
 import { MAX_PRODUCTS } from "./checks";
 import type { ContextualModel } from "./contextual-model";
 import type { PurchaseModel } from "./model";
+
+const MAX_FEATURE_VALUES = 50_000_000;
 
 const probability = z.number().min(0).max(1);
 
@@ -41,6 +43,10 @@ export function syntheticContextualModel(
 ): ContextualModel & { drawContext(random: Random): number[] } {
   const parsed = parseOptions("syntheticContextualModel", contextualSchema, options);
   const { products, features, seed } = parsed;
+  if (products * features > MAX_FEATURE_VALUES) {
+    const message = `syntheticContextualModel: "products" times "features" may be ${MAX_FEATURE_VALUES} at most.`;
+    throw new TwosidedError("too-large", message);
+  }
   const random = Random.fromSeed(seed, "contextual model");
   const unit = 1 / Math.sqrt(features);
   const productFeatures = Array.from({ length: products }, () => uniforms(random, features, unit));

@@ -49,6 +49,11 @@ function drawViews(table: Table, lists: Lists, fit: PurchaseFit, seed: number): 
   });
 }
 
+/** The index that an id spells exactly: "7" does, and "07" and "7.0" are other labels. */
+function indexSpelt(id: Id): number | undefined {
+  return String(Number(id)) === String(id) ? Number(id) : undefined;
+}
+
 /** The feedback that a log holds, by ascending visit id. */
 export function feedbackFromLog(
   log: TableInput,
@@ -63,7 +68,7 @@ export function feedbackFromLog(
       'warmStart: give either the column "viewed", or viewed: null and a "fit" from fitPurchaseModel.',
     );
   }
-  const indexOf = productIds && new Map(Array.from(productIds, (id, index) => [id, index]));
+  const indexOf = productIds && new Map(Array.from(productIds, (id, index) => [String(id), index]));
   if (indexOf && (indexOf.size !== productCount || productIds.length !== productCount)) {
     throw invalidData(`productIds needs a different id for each of the ${productCount} products.`);
   }
@@ -71,7 +76,7 @@ export function feedbackFromLog(
   const lists = readLists(table, settings);
   const { ids, groupOf, rows, start } = readProducts(table, product, lists);
   const indices = ids.map((id, group) => {
-    const index = indexOf ? indexOf.get(id) : id;
+    const index = indexOf ? indexOf.get(String(id)) : indexSpelt(id);
     if (isProduct(index, productCount)) return index as number;
     throw cellError(product, rows[start[group]], `${show(id)} is an unknown product`);
   });

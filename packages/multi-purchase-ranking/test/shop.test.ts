@@ -153,6 +153,30 @@ describe("a shop", () => {
     expect(ranking.expectedRevenue(model, shop.rank())).toBeGreaterThan(0.995 * best);
   });
 
+  it("matches products' ids by their spelling", async () => {
+    const rows = ["1.1", "1.10", 7].flatMap((product, i) =>
+      [0, 1, 2, 3].map((v) => ({
+        visit: `${i}/${v}`,
+        product: String(product),
+        slot: 1,
+        purchased: +(v <= i),
+        viewed: 1,
+      })),
+    );
+    const shop = ranking.mpbUcb({ revenues: [1, 1, 1] });
+    shop.warmStart(rows, { viewed: "viewed", productIds: [7, "1.10", "1.1"] });
+    expect([...shop.estimates().purchaseProbabilities]).toEqual([0.75, 0.5, 0.25]);
+    expect(() => shop.warmStart([{ ...rows[0], product: "01" }], { viewed: "viewed" })).toThrow(
+      /"01" is an unknown/,
+    );
+    const fit = await ranking.fitPurchaseModel(rows, {
+      viewed: "viewed",
+      continueViewing: 0.5,
+      continueBuying: 0.5,
+    });
+    expect([...ranking.fittedProbabilities(fit, { product: [7, 1.1] })]).toEqual([0.75, 0.25]);
+  });
+
   it("refuses bad options, changes and saves", () => {
     const shop = ranking.adaptiveRanking({ revenues: [1, 2] });
     const saved = shop.toJSON();

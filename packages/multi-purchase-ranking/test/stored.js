@@ -51,6 +51,17 @@ export const samples = {
     }),
     behave: (saved) => serve(ranking.loadRankingLearner(saved), 100),
   },
+  "twosided/ranking-snapshot": {
+    algorithm: "adaptiveRanking",
+    make: () => ({
+      model: serve(ranking.adaptiveRanking({ revenues: shop.revenues }), 100).learner.snapshot(),
+      input: { candidates: [6, 1, 2, 4] },
+    }),
+    behave: (saved, request) => {
+      const server = ranking.rankingServer(saved);
+      return { all: server.decide().ranking, some: server.decide(undefined, request).ranking };
+    },
+  },
   "twosided/purchase-fit": {
     make: async () => ({ model: await fit({ viewed: "viewed" }), input: { product: [3, 0, 7] } }),
     behave: (saved, rows) => ({ probabilities: ranking.fittedProbabilities(saved, rows) }),

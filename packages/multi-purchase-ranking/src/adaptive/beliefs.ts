@@ -1,3 +1,4 @@
+import type { Tallies } from "../change/tallies";
 import type { Visit } from "../feedback";
 import type { Posterior } from "./posterior";
 
@@ -20,7 +21,10 @@ export interface Beliefs {
   readonly productsPerWait: number;
   learn(visit: Visit): void;
   revise(product: number): void;
-  fit(viewed: Int32Array): void;
+  /** @param visits how many visits the shop's counts are worth */
+  fit(viewed: Int32Array, visits: number): void;
+  /** Called after a change of demand, just before the shop's counts are replaced by these. */
+  relearn(all: Tallies): void;
   /** Sets `posterior` to that of a product, for the average consumer. */
   update(posterior: Posterior, product: number): void;
   /** Writes the means of products without views and, given a valuation, their other appraisals. */

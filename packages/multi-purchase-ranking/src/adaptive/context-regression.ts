@@ -1,5 +1,5 @@
 import { clamp } from "@twosided/core-math/internal";
-import { addObservation, fitRidge, posteriorShares } from "./shrinkage";
+import { addObservation, fitRidge, posteriorShares, scaleInPlace } from "./shrinkage";
 
 /** Candidates for how far a probability varies between consumers, as a standard deviation. */
 const SPREADS = [0.01, 0.04, 0.15];
@@ -46,13 +46,20 @@ export class ContextRegression {
     addObservation(this.products, this.moments, gap, surprise, share * before);
   }
 
+  /** Takes these as its data's weight and means, and weakens what it knows of the slopes to match. */
+  weaken(weight: number, mean: number, centre: ArrayLike<number>): void {
+    scaleInPlace(weight / this.totals[WEIGHT], this.products, this.moments);
+    this.totals.set([weight, mean], WEIGHT);
+    this.centre.set(centre);
+  }
+
   fit(): void {
     const { totals, products, size, slopes } = this;
     const level = clamp((totals[WEIGHT] * totals[MEAN] + 1) / (totals[WEIGHT] + 2), 0, 1);
     const noise = Math.max(level * (1 - level), 0.02);
     const fits = SPREADS.map((spread) => {
       const penalties = slopes.map((_, i) => (noise * size * this.variance(i)) / spread ** 2 || 1);
-      return fitRidge(products, this.moments, penalties, noise);
+      return fitRidge({ products, moments: this.moments, noise }, penalties);
     });
     const shares = posteriorShares(fits.map((fit) => fit.logEvidence));
     slopes.fill(0);

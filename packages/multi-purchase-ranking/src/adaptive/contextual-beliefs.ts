@@ -1,4 +1,5 @@
 import { clamp } from "@twosided/core-math/internal";
+import { CONTEXT, SUCCESSES, TRIALS, type Tallies } from "../change/tallies";
 import { AFTER_PASS, AFTER_PURCHASE, VisitTally } from "../counts";
 import type { Visit } from "../feedback";
 import type { Shop } from "../policy";
@@ -6,6 +7,9 @@ import type { Appraisals, Beliefs, Valuation } from "./beliefs";
 import { ContextRegression } from "./context-regression";
 import { MixedModel } from "./mixed-model";
 import type { Posterior } from "./posterior";
+
+/** A line for q or s is left as it is if a change leaves it this share of its data. */
+const NOTICEABLE_SHARE = 0.9;
 
 /** With a context: λ follows a mixed linear model, and q and s a line each. */
 export class ContextualBeliefs implements Beliefs {
@@ -50,8 +54,24 @@ export class ContextualBeliefs implements Beliefs {
 
   revise(): void {}
 
-  fit(viewed: Int32Array): void {
-    this.purchase.fit(viewed, this.contexts);
+  relearn(all: Tallies): void {
+    this.purchase.relearn(all);
+    const [passes, purchases] = [AFTER_PASS, AFTER_PURCHASE].map((kind) => {
+      const at = all.open(kind);
+      const trials = all.values[at + TRIALS];
+      const centre = all.values.slice(at + CONTEXT, at + all.width).map((sum) => sum / trials);
+      const isWeakened = trials < NOTICEABLE_SHARE * this.shop.counts.chances[kind];
+      return { trials, rate: all.values[at + SUCCESSES] / trials, centre, isWeakened };
+    });
+    if (passes.isWeakened) this.viewing.weaken(passes.trials, passes.rate, passes.centre);
+    if (!purchases.isWeakened) return;
+    this.viewing.fit();
+    const q = Math.max(this.viewingAt(purchases.centre), 0.05);
+    this.buying.weaken(purchases.trials * q * q, purchases.rate / q, purchases.centre);
+  }
+
+  fit(viewed: Int32Array, visits: number): void {
+    this.purchase.fit(viewed, this.contexts, visits);
     this.viewing.fit();
     this.buying.fit();
   }

@@ -1,4 +1,4 @@
-import { exitOf, scoreOf, type Offers } from "../offers";
+import { dropWeakest, exitOf, listValue, scoreOf, type Offers } from "../offers";
 
 const MAX_STEPS = 160;
 /** A step is recorded when reach has fallen to this share of the last one's. */
@@ -20,10 +20,11 @@ export class Exposure {
   /** One value: what a full list loses by giving up a slot. */
   readonly rent = new Float64Array(1);
 
-  /** @param list the rivals, with a slot to spare */
-  measure(offers: Offers, list: number[], rent: number): void {
+  /** @param best the best list of `available` products */
+  measure(offers: Offers, best: number[], available: number): void {
     const { scores, reaches, areas } = this;
-    this.rent[0] = rent;
+    const list = best.length < available ? dropWeakest(offers, best) : best;
+    this.rent[0] = Math.max(0, listValue(offers, best) - listValue(offers, list));
     let steps = 0;
     let reach = 1;
     reaches[0] = 1;

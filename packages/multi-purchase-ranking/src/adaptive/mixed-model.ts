@@ -1,8 +1,19 @@
+import { sum } from "@twosided/core-math";
 import { dot } from "@twosided/core-math/internal";
+import { CONTEXT, FIRST_PRODUCT, SERIES, TRIALS, type Tallies } from "../change/tallies";
 import type { Visit } from "../feedback";
 import type { Shop } from "../policy";
 import type { ContextRegression } from "./context-regression";
-import { addObservation, fitRidge, posteriorShares, type RidgeFit } from "./shrinkage";
+import { fitAdditive } from "./additive-prior";
+import {
+  addObservation,
+  averageFits,
+  fitRidge,
+  posteriorShares,
+  scaleInPlace,
+  type Regression,
+  type RidgeFit,
+} from "./shrinkage";
 
 // Spreads are standard deviations of λ, as shares of its mean.
 /** Candidates for the part of a product's appeal that its features miss. */
@@ -44,7 +55,7 @@ export class MixedModel {
       termCentres: new Float64Array(terms),
       termScales: new Float64Array(terms),
       coefficients: new Float64Array(terms),
-      factor: new Float64Array(terms ** 2),
+      covariance: new Float64Array(terms ** 2),
       settings: new Float64Array(5),
     };
   }
@@ -66,41 +77,65 @@ export class MixedModel {
     }
   }
 
-  fit(viewed: Int32Array, contexts: ContextRegression): void {
-    const { settings, coefficients, factor } = this.memory;
-    const visits = this.shop.counts.visits[0];
+  relearn(all: Tallies): void {
+    const { viewerMeans, withinProducts, withinMoments, settings } = this.memory;
+    const { contextSize, counts } = this.shop;
+    const { values } = all;
+    let views = 0;
+    for (let at = 0; at < all.end; at += all.width) {
+      const [product, trials] = [values[at + SERIES] - FIRST_PRODUCT, values[at + TRIALS]];
+      if (product < 0 || trials === 0) continue;
+      views += trials;
+      for (let i = 0; i < contextSize; i++) {
+        viewerMeans[product * contextSize + i] = values[at + CONTEXT + i] / trials;
+      }
+    }
+    scaleInPlace(Math.min(1, views / sum(counts.views) || 0), withinProducts, withinMoments);
+    settings[NEXT_WEIGHING] = 0;
+  }
+
+  fit(viewed: Int32Array, contexts: ContextRegression, visits: number): void {
+    const { settings, coefficients, covariance } = this.memory;
     this.standardise(contexts);
     if (visits >= settings[NEXT_WEIGHING]) {
       this.weighSpreads(viewed);
       settings[NEXT_WEIGHING] = visits * GROWTH_BETWEEN_WEIGHINGS;
     }
-    const fitWith = this.regression(viewed, settings[OWN_PENALTY]);
-    const fit = fitWith(settings[CONTEXT_PENALTY], settings[FEATURE_PENALTY]);
+    const data = this.regression(viewed, settings[OWN_PENALTY]);
+    const free = this.fitFree(data, settings[CONTEXT_PENALTY], settings[FEATURE_PENALTY]);
+    const level = this.meanProbability(viewed);
+    const additive = fitAdditive(data, this.memory, { level, offset: PRIOR_MEAN });
+    const fit = averageFits(additive ? [free, additive] : [free], data.noise);
     coefficients.set(fit.coefficients);
-    factor.set(fit.factor);
+    covariance.set(fit.covariance);
   }
 
-  /** Sets each penalty from the posterior mean of its variance, over all candidates. */
-  private weighSpreads(viewed: Int32Array): void {
+  private meanProbability(viewed: Int32Array): number {
     const { counts } = this.shop;
-    const { settings } = this.memory;
     let [views, purchases] = [PRIOR_VIEWS, PRIOR_VIEWS * PRIOR_MEAN];
     for (const product of viewed) {
       views += counts.views[product];
       purchases += counts.purchases[product];
     }
-    const level = purchases / views;
+    return purchases / views;
+  }
+
+  /** Sets each penalty from the posterior mean of its variance, over all candidates. */
+  private weighSpreads(viewed: Int32Array): void {
+    const { settings } = this.memory;
+    const level = this.meanProbability(viewed);
     settings[NOISE] = level * (1 - level);
     const penaltyOf = (spread: number): number => settings[NOISE] / (spread * level) ** 2;
     const candidates: number[][] = [];
     const logWeights: number[] = [];
     for (const own of OWN_SPREADS) {
-      const fitWith = this.regression(viewed, penaltyOf(own));
+      const data = this.regression(viewed, penaltyOf(own));
       const logOdds = own === OWN_SPREADS[0] ? Math.log(ODDS_THAT_FEATURES_SUFFICE) : 0;
       for (const context of SHARED_SPREADS) {
         for (const feature of SHARED_SPREADS.slice(1)) {
           candidates.push([own, context, feature]);
-          logWeights.push(logOdds + fitWith(penaltyOf(context), penaltyOf(feature)).logEvidence);
+          const fit = this.fitFree(data, penaltyOf(context), penaltyOf(feature));
+          logWeights.push(logOdds + data.logEvidence + fit.logEvidence);
         }
       }
     }
@@ -114,7 +149,7 @@ export class MixedModel {
   /** Sets `mean` and `variance` to those of a product's λ, for the average consumer. */
   predict(product: number): void {
     const { counts, contextSize } = this.shop;
-    const { coefficients, factor, settings } = this.memory;
+    const { coefficients, covariance, settings } = this.memory;
     const { row, terms } = this;
     const precision = counts.views[product] + settings[OWN_PENALTY];
     const ownShare = counts.views[product] / precision;
@@ -122,11 +157,11 @@ export class MixedModel {
     let mean = (counts.purchases[product] + PRIOR_MEAN * settings[OWN_PENALTY]) / precision;
     let variance = 1 / precision;
     for (let i = 0; i < terms; i++) {
-      let value = row[i] * (i >= 1 && i <= contextSize ? -ownShare : 1 - ownShare);
+      const value = (row[i] *= i >= 1 && i <= contextSize ? -ownShare : 1 - ownShare);
       mean += value * coefficients[i];
-      for (let j = 0; j < i; j++) value -= factor[i * terms + j] * row[j];
-      row[i] = value / factor[i * terms + i];
-      variance += row[i] ** 2;
+      let earlier = 0;
+      for (let j = 0; j < i; j++) earlier += covariance[i * terms + j] * row[j];
+      variance += value * (2 * earlier + covariance[i * terms + i] * value);
     }
     this.mean = mean;
     this.variance = variance * settings[NOISE];
@@ -176,11 +211,8 @@ export class MixedModel {
     for (let i = 1; i < row.length; i++) row[i] = (row[i] - termCentres[i]) * termScales[i];
   }
 
-  /** Integrates out the products' own departures. Returns the fit as a function of the other penalties. */
-  private regression(
-    viewed: Int32Array,
-    ownPenalty: number,
-  ): (contextPenalty: number, featurePenalty: number) => RidgeFit {
+  /** Integrates out the products' own departures. `logEvidence` is their part of the evidence. */
+  private regression(viewed: Int32Array, ownPenalty: number): Regression & { logEvidence: number } {
     const { counts, contextSize } = this.shop;
     const { withinProducts, withinMoments, termScales } = this.memory;
     const { terms, row } = this;
@@ -203,11 +235,14 @@ export class MixedModel {
       addObservation(products, moments, row, outcome, weight);
       logEvidence -= 0.5 * (Math.log1p(views / ownPenalty) + (weight * outcome ** 2) / noise);
     }
-    return (contextPenalty, featurePenalty) => {
-      const penalties = new Float64Array(terms).fill(featurePenalty);
-      penalties.fill(contextPenalty, 1, 1 + contextSize)[0] = noise / PRIOR_MEAN ** 2;
-      const fit = fitRidge(products, moments, penalties, noise);
-      return { ...fit, logEvidence: fit.logEvidence + logEvidence };
-    };
+    return { products, moments, noise, logEvidence };
+  }
+
+  /** The fit with a free intercept, and slopes of either sign. */
+  private fitFree(data: Regression, contextPenalty: number, featurePenalty: number): RidgeFit {
+    const penalties = new Float64Array(this.terms).fill(featurePenalty);
+    penalties.fill(contextPenalty, 1, 1 + this.shop.contextSize);
+    penalties[0] = data.noise / PRIOR_MEAN ** 2;
+    return fitRidge(data, penalties);
   }
 }

@@ -1,26 +1,21 @@
-import { indicesWhere, Random } from "@twosided/core-math";
+import { indicesWhere, Random, sum } from "@twosided/core-math";
 import { clamp } from "@twosided/core-math/internal";
+import type { ContextEffect } from "../change/comparison";
+import { FIRST_PRODUCT, writeCounts, type Tallies } from "../change/tallies";
+import type { Adaptable } from "../change/watch";
 import type { Visit } from "../feedback";
-import { ListBuilder } from "../list-builder";
-import { dropWeakest, emptyOffers, listValue, setContinuation, type Offers } from "../offers";
+import { allProducts, ListBuilder } from "../list-builder";
+import { emptyOffers, setContinuation, type Offers } from "../offers";
 import type { Policy, Shop } from "../policy";
 import type { Beliefs } from "./beliefs";
 import { Exposure } from "./exposure";
 import { PendingViews } from "./pending";
 import { Posterior } from "./posterior";
+import { Schedule } from "./schedule";
 
 /** A product's posterior is worked out again when its views have grown by this factor. */
 const VIEW_GROWTH = 1.015;
-/** A change to the catalogue changes the rivals, so a fit follows within this growth in visits. */
-const GROWTH_AFTER_CHANGE = 0.02;
-/** Credits and the rivals that they are measured against settle in a few passes. */
-const SETTLING_PASSES = 3;
 const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
-
-/** Without a horizon, or past it, a shop is taken to be a quarter of the way through its life. */
-function consumersLeft(visits: number, horizon = 0): number {
-  return visits < horizon ? horizon - visits : 3 * visits + 2000;
-}
 
 export interface AdaptiveSettings {
   horizon?: number;
@@ -29,12 +24,14 @@ export interface AdaptiveSettings {
 }
 
 /** Empirical Bayes: ranks by posterior means, with each view credited for what it would teach. */
-export class AdaptivePolicy implements Policy {
+export class AdaptivePolicy implements Policy, Adaptable {
+  readonly adaptable = this;
   readonly endOfList = "ignored";
   readonly memory;
   private readonly beliefs: Beliefs;
   private readonly posterior = new Posterior();
   private readonly exposure = new Exposure();
+  private readonly schedule: Schedule;
   private readonly pending: PendingViews;
   private readonly builder: ListBuilder;
   /** For the average consumer: posterior means, and revenues raised by the credits. */
@@ -42,6 +39,8 @@ export class AdaptivePolicy implements Policy {
   /** The same for the consumer at hand. */
   private readonly personalOffers: Offers;
   private readonly tieBreak: number;
+  private localExposure?: Exposure;
+  private rivalOffers?: Offers;
   private list: number[] = [];
   /** What `list` was built from; null once any of its values has changed. */
   private listed: Int32Array | null = null;
@@ -52,6 +51,7 @@ export class AdaptivePolicy implements Policy {
   ) {
     const byProduct = (): Float64Array => new Float64Array(shop.capacity);
     this.beliefs = settings.makeBeliefs();
+    this.schedule = new Schedule(shop, this.beliefs, settings.horizon);
     this.pending = new PendingViews(shop.capacity);
     this.builder = new ListBuilder(shop.capacity, shop.slots);
     this.offers = emptyOffers(byProduct());
@@ -59,6 +59,7 @@ export class AdaptivePolicy implements Policy {
     this.tieBreak = Random.fromSeed(settings.seed, "ties").uniform();
     this.memory = {
       ...this.beliefs.memory,
+      ...this.schedule.memory,
       means: this.offers.probabilities,
       creditedRevenues: this.offers.revenues,
       /** The value of a view, per expected purchase. */
@@ -71,18 +72,27 @@ export class AdaptivePolicy implements Policy {
       exposureReaches: this.exposure.reaches,
       exposureAreas: this.exposure.areas,
       slotRent: this.exposure.rent,
-      /** The number of visits at which the beliefs are next fitted. */
-      nextFit: new Float64Array(1),
+      /** 1 if the credit was worked out among a request's candidates, and not the whole catalogue. */
+      isLocal: byProduct(),
     };
   }
 
-  rank(context: ArrayLike<number>): number[] {
+  get isAwaitingFeedback(): boolean {
+    return this.pending.totals[0] > 0;
+  }
+
+  prepare(): void {
+    if (this.schedule.isFitDue) this.refit();
+  }
+
+  rank(context: ArrayLike<number>, products: Int32Array): number[] {
     const { shop, personalOffers } = this;
-    if (this.isFitDue()) this.refit();
-    if (this.listed !== shop.onOffer || shop.contextSize > 0) {
-      this.personalise(context, personalOffers);
-      this.list = this.builder.best(personalOffers, shop.onOffer);
-      this.listed = shop.onOffer;
+    this.prepare();
+    if (products !== shop.onOffer) this.appraiseAmong(products);
+    if (this.listed !== products || shop.contextSize > 0) {
+      this.personalise(context, personalOffers, products);
+      this.list = this.builder.best(personalOffers, products);
+      this.listed = products;
     }
     const touched = this.pending.add(this.list, personalOffers);
     for (let slot = 0; slot < touched; slot++) this.applyCredit(this.list[slot]);
@@ -92,7 +102,7 @@ export class AdaptivePolicy implements Policy {
   learn(visit: Visit): void {
     this.pending.retire();
     this.beliefs.learn(visit);
-    if (this.isFitDue()) return;
+    if (this.schedule.isFitDue) return;
     const { views } = this.shop.counts;
     for (let slot = 0; slot < visit.viewed; slot++) {
       const product = visit.ranking[slot];
@@ -102,14 +112,26 @@ export class AdaptivePolicy implements Policy {
 
   revise(product: number): void {
     this.beliefs.revise(product);
-    if (this.isFitDue()) return;
+    if (this.schedule.isFitDue) return;
     this.appraise(product);
-    const visits = this.shop.counts.visits[0];
-    const { nextFit } = this.memory;
-    nextFit[0] = Math.min(
-      nextFit[0],
-      visits + this.atLeastShortestWait(GROWTH_AFTER_CHANGE * visits),
-    );
+    this.schedule.fitSoon();
+  }
+
+  contextEffect(): ContextEffect {
+    const { beliefs } = this;
+    if (this.shop.contextSize > 0) this.prepare();
+    return (series, context) =>
+      series < FIRST_PRODUCT
+        ? beliefs.continuation(context)[series]
+        : beliefs.purchaseShift(context);
+  }
+
+  relearn(all: Tallies): void {
+    const { counts } = this.shop;
+    const views = sum(counts.views);
+    this.beliefs.relearn(all);
+    writeCounts(all, counts);
+    this.schedule.forget(Math.max(0, 1 - sum(counts.views) / views || 0));
   }
 
   estimate(context: ArrayLike<number>, offers: Offers): void {
@@ -117,43 +139,33 @@ export class AdaptivePolicy implements Policy {
     for (const [key, values] of Object.entries(copy.beliefs.memory)) {
       values.set(this.beliefs.memory[key]);
     }
+    copy.memory.forgottenVisits.set(this.memory.forgottenVisits);
     copy.fitMeans();
     offers.probabilities.set(copy.memory.means);
-    copy.personalise(context, offers);
+    copy.personalise(context, offers, allProducts(this.shop.size));
   }
 
-  private personalise(context: ArrayLike<number>, offers: Offers): void {
+  private personalise(context: ArrayLike<number>, offers: Offers, products: Int32Array): void {
     setContinuation(offers, ...this.beliefs.continuation(context));
     if (context.length === 0) return;
     const { means } = this.memory;
     const shift = this.beliefs.purchaseShift(context);
-    for (let product = 0; product < this.shop.size; product++) {
+    for (let i = 0; i < products.length; i++) {
+      const product = products[i];
       offers.probabilities[product] = clamp(means[product] + shift, 0.01 * means[product], 1);
     }
   }
 
-  private isFitDue(): boolean {
-    return this.shop.counts.visits[0] >= this.memory.nextFit[0];
-  }
-
-  private atLeastShortestWait(visits: number): number {
-    return Math.max(visits, 2, this.shop.size / this.beliefs.productsPerWait);
-  }
-
   private refit(): void {
-    const { shop, beliefs } = this;
-    const { nextFit } = this.memory;
-    const visits = shop.counts.visits[0];
-    const { horizon = 0 } = this.settings;
-    const passes = visits >= 1.5 * nextFit[0] ? SETTLING_PASSES : 1;
-    // Credits must fade as the horizon nears, so fits come closer together there.
-    const span = Math.min(visits, 3 * consumersLeft(visits, horizon) + 0.05 * horizon);
-    nextFit[0] = visits + this.atLeastShortestWait(beliefs.growthBetweenFits * span);
+    const { beliefs, exposure, shop } = this;
+    const passes = this.schedule.startFit();
+    this.memory.isLocal.fill(0);
     const [viewed, unviewed] = this.fitMeans();
     for (let pass = 0; pass < passes; pass++) {
-      this.measureExposure();
+      this.measureExposure(exposure, shop.onOffer);
       for (let i = 0; i < viewed.length; i++) this.appraise(viewed[i]);
-      const valueOf = (revenue: number): number => this.creditOfPosterior(revenue);
+      const valueOf = (revenue: number): number =>
+        this.creditOfPosterior(revenue, exposure, this.schedule.consumersLeft);
       beliefs.appraiseUnviewed(unviewed, this.posterior, this.memory, valueOf);
       for (let i = 0; i < unviewed.length; i++) this.applyCredit(unviewed[i]);
     }
@@ -168,7 +180,7 @@ export class AdaptivePolicy implements Policy {
     for (let product = 0, i = 0; product < size; product++) {
       if (counts.views[product] === 0) unviewed[i++] = product;
     }
-    beliefs.fit(viewed);
+    beliefs.fit(viewed, this.schedule.keptVisits);
     for (const product of viewed) {
       beliefs.update(posterior, product);
       memory.means[product] = posterior.mean;
@@ -177,31 +189,52 @@ export class AdaptivePolicy implements Policy {
     return [viewed, unviewed];
   }
 
+  /**
+   * Among a request's candidates, a product has fewer rivals than in the catalogue, and may well be
+   * worth a look. So after each appraisal it gets another, in the next request that has it.
+   */
+  private appraiseAmong(products: Int32Array): void {
+    const { isLocal } = this.memory;
+    if (products.every((product) => isLocal[product] === 1)) return;
+    const exposure = (this.localExposure ??= new Exposure());
+    this.measureExposure(exposure, products);
+    const left = (this.schedule.consumersLeft * products.length) / this.shop.onOffer.length;
+    for (const product of products) {
+      if (isLocal[product] === 1) continue;
+      this.appraise(product, exposure, left);
+      isLocal[product] = 1;
+    }
+  }
+
   /** The rivals keep their last credits: a view taken from one of them forgoes what it would teach. */
-  private measureExposure(): void {
-    const { offers, shop } = this;
+  private measureExposure(exposure: Exposure, products: Int32Array): void {
     const { credits } = this.memory;
+    const offers = (this.rivalOffers ??= {
+      ...this.offers,
+      revenues: new Float64Array(credits.length),
+    });
     setContinuation(offers, ...this.beliefs.continuation());
-    for (let k = 0; k < shop.size; k++) offers.revenues[k] = shop.revenues[k] + credits[k];
-    const list = this.builder.best(offers, shop.onOffer);
-    const rivals = list.length < shop.onOffer.length ? dropWeakest(offers, list) : list;
-    const rent = Math.max(0, listValue(offers, list) - listValue(offers, rivals));
-    this.exposure.measure(offers, rivals, rent);
+    for (const k of products) offers.revenues[k] = this.shop.revenues[k] + credits[k];
+    exposure.measure(offers, this.builder.best(offers, products), products.length);
   }
 
-  private creditOfPosterior(revenue: number): number {
-    const { posterior, offers, exposure } = this;
-    const left = consumersLeft(this.shop.counts.visits[0], this.settings.horizon);
-    return posterior.viewValue(revenue, offers, exposure, left) / posterior.mean;
+  private creditOfPosterior(revenue: number, exposure: Exposure, consumersLeft: number): number {
+    const { posterior, offers } = this;
+    setContinuation(offers, ...this.beliefs.continuation());
+    return posterior.viewValue(revenue, offers, exposure, consumersLeft) / posterior.mean;
   }
 
-  private appraise(product: number): void {
+  private appraise(
+    product: number,
+    exposure = this.exposure,
+    left = this.schedule.consumersLeft,
+  ): void {
     const { posterior, memory, shop } = this;
-    setContinuation(this.offers, ...this.beliefs.continuation());
     this.beliefs.update(posterior, product);
     memory.means[product] = posterior.mean;
     memory.strengths[product] = posterior.strength;
-    memory.credits[product] = this.creditOfPosterior(shop.revenues[product]);
+    memory.credits[product] = this.creditOfPosterior(shop.revenues[product], exposure, left);
+    memory.isLocal[product] = 0;
     memory.dueViews[product] = shop.counts.views[product] * VIEW_GROWTH;
     this.applyCredit(product);
   }

@@ -25,6 +25,8 @@ export class PooledBeliefs implements Beliefs {
 
   learn(): void {}
 
+  relearn(): void {}
+
   revise(product: number): void {
     this.memory.logRevenues[product] = Math.log(Math.max(this.shop.revenues[product], 1e-300));
   }

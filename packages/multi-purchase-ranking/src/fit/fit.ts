@@ -1,5 +1,4 @@
 import {
-  minimise,
   sum,
   toTable,
   TwosidedError,
@@ -20,6 +19,7 @@ import { z } from "zod";
 import { invalidData } from "../checks";
 import { logRoles, readLists, readProducts, type Lists } from "../log";
 import { provenanceOf } from "../provenance";
+import { climb } from "./climb";
 import { findCovariance } from "./covariance";
 import { FeatureTerms } from "./feature-terms";
 import { LogLikelihood } from "./likelihood";
@@ -102,18 +102,14 @@ export async function fitPurchaseModel(
     const { logLikelihood, slopes } = terms.evaluate(point);
     return { value: -logLikelihood, gradient: Float64Array.from(slopes, (slope) => -slope) };
   };
-  const { point, value, gradient, atBound } = await minimise(
-    objective,
-    [0.8, 0.5, ...terms.start],
-    {
-      lower,
-      upper,
-      maxStep: names.map((_, i) => (i < 2 ? 0.15 : 1)),
-      noise: 1e-12 * lists.rows.length,
-      signal,
-      onIteration: (done) => onProgress?.({ stage: "fit", done }),
-    },
-  );
+  const { point, value, gradient, atBound } = await climb(objective, [0.8, 0.5, ...terms.start], {
+    lower,
+    upper,
+    maxStep: names.map((_, i) => (i < 2 ? 0.15 : 1)),
+    noise: 1e-12 * lists.rows.length,
+    signal,
+    onIteration: (done) => onProgress?.({ stage: "fit", done }),
+  });
 
   // A term that rests on a bound without pressing on it may be on a ridge, so it is examined too.
   const isHeld = (i: number): boolean =>

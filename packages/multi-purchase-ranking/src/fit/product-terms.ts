@@ -52,6 +52,7 @@ export class ProductTerms implements PurchaseTerms {
 
   evaluate(point: Float64Array): { logLikelihood: number; slopes: number[] } {
     const { likelihood, productAt, purchases, passes, probabilities } = this;
+    let isChecked = false;
     for (let step = 1; ; step++) {
       for (let place = 0; place < productAt.length; place++) {
         likelihood.probabilities[place] = probabilities[productAt[place]];
@@ -70,9 +71,27 @@ export class ProductTerms implements PurchaseTerms {
         probabilities[product] = next;
       }
       this.isSolved = moved < TOLERANCE;
+      if (this.isSolved && !isChecked) [isChecked, this.isSolved] = [true, !this.releaseFromOne()];
       if (!this.isSolved && step < MAX_STEPS) continue;
       return { logLikelihood, slopes: [likelihood.viewingSlope, likelihood.buyingSlope] };
     }
+  }
+
+  /**
+   * EM hardly moves a λ that is near 1, even where the likelihood rises inwards. This puts each
+   * such product well inside, and returns whether there was one.
+   */
+  private releaseFromOne(): boolean {
+    const { probabilities, purchases, passes, likelihood } = this;
+    if (likelihood.lists.hasViews) return false;
+    let isReleased = false;
+    this.productAt.forEach((k, place) => {
+      const rest = 1 - likelihood.probabilities[place];
+      if (probabilities[k] < NEARLY_ONE || passes[k] <= 1.001 * purchases[k] * rest) return;
+      probabilities[k] = 0.99;
+      isReleased = true;
+    });
+    return isReleased;
   }
 
   /** A product's variance is that at known q and s, plus what their errors pass on to it. */

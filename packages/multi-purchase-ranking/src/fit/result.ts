@@ -56,10 +56,12 @@ export function fittedProbabilities(fit: PurchaseFit, rows: TableInput): Float64
     return logOdds.map(logistic);
   }
   const column = provenance.options.product;
-  const known = new Map(products.map(({ product, estimate }) => [product, estimate ?? NaN]));
+  const known = new Map(
+    products.map(({ product, estimate }) => [String(product), estimate ?? NaN]),
+  );
   const { ids, groupOf } = groupRows(table, column);
   return Float64Array.from(groupOf, (group, row) => {
-    const probability = known.get(ids[group]);
+    const probability = known.get(String(ids[group]));
     if (probability === undefined) throw cellError(column, row, `${ids[group]} was not in the fit`);
     return probability;
   });

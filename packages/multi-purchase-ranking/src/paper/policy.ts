@@ -45,10 +45,12 @@ export class OptimisticPolicy implements Policy {
     this.builder = new ListBuilder(shop.capacity, shop.slots);
   }
 
-  rank(context: ArrayLike<number>): number[] {
+  prepare(): void {}
+
+  rank(context: ArrayLike<number>, products: Int32Array): number[] {
     this.estimator.write(context, this.optimism, this.offers);
     this.assume(this.offers);
-    return this.builder.best(this.offers, this.shop.onOffer);
+    return this.builder.best(this.offers, products);
   }
 
   learn(visit: Visit): void {
@@ -85,19 +87,19 @@ export class ExploreThenExploitPolicy extends OptimisticPolicy {
     this.shortfalls = new Float64Array(shop.capacity);
   }
 
-  override rank(context: ArrayLike<number>): number[] {
-    const { onOffer, counts, slots } = this.shop;
+  override rank(context: ArrayLike<number>, products: Int32Array): number[] {
+    const { counts, slots } = this.shop;
     const { shortfalls, plan } = this;
     const list: number[] = [];
-    for (let i = 0; i < onOffer.length; i++) {
-      const product = onOffer[i];
+    for (let i = 0; i < products.length; i++) {
+      const product = products[i];
       shortfalls[product] = plan.viewsNeeded - counts.views[product];
       if (shortfalls[product] > 0) list.push(product);
     }
-    if (list.length === 0) return super.rank(context);
+    if (list.length === 0) return super.rank(context, products);
     sortByScore(list, shortfalls);
     if (list.length >= slots) return list.slice(0, slots);
-    for (const product of plan.ordersTheRest ? super.rank(context) : onOffer) {
+    for (const product of plan.ordersTheRest ? super.rank(context, products) : products) {
       if (list.length < slots && shortfalls[product] <= 0) list.push(product);
     }
     return list;
