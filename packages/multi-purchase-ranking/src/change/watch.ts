@@ -6,6 +6,8 @@ import { CONTEXT, Tallies } from "./tallies";
 
 /** It looks for a change once this many visits have gathered. */
 const BLOCK_VISITS = 128;
+/** Before this many visits, a shop's usual swings are unknown and would pass for changes. */
+const FIRST_LOOK = 2000;
 const LISTED_CHANGES = 1000;
 /** The prior chance of a change in a shop's first 100,000 visits, about. It sets the rate of false alarms. */
 const FIRST_HAZARD = 0.02;
@@ -61,7 +63,7 @@ export class Watch {
     const effectOf = policy.contextEffect();
     // An older start gains its evidence more slowly, so it is tried less often.
     const level = history.close(visits);
-    if (this.likeliestStart(visits, level, effectOf).logOdds <= 0) return;
+    if (visits < FIRST_LOOK || this.likeliestStart(visits, level, effectOf).logOdds <= 0) return;
     const { first } = this.likeliestStart(visits, Infinity, effectOf);
     history.blocks = history.blocks.slice(first);
     recent.clear();
