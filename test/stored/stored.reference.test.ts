@@ -66,6 +66,9 @@ for (const workspace of workspaces) {
     async function settleSample(file, { format, saved, input }) {
       const { behave, algorithm } = samples[format];
       const numbers = numbersOf(await behave(JSON.parse(saved), JSON.parse(input)));
+      // A sample that behaves as it did is left alone, whatever its algorithm's version is now.
+      const stored = store.read(file);
+      if (stored && changesIn(stored.numbers, numbers, tolerances[format]).length === 0) return;
       const version = algorithm && algorithmVersions[algorithm].version;
       store.settle(file, { format, version, numbers, saved, input }, tolerances[format]);
     }

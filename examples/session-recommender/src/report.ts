@@ -26,6 +26,7 @@ const CASES: Partial<Record<keyof EventDiagnostics, string>> = {
   repeatedImpressions: "Items listed twice",
   missingPrices: "Missing prices",
   unknownActions: "Actions of an unknown kind",
+  repeatedEvents: "Rows that repeat an earlier one",
   alreadyLearnt: "Events already learnt",
   unknownItems: "Listed items not seen before",
   itemsWithoutProperties: "Listed items that the properties lack",

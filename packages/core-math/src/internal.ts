@@ -44,6 +44,8 @@ export type { Collinearity } from "./regression";
 export { drawWithReplacement, halfOfGroups, resampleGroups, subsample } from "./resample";
 export { readSaved } from "./saved";
 export type { Migrations, SavedFormat } from "./saved";
+export { SeenIds, seenIdsSchema } from "./seen-ids";
+export type { SavedIds } from "./seen-ids";
 export { EULER_GAMMA, softplus } from "./special";
 export { gather } from "./table";
 export { groupMeans, spreadWithin } from "./within";

@@ -1,5 +1,5 @@
 import { Random, type Provenance, type TableInput } from "@twosided/core-math";
-import { clamp, listOption, parseOptions } from "@twosided/core-math/internal";
+import { clamp, listOption, parseOptions, SeenIds } from "@twosided/core-math/internal";
 import { z } from "zod";
 import type { RankingChange } from "./change/discount";
 import { Watch } from "./change/watch";
@@ -26,7 +26,6 @@ import {
   type SavedLearner,
 } from "./saved";
 import { idSource, type RankingDecision } from "./serving/decision";
-import { SeenIds } from "./serving/seen-ids";
 import { Storefront, type Blueprint } from "./storefront";
 import { feedbackFromLog, type WarmStartOptions } from "./warm-start";
 

@@ -1,12 +1,16 @@
 // The saved forms of a learner: all of it, and the snapshot that servers need.
 import type { RandomState } from "@twosided/core-math";
-import { parseOptions, readSaved } from "@twosided/core-math/internal";
+import {
+  parseOptions,
+  readSaved,
+  seenIdsSchema,
+  type SavedIds,
+} from "@twosided/core-math/internal";
 import { z } from "zod";
 import { algorithms, blueprintOf, MAX_FEATURES, type AlgorithmName } from "./algorithms";
 import { watchSchema, type SavedWatch } from "./change/watch";
 import { checkNumbers, invalidData, REVENUE } from "./checks";
 import { fromVersion1 } from "./migration";
-import { seenIdsSchema, type SavedIds } from "./serving/seen-ids";
 import type { Blueprint, StorefrontState } from "./storefront";
 
 export const SAVED_LEARNER = { format: "twosided/ranking-learner", formatVersion: 2 };
@@ -39,7 +43,7 @@ const snapshotSchema = z.object({
 
 const learnerSchema = snapshotSchema.extend({
   random: z.record(z.enum(["a", "b", "c", "d"]), z.number()).nullable(),
-  ids: seenIdsSchema,
+  ids: seenIdsSchema(),
   watch: watchSchema.nullable(),
 });
 

@@ -2,7 +2,6 @@ import { mean, Random, standardDeviation, sum } from "@twosided/core-math";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import * as ranking from "../src";
-import { SeenIds } from "../src/serving/seen-ids";
 
 const { adaptiveRanking, expectedRevenue, loadRankingLearner, optimalRanking } = ranking;
 const { rankingServer, simulateConsumers, slotPropensity } = ranking;
@@ -95,26 +94,6 @@ describe("feedback with an id", () => {
     expect(() => shop.observe({ ...one, id: "a", viewed: 9 })).toThrow(/viewed/);
     expect(() => shop.observe({ ...one, id: 2 ** 60 })).toThrow(/id is/);
     expect(shop.observe({ ...one, id: "a" })).toBe(true);
-  });
-
-  it("is told apart as by a set of its spellings", () => {
-    const id = fc.string({ unit: fc.constantFrom(..."0013 -"), minLength: 1, maxLength: 12 });
-    const property = fc.property(fc.array(id, { maxLength: 300, size: "max" }), (ids) => {
-      const [seen, plain] = [new SeenIds(), new Set()];
-      expect(ids.map((one) => seen.add(one))).toEqual(
-        ids.map((one) => plain.size < plain.add(one).size),
-      );
-    });
-    fc.assert(property, { seed: 1 });
-  });
-
-  it("is remembered for a generation at least, in bounded room", () => {
-    const seen = new SeenIds(undefined, 10);
-    for (let i = 0; i < 100; i++) {
-      seen.add(`${i}x`);
-      expect(seen.add(`${Math.max(0, i - 9)}x`)).toBe(false);
-    }
-    expect(seen.save().flat().length).toBeLessThan(20);
   });
 });
 

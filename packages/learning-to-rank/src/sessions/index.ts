@@ -15,7 +15,7 @@ export type { MemberName } from "./models/ensemble";
 export type { ModelName } from "./models/scores";
 export type { SessionFeatureOptions, SessionRecommenderOptions } from "./options";
 export { loadSessionRecommender } from "./recommender";
-export type { RecommendOptions, SessionRecommender } from "./recommender";
+export type { RecommendOptions, ScoredRecommendation, SessionRecommender } from "./recommender";
 export { simulateItemProperties } from "./simulation/hotels";
 export type { SimulatedItemOptions } from "./simulation/hotels";
 export { simulateSessions } from "./simulation/sessions";

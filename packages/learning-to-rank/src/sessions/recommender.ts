@@ -11,6 +11,7 @@ import {
   parseOptions,
   provenanceSchema,
   readSaved,
+  type Migrations,
   type SavedFormat,
 } from "@twosided/core-math/internal";
 import { z } from "zod";
@@ -44,12 +45,26 @@ const recommendSchema = z.strictObject({
 });
 export type RecommendOptions = z.input<typeof recommendSchema>;
 
+export interface ScoredRecommendation extends Recommendation {
+  /** For each of `items`. A trained model's is the log of its chance of being the one clicked. */
+  scores: number[];
+  /** The model that gave them. */
+  model: ModelName;
+}
+
 interface FitRecord {
   diagnostics: EventDiagnostics & { trainingClickouts: number };
   provenance: Provenance;
 }
 
-const FORMAT = { format: "twosided/session-recommender", formatVersion: 1 };
+const FORMAT = { format: "twosided/session-recommender", formatVersion: 2 };
+const migrations: Migrations = {
+  1: (fields) => ({
+    ...fields,
+    memory: { ...(fields.memory as object), ids: [[], []] },
+    diagnostics: { repeatedEvents: 0, ...(fields.diagnostics as object) },
+  }),
+};
 const savedSchema = z.strictObject({
   memory: memorySchema,
   members: z
@@ -95,7 +110,7 @@ export class SessionRecommender {
    * Ranks the list of each clickout with an empty reference, in the order of the rows. Each sees
    * what the recommender has learnt, and the earlier ones among these events.
    */
-  recommend(events: TableInput, options?: RecommendOptions): Recommendation[] {
+  recommend(events: TableInput, options?: RecommendOptions): ScoredRecommendation[] {
     const { models } = this;
     const settings = parseOptions("recommend", recommendSchema, options);
     const { model = models[models.length - 1], onDiagnostics } = settings;
@@ -108,13 +123,14 @@ export class SessionRecommender {
     const memory = this.memory.fork();
     const log = memory.encode(table);
     const idOf = clickoutIds(table, memory.format);
-    const ranked: [number, Recommendation][] = [];
+    const ranked: [number, ScoredRecommendation][] = [];
     for (const lists of streamLists(memory, log, log.select("open"), BATCH_LISTS)) {
       const scores = createScorer(lists, this.ensemble, this.memory.counts)(model);
       lists.clickouts.forEach(({ row, page }, list) => {
-        const order = bestFirst(scores.subarray(lists.start[list], lists.start[list + 1]));
+        const own = scores.subarray(lists.start[list], lists.start[list + 1]);
+        const order = bestFirst(own);
         const items = order.map((position) => memory.vocabulary.items.id(page.items[position]));
-        ranked.push([row, { ...idOf(row), items }]);
+        ranked.push([row, { ...idOf(row), items, scores: order.map((at) => own[at]), model }]);
       });
     }
     onDiagnostics?.(log.diagnostics);
@@ -192,7 +208,7 @@ export class SessionRecommender {
 
 /** Loads what `recommender.toJSON()` gave, as text or parsed. It is async, as a CNN loads its library. */
 export async function loadSessionRecommender(saved: unknown): Promise<SessionRecommender> {
-  const { memory, members, ...record } = readSaved(saved, FORMAT, savedSchema);
+  const { memory, members, ...record } = readSaved(saved, { ...FORMAT, migrations }, savedSchema);
   const ensemble: Ensemble = [];
   for (const { model, weight, state } of members) {
     ensemble.push({ model, weight, member: await LEARNERS[model].load(state) });

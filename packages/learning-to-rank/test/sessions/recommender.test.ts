@@ -44,6 +44,16 @@ describe("a recommender", () => {
     expect(JSON.stringify(recommender)).toBe(before);
   });
 
+  it("gives the scores behind each order, as log probabilities for a trained model", () => {
+    for (const { items, scores, model } of recommender.recommend(open)) {
+      expect([model, scores.length]).toEqual(["ensemble", items.length]);
+      expect(scores).toEqual(scores.toSorted((a, b) => b - a));
+      expect(scores.reduce((total, score) => total + Math.exp(score), 0)).toBeCloseTo(1, 10);
+    }
+    const [{ items, scores }] = recommender.recommend(open, { model: "popularity" });
+    expect(scores).toEqual(items.map((item) => recommender.popularity(item)));
+  });
+
   it("beats the displayed order with every trained model", () => {
     const { differences } = recommender.evaluate(test, { clickouts: "all" });
     const gains = differences.filter(
@@ -99,7 +109,9 @@ describe("a recommender", () => {
     const alone = lists
       .slice(0, 10)
       .flatMap((row) => recommender.recommend([row], { model: "cnn" }));
-    expect(recommender.recommend(lists, { model: "cnn" }).slice(0, 10)).toEqual(alone);
+    expect(recommender.recommend(lists, { model: "cnn" }).slice(0, 10)).toEqual(
+      alone.map((one) => ({ ...one, scores: one.scores.map((score) => expect.closeTo(score, 3)) })),
+    );
   });
 
   it("refuses to be scored on what it has learnt", () => {

@@ -16,6 +16,8 @@ export interface EventDiagnostics {
   missingPrices: number;
   /** By name, the actions that the option `actions` lacks. They count as "other". */
   unknownActions: Record<string, number>;
+  /** Rows that repeat an earlier one of the same log. They are not counted twice. */
+  repeatedEvents: number;
   /** Events that the recommender had learnt before. They are not counted twice. */
   alreadyLearnt: number;
   /** Among the lists ranked or trained on: entries whose item no earlier event showed or touched. */
@@ -39,6 +41,7 @@ export function createDiagnostics(): EventDiagnostics {
     repeatedImpressions: 0,
     missingPrices: 0,
     unknownActions: {},
+    repeatedEvents: 0,
     alreadyLearnt: 0,
     unknownItems: 0,
     itemsWithoutProperties: 0,

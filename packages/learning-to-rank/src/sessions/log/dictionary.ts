@@ -1,7 +1,7 @@
 import { TwosidedError } from "@twosided/core-math";
 
 /** A JavaScript Map holds 2²⁴ entries. The challenge has under a million of each kind of id. */
-const MAX_IDS = 16_000_000;
+export const MAX_IDS = 16_000_000;
 
 /** Numbers ids from 0. One with a parent continues its numbers, and leaves it unchanged. */
 export class Dictionary {

@@ -4,6 +4,7 @@ import { createDiagnostics } from "./diagnostics";
 import type { Vocabulary } from "./dictionary";
 import { ACTIONS, CLICKOUT, ITEM_ACTIONS, listEntries, OTHER, type Layout } from "./layout";
 import { Pages, type Page } from "./pages";
+import { readEventIds, repeatTest } from "./repeats";
 import { orderByTime, readSteps, readTimes } from "./time";
 
 export const NO_ITEM = -1;
@@ -13,6 +14,8 @@ export const OPEN = -2;
 /** One row of a log, with its ids as numbers. */
 export interface SessionEvent {
   row: number;
+  /** Null if the log gives it none. */
+  id: string | null;
   user: number;
   session: number;
   /** In milliseconds. */
@@ -64,10 +67,11 @@ function encode(
 /** A checked log in typed arrays. */
 export class EventLog {
   readonly diagnostics = createDiagnostics();
-  /** The rows in order of time, step and session id. */
+  /** The rows in order of time, step and session id, but for those that repeat another. */
   readonly order: Int32Array;
   /** The rows of the clickouts, in that order. */
   readonly clickouts: Int32Array;
+  private readonly ids: (string | null)[] | undefined;
   private readonly sessions: Int32Array;
   private readonly users: Int32Array;
   private readonly times: Float64Array;
@@ -100,12 +104,14 @@ export class EventLog {
     this.pageOf = new Int32Array(count);
     this.items = new Int32Array(count).fill(NO_ITEM);
     this.readReferences(table);
-    this.order = orderByTime(
+    this.ids = columns.id === undefined ? undefined : readEventIds(table, columns.id);
+    const order = orderByTime(
       this.times,
       (a, b) =>
         steps[a] - steps[b] ||
         (sessions[a] === sessions[b] ? 0 : compareIds(sessionId(a), sessionId(b))),
     );
+    this.order = this.dropRepeats(order);
     this.clickouts = this.order.filter((row) => this.actions[row] === CLICKOUT);
     this.diagnostics.clickouts = this.clickouts.length;
     this.countTies();
@@ -159,6 +165,15 @@ export class EventLog {
     return isItem ? this.vocabulary.items.add(id) : NO_ITEM;
   }
 
+  /** An open clickout is a question, and each is answered. */
+  private dropRepeats(order: Int32Array): Int32Array {
+    const { ids, sessions, times, steps, actions, items, format } = this;
+    const isRepeat = repeatTest({ ids, sessions, times, steps, actions, items }, format.columns.id);
+    const kept = order.filter((row) => items[row] === OPEN || !isRepeat(row));
+    this.diagnostics.repeatedEvents = order.length - kept.length;
+    return kept;
+  }
+
   private countTies(): void {
     const atThisTime = new Set<number>();
     let time = NaN;
@@ -175,6 +190,7 @@ export class EventLog {
     const page = action === CLICKOUT ? this.pages.get(this.pageOf[row]) : undefined;
     return {
       row,
+      id: this.ids?.[row] ?? null,
       user: this.users[row],
       session: this.sessions[row],
       time: this.times[row],

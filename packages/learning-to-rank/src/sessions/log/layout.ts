@@ -52,6 +52,8 @@ export const layoutOptions = {
       reference: z.string(),
       /** A clickout's items in displayed order, as an array or as text. */
       impressions: z.string(),
+      /** Names the event, so that it counts once however often and however late it comes. */
+      id: optionalColumn,
       user: optionalColumn,
       /** Orders the events that share a time. Without it, the order of the rows does. */
       step: optionalColumn,

@@ -1,4 +1,5 @@
 import type { Table } from "@twosided/core-math";
+import { SeenIds } from "@twosided/core-math/internal";
 import { createVocabulary, type Vocabulary } from "../log/dictionary";
 import { EventLog, OPEN, type Clickout, type LogFormat, type SessionEvent } from "../log/event-log";
 import { NO_STEP } from "../log/time";
@@ -33,6 +34,8 @@ export class Memory {
   readonly vocabulary: Vocabulary;
   readonly counts: Counts;
   readonly history: History;
+  /** Those of the events learnt. A fork reads its parent's, and adds none. */
+  ids: SeenIds;
 
   constructor(
     readonly format: LogFormat,
@@ -42,6 +45,7 @@ export class Memory {
     this.vocabulary = createVocabulary(parent?.vocabulary);
     this.counts = new Counts(parent?.counts);
     this.history = new History(parent?.history);
+    this.ids = parent?.ids ?? new SeenIds();
   }
 
   /** A memory that starts as this one, in constant time, and learns without changing it. */
@@ -73,13 +77,15 @@ export class Memory {
     for (let at = 0; at < log.order.length; at++) {
       const event = log.event(log.order[at]);
       let isLearnt = false;
-      if (couldRepeat) {
+      if (event.id !== null) isLearnt = this.ids.has(event.id);
+      else if (couldRepeat) {
         const acts = learntBefore.get(event.user) ?? history.recall(event.user);
         learntBefore.set(event.user, acts);
         isLearnt = isAmong(acts, event);
       }
       if (event.page) yield { clickout: event as Clickout, isLearnt };
       if (event.item === OPEN) continue;
+      if (event.id !== null && !this.parent) this.ids.add(event.id);
       if (isLearnt) log.diagnostics.alreadyLearnt++;
       else if (!history.extend(event)) {
         counts.add(event, history.lastItem(event));

@@ -1,4 +1,5 @@
 import { TwosidedError } from "@twosided/core-math";
+import { SeenIds, seenIdsSchema } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { VOCABULARIES } from "../log/dictionary";
 import { layoutSchema } from "../log/layout";
@@ -29,6 +30,7 @@ export const memorySchema = z.strictObject({
   counts: z.record(z.enum(TABLES), z.strictObject({ keys: numbers, values: numbers })),
   /** For each user, the recalled acts as JSON text, which takes far less memory than arrays do. */
   acts: arrayOf<string>("string"),
+  ids: seenIdsSchema(),
 });
 export type SavedMemory = z.output<typeof memorySchema>;
 
@@ -75,6 +77,7 @@ export function saveMemory({
   vocabulary,
   counts,
   history,
+  ids,
 }: Memory): SavedMemory {
   return {
     format: structuredClone(format),
@@ -82,12 +85,14 @@ export function saveMemory({
     vocabulary: Object.fromEntries(VOCABULARIES.map((kind) => [kind, [...vocabulary[kind].ids]])),
     counts: Object.fromEntries(TABLES.map((name) => [name, counts.tables[name].save()])),
     acts: vocabulary.users.ids.map((_, user) => writeActs(history.recall(user).reverse())),
+    ids: ids.save(),
   } as SavedMemory;
 }
 
 export function loadMemory(saved: SavedMemory): Memory {
   const { width, factors } = saved.catalogue;
   const memory = new Memory(saved.format, { width, factors: new Int16Array(factors) });
+  memory.ids = new SeenIds(saved.ids);
   try {
     for (const kind of VOCABULARIES) {
       for (const id of saved.vocabulary[kind]) memory.vocabulary[kind].add(id);

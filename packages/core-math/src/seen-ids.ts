@@ -6,9 +6,22 @@ const GENERATION = 1_000_000;
 const COUNTER = /(?:[1-9]\d{0,8}|0)$/;
 const BITS = 30;
 
-const generationSchema = z.array(z.tuple([z.string(), z.int()]));
-export const seenIdsSchema = z.tuple([generationSchema, generationSchema]);
-export type SavedIds = z.output<typeof seenIdsSchema>;
+type Generation = [key: string, bits: number][];
+export type SavedIds = [older: Generation, newer: Generation];
+
+export function seenIdsSchema(): z.ZodType<SavedIds> {
+  const generation = z.array(z.tuple([z.string(), z.int()]));
+  return z.tuple([generation, generation]);
+}
+
+function placeOf(id: string): { key: string; bit: number } {
+  const counter = COUNTER.exec(id)?.[0] ?? "";
+  const word = counter && Math.floor(Number(counter) / BITS);
+  return {
+    key: `${id.slice(0, id.length - counter.length)} ${word}`,
+    bit: 1 << (Number(counter) % BITS),
+  };
+}
 
 /** The ids of the feedback that has been learned. Those that differ in a counter share an entry, a bit each. */
 export class SeenIds {
@@ -23,17 +36,23 @@ export class SeenIds {
     this.newer = new Map(newer);
   }
 
+  has(id: string): boolean {
+    const { key, bit } = placeOf(id);
+    return (this.bitsAt(key) & bit) > 0;
+  }
+
   /** Returns whether the id is new. */
   add(id: string): boolean {
-    const counter = COUNTER.exec(id)?.[0] ?? "";
-    const word = counter && Math.floor(Number(counter) / BITS);
-    const key = `${id.slice(0, id.length - counter.length)} ${word}`;
-    const bit = 1 << (Number(counter) % BITS);
-    const bits = this.newer.get(key) ?? this.older.get(key) ?? 0;
+    const { key, bit } = placeOf(id);
+    const bits = this.bitsAt(key);
     if (bits & bit) return false;
     this.newer.set(key, bits | bit);
     if (this.newer.size >= this.generation) [this.older, this.newer] = [this.newer, new Map()];
     return true;
+  }
+
+  private bitsAt(key: string): number {
+    return this.newer.get(key) ?? this.older.get(key) ?? 0;
   }
 
   save(): SavedIds {
