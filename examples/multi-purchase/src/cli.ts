@@ -1,15 +1,18 @@
 import { resolve } from "node:path";
 import { addPlacementFlags, withRun, type Placement } from "@twosided/cluster";
 import { readExpedia } from "@twosided/datasets";
-import { runCommand, showProgress } from "@twosided/report/files";
+import { numberFlag, runCommand, showProgress } from "@twosided/report/files";
 import { InvalidArgumentError, program } from "commander";
 import { renderReport } from "./report";
 import { expediaShop, syntheticShops } from "./shops";
 import { compareLearners } from "./study";
 
-function count(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) >= 2) return Number(text);
-  throw new InvalidArgumentError("It must be a whole number of at least 2.");
+function countUpTo(most: number): (text: string) => number {
+  return (text) => {
+    const count = numberFlag(text);
+    if (Number.isInteger(count) && count >= 2 && count <= most) return count;
+    throw new InvalidArgumentError(`It must be a whole number from 2 to ${most}.`);
+  };
 }
 
 // npm runs a workspace's script in that workspace, but paths are meant from where it was called.
@@ -19,8 +22,8 @@ program
   .name("multi-purchase")
   .description("Plots the regret of each ranking learner.")
   .argument("[file]", "an Expedia log, which adds a shop fitted to its clicks")
-  .option("--rounds <count>", "consumers in a run", count, 100_000)
-  .option("--replicates <count>", "runs of each learner", count, 5)
+  .option("--rounds <count>", "consumers in a run", countUpTo(100_000_000), 100_000)
+  .option("--replicates <count>", "runs of each learner", countUpTo(10_000), 5)
   .option("--out <folder>", "where the files go", "out/multi-purchase");
 addPlacementFlags(program).parse();
 

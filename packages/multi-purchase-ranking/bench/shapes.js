@@ -72,10 +72,24 @@ function contextualShape({ unexplained = 0, isWide = false, ...options }) {
   };
 }
 
+/** The paper's model fails: λ has an intercept, and some terms lower it. */
+function mixedSigns(seed) {
+  const { drawContext, ...model } = syntheticContextualModel({ products: 100, seed });
+  const flip = (slopes) => slopes.map((slope, i) => (i % 2 === 0 ? slope : -slope));
+  const truth = consumerModels({
+    ...model,
+    productFeatures: model.productFeatures.map((row) => [...row, 1]),
+    purchaseByContext: flip(model.purchaseByContext),
+    purchaseByProduct: [...flip(model.purchaseByProduct), 0.12],
+  });
+  return { model, truth, contextSize: 5, drawContext };
+}
+
 export const contextualShapes = {
   "50 products": contextualShape({ products: 50 }),
   "300 products": contextualShape({ products: 300 }),
   "varied consumers": contextualShape({ products: 50, isWide: true }),
   "features that miss much": contextualShape({ products: 50, unexplained: 0.15 }),
   "probabilities up to 0.03": contextualShape({ products: 50, maxPurchaseProbability: 0.03 }),
+  "features of both signs": mixedSigns,
 };
