@@ -3,6 +3,7 @@ import { tooFewMarkets } from "./supply/curve";
 import { summariseData, type DataSummary, type StudyData } from "./log/data";
 import { demandSample } from "./demand/fit";
 import { namesOf } from "./demand/model";
+import { productsRecur } from "./demand/prices";
 import type { MarketSample } from "./markets/sample";
 import type { FitChoices, MarketplaceOptions } from "./options";
 import { platformSample } from "./ranking/platform";
@@ -64,6 +65,9 @@ function planDemand({ log, searches: usable }: StudyData, settings: FitChoices):
     listed("Seen on the list", namesOf(demand.visible)),
     listed("Seen after a click", namesOf(demand.hidden)),
     listed("Sensitivity to price varies with", namesOf(demand.priceShifters)),
+    productsRecur(table)
+      ? `Each ${config.words.product[0]} gets an effect, for quality that the log does not show.`
+      : `Hardly any ${config.words.product[0]} recurs, so none gets an effect of its own.`,
     listed("Instruments for price", namesOf(demand.instruments)),
     omittedTerms.length > 0 && listed("Left out, as constant or redundant", omittedTerms),
   );

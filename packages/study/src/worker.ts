@@ -3,7 +3,7 @@ import { learningToRankModels } from "@twosided/learning-to-rank";
 import { searchDemandModels } from "@twosided/search-demand";
 import { welfareModels, welfareTasks } from "@twosided/welfare";
 import { designModels } from "./config/portable-design";
-import { predictTask } from "./demand/checks";
+import { predictTask } from "./demand/predict";
 import { replicateSolveTask } from "./evaluate/intervals";
 import { refitTask } from "./fit/bootstrap";
 import { curvesTask } from "./ranking/curves";

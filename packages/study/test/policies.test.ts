@@ -29,7 +29,7 @@ beforeAll(async () => {
     products: 6,
     threads: 1,
   });
-  const fee = shop.log.price.map((price, row) => price * (0.3 + 0.12 * shop.log.size[row]));
+  const fee = shop.log.price.map((price, row) => price * (0.5 + 0.2 * shop.log.size[row]));
   log = { ...shop.log, feeShown: fee, paid: fee.map(() => NaN) };
   config = { ...shop.config, columns: { ...shop.config.columns, paid: "paid" } };
   const { price, slot, visible, hidden, priceShifters, searchCost, coefficients } =

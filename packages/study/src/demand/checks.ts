@@ -1,23 +1,24 @@
-import { Random, type Table, type Task } from "@twosided/core-math";
+import { Random } from "@twosided/core-math";
 import { subsample } from "@twosided/core-math/internal";
-import { fitSearchDemand, type Prediction, type SearchDemand } from "@twosided/search-demand";
+import { fitSearchDemand, type SearchDemand } from "@twosided/search-demand";
 import type { StudyData } from "../log/data";
 import {
   demandSearches,
-  demandTable,
   fitOptions,
   priceCoefficient,
   WITHOUT_RANDOM_TERMS,
   type FittedDemand,
 } from "./fit";
+import type { Experiment } from "./experiment";
+import { demandTable } from "./model";
+import type { DemandShocks } from "./prices";
+import { predictTask } from "./predict";
 import type { Settings } from "../options";
 import { withinPrices, withoutStrayClickless } from "../log/searches";
 import { attemptValue } from "../step";
 
 /** Checks on the fit use a sample of this size. */
 const CHECK_LIMIT = 3000;
-/** For each search. Their errors cancel in the totals of a slot. */
-const TASTE_DRAWS = 4;
 /** The highest prices that are tried, as multiples of the config's. */
 const PRICE_THRESHOLDS = [0.5, 1, 2, 5, Infinity];
 
@@ -30,16 +31,6 @@ export interface SlotCounts {
   observedBookings: number;
   predictedBookings: number;
 }
-
-/** Conditioned as the likelihood was, and as precise as a chart can show. */
-export const predictTask: Task<{ fit: SearchDemand; table: Table }, Prediction> = {
-  name: "study/predict",
-  run({ fit, table }) {
-    const { sampling } = fit.diagnostics;
-    const draws = sampling === "complete" ? TASTE_DRAWS : undefined;
-    return fit.predict(table, { sampling, draws, tolerance: 3e-3 });
-  },
-};
 
 /** Observed and predicted counts by rank on the page. */
 async function fitBySlot(
@@ -136,6 +127,10 @@ export interface DemandChecks {
   fitBySlot: SlotCounts[];
   /** Empty unless some searches were set aside. */
   priceThresholds: ThresholdFit[];
+  /** Null unless the log has enough searches in both orders. */
+  experiment: Experiment | null;
+  /** Null unless some products are seen in several periods. */
+  demandShocks: DemandShocks | null;
 }
 
 export async function checkDemand(
@@ -143,9 +138,11 @@ export async function checkDemand(
   demand: FittedDemand | null | undefined,
   settings: Settings,
 ): Promise<DemandChecks> {
-  if (!demand) return { fitBySlot: [], priceThresholds: [] };
+  if (!demand) return { fitBySlot: [], priceThresholds: [], experiment: null, demandShocks: null };
   return {
     fitBySlot: await fitBySlot(data, demand, settings),
     priceThresholds: await fitByThreshold(data, demand, settings),
+    experiment: demand.experiment,
+    demandShocks: demand.shocks,
   };
 }

@@ -7,7 +7,9 @@ import {
   type FitOptions,
 } from "@twosided/search-demand";
 
-import { demandColumns, demandSpec, redundantTerms } from "./model";
+import { experimentDoubts, testOnExperiment, type Experiment } from "./experiment";
+import { demandSpec, demandTable, FEWEST_PURCHASES, redundantTerms } from "./model";
+import { identifyingOptions, priceDoubts, testShocks, type DemandShocks } from "./prices";
 import { takeLog, type Log } from "../log/log";
 import type { FitChoices, Settings } from "../options";
 import { having, rowsOf, type Search } from "../log/searches";
@@ -18,7 +20,6 @@ const SEARCH_LIMIT = 60_000;
 
 /** Kaye's estimate, used where a log cannot tell λ from the scale of utility. */
 const PAPER_LAMBDA = 0.28;
-const FEWEST_PURCHASES = 30;
 const MIN_CLICK_RATE = 0.01;
 /** Fits that only serve as checks leave these out, and are ten times quicker. */
 export const WITHOUT_RANDOM_TERMS = { random: [], correlated: [] };
@@ -30,6 +31,8 @@ export interface FittedDemand {
   omittedTerms: string[];
   /** Whether the log holds only searches with a click. */
   perClick: boolean;
+  experiment: Experiment | null;
+  shocks: DemandShocks | null;
 }
 
 /** The options with which to run a package's fit as part of the study. */
@@ -49,11 +52,6 @@ function isPlausible({ diagnostics }: SearchDemand): boolean {
 /** Without clickless searches, λ can slide along a ridge on which almost nobody would ever click. */
 async function identifiesScale(table: Table, options: FitOptions): Promise<boolean> {
   return isPlausible(await fitSearchDemand(table, { ...options, ...WITHOUT_RANDOM_TERMS }));
-}
-
-/** These searches as the demand model's columns. */
-export function demandTable(log: Log, searches: Search[]): Table {
-  return demandColumns(takeLog(log, rowsOf(searches)));
 }
 
 export function demandSearches(usable: Search[], seed: number): Search[] {
@@ -103,6 +101,7 @@ async function estimateDemand(
   const { clickRate, lambda } = settings;
   const base: FitOptions = {
     ...demandSpec(log.design, table, omittedTerms),
+    ...identifyingOptions(log.design, table),
     clickRate,
     extremeValues: "accept",
   };
@@ -115,18 +114,26 @@ async function estimateDemand(
   const fit = await fitSearchDemand(table, { ...options, ...fitOptions(settings) });
 
   const price = priceCoefficient(fit);
-  if (!(price.estimate < 0 && price.stdError > 0))
+  // Such a coefficient has no standard error, and has a doubt of its own.
+  const isConfounded = fit.diagnostics.products?.priceIdentifiedBy === "nothing";
+  if (!(price.estimate < 0 && (price.stdError > 0 || isConfounded)))
     throw unidentified("The log does not show that demand falls with price.");
+  const { words } = log.design.config;
+  const shocks = testShocks(fit, takeLog(log, rowsOf(sample.searches)), table, price.estimate);
+  const running = { ...options, ...fitOptions(settings) };
+  const experiment = await testOnExperiment(log, sample, fit, running, settings.seed);
   const doubts = doubtsFrom(
     !fit.converged && "The demand fit did not converge.",
     assumesLambda &&
       `The log does not identify the scale of utility, so λ = ${PAPER_LAMBDA} is assumed.`,
     !isPlausible(fit) && "The fit implies that hardly any visitor clicks, which is not plausible.",
-    !(price.stdError < 0.15 * -price.estimate) &&
+    price.stdError > 0.15 * -price.estimate &&
       "The price coefficient's standard error is over 15% of it.",
+    ...priceDoubts(fit, shocks, words),
+    ...experimentDoubts(experiment, words),
     ...sample.doubts,
   );
-  return { value: { fit, options, omittedTerms, perClick }, doubts };
+  return { value: { fit, options, omittedTerms, perClick, experiment, shocks }, doubts };
 }
 
 export function fitDemand(

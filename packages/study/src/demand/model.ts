@@ -3,7 +3,10 @@ import { crossProducts, findCollinear } from "@twosided/core-math/internal";
 import type { DefineOptions } from "@twosided/search-demand";
 import type { Design } from "../config/design";
 import type { Feature } from "../config/features";
-import { termColumns, type Log } from "../log/log";
+import { takeLog, termColumns, type Log } from "../log/log";
+import { rowsOf, type Search } from "../log/searches";
+
+export const FEWEST_PURCHASES = 30;
 
 /** The columns of the demand model. */
 export function demandColumns(log: Log): Table {
@@ -11,13 +14,24 @@ export function demandColumns(log: Log): Table {
   const { paid: paidColumn } = log.design.config.columns;
   const paid = paidColumn ? (log.source[paidColumn] as ArrayLike<number>) : [];
   return {
-    ...{ search, product, slot, price, clicked, purchased, randomOrder },
+    search,
+    product,
+    slot,
+    price,
+    clicked,
+    purchased,
+    randomOrder,
     nights: new Float64Array(nights),
     fee: price.map((listed, row) =>
       purchased[row] && paid[row] > 0 ? paid[row] / (nights[row] * quantity[row]) - listed : NaN,
     ),
     ...termColumns(log, Object.values(log.design.demand).flat()),
   };
+}
+
+/** These searches as the demand model's columns. */
+export function demandTable(log: Log, searches: Search[]): Table {
+  return demandColumns(takeLog(log, rowsOf(searches)));
 }
 
 export function namesOf(features: Feature[]): string[] {

@@ -1,13 +1,6 @@
-import { replicateTask, runReplicates, TwosidedError, type Random } from "@twosided/core-math";
-import { clamp } from "@twosided/core-math/internal";
-import { loadSearchDemand, type SearchDemand } from "@twosided/search-demand";
-import {
-  addIntervals,
-  attemptReplicate,
-  parameterSampler,
-  type Pricing,
-  type WelfareTable,
-} from "@twosided/welfare";
+import { replicateTask, runReplicates, TwosidedError } from "@twosided/core-math";
+import type { SearchDemand } from "@twosided/search-demand";
+import { addIntervals, attemptReplicate, type Pricing, type WelfareTable } from "@twosided/welfare";
 import type { Refit } from "../fit/bootstrap";
 import type { Change, Model } from "../markets/markets";
 import type { EvaluateChoices } from "../options";
@@ -23,24 +16,6 @@ interface ReplicateInput {
   refits?: Refit[];
 }
 
-/** The model at one draw of its coefficients. A draw beyond a coefficient's range goes to its edge. */
-function drawModel(fit: SearchDemand, random: Random): SearchDemand {
-  const values = parameterSampler(
-    fit.coefficients.map(({ estimate }) => estimate),
-    // A coefficient that is fixed, or on its boundary, has no variance.
-    fit.covariance.map((row) => row.map((value) => value || 0)),
-  )(random);
-  const inRange = (term: string, value: number): number => {
-    if (term.startsWith("corr(")) return clamp(value, -0.999, 0.999);
-    return term.startsWith("sd(") ? Math.max(value, 0) : value;
-  };
-  const coefficients = fit.coefficients.map((row, i) => ({
-    ...row,
-    estimate: inRange(row.term, values[i]),
-  }));
-  return loadSearchDemand({ ...fit.toJSON(), coefficients });
-}
-
 /** A replicate keeps the marketplace's seed for its draws, so that intervals show sampling error alone. */
 export const replicateSolveTask = replicateTask(
   "study/replicate",
@@ -49,7 +24,7 @@ export const replicateSolveTask = replicateTask(
       const drawn = (): Pick<Model, "demand"> => ({
         demand: mapStep(model.demand, (demand) => ({
           ...demand,
-          model: drawModel(demand.model as SearchDemand, random),
+          model: (demand.model as SearchDemand).draw(random),
         })),
       });
       const redone = { ...model, ...(refits ? need(refits[index]) : drawn()) };

@@ -1,7 +1,8 @@
 import { replicateTask, runReplicates, type Random, type Table } from "@twosided/core-math";
 import { halfOfGroups } from "@twosided/core-math/internal";
 import { fitSearchDemand } from "@twosided/search-demand";
-import { demandSearches, demandTable, type FittedDemand } from "../demand/fit";
+import { demandSearches, type FittedDemand } from "../demand/fit";
+import { demandTable } from "../demand/model";
 import type { Model } from "../markets/markets";
 import type { MarketSample } from "../markets/sample";
 import type { Settings } from "../options";

@@ -44,7 +44,7 @@ function topRows(log: Log, searches: Search[]): Log {
 }
 
 /** Each row's market, named by its segment and its period. Quotes keep "a b" and "c" from "a" and "b c". */
-function marketNames(log: Log): string[] {
+export function marketNames(log: Log): string[] {
   const periods = Object.values(featureColumns(log, log.design.periods));
   const part = (label: string): string => (/[ "]/.test(label) ? JSON.stringify(label) : label);
   return Array.from(log.market, (segment, row) =>

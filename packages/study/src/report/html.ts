@@ -1,5 +1,6 @@
 import { renderPage, type Page, type Section } from "@twosided/report";
 import { upToDate, type MarketplaceResults } from "../results";
+import { assumptionsSection, experimentSection } from "./assumptions-section";
 import { checksSection } from "./checks-section";
 import { dataSection } from "./data-section";
 import { demandSection } from "./demand-section";
@@ -12,6 +13,8 @@ import { pricesSection, truthSections, welfareSection } from "./welfare-sections
 export function layOutReport(saved: MarketplaceResults, further: Section[] = []): Page {
   const results = upToDate(saved);
   const steps = [
+    assumptionsSection,
+    experimentSection,
     demandSection,
     platformSection,
     rankersSection,

@@ -1,0 +1,100 @@
+// Which variation identifies the effect of price, and the reasons to doubt it.
+import { groupRows, type Table } from "@twosided/core-math";
+import type { FitOptions, SearchDemand } from "@twosided/search-demand";
+import type { Design } from "../config/design";
+import type { Words } from "../config/schema";
+import type { Log } from "../log/log";
+import { marketNames } from "../markets/sample";
+import { percent } from "../report/labels";
+import { doubtsFrom } from "../step";
+import { namesOf } from "./model";
+
+/** Products get effects once this share of the rows show one that another search shows too. */
+const LEAST_RECURRING = 0.1;
+/** A bias in the price coefficient of this share of it is taken to change a finding. */
+export const MATERIAL_BIAS = 0.1;
+/** Sellers who see a shock pass it on, so a correlation this strong with price is to be expected. */
+const PLAUSIBLE_CORRELATION = 0.5;
+
+export function productsRecur(table: Table): boolean {
+  const { start, groupOf } = groupRows(table, "product");
+  const shownOnce = start.subarray(1).filter((end, product) => end - start[product] === 1).length;
+  return 1 - shownOnce / groupOf.length >= LEAST_RECURRING;
+}
+
+/** The options that keep quality and shocks which the log does not show out of the price coefficient. */
+export function identifyingOptions(
+  { demand }: Design,
+  table: Table,
+): Pick<FitOptions, "product" | "instruments"> {
+  return {
+    ...(productsRecur(table) && { product: "product" }),
+    instruments: namesOf(demand.instruments),
+  };
+}
+
+/** The test for shocks to a product's demand that last for a period. */
+export interface DemandShocks {
+  /** What one period is. A log with neither periods nor dates has one for each price of a product. */
+  period: "market" | "day" | "price";
+  pValue: number;
+  detected: boolean;
+  /** The shocks' standard deviation, as an amount of money. */
+  size: number;
+  /** The correlation of shocks with price at which they bias its coefficient by 10%. */
+  criticalCorrelation: number;
+}
+
+function periodsOf(log: Log): [DemandShocks["period"], ArrayLike<string | number>][] {
+  const { periods, config } = log.design;
+  const { date } = config.columns;
+  const days = date && Float64Array.from(log.source[date] as Float64Array, Math.floor);
+  const byMarket = periods.length > 0 ? [["market", marketNames(log)] as const] : [];
+  const candidates = [...byMarket, ...(days ? [["day", days] as const] : [])];
+  return candidates.length > 0 ? candidates.map((pair) => [...pair]) : [["price", log.price]];
+}
+
+/** The worse result over the kinds of period that the log has; null if no product is seen in two. */
+export function testShocks(
+  fit: SearchDemand,
+  log: Log,
+  table: Table,
+  priceCoefficient: number,
+): DemandShocks | null {
+  if (!fit.diagnostics.products) return null;
+  const tests = periodsOf(log).flatMap(([period, labels]) => {
+    // The bias is proportional to r / √(1 − r²), which is 1 at this correlation.
+    const options = { period: "study:period", correlation: Math.SQRT1_2 };
+    const { pValue, detected, shockSpread, relativeBias } = fit.testShocks(
+      { ...table, "study:period": labels } as Table,
+      options,
+    );
+    if (Number.isNaN(pValue)) return [];
+    const criticalCorrelation = MATERIAL_BIAS / Math.hypot(MATERIAL_BIAS, relativeBias);
+    return { period, pValue, detected, size: shockSpread / -priceCoefficient, criticalCorrelation };
+  });
+  const worstFirst = (a: DemandShocks, b: DemandShocks): number =>
+    +b.detected - +a.detected || a.criticalCorrelation - b.criticalCorrelation;
+  return tests.sort(worstFirst)[0] ?? null;
+}
+
+export function priceDoubts(
+  { diagnostics: { products, firstStage } }: SearchDemand,
+  shocks: DemandShocks | null,
+  { product: [product] }: Words,
+): string[] {
+  if (firstStage) {
+    const f = firstStage.fStatistic.toFixed(1);
+    return doubtsFrom(firstStage.isWeak && `The instruments for price are weak: their F is ${f}.`);
+  }
+  if (!products || products.priceIdentifiedBy === "nothing") {
+    return [
+      `The log hardly shows one ${product} at two prices, so quality that it does not record can bias the effect of price. An instrument for price would settle that.`,
+    ];
+  }
+  return doubtsFrom(
+    shocks?.detected &&
+      shocks.criticalCorrelation < PLAUSIBLE_CORRELATION &&
+      `A ${product}'s demand moves over time for reasons that the log does not show. A correlation of ${shocks.criticalCorrelation.toFixed(2)} between those and its price would bias the effect of price by ${percent(MATERIAL_BIAS, 0)}. An instrument for price would settle that.`,
+  );
+}
