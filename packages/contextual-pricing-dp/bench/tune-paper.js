@@ -14,20 +14,37 @@ const grids = {
   optimism: [0, 0.3, 1, 3, 10, 30],
   covarianceRidge: [0.03, 0.1, 0.3, 1, 3, 10, 30],
   covarianceShare: [0.01, 0.03, 0.1, 0.2, 0.4, 0.6],
-  ridgeShare: [0.01, 0.03, 0.1, 0.2, 0.4],
+  ridgeShare: [0.003, 0.01, 0.03, 0.1, 0.2, 0.4],
 };
+
+const BATCH = 1500;
+
+/** After the last refit prices no longer change, so one more batch stands for all who remain. */
+function regretOfRun(tuning, seed) {
+  const budget = { epsilon: Number(epsilon), delta: 1e-10, insecureSeed: seed };
+  const seller = perturbedMlePricing({ ...model, horizon: customers, ...budget, ...tuning });
+  let [regret, refits, latest] = [0, 0, 0];
+  const watched = {
+    quote: (context, visit) => seller.quote(context, visit),
+    observe(outcome) {
+      const [first] = seller.estimate;
+      if (first !== latest) [refits, latest] = [refits + 1, first];
+      return seller.observe(outcome);
+    },
+  };
+  for (let served = 0; served < customers; served += BATCH) {
+    const isFinal = refits === tuning.maxRefits || served + BATCH > customers;
+    const batch = simulatePricing(watched, truth, { customers: BATCH, seed: 1e6 * seed + served });
+    if (isFinal) return regret + (batch.regret * (customers - served)) / BATCH;
+    regret += batch.regret;
+  }
+  return regret;
+}
 
 const tried = new Map();
 function regretOf(tuning) {
   const key = JSON.stringify(tuning);
-  if (!tried.has(key)) {
-    const regrets = SEEDS.map((seed) => {
-      const budget = { epsilon: Number(epsilon), delta: 1e-10, insecureSeed: seed };
-      const seller = perturbedMlePricing({ ...model, horizon: customers, ...budget, ...tuning });
-      return simulatePricing(seller, truth, { customers, seed }).regret;
-    });
-    tried.set(key, mean(regrets));
-  }
+  if (!tried.has(key)) tried.set(key, mean(SEEDS.map((seed) => regretOfRun(tuning, seed))));
   return tried.get(key);
 }
 
@@ -46,7 +63,7 @@ for (let before; before !== best;) {
     for (const step of [1, -1]) {
       for (let at = grid.indexOf(best[option]) + step; at in grid; at += step) {
         const next = { ...best, [option]: grid[at] };
-        if (regretOf(next) > 0.99 * regretOf(best)) break;
+        if (regretOf(next) > 0.98 * regretOf(best)) break;
         best = next;
       }
     }

@@ -22,6 +22,8 @@ export interface WaitLimits {
 
 /** This share of purchases may come after the wait. */
 const TOLERATED = 0.05;
+/** The counts are tested at every look, so a longer wait needs this many standard errors. */
+const ALARM = 4.75;
 const VISITS = AGE_CELLS.length;
 
 export function ageCell({ wait }: Lateness, limits: WaitLimits, age: number | "refused"): number {
@@ -30,7 +32,7 @@ export function ageCell({ wait }: Lateness, limits: WaitLimits, age: number | "r
   return age > wait ? LATE : age > wait / 2 ? RECENT : EARLY;
 }
 
-/** Nothing is learned until purchases are seen to come, or nearly every quote to be answered. */
+/** Nothing is learned until purchases are seen to come, or most quotes to be answered. */
 function firstWait(sums: RunningSums, { shortest, longest, sigma }: WaitLimits): number | null {
   const [all, last] = [sums.last(sums.length), sums.last(1)];
   const [visits, noise] = [all[VISITS], sigma * Math.sqrt(sums.length)];
@@ -38,7 +40,7 @@ function firstWait(sums: RunningSums, { shortest, longest, sigma }: WaitLimits):
   if (all[EARLY] > 3.5 * noise + 2)
     return all[RECENT] > Math.max(2.5 * noise, TOLERATED * all[EARLY]) ? visits : shortest;
   // By Little's law, the quotes that have no answer number as many as the mean delay.
-  if (answered(all) > 0.6 * visits)
+  if (answered(all) > 0.5 * visits)
     return Math.min(visits, shortest + 2 * Math.max(0, visits - answered(all) - 2 * noise));
   const areComing =
     all[RECENT] > 4 * noise + 2 || answered(last) > Math.max(0.6 * last[VISITS], 7 * sigma);
@@ -72,7 +74,7 @@ export function adjustWait(
     const [early, recent, late] = sums.last(looks);
     const purchases = Math.max(late, early + recent + late);
     const noise = limits.sigma * Math.sqrt(looks);
-    if (late < Math.max(4 * noise, TOLERATED * purchases + 4) || wait === limits.longest) continue;
+    if (late < Math.max(ALARM * noise, TOLERATED * purchases + 4) || wait === limits.longest) continue;
     set(Math.max(2 * wait, visits));
     return late / purchases;
   }

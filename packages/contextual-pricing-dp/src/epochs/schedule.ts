@@ -17,8 +17,9 @@ const GROWTH = 0.5;
 const LATE_GROWTH = { share: 0.15, from: 32 };
 /** An estimate is settled, and so is tested against new data, once it rests on this many shortest epochs. */
 const SETTLED = 4;
-/** Log-likelihoods of a change: enough to trust old epochs less, and, added over epochs, to start again. */
-const SUSPECTED = 1;
+/** Log-likelihoods of a change: what chance gives, enough to trust old epochs less, and, added over epochs, to start again. */
+const CHANCE = 0.5;
+const SUSPECTED = 2.2;
 const CERTAIN = 7;
 /** The survey's length over its noise, for each √d; and the shortest epoch's, for each d · √(d/5). */
 const SURVEY_SIGNAL = 6;
@@ -94,7 +95,7 @@ export class Schedule {
     const reading = this.read(progress, sum);
     if (reading && this.isSettled(progress)) {
       const { shift, support } = likeliestShift(this.model, progress, reading.evidence);
-      progress.suspicion = Math.max(0, (progress.suspicion ?? 0) + support - SUSPECTED / 2);
+      progress.suspicion = Math.max(0, (progress.suspicion ?? 0) + support - CHANCE);
       if (progress.suspicion > CERTAIN) return shift;
       if (support > SUSPECTED) forget(this.model, progress, shift);
     }

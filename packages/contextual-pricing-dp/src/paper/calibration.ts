@@ -80,8 +80,11 @@ export function calibrate(
   const rest = epsilon * (1 - 1e-9) - maxRefits * Math.log1p(curvature / ridge);
   const tiltShare = 1 - covarianceShare - OUTPUT_SHARE;
   const driftPerShift = Math.sqrt((maxRefits * tiltShare * Math.PI) / 2);
+  // The comparison with a Gaussian release holds above that release's mean loss.
   const excess = (shift: number): number =>
-    gaussianEpsilon({ sigma: 1 / shift, delta }) + driftPerShift * shift - rest;
+    Math.max(gaussianEpsilon({ sigma: 1 / shift, delta }), shift ** 2 / 2) +
+    driftPerShift * shift -
+    rest;
   const upper = rest / driftPerShift;
   const shift = findRoot(excess, { lower: 1e-9 * upper, upper: 1.001 * upper }) * (1 - 1e-6);
   const treeMultiplier = Math.sqrt(levels / covarianceShare) / shift;
