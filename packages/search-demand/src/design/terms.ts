@@ -4,10 +4,9 @@ import {
   quantiles,
   sharedArray,
   TwosidedError,
-  type Id,
   type Table,
 } from "@twosided/core-math";
-import { cellError, compareIds, idOption, requireColumn } from "@twosided/core-math/internal";
+import { cellError, compareIds, idOption, requireColumn, toId } from "@twosided/core-math/internal";
 import { z } from "zod";
 import type { Term } from "./options";
 
@@ -27,10 +26,6 @@ export const encoderSchema = z.object({
 /** A term, with what was learned about its column. */
 export type Encoder = z.output<typeof encoderSchema>;
 
-function levelOf(value: unknown): Id {
-  return typeof value === "string" ? value : Number(value);
-}
-
 export function learnEncoder(table: Table, term: Term): Encoder {
   const { column, knots = [], ...kind } = typeof term === "string" ? { column: term } : term;
   const missingCode = typeof kind.missing === "number" ? kind.missing : null;
@@ -38,7 +33,8 @@ export function learnEncoder(table: Table, term: Term): Encoder {
   if (kind.categorical) {
     const distinct = new Set(Array.from(requireColumn(table, column)));
     const known = [...distinct].filter((value) => !isMissing(value) && value !== missingCode);
-    const levels = [...new Set(known.map(levelOf))].sort(compareIds);
+    const byLabel = new Map(known.map(toId).map((level) => [String(level), level]));
+    const levels = [...byLabel.values()].sort(compareIds);
     if (levels.length > MAX_LEVELS) {
       throw new TwosidedError(
         "too-large",
@@ -93,10 +89,14 @@ export function encode(table: Table, encoders: Encoder[], rows: Int32Array): Flo
     };
     if (levels) {
       const values = requireColumn(table, column);
-      const positions = new Map(levels.map((level, position) => [level, position]));
+      // The number 7 and the text "7" are one label, and "7.0" is another.
+      const byLabel = new Map(levels.map((level, position) => [String(level), position]));
+      const positions = new Map(
+        Array.from(new Set(Array.from(values)), (value) => [value, isMissing(value) ? undefined : byLabel.get(String(toId(value)))]),
+      );
       rows.forEach((row, i) => {
         if (isMissing(values[row]) || values[row] === missingCode) return markMissing(i);
-        const position = positions.get(levelOf(values[row]));
+        const position = positions.get(values[row]);
         if (position === undefined) {
           throw cellError(column, row, `the model has no level "${String(values[row])}"`);
         }

@@ -39,7 +39,7 @@ export type ClimbOptions = MinimiseOptions & {
   maxIterations: number;
 };
 
-const MAX_REVISIONS = 6;
+const MAX_REVISIONS = 15;
 const LONGEST_STEP = 1.5;
 
 class Climb {
@@ -174,12 +174,16 @@ export async function minimiseWithEffects(
     const finishProbe = startProbe(products.rows);
     await read(point);
     const hasSteps = iterations < options.maxIterations;
-    const isRevised = products.learn(finishProbe(), hasSteps && round < MAX_REVISIONS);
-    if (found && !isRevised && (found.converged || !hasSteps)) break;
+    const revised = products.learn(finishProbe());
+    if (found && (!hasSteps || (revised ? round >= MAX_REVISIONS : found.converged))) {
+      found.converged &&= !revised;
+      break;
+    }
+    if (revised) products.variances = revised;
 
     climb.assess(point, reading);
     const projection = products.project(scores, reading.constraint, 0.02);
-    let steps = Math.min(isRevised ? 2 + round : 12, options.maxIterations - iterations);
+    let steps = Math.min(revised ? 2 + round : 12, options.maxIterations - iterations);
     for (let tries = 0; tries < 3; tries++) {
       found = await climb.descend(projection, steps);
       steps -= found.iterations;

@@ -62,20 +62,19 @@ export class ProductEffects {
     }
   }
 
-  /** Takes in each row's information, and returns whether that moved the variances. */
-  learn(byRow: Float64Array, mayRevise: boolean): boolean {
+  /** Takes in each row's information, and returns better variances unless these have settled. */
+  learn(byRow: Float64Array): number[] | undefined {
     const evidence = gatherEvidence(this.rows, byRow, this.effects);
     this.information = evidence.information;
     this.correction = correctionOf(scoreBlocks(this.rows), this.information);
-    if (this.holdsVariances || !mayRevise) return false;
+    if (this.holdsVariances) return undefined;
     const { variances, errors } = estimateVariances(evidence, this.variances);
     const isMoved = variances.some(
       (variance, part) =>
         Math.abs(variance - this.variances[part]) >
         Math.max(LEAST_CHANGE * variance, Math.min(LEAST_ERRORS * errors[part], 0.01)),
     );
-    if (isMoved) this.variances = variances;
-    return isMoved;
+    return isMoved ? variances : undefined;
   }
 
   /** @param scores those of the units in the last pass, by coordinate. They are overwritten. */

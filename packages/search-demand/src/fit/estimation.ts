@@ -9,6 +9,7 @@ import { movingCells, type KernelState, type Pass, type Sums } from "../likeliho
 import { collectSums, orderPass } from "../likelihood/passes";
 import { Coordinates, measureColumns, type Freedom, type Moments } from "./coordinates";
 import { MIN_CURVATURE } from "./covariance";
+import { climbFromInside } from "./inside";
 import { effectRows, readScores } from "./scores";
 import type { FitSettings } from "./options";
 
@@ -146,9 +147,12 @@ export class Estimation {
     const products = goal.holdsEffects ? undefined : this.products;
     const read = (point: Float64Array): Promise<Reading> =>
       this.evaluate(coordinates, point, products ? { ...pass, products: "none" } : pass);
-    const found = products
-      ? await minimiseWithEffects(products, read, coordinates.start, options)
-      : await minimise(read, coordinates.start, options);
+    const climb = (start: Float64Array): Promise<Minimum> =>
+      products ? minimiseWithEffects(products, read, start, options) : minimise(read, start, options);
+    // A climb on part of the log only finds a start for the next.
+    const found = await (pass.stride > 1 || goal.holdsEffects
+      ? climb(coordinates.start)
+      : climbFromInside(climb, read, coordinates.start, options, this.meanWeight));
     return {
       ...(found as Minimum & { sums: Sums }),
       coordinates,

@@ -6,6 +6,7 @@ import {
 } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { outcomeShape, qualityShape, specificationShape } from "../design/options";
+import { drawsOption, nodesOption } from "../likelihood/draws";
 import { samplingSchema } from "../likelihood/sample";
 import { simulatorSchema } from "../simulators/options";
 
@@ -38,8 +39,8 @@ export const fitSchema = z.strictObject({
   /** Chosen from the data by default: Gauss–Hermite nodes up to three random terms, then Halton draws. */
   integration: z
     .union([
-      z.strictObject({ nodes: z.array(z.int().min(2).max(100)).max(6) }),
-      z.strictObject({ draws: z.int().min(10).max(20_000) }),
+      z.strictObject({ nodes: nodesOption }),
+      z.strictObject({ draws: drawsOption.min(10) }),
     ])
     .optional(),
   /** Simulated likelihoods are for replication: they are slower, and biased. */

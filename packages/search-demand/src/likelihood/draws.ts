@@ -1,6 +1,18 @@
 import { gaussHermite, halton, normalQuantile } from "@twosided/core-math";
 import { z } from "zod";
 
+const MAX_DRAWS = 20_000;
+const MAX_CELLS = 1e6;
+
+export const nodesOption = z
+  .array(z.int().min(2).max(100))
+  .max(6)
+  .refine(
+    (nodes) => nodes.reduce((cells, count) => cells * count, 1) <= MAX_CELLS,
+    `the counts may multiply to at most ${MAX_CELLS}; use "draws" instead`,
+  );
+export const drawsOption = z.int().min(1).max(MAX_DRAWS);
+
 const centre = z.array(z.number()).optional();
 
 /**
@@ -8,8 +20,8 @@ const centre = z.array(z.number()).optional();
  * to where the mass is, as it is far from zero when clicks are rare.
  */
 export const integrationSchema = z.union([
-  z.object({ nodes: z.array(z.number()), centre }),
-  z.object({ draws: z.number(), centre }),
+  z.object({ nodes: nodesOption, centre }),
+  z.object({ draws: drawsOption, centre }),
 ]);
 
 export type Integration = z.output<typeof integrationSchema>;

@@ -1,64 +1,42 @@
 import {
-  minimise,
   sharedArray,
   startTeam,
   toTable,
   TwosidedError,
-  type ObjectiveValue,
-  type TableInput,
   type CoefficientWithStatus,
+  type TableInput,
 } from "@twosided/core-math";
 import {
   addLowerOuter,
+  gather,
   mirrorLower,
   parseOptions,
   requireIndependent,
-  runOptions,
-  threadsOption,
+  submatrix,
 } from "@twosided/core-math/internal";
-import { z } from "zod";
 import { readActions } from "../design/actions";
 import { findTerm } from "../design/layout";
-import { outcomeShape, specificationShape, termsOption } from "../design/options";
-import { addColumns, learnEncoder, termNames } from "../design/terms";
-import {
-  congruence,
-  hessianCovariance,
-  MIN_CURVATURE,
-  curvatureCovariance,
-  rowsOf,
-  sandwichCovariance,
-} from "../fit/covariance";
+import type { Catalogue } from "../design/products";
+import { learnEncoder, termNames } from "../design/terms";
+import { ProductEffects } from "../effects/product-effects";
+import { congruence, rowsOf } from "../fit/covariance";
 import { refuseExtremes } from "../fit/screen";
 import { workerModule } from "#workers";
 import { provenanceOf } from "../provenance";
 import { groupChoices, layOutChoices, type Choices } from "./choices";
-import { logitKernel, WITH_HESSIAN, WITH_SCORES } from "./kernel";
+import { estimateLogit, type LogitEstimate } from "./estimate";
+import { logitKernel, type LogitState } from "./kernel";
 import { Logit } from "./model";
-
-const logitSchema = z.strictObject({
-  search: specificationShape.search,
-  /** If some search has no purchase, an outside option is added, with a constant called "outside". */
-  purchased: outcomeShape.purchased,
-  /** Searches by one consumer share her random coefficients. */
-  consumer: specificationShape.consumer,
-  terms: termsOption,
-  /** Terms with independent normal coefficients. With none, the logit is conditional. */
-  random: specificationShape.random,
-  /** Halton draws for each consumer. */
-  draws: z.int().min(10).max(20_000).default(500),
-  standardErrors: z.enum(["hessian", "outer-product", "sandwich"]).default("hessian"),
-  extremeValues: z.enum(["error", "accept"]).default("error"),
-  threads: threadsOption,
-  ...runOptions,
-});
-
-export type LogitOptions = z.input<typeof logitSchema>;
+import { logitSchema, type LogitOptions } from "./options";
+import { fittedProducts, learnProducts } from "./products";
 
 const CHUNKS = 16;
 const MIN_ROWS_FOR_THREADS = 500_000;
 
-/** Checks the terms, scales each to a root mean square of one, and returns what it was divided by. */
+/**
+ * Checks the caller's own terms, which come first. Then it scales each column to a root mean square
+ * of one, and returns what it was divided by.
+ */
 function standardise({ features, termCount }: Choices, terms: string[]): number[] {
   const products = new Float64Array(termCount ** 2);
   const row = new Float64Array(termCount);
@@ -66,17 +44,59 @@ function standardise({ features, termCount }: Choices, terms: string[]): number[
     for (let k = 0; k < termCount; k++) row[k] = features[at + k];
     addLowerOuter(products, row, termCount / features.length);
   }
-  requireIndependent(mirrorLower(products), terms);
-  const scales = terms.map((_, k) => Math.sqrt(products[k * termCount + k]));
+  requireIndependent(submatrix(mirrorLower(products), termCount, [...terms.keys()]), terms);
+  const scales = Array.from(row, (_, k) => Math.sqrt(products[k * termCount + k]) || 1);
   for (let at = 0; at < features.length;)
     for (let k = 0; k < termCount; k++) features[at++] /= scales[k];
   return scales;
 }
 
+/** @param bought the place that each search bought, or −1 */
+function logitState({ searches, ...choices }: Choices, bought: Int32Array): LogitState {
+  const { start, units, parameters, effects } = choices;
+  const size = parameters.length;
+  const doubles = (length: number): Float64Array => sharedArray(Float64Array, length);
+  return {
+    ...choices,
+    chosen: bought.map((at, s) => (at < 0 ? start[s + 1] - 1 : at - searches.start[s] + start[s])),
+    sums: Array.from({ length: CHUNKS }, () => doubles(1 + size + size * size)),
+    unitScores: doubles(effects.length > 0 ? (units.length - 1) * size : 0),
+    rowScores: doubles(effects.length),
+  };
+}
+
+function effectsOf(state: LogitState, { ids, product }: Catalogue): ProductEffects {
+  const { places, units, effects, rowScores } = state;
+  const rows = {
+    productCount: ids.length,
+    product,
+    unitStart: gather(places, units),
+    weight: new Float64Array(units.length - 1).fill(1),
+    effects: [effects, new Float64Array(effects.length)],
+    scores: [rowScores, new Float64Array(effects.length)],
+  };
+  return new ProductEffects(rows, 1);
+}
+
+function tabulate(
+  { point, atBound, errors: { kept, matrix } }: LogitEstimate,
+  names: string[],
+  scales: number[],
+): { coefficients: CoefficientWithStatus[]; covariance: number[][] } {
+  const unscale = scales.map((scale, i) => kept.map((k) => +(k === i) / scale));
+  const covariance = rowsOf(congruence(unscale, matrix)).map((row) => [...row]);
+  const coefficients = names.map((term, i): CoefficientWithStatus => {
+    const status = kept.includes(i) ? "estimated" : atBound[i] ? "boundary" : "unidentified";
+    const stdError = status === "estimated" ? Math.sqrt(covariance[i][i]) : NaN;
+    return { term, estimate: point[i] / scales[i], stdError, status };
+  });
+  return { coefficients, covariance };
+}
+
 /** Fits a conditional logit, or a mixed one by simulated likelihood: the benchmarks for search models. */
 export async function fitLogit(data: TableInput, options: LogitOptions): Promise<Logit> {
   const settings = parseOptions("fitLogit", logitSchema, options);
-  const { search, consumer, purchased, signal, onProgress } = settings;
+  const { search, consumer, purchased, product } = settings;
   const table = toTable(data);
   const searches = groupChoices(table, settings);
   const { bought } = readActions(table, searches, { clicked: purchased, purchased });
@@ -93,90 +113,34 @@ export async function fitLogit(data: TableInput, options: LogitOptions): Promise
     ),
   );
   const draws = random.length > 0 ? settings.draws : 1;
+  const learned = product ? learnProducts(table, searches, encoders, { search, product }) : undefined;
   const design = { search, consumer, terms: encoders, hasOutside, random, draws };
-  const choices = layOutChoices(table, design, searches);
-  const columnScales = standardise(choices, terms);
-  const scales = [...columnScales, ...random.map((k) => columnScales[k])];
-  const size = scales.length;
-  const { start, units, parameters } = choices;
-  const chosen = bought.map((at, s) =>
-    at < 0 ? start[s + 1] - 1 : at - searches.start[s] + start[s],
-  );
-  const sums = Array.from({ length: CHUNKS }, () =>
-    sharedArray(Float64Array, 1 + size + size * size),
-  );
+  const choices = layOutChoices(table, { ...design, products: learned?.products }, searches);
+  const scales = standardise(choices, terms);
+  const state = logitState(choices, bought);
+  const effects = learned && effectsOf(state, learned.catalogue);
+
   const threads =
     settings.threads ?? (searches.rows.length * draws < MIN_ROWS_FOR_THREADS ? 1 : undefined);
-  const team = await startTeam(
-    logitKernel,
-    { ...choices, chosen, sums },
-    { workerModule: workerModule(), threads },
+  const team = await startTeam(logitKernel, state, { workerModule: workerModule(), threads });
+  const found = await estimateLogit(state, team, settings, effects).finally(() => team.close());
+
+  const priors = (learned?.products.terms ?? []).map(({ part, name }) => `${part}:${name}`);
+  const { coefficients, covariance } = tabulate(
+    found,
+    [...terms, ...priors, ...random.map((k) => `sd(${terms[k]})`)],
+    [...scales, ...random.map((k) => scales[k])],
   );
-
-  async function pass(point: Float64Array, step: number): Promise<ObjectiveValue> {
-    signal?.throwIfAborted();
-    parameters.set(point);
-    await team.run(step, CHUNKS);
-    const total = addColumns(
-      new Float64Array(sums[0].length),
-      sums,
-      sums.map(() => 1),
-    );
-    const curvature = mirrorLower(total.slice(1 + size));
-    for (let i = 0; i < size; i++) curvature[i * size + i] += MIN_CURVATURE;
-    return { value: -total[0], gradient: total.slice(1, 1 + size).map((x) => -x), curvature };
-  }
-
-  const isConditional = random.length === 0;
-  const evaluate = (point: Float64Array): Promise<ObjectiveValue> => pass(point, WITH_SCORES);
-
-  try {
-    const lower = scales.map((_, i) => (i < terms.length ? -Infinity : 0));
-    const found = await minimise(
-      (point) => pass(point, isConditional ? WITH_HESSIAN : WITH_SCORES),
-      lower.map((bound) => (bound === 0 ? 0.3 : 0)),
-      {
-        lower,
-        maxStep: scales.map(() => 1.5),
-        tolerance: 1e-10,
-        noise: 1e-9,
-        onIteration: (done) => onProgress?.({ stage: "logit", done }),
-      },
-    );
-    const upper = scales.map(() => Infinity);
-    const peak = {
-      ...found,
-      lower,
-      upper,
-      meanWeight: 1,
-      clusterCount: units.length - 1,
-      evaluate,
-    };
-    const byScores = settings.standardErrors === "outer-product";
-    if (isConditional && byScores) peak.curvature = (await evaluate(found.point)).curvature;
-    let errors = curvatureCovariance(peak, [...scales.keys()]);
-    if (!isConditional && !byScores) errors = await hessianCovariance(peak, errors);
-    if (settings.standardErrors === "sandwich") errors = await sandwichCovariance(peak, errors);
-    const unscale = scales.map((scale, i) => errors.kept.map((k) => +(k === i) / scale));
-    const covariance = rowsOf(congruence(unscale, errors.matrix)).map((row) => [...row]);
-    const coefficients = [...terms, ...random.map((k) => `sd(${terms[k]})`)].map(
-      (term, i): CoefficientWithStatus => {
-        const status = errors.kept.includes(i)
-          ? "estimated"
-          : found.atBound[i]
-            ? "boundary"
-            : "unidentified";
-        const stdError = status === "estimated" ? Math.sqrt(covariance[i][i]) : NaN;
-        return { term, estimate: found.point[i] / scales[i], stdError, status };
-      },
-    );
-    const algorithm = random.length > 0 ? "mixed logit" : "conditional logit";
-    return new Logit({
-      ...{ design, coefficients, covariance, logLikelihood: -found.value },
-      converged: found.converged && !errors.matrix.includes(NaN),
-      provenance: provenanceOf(algorithm, settings),
-    });
-  } finally {
-    await team.close();
-  }
+  const priorSlopes = priors.map((_, k) => coefficients[terms.length + k].estimate);
+  const fitted = learned && effects && fittedProducts(learned, effects, priorSlopes);
+  return new Logit({
+    design: { ...design, products: fitted?.products },
+    products: fitted?.summary,
+    effectErrors: fitted?.errors,
+    coefficients,
+    covariance,
+    logLikelihood: found.logLikelihood,
+    converged: found.converged && !found.errors.matrix.includes(NaN),
+    provenance: provenanceOf(random.length > 0 ? "mixed logit" : "conditional logit", settings),
+  });
 }

@@ -1,14 +1,16 @@
 import type { Kernel } from "@twosided/core-math";
-import { addLowerOuter, longestGroup } from "@twosided/core-math/internal";
+import { addLowerOuter, gather, longestGroup } from "@twosided/core-math/internal";
 
 /** Choices among products, for a logit. Parameters are a mean for each term, then the spreads. */
-export interface LogitState {
+export interface ChoiceState {
   /** Row by row, standardised. An outside option is a row of its own. */
   features: Float64Array;
   termCount: number;
   start: Int32Array;
-  /** By search. */
-  chosen: Int32Array;
+  /** Like `start`, without the outside option's rows. */
+  places: Int32Array;
+  /** By place: the product's effect. Empty without products. */
+  effects: Float64Array;
   /** The first search of each consumer, and the end of the last. */
   units: Int32Array;
   /** The term of each random coefficient. */
@@ -17,6 +19,14 @@ export interface LogitState {
   points: Float64Array;
   draws: number;
   parameters: Float64Array;
+}
+
+export interface LogitState extends ChoiceState {
+  /** By search. */
+  chosen: Int32Array;
+  /** Kept only with products: each consumer's score, and by place its slope in the row's effect. */
+  unitScores: Float64Array;
+  rowScores: Float64Array;
   /** By chunk: the log-likelihood, its gradient, and the lower triangle of the step's curvature. */
   sums: Float64Array[];
 }
@@ -37,7 +47,7 @@ export class Chooser {
   offset = 0;
   private readonly coefficients: Float64Array;
 
-  constructor(private readonly state: Omit<LogitState, "chosen" | "units" | "sums">) {
+  constructor(private readonly state: ChoiceState) {
     this.chances = new Float64Array(longestGroup(state.start));
     this.coefficients = new Float64Array(state.termCount);
   }
@@ -53,13 +63,16 @@ export class Chooser {
 
   /** Fills in the chances, and returns the log of the one at `row`. */
   choose(search: number, row: number): number {
-    const { features, termCount, start } = this.state;
+    const { features, termCount, start, places, effects } = this.state;
     const { chances, coefficients } = this;
     const count = start[search + 1] - start[search];
     for (let j = 0, at = start[search] * termCount; j < count; j++) {
       let utility = 0;
       for (let k = 0; k < termCount; k++) utility += coefficients[k] * features[at++];
       chances[j] = utility;
+    }
+    if (effects.length > 0) {
+      for (let at = places[search], j = 0; at < places[search + 1]; at++) chances[j++] += effects[at];
     }
     return chances[row - start[search]] - softmax(chances, count);
   }
@@ -72,7 +85,11 @@ export const logitKernel: Kernel<LogitState> = {
   name: "logit-likelihood",
   prepare(state) {
     const { features, termCount, start, chosen, units, random, points, draws } = state;
+    const { places, unitScores, rowScores } = state;
     const chooser = new Chooser(state);
+    const hasEffects = rowScores.length > 0;
+    /** The slopes in a consumer's effects, at her last draw. */
+    const misses = new Float64Array(hasEffects ? longestGroup(gather(places, units)) : 0);
     const size = termCount + random.length;
     const [slopes, score] = [new Float64Array(termCount), new Float64Array(size)];
 
@@ -86,13 +103,20 @@ export const logitKernel: Kernel<LogitState> = {
           const miss = +(row === chosen[search]) - chooser.chances[row - start[search]];
           for (let k = 0; k < termCount; k++) slopes[k] += miss * features[at++];
         }
+        if (!hasEffects) continue;
+        const offset = places[search] - places[units[unit]];
+        for (let j = 0; j < places[search + 1] - places[search]; j++)
+          misses[offset + j] = +(start[search] + j === chosen[search]) - chooser.chances[j];
       }
       return logChance;
     }
 
     function scoreUnit(unit: number): number {
       let [best, total] = [-Infinity, 0];
+      const first = places[units[unit]];
+      const rowCount = hasEffects ? places[units[unit + 1]] - first : 0;
       score.fill(0);
+      for (let j = 0; j < rowCount; j++) rowScores[first + j] = 0;
       for (let draw = 0; draw < draws; draw++) {
         chooser.draw(unit, draw);
         const logChance = choices(unit);
@@ -106,8 +130,12 @@ export const logitKernel: Kernel<LogitState> = {
             score[k] * shrink +
             weight * (r < 0 ? slopes[k] : slopes[random[r]] * points[chooser.offset + r]);
         }
+        for (let j = 0; j < rowCount; j++)
+          rowScores[first + j] = rowScores[first + j] * shrink + weight * misses[j];
       }
       for (let k = 0; k < size; k++) score[k] /= total;
+      for (let j = 0; j < rowCount; j++) rowScores[first + j] /= total;
+      if (hasEffects) unitScores.set(score, unit * size);
       return best + Math.log(total / draws);
     }
 

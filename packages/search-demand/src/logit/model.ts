@@ -4,15 +4,24 @@ import {
   type TableInput,
   type CoefficientWithStatus,
 } from "@twosided/core-math";
-import { readSaved } from "@twosided/core-math/internal";
+import { readSaved, type Migrations } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { summarise, type SummaryRow } from "../analysis/summary";
 import { estimatesShape } from "../fit/result";
 import { layOutChoices, logitDesignSchema } from "./choices";
 import { Chooser } from "./kernel";
+import { logitProductsSchema, type LogitEffect, type LogitProducts } from "./products";
 
-const HEADER = { format: "twosided/logit", formatVersion: 1 };
-const stateSchema = z.object({ design: logitDesignSchema, ...estimatesShape });
+const HEADER = { format: "twosided/logit", formatVersion: 2 };
+/** Version 2 only adds fields, for products. */
+const migrations: Migrations = { 1: (fields) => fields };
+
+const stateSchema = z.object({
+  design: logitDesignSchema,
+  ...estimatesShape,
+  products: logitProductsSchema.optional(),
+  effectErrors: z.array(z.number()).optional(),
+});
 type State = z.output<typeof stateSchema>;
 
 /** A conditional or mixed logit, in which consumers see everything at no cost. */
@@ -22,6 +31,8 @@ export class Logit {
   readonly logLikelihood!: number;
   readonly converged!: boolean;
   readonly provenance!: Provenance;
+  /** Only for a fit with product effects. */
+  readonly products?: LogitProducts;
   readonly #state: State;
 
   /** Use `fitLogit` or `loadLogit`. */
@@ -29,6 +40,7 @@ export class Logit {
     const { coefficients, covariance, logLikelihood, converged, provenance } = (this.#state =
       state);
     Object.assign(this, { coefficients, covariance, logLikelihood, converged, provenance });
+    this.products = state.products;
   }
 
   /** The chance that each row is chosen. */
@@ -52,6 +64,13 @@ export class Logit {
     return { purchaseProbability };
   }
 
+  /** Empty for a model without products. */
+  productEffects(): LogitEffect[] {
+    const { design, effectErrors = [] } = this.#state;
+    const { ids = [], effects = [] } = design.products ?? {};
+    return ids.map((product, j) => ({ product, effect: effects[2 * j], stdError: effectErrors[j] }));
+  }
+
   summary(): SummaryRow[] {
     return summarise(this.coefficients);
   }
@@ -63,5 +82,5 @@ export class Logit {
 
 /** Reads what `JSON.stringify(logit)` wrote, as text or parsed. */
 export function loadLogit(saved: unknown): Logit {
-  return new Logit(readSaved(saved, HEADER, stateSchema));
+  return new Logit(readSaved(saved, { ...HEADER, migrations }, stateSchema));
 }

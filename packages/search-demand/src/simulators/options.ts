@@ -1,11 +1,12 @@
 import { z } from "zod";
+import { drawsOption } from "../likelihood/draws";
 
 const width = z.number().positive();
 
 export const simulatorSchema = z
   .strictObject({
     /** Simulated consumers for each search. */
-    draws: z.int().min(1).max(20_000).default(400),
+    draws: drawsOption.default(400),
     /** The smoothing constant ω, or one for each kind of inequality. */
     smoothing: z
       .union([
