@@ -1,7 +1,7 @@
 // The price coefficient in shops with hidden quality: its bias, and how often its interval covers the truth.
 import { mean } from "@twosided/core-math";
 import { fitSearchDemand } from "../dist/index.js";
-import { PRICE_SLOPE, shopLog, shopModel } from "../test/shop.js";
+import { PRICE_SLOPE, RATING_SLOPE, shopLog, shopModel } from "../test/shop.js";
 
 const effects = { product: "product" };
 const plain = { seen: 0, revealed: 0 };
@@ -24,10 +24,12 @@ export default async function quality(logs = 40) {
       const { log } = shopLog({ searches: 3000, ...settings, seed: 1000 + seed });
       const fit = await fitSearchDemand(log, { ...shopModel, ...options });
       const { estimate, stdError } = fit.coefficients.find(({ term }) => term === "price");
+      const rating = fit.coefficients.find(({ term }) => term === "rating");
       fits.push({
         miss: estimate / PRICE_SLOPE - 1,
         error: stdError / -PRICE_SLOPE,
         covers: Math.abs(estimate - PRICE_SLOPE) < 1.96 * stdError,
+        ratingCovers: Math.abs(rating.estimate - RATING_SLOPE) < 1.96 * rating.stdError,
         converged: fit.converged,
         shocks: options.product ? fit.testShocks(log, { period: "period" }).detected : NaN,
       });

@@ -50,8 +50,28 @@ describe("a bad log or option", () => {
     [log, { outsideOption: false }, /search 1 has no purchase/],
     [log, { estimator: "ghk" }, /needs normal errors/],
     [log, { errors: "normal", listShock: false }, /needs estimator "smoothed"/],
+    [log, { starts: 1e12 }, /"starts"/],
+    [log, { replicates: 1e12 }, /"replicates"/],
+    [log, { maxIterations: 1e12 }, /"maxIterations"/],
+    [log, { integration: { draws: 1e12 } }, /"integration/],
+    [log, { integration: { nodes: Array(6).fill(100) } }, /may multiply to at most/],
+    [log, { simulator: { draws: 1e12 } }, /"simulator.draws"/],
+    [log, { product: "sku" }, /Column "sku" is missing/],
+    [changed("product", 3, null), { product: "product" }, /"product", row 4: the id is missing/],
+    [log, { product: "product", standardErrors: "bootstrap" }, /with "product", standard errors/],
+    [log, { subset: "randomOrder" }, /needs a "randomOrder" column/],
   ])("is refused with its cause: %#", async (data, options, message) => {
     await expect(fitSearchDemand(data, { ...model, ...options })).rejects.toThrow(message);
+  });
+
+  it("keeps the spelling of categories", async () => {
+    const labels = ["1.1", "1.10", 2n ** 60n, 2n ** 60n + 1n];
+    const kind = Array.from(log.price, (_, row) => labels[row % 4]);
+    const { coefficients } = await fitSearchDemand(
+      { ...log, kind },
+      { ...model, visible: [{ column: "kind", categorical: true }], maxIterations: 0 },
+    );
+    expect(coefficients.filter(({ term }) => term.startsWith("kind="))).toHaveLength(3);
   });
 
   it("can be checked without a fit", () => {

@@ -3,6 +3,7 @@
 import { Random } from "@twosided/core-math";
 
 export const PRICE_SLOPE = -0.04;
+export const RATING_SLOPE = 0.3;
 const LAMBDA = 0.5;
 
 const DEFAULTS = {
@@ -109,7 +110,11 @@ export function shopLog(options = {}, repriced = (_, price) => price) {
         const { shock, ship } = offers[period];
         const price = repriced(product, offers[period].price);
         const known =
-          slope * price + 0.3 * rating + seen + shock + (isGumbel ? LAMBDA : 1) * standard();
+          slope * price +
+          RATING_SLOPE * rating +
+          seen +
+          shock +
+          (isGumbel ? LAMBDA : 1) * standard();
         return {
           search,
           product,

@@ -1,5 +1,6 @@
-import { Random } from "@twosided/core-math";
+import { Random, takeRows } from "@twosided/core-math";
 import * as search from "../src";
+import { shopLog, shopModel } from "./shop";
 
 function drawLists(searches) {
   const random = Random.fromSeed(1);
@@ -49,9 +50,15 @@ const fitNormal = (more) =>
   });
 const fitLogit = (more) =>
   search.fitLogit(logOf(gumbel()), { terms: ["price", "stars"], threads: 1, ...more });
+const shop = shopLog({ searches: 600, products: 20, length: 5, shock: 0.2 }).log;
+const fitShop = (more) =>
+  search.fitSearchDemand(shop, { ...shopModel, product: "product", ...more });
+const fitShopLogit = (more) =>
+  search.fitLogit(shop, { terms: ["price", "rating"], product: "product", threads: 1, ...more });
+const shopLists = takeRows(shop, [...Array(15).keys()]);
 const behaviourOf = (model, rows) => ({
-  ...model.predict(rows),
-  surplus: model.surplus(rows),
+  ...model.predict(rows, { observedPrice: "price" }),
+  surplus: model.surplus(rows, { observedPrice: "price" }),
   willingnessToPay: model.willingnessToPay(),
   searchCosts: model.searchCosts(),
 });
@@ -61,7 +68,9 @@ export const results = {
     gumbel: estimatesOf(await fitGumbel()),
     mixed: estimatesOf(await fitGumbel({ random: ["searchCost"], fixed: { lambda: 0.5 } })),
     normal: estimatesOf(await fitNormal()),
+    products: estimatesOf(await fitShop({ instruments: ["ship"] })),
   }),
+  "test of demand shocks": async () => (await fitShop()).testShocks(shop, { period: "period" }),
   "logit-smoothed likelihood of sequential search": async () =>
     estimatesOf(await fitNormal({ estimator: "smoothed" })),
   "GHK likelihood of sequential search": async () =>
@@ -73,7 +82,10 @@ export const results = {
       elasticities: model.elasticities(few),
       simulated: model.simulate(lists),
     })),
-  "conditional logit": async () => estimatesOf(await fitLogit()),
+  "conditional logit": async () => ({
+    ...estimatesOf(await fitLogit()),
+    products: estimatesOf(await fitShopLogit()),
+  }),
   "mixed logit": async () => estimatesOf(await fitLogit({ random: ["stars"], draws: 30 })),
   "test of position accounts": () => search.comparePositionAccounts(logOf(gumbel()), options),
   "profile likelihood": () =>
@@ -84,11 +96,14 @@ export const results = {
 
 export const samples = {
   "twosided/search-demand": {
-    make: async () => ({ model: await fitGumbel(), input: few }),
+    make: async () => ({ model: await fitShop({ instruments: ["ship"] }), input: shopLists }),
     behave: (saved, rows) => behaviourOf(search.loadSearchDemand(saved), rows),
   },
   "twosided/logit": {
-    make: async () => ({ model: await fitLogit({ random: ["stars"], draws: 30 }), input: few }),
+    make: async () => ({
+      model: await fitShopLogit({ random: ["rating"], draws: 30 }),
+      input: shopLists,
+    }),
     behave: (saved, rows) => search.loadLogit(saved).predict(rows),
   },
 };

@@ -90,6 +90,18 @@ export interface Trait {
   isFixed: boolean;
 }
 
+export interface FixedFeature {
+  name: string;
+  /** By product. */
+  means: Float64Array;
+}
+
+export function fixedFeatures(traits: Trait[], catalogue: Catalogue): FixedFeature[] {
+  return traits
+    .filter(({ isFixed }) => isFixed)
+    .map(({ name, column }) => ({ name, means: productMeans(column, catalogue) }));
+}
+
 /**
  * Mundlak's (1978) terms: with a product's mean of a column in the prior, the column's own coefficient
  * rests on changes within products, however much the effects are shrunk. Each mean is taken net of

@@ -6,11 +6,13 @@ import type { QualityOptions } from "./options";
 import {
   catalogueOf,
   findIds,
+  fixedFeatures,
   learnPriorTerms,
   priorValues,
   qualityColumns,
   withinShare,
   type Catalogue,
+  type FixedFeature,
   type Part,
   type Trait,
 } from "./products";
@@ -37,6 +39,8 @@ export interface LearnedQuality {
   catalogue?: Catalogue;
   /** By prior term and product. */
   priors: Float64Array[];
+  /** The visible ones. */
+  fixed?: FixedFeature[];
   firstStage?: FittedFirstStage;
   priceWithinShare: number;
 }
@@ -148,7 +152,8 @@ export function learnQuality(
     traits.map(({ column }) => column),
     catalogue,
   );
-  return { catalogue, priors, firstStage, priceWithinShare };
+  const fixed = fixedFeatures(traits.slice(1, 1 + termNames(design.visible).length), catalogue);
+  return { catalogue, priors, fixed, firstStage, priceWithinShare };
 }
 
 /** @param observedPrice the column of the prices that sellers set, which alone say anything of quality */

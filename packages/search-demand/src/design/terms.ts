@@ -92,7 +92,10 @@ export function encode(table: Table, encoders: Encoder[], rows: Int32Array): Flo
       // The number 7 and the text "7" are one label, and "7.0" is another.
       const byLabel = new Map(levels.map((level, position) => [String(level), position]));
       const positions = new Map(
-        Array.from(new Set(Array.from(values)), (value) => [value, isMissing(value) ? undefined : byLabel.get(String(toId(value)))]),
+        Array.from(new Set(Array.from(values)), (value) => [
+          value,
+          isMissing(value) ? undefined : byLabel.get(String(toId(value))),
+        ]),
       );
       rows.forEach((row, i) => {
         if (isMissing(values[row]) || values[row] === missingCode) return markMissing(i);

@@ -16,7 +16,8 @@ const MIN_CLICK_RATE = 1e-3;
 export function tabulateCoefficients(
   { layout, quality }: Estimation,
   { values, coordinates, atBound }: Optimum,
-  { covariance, unidentified }: Uncertainty,
+  { unidentified }: Uncertainty,
+  covariance: number[][],
 ): CoefficientWithStatus[] {
   return layout.parameters.map(({ term, kind }, i) => {
     const position = coordinates.freedom.free.indexOf(i);
@@ -25,7 +26,7 @@ export function tabulateCoefficients(
       : "estimated";
     if (kind === "price" && isPriceConfounded(quality)) status = "unidentified";
     if (position < 0 || atBound[position]) status = position < 0 ? "fixed" : "boundary";
-    const stdError = status === "estimated" ? Math.sqrt(covariance[i * values.length + i]) : NaN;
+    const stdError = status === "estimated" ? Math.sqrt(covariance[i][i]) : NaN;
     return { term, estimate: values[i], stdError, status };
   });
 }

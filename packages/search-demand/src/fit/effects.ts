@@ -1,6 +1,7 @@
 // A fit's product effects, from an earlier model and into the new one.
 import type { Design } from "../design/design";
 import { findIds } from "../design/products";
+import { featureShifts } from "../effects/fixed-features";
 import { priorMeans } from "../effects/summary";
 import { LEAST_VARIANCE } from "../effects/variances";
 import { SearchDemand } from "../model/search-demand";
@@ -57,10 +58,10 @@ export function effectErrors(
   { values, coordinates }: Optimum,
   { response, covariance }: Uncertainty,
 ): EffectErrors | undefined {
-  const { products, layout, moments } = estimation;
+  const { products, layout, moments, quality } = estimation;
   if (!products || !response) return undefined;
   const posterior = Array.from(products.posterior);
-  if (covariance.includes(NaN)) return { posterior, slopes: [] };
+  if (covariance.includes(NaN)) return { posterior, slopes: [], shifts: [] };
   const pointAt = (moved: Float64Array): Float64Array =>
     new Coordinates(layout, moments, coordinates.freedom, moved).start;
   const [means, point] = [meansAt(estimation, values), pointAt(values)];
@@ -78,5 +79,11 @@ export function effectErrors(
       slopes[i * values.length + parameter] = Math.round((1e5 * change) / STEP) / 1e5 + 0;
     }
   });
-  return { posterior, slopes };
+  const lambda = values[layout.parameters.findIndex(({ kind }) => kind === "lambda")] ?? 1;
+  const shifts = featureShifts(
+    means.map((mean) => lambda * mean),
+    quality.fixed ?? [],
+    layout.parameters.map(({ term }, i) => (covariance[i * (values.length + 1)] > 0 ? term : null)),
+  );
+  return { posterior, slopes, shifts };
 }

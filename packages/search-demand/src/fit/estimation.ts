@@ -148,7 +148,9 @@ export class Estimation {
     const read = (point: Float64Array): Promise<Reading> =>
       this.evaluate(coordinates, point, products ? { ...pass, products: "none" } : pass);
     const climb = (start: Float64Array): Promise<Minimum> =>
-      products ? minimiseWithEffects(products, read, start, options) : minimise(read, start, options);
+      products
+        ? minimiseWithEffects(products, read, start, options)
+        : minimise(read, start, options);
     // A climb on part of the log only finds a start for the next.
     const found = await (pass.stride > 1 || goal.holdsEffects
       ? climb(coordinates.start)

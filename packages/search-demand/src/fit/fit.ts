@@ -1,6 +1,7 @@
 import { startTeam, type TableInput } from "@twosided/core-math";
 import { parseOptions } from "@twosided/core-math/internal";
 import { layOut } from "../design/layout";
+import { shiftCovariance } from "../effects/fixed-features";
 import { kernelState, likelihoodKernel } from "../likelihood/kernel";
 import { SearchDemand } from "../model/search-demand";
 import { workerModule } from "#workers";
@@ -48,15 +49,18 @@ export async function fitSearchDemand(log: TableInput, options: FitOptions): Pro
     const fitted = withEffects(estimation, optimum.values);
     if (settings.sampling === "auto") refuseStrayClickless(prepared, optimum, fitted);
     const uncertainty = await measureUncertainty(estimation, optimum);
-    const coefficients = tabulateCoefficients(estimation, optimum, uncertainty);
+    const errors = effectErrors(estimation, optimum, uncertainty);
+    const rows = rowsOf(uncertainty.covariance).map((row) => [...row]);
+    const covariance = shiftCovariance(rows, errors?.shifts ?? [], 1);
+    const coefficients = tabulateCoefficients(estimation, optimum, uncertainty, covariance);
     const { isNormalised } = restrictions;
     const { clicked, purchased, clickOrder, weight } = settings;
     return new SearchDemand({
       design: fitted,
-      effectErrors: effectErrors(estimation, optimum, uncertainty),
+      effectErrors: errors,
       outcomes: { clicked, purchased, clickOrder, weight },
       coefficients,
-      covariance: rowsOf(uncertainty.covariance).map((row) => [...row]),
+      covariance,
       logLikelihood: optimum.sums.totals[0],
       converged: optimum.converged && uncertainty.isMaximum,
       diagnostics: diagnose(estimation, {

@@ -38,10 +38,7 @@ export const fitSchema = z.strictObject({
   start: z.union([earlierFit, byTerm]).default({}),
   /** Chosen from the data by default: Gauss–Hermite nodes up to three random terms, then Halton draws. */
   integration: z
-    .union([
-      z.strictObject({ nodes: nodesOption }),
-      z.strictObject({ draws: drawsOption.min(10) }),
-    ])
+    .union([z.strictObject({ nodes: nodesOption }), z.strictObject({ draws: drawsOption.min(10) })])
     .optional(),
   /** Simulated likelihoods are for replication: they are slower, and biased. */
   estimator: z.enum(["exact", "smoothed", "ghk"]).default("exact"),

@@ -30,6 +30,8 @@ export const effectErrorsSchema = z.object({
   posterior: z.array(z.number()),
   /** By effect and coefficient: how far the effect moves for one standard error of the coefficient. Empty without errors. */
   slopes: z.array(z.number()),
+  /** Errors in the coefficients of fixed features, which the effects undo. The slopes' standard errors leave them out. */
+  shifts: z.array(z.object({ coefficients: z.array(z.number()), effects: z.array(z.number()) })),
 });
 
 export type EffectErrors = z.output<typeof effectErrorsSchema>;

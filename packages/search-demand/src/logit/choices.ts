@@ -67,5 +67,17 @@ export function layOutChoices(
   const parameters = sharedArray(Float64Array, termCount + random.length);
   const effects = quality?.effects[0] ?? new Float64Array(0);
   const places = searches.start;
-  return { searches, features, termCount, start, places, effects, units, random, points, draws, parameters };
+  return {
+    searches,
+    features,
+    termCount,
+    start,
+    places,
+    effects,
+    units,
+    random,
+    points,
+    draws,
+    parameters,
+  };
 }

@@ -65,7 +65,12 @@ export async function estimateLogit(
     onIteration: (done: number) => onProgress?.({ stage: "logit", done }),
   };
   const start = Float64Array.from(lower, (bound) => (bound === 0 ? FIRST_SPREAD : 0));
-  let found = await climbFromInside((from) => minimise(plain, from, options), plain, start, options);
+  let found = await climbFromInside(
+    (from) => minimise(plain, from, options),
+    plain,
+    start,
+    options,
+  );
   if (products) {
     const climb = (from: Float64Array): Promise<Minimum> =>
       minimiseWithEffects(products, withScores, from, options);

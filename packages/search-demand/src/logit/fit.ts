@@ -18,6 +18,7 @@ import { readActions } from "../design/actions";
 import { findTerm } from "../design/layout";
 import type { Catalogue } from "../design/products";
 import { learnEncoder, termNames } from "../design/terms";
+import { shiftCovariance, type Shift } from "../effects/fixed-features";
 import { ProductEffects } from "../effects/product-effects";
 import { congruence, rowsOf } from "../fit/covariance";
 import { refuseExtremes } from "../fit/screen";
@@ -28,7 +29,7 @@ import { estimateLogit, type LogitEstimate } from "./estimate";
 import { logitKernel, type LogitState } from "./kernel";
 import { Logit } from "./model";
 import { logitSchema, type LogitOptions } from "./options";
-import { fittedProducts, learnProducts } from "./products";
+import { fittedProducts, learnProducts, priorNames } from "./products";
 
 const CHUNKS = 16;
 const MIN_ROWS_FOR_THREADS = 500_000;
@@ -82,9 +83,11 @@ function tabulate(
   { point, atBound, errors: { kept, matrix } }: LogitEstimate,
   names: string[],
   scales: number[],
+  shifts: Shift[],
 ): { coefficients: CoefficientWithStatus[]; covariance: number[][] } {
   const unscale = scales.map((scale, i) => kept.map((k) => +(k === i) / scale));
-  const covariance = rowsOf(congruence(unscale, matrix)).map((row) => [...row]);
+  const rows = rowsOf(congruence(unscale, matrix)).map((row) => [...row]);
+  const covariance = shiftCovariance(rows, shifts, 1);
   const coefficients = names.map((term, i): CoefficientWithStatus => {
     const status = kept.includes(i) ? "estimated" : atBound[i] ? "boundary" : "unidentified";
     const stdError = status === "estimated" ? Math.sqrt(covariance[i][i]) : NaN;
@@ -113,7 +116,9 @@ export async function fitLogit(data: TableInput, options: LogitOptions): Promise
     ),
   );
   const draws = random.length > 0 ? settings.draws : 1;
-  const learned = product ? learnProducts(table, searches, encoders, { search, product }) : undefined;
+  const learned = product
+    ? learnProducts(table, searches, encoders, { search, product })
+    : undefined;
   const design = { search, consumer, terms: encoders, hasOutside, random, draws };
   const choices = layOutChoices(table, { ...design, products: learned?.products }, searches);
   const scales = standardise(choices, terms);
@@ -125,14 +130,12 @@ export async function fitLogit(data: TableInput, options: LogitOptions): Promise
   const team = await startTeam(logitKernel, state, { workerModule: workerModule(), threads });
   const found = await estimateLogit(state, team, settings, effects).finally(() => team.close());
 
-  const priors = (learned?.products.terms ?? []).map(({ part, name }) => `${part}:${name}`);
-  const { coefficients, covariance } = tabulate(
-    found,
-    [...terms, ...priors, ...random.map((k) => `sd(${terms[k]})`)],
-    [...scales, ...random.map((k) => scales[k])],
-  );
-  const priorSlopes = priors.map((_, k) => coefficients[terms.length + k].estimate);
-  const fitted = learned && effects && fittedProducts(learned, effects, priorSlopes);
+  const spreads = random.map((k) => `sd(${terms[k]})`);
+  const names = [...terms, ...priorNames(learned?.products), ...spreads];
+  scales.push(...random.map((k) => scales[k]));
+  const estimates = scales.map((scale, i) => found.point[i] / scale);
+  const fitted = learned && effects && fittedProducts(learned, effects, names, estimates);
+  const { coefficients, covariance } = tabulate(found, names, scales, fitted?.shifts ?? []);
   return new Logit({
     design: { ...design, products: fitted?.products },
     products: fitted?.summary,

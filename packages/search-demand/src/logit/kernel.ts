@@ -72,7 +72,8 @@ export class Chooser {
       chances[j] = utility;
     }
     if (effects.length > 0) {
-      for (let at = places[search], j = 0; at < places[search + 1]; at++) chances[j++] += effects[at];
+      for (let at = places[search], j = 0; at < places[search + 1]; at++)
+        chances[j++] += effects[at];
     }
     return chances[row - start[search]] - softmax(chances, count);
   }

@@ -68,7 +68,11 @@ export class Logit {
   productEffects(): LogitEffect[] {
     const { design, effectErrors = [] } = this.#state;
     const { ids = [], effects = [] } = design.products ?? {};
-    return ids.map((product, j) => ({ product, effect: effects[2 * j], stdError: effectErrors[j] }));
+    return ids.map((product, j) => ({
+      product,
+      effect: effects[2 * j],
+      stdError: effectErrors[j],
+    }));
   }
 
   summary(): SummaryRow[] {

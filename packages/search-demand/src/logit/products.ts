@@ -4,17 +4,20 @@ import { gather } from "@twosided/core-math/internal";
 import { z } from "zod";
 import {
   catalogueOf,
+  fixedFeatures,
   learnPriorTerms,
   priorValues,
   productMeans,
   withinShare,
   type Catalogue,
+  type FixedFeature,
   type Products,
   type Trait,
 } from "../design/products";
 import { LEAST_PRICE_SHARE } from "../design/quality";
 import type { Searches } from "../design/searches";
 import { encode, termNames, type Encoder } from "../design/terms";
+import { featureShifts, type Shift } from "../effects/fixed-features";
 import type { ProductEffects } from "../effects/product-effects";
 import { effectiveCount, priorMeans } from "../effects/summary";
 import { LEAST_VARIANCE } from "../effects/variances";
@@ -43,7 +46,7 @@ export interface LearnedProducts {
   catalogue: Catalogue;
   /** By prior term and product. */
   priors: Float64Array[];
-  fixedTerms: string[];
+  fixed: FixedFeature[];
 }
 
 /** A logit does not know which term is price, so every term that changes within products has its mean in the prior. */
@@ -69,17 +72,23 @@ export function learnProducts(
     products: { column: roles.product, terms, ids: [], effects: [] },
     catalogue,
     priors: priorValues(terms, columns, catalogue),
-    fixedTerms: traits.filter(({ isFixed }) => isFixed).map(({ name }) => name),
+    fixed: fixedFeatures(traits, catalogue),
   };
 }
 
-/** @param coefficients those of the prior terms */
+export function priorNames(products?: Products): string[] {
+  return (products?.terms ?? []).map(({ part, name }) => `${part}:${name}`);
+}
+
+/** @param estimates in the order of the `names` */
 export function fittedProducts(
-  { products, catalogue: { ids }, priors, fixedTerms }: LearnedProducts,
+  { products, catalogue: { ids }, priors, fixed }: LearnedProducts,
   fitted: ProductEffects,
-  coefficients: number[],
-): { products: Products; summary: LogitProducts; errors: number[] } {
-  const means = priorMeans(products.terms, priors, coefficients, ids.length);
+  names: string[],
+  estimates: number[],
+): { products: Products; summary: LogitProducts; errors: number[]; shifts: Shift[] } {
+  const slopes = priorNames(products).map((name) => estimates[names.indexOf(name)]);
+  const means = priorMeans(products.terms, priors, slopes, ids.length);
   const { posterior, variances } = fitted;
   return {
     products: { ...products, ids, effects: Array.from(means, (x, i) => x + fitted.effects[i]) },
@@ -87,8 +96,9 @@ export function fittedProducts(
       count: ids.length,
       effectiveCount: effectiveCount(fitted),
       spread: variances[0] > LEAST_VARIANCE ? Math.sqrt(variances[0]) : 0,
-      fixedTerms,
+      fixedTerms: fixed.map(({ name }) => name),
     },
     errors: ids.map((_, j) => Math.sqrt(posterior[3 * j])),
+    shifts: featureShifts(means, fixed, names),
   };
 }

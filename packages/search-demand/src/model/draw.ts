@@ -2,6 +2,7 @@ import { TwosidedError, type CoefficientWithStatus, type Random } from "@twoside
 import { clamp, normalSampler } from "@twosided/core-math/internal";
 import type { Design } from "../design/design";
 import { layOut, naturalRange, toStructure } from "../design/layout";
+import { shiftCovariance } from "../effects/fixed-features";
 import type { EffectErrors } from "../fit/result";
 
 interface Estimates {
@@ -36,7 +37,8 @@ export function drawEstimates(
   estimates: Estimates,
   random: Random,
 ): Pick<Estimates, "design" | "coefficients"> {
-  const { design, coefficients, covariance, effectErrors } = estimates;
+  const { design, coefficients, effectErrors } = estimates;
+  const covariance = shiftCovariance(estimates.covariance, effectErrors?.shifts ?? [], -1);
   if (covariance.some((row) => row.includes(NaN))) {
     throw new TwosidedError(
       "unsupported",
@@ -63,5 +65,11 @@ export function drawEstimates(
     covariance[i][i] > 0 ? (value - centre[i]) / Math.sqrt(covariance[i][i]) : 0,
   );
   const effects = drawEffects(design.products.effects, effectErrors, moves, random);
+  const lambda = values[layout.parameters.findIndex(({ kind }) => kind === "lambda")] ?? 1;
+  for (const shift of effectErrors.shifts) {
+    const size = random.normal();
+    shift.coefficients.forEach((move, i) => (drawn[i].estimate += size * move));
+    shift.effects.forEach((move, j) => (effects[2 * j] += (size * move) / lambda));
+  }
   return { design: { ...design, products: { ...design.products, effects } }, coefficients: drawn };
 }
