@@ -1,5 +1,6 @@
 export { cite } from "@twosided/core-math";
 export type { Citation, Provenance } from "@twosided/core-math";
+export type { Label } from "./data/labels";
 export { parseLightGbmModel } from "./exchange/read-lightgbm";
 export type { LightGbmOptions } from "./exchange/read-lightgbm";
 export { parseXgboostModel } from "./exchange/read-xgboost";

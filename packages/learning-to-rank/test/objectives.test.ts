@@ -141,7 +141,10 @@ test.each(Object.keys(LOSSES))("%s matches finite differences of its loss", (obj
 test("sampling by gradient drops most rows and is unbiased", () => {
   const { work, run, gradient } = differentiate(25, {}, 0.05);
   work.scales[SCALE.sure] = Math.abs(gradient[0]) / 2;
-  const draws = Array.from({ length: 1500 }, (_, key) => (work.orders.fill(key, 0, 1), run().gradient));
+  const draws = Array.from(
+    { length: 1500 },
+    (_, key) => (work.orders.fill(key, 0, 1), run().gradient),
+  );
   expect(total(draws.map((draw) => draw.filter(Boolean).length)) / 1500).toBeLessThan(12);
   const means = gradient.map((_, row) => total(draws.map((draw) => draw[row])) / 1500);
   expectClose(means, gradient, 0.02 * Math.abs(gradient[0]));

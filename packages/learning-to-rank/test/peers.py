@@ -2,18 +2,18 @@
 import json, sys
 import lightgbm as lgb, numpy as np, pandas as pd, xgboost as xgb
 
-request = json.load(sys.stdin)
+request = json.load(sys.stdin, object_hook=lambda value: int(value["digits"]) if "digits" in value else value)
 
 
 def frame(columns, labelled=()):
-    return pd.DataFrame({name: pd.Categorical(values) if name in labelled else np.array(values, float)
+    return pd.DataFrame({name: pd.Categorical(pd.Series(values, dtype=object)) if name in labelled else np.array(values, float)
                          for name, values in columns.items()})
 
 
 def score(export):
     model, data = lgb.Booster(model_str=export["text"]), frame(export["columns"], export["labelled"])
     return dict(raw=model.predict(data, raw_score=True, num_threads=1).tolist(),
-                shap=model.predict(data, pred_contrib=True, num_threads=1).tolist())
+                shap=export.get("shap", True) and model.predict(data, pred_contrib=True, num_threads=1).tolist())
 
 
 def train(case):

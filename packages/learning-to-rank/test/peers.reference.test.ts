@@ -1,22 +1,11 @@
-import { execFileSync } from "node:child_process";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { fitLambdaMart, parseLightGbmModel, parseXgboostModel, shapValues } from "../src/index";
-import { PEER_PYTHON, readReference } from "./real-data.js";
+import { askPython } from "./ask-python.js";
+import { readReference } from "./real-data.js";
 import { GRADED, simulateGradedLog } from "./simulate.js";
 import { expectClose, toTableOf } from "./support.js";
 
-function askPeers(request) {
-  const input = JSON.stringify(request, (_, value) =>
-    ArrayBuffer.isView(value) ? [...value] : value,
-  );
-  return JSON.parse(
-    execFileSync(PEER_PYTHON, [join(import.meta.dirname, "peers.py")], {
-      input,
-      maxBuffer: 2 ** 28,
-    }),
-  );
-}
+const askPeers = (request) => askPython("peers.py", request);
 
 function expectAgreement(ranker, table, { raw, shap }, tolerance) {
   expectClose(ranker.predict(table), raw, tolerance);
@@ -58,6 +47,23 @@ test("LightGBM scores and explains our exports as we do", async () => {
   askPeers({ cases }).forEach((answer, k) => expectAgreement(rankers[k], held, answer, 1e-9));
 });
 
+test("LightGBM scores our slopes in price, and our boolean and wide categories, as we do", async () => {
+  const table = {
+    ...log,
+    logPrice: log.a.map((value, row) => (row % 9 ? -value : NaN)),
+    flag: Array.from(log.sparse, (value) => value >= 0),
+    wide: Array.from(log.level, (level) => 2n ** 62n + BigInt(level)),
+  };
+  const labelled = ["flag", "wide"];
+  const features = ["logPrice", "b", "noise", ...labelled];
+  const options = { features, categorical: labelled, logPriceFeatures: ["logPrice", "noise"] };
+  const ranker = await fitLambdaMart(table, { ...GRADED, ...options, trees: 40, models: 2 });
+  const cases = [
+    { text: ranker.toLightGbm(), columns: pick(table, features), labelled, shap: false },
+  ];
+  expectClose(ranker.predict(table), askPeers({ cases })[0].raw, 1e-9);
+});
+
 test("LightGBM scores XGBoost's models once we have exported them", () => {
   const references = ["categorical", "zero-as-missing", "dart"].map((name) =>
     JSON.parse(readReference(`models/xgb-${name}.cases.json`)),
@@ -81,7 +87,6 @@ test("freshly trained models of other kinds are read, or refused by name", () =>
     lightgbm({ num_leaves: 700, min_data_in_leaf: 1 }),
     lightgbm({ objective: "poisson" }, { withText: true }),
     lightgbm({ min_data_in_leaf: 5000 }),
-    lightgbm({ linear_tree: true }, { refused: /linear trees/ }),
     lightgbm(
       { objective: "multiclass", num_class: 4 },
       { refused: /several classes \(multiclass\)/ },

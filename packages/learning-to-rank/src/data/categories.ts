@@ -1,5 +1,6 @@
 import { isMissing, type Id, type Table } from "@twosided/core-math";
 import { cellError, compareIds, requireColumn } from "@twosided/core-math/internal";
+import { LabelCodes, spell, toCell, toLabel, type Label } from "./labels";
 
 /** Whole numbers under this are their own codes. LightGBM stores a bit for every code up to the largest. */
 const OWN_CODE_LIMIT = 2 ** 20;
@@ -8,7 +9,7 @@ function isOwnCode(value: unknown): boolean {
   return Number.isInteger(value) && (value as number) >= 0 && (value as number) < OWN_CODE_LIMIT;
 }
 
-function distinctValues(table: Table, name: string): Id[] {
+function distinctLabels(table: Table, name: string): Label[] {
   const column = requireColumn(table, name);
   const found = new Set<unknown>();
   for (let row = 0; row < column.length; row++) {
@@ -18,9 +19,10 @@ function distinctValues(table: Table, name: string): Id[] {
       throw cellError(name, row, "a category must be text or a number");
     found.add(value);
   }
-  return [...found]
-    .map((value) => (Number.isFinite(value) ? (value as number) : String(value)))
-    .sort(compareIds);
+  const idOf = (label: Label): Id => (typeof label === "number" ? label : spell(label));
+  const sorted = Array.from(found, toLabel).sort((a, b) => compareIds(idOf(a), idOf(b)));
+  // The number 7 and the text 7 are one label.
+  return [...new Map(sorted.map((label) => [spell(label), label])).values()];
 }
 
 /**
@@ -32,33 +34,21 @@ export function listLabels(
   table: Table,
   features: string[],
   categorical: string[],
-  known?: (Id[] | null)[],
-): (Id[] | null)[] {
+  known?: (Label[] | null)[],
+): (Label[] | null)[] {
   const found = features.map((name) =>
-    categorical.includes(name) ? distinctValues(table, name) : null,
+    categorical.includes(name) ? distinctLabels(table, name) : null,
   );
   const needsLabels = found.some((values) => values && !values.every(isOwnCode));
   return found.map((values, feature) => {
     const kept = known?.[feature];
     if (!values || !(known ? kept : needsLabels)) return kept ?? null;
+    const codes = new LabelCodes(kept ?? []);
     return [
-      ...new Map([...(kept ?? []), ...values].map((label) => [String(label), label])).values(),
+      ...(kept ?? []),
+      ...values.filter((label) => codes.codeOf(toCell(label)) === undefined),
     ];
   });
-}
-
-/** Each row's place among the labels: NaN if missing, and −1 if it is not among them. */
-export function codeColumn(
-  table: Table,
-  name: string,
-  codeOfLabel: Map<string, number>,
-): Float64Array {
-  const column = requireColumn(table, name);
-  const codes = new Float64Array(column.length);
-  for (let row = 0; row < column.length; row++) {
-    codes[row] = isMissing(column[row]) ? NaN : (codeOfLabel.get(String(column[row])) ?? -1);
-  }
-  return codes;
 }
 
 /** Bins the commonest codes, and returns them by bin − 1. The rest join the missing values in bin 0. */

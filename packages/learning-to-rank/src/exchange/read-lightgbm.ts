@@ -1,5 +1,5 @@
-import { sum, type Id } from "@twosided/core-math";
-import { idOption, parseOptions } from "@twosided/core-math/internal";
+import { sum } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import type { TreeRanker } from "../model/ranker";
 import type { LinearPart, Tree } from "../model/tree";
@@ -11,12 +11,17 @@ import {
   renameOption,
   unsupported,
 } from "./imported";
-import { DECISION } from "./write-lightgbm";
+import { readPandasCategories } from "./pandas-categories";
+import { DECISION, PANDAS_COLUMNS } from "./write-lightgbm";
 
 const LIBRARY = "LightGBM";
 /** LightGBM reads anything this small as zero. */
 const NEAR_ZERO = Math.fround(1e-35);
-const schema = z.strictObject({ features: renameOption });
+const schema = z.strictObject({
+  features: renameOption,
+  /** The columns that had pandas' type `category`, under the model's names. Needed only if its file leaves that unclear. */
+  pandasCategories: z.array(z.string()).optional(),
+});
 export type LightGbmOptions = z.input<typeof schema>;
 
 type Fields = Map<string, string>;
@@ -120,31 +125,6 @@ function readTree(fields: Fields, zeroIsMissing: boolean[]): Tree {
   });
 }
 
-/** A model trained on a data frame lists the labels of its category columns, but not the columns. */
-function readLabels(footer: string, ranges: string[]): (Id[] | null)[] {
-  let lists: Id[][];
-  try {
-    const listed = JSON.parse(/^pandas_categorical:(.*)$/m.exec(footer)?.[1] ?? "null");
-    lists = z
-      .array(z.array(z.union([idOption, z.boolean().transform(String)])))
-      .parse(listed ?? []);
-  } catch {
-    throw malformed(LIBRARY, "its pandas_categorical line is not a list of labels");
-  }
-  if (lists.length === 0) return ranges.map(() => null);
-  const declared = /^\[categorical_feature: ([\d,]+)\]/m.exec(footer)?.[1].split(",").map(Number);
-  const columns =
-    declared?.sort((a, b) => a - b) ??
-    [...ranges.keys()].filter((feature) => /^-?\d/.test(ranges[feature]));
-  if (columns.length !== lists.length) {
-    throw unsupported(
-      LIBRARY,
-      "pandas category columns that are not exactly their categorical features",
-    );
-  }
-  return ranges.map((_, feature) => lists[columns.indexOf(feature)] ?? null);
-}
-
 /** Reads the text of `Booster.save_model`. `predict` then gives LightGBM's raw scores. */
 export function parseLightGbmModel(text: string, options?: LightGbmOptions): TreeRanker {
   const settings = parseOptions("parseLightGbmModel", schema, options);
@@ -166,9 +146,10 @@ export function parseLightGbmModel(text: string, options?: LightGbmOptions): Tre
   const missingValues = features.map((_, feature): [number, number] | null =>
     zeroIsMissing[feature] ? [-NEAR_ZERO, NEAR_ZERO] : null,
   );
+  const named = settings.pandasCategories ?? header.get(PANDAS_COLUMNS)?.split(" ");
   return importedRanker(
     LIBRARY,
-    { features, labels: readLabels(footer, ranges), missingValues },
+    { features, ...readPandasCategories(features, ranges, footer, named), missingValues },
     trees,
     { ...settings, objective },
   );

@@ -1,6 +1,7 @@
-import type { Id } from "@twosided/core-math";
+import { TwosidedError } from "@twosided/core-math";
 import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
+import { keepDigits, labelSchema, type Label } from "../data/labels";
 import type { TreeRanker } from "../model/ranker";
 import type { Tree } from "../model/tree";
 import {
@@ -17,6 +18,10 @@ const schema = z.strictObject({
   features: renameOption,
   /** What the `DMatrix` was told stands for a missing value. The model's file does not say. */
   missing: z.union([z.number(), z.nan(), z.null()]).optional(),
+  /** What the entries that `readSvmlight` found absent are: missing, as in a sparse `DMatrix`, or the zeros of a dense one. */
+  absent: z.enum(["missing", "zero"]).default("missing"),
+  /** After early stopping. By default as the saved object's `predict`: the best for an `XGBRanker`, and all for a `Booster`. */
+  rounds: z.enum(["best", "all"]).optional(),
 });
 export type XgboostOptions = z.input<typeof schema>;
 
@@ -34,13 +39,20 @@ const treeSchema = z.object({
   categories_segments: numbers.default([]),
   categories_sizes: numbers.default([]),
 });
-const labelsSchema = z.object({ offsets: numbers.optional(), values: numbers });
+const labelsSchema = z.object({ offsets: numbers.optional(), values: z.array(labelSchema) });
 const forestSchema = z.object({
   trees: z.array(treeSchema),
+  gbtree_model_param: z.object({ num_parallel_tree: z.coerce.number().optional() }).optional(),
   weight_drop: numbers.optional(),
   cats: z.object({ enc: z.array(labelsSchema) }).optional(),
 });
 const learnerSchema = z.object({
+  attributes: z
+    .object({
+      best_iteration: z.coerce.number().int().min(0).optional(),
+      scikit_learn: z.string().optional(),
+    })
+    .default({}),
   feature_names: z.array(z.string()).default([]),
   objective: z.object({ name: z.string() }),
   learner_model_param: z.object({
@@ -126,23 +138,38 @@ function readTree(stored: z.output<typeof treeSchema>, weight: number): Tree {
 }
 
 /** Numbers as they are, or text as UTF-8 bytes with the offset of each label. */
-function readLabels(stored?: z.output<typeof labelsSchema>): Id[] | null {
-  if (!stored || stored.values.length === 0) return null;
-  const { offsets, values } = stored;
-  if (!offsets) return values;
-  const decoder = new TextDecoder();
-  return offsets
-    .slice(1)
-    .map((end, index) => decoder.decode(Uint8Array.from(values.slice(offsets[index], end))));
+function readLabels(stored?: z.output<typeof labelsSchema>): Label[] | null {
+  const { offsets, values = [] } = stored ?? {};
+  if (!offsets || offsets.length < 2) return values.length > 0 ? values : null;
+  const bytes = Uint8Array.from(values as number[]);
+  const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
+  return offsets.slice(1).map((end, index) => decoder.decode(bytes.subarray(offsets[index], end)));
 }
 
-/** Reads the JSON of `Booster.save_model`. `predict` then gives XGBoost's margins, from all its trees. */
+function countKept(
+  { best_iteration: best, scikit_learn: wrapper }: z.output<typeof learnerSchema>["attributes"],
+  forest: z.output<typeof forestSchema>,
+  rounds: XgboostOptions["rounds"],
+): number {
+  if (rounds === "best" && best === undefined) {
+    throw new TwosidedError(
+      "invalid-option",
+      `Option "rounds" is "best", but this XGBoost model was trained without early stopping.`,
+    );
+  }
+  if (best === undefined || (rounds ? rounds === "all" : wrapper === undefined))
+    return forest.trees.length;
+  return (best + 1) * (forest.gbtree_model_param?.num_parallel_tree ?? 1);
+}
+
+/** Reads the JSON of `save_model`. `predict` then gives XGBoost's margins. */
 export function parseXgboostModel(text: string, options?: XgboostOptions): TreeRanker {
   const settings = parseOptions("parseXgboostModel", schema, options);
   let file;
   try {
     // Some versions write a bare NaN, which JSON lacks, as the threshold of a categorical split.
-    file = JSON.parse(text.replace(/NaN(?<=[[,]\s*NaN)(?=\s*[,\]])/g, "null"));
+    const json = text.replace(/NaN(?<=[[,]\s*NaN)(?=\s*[,\]])/g, "null");
+    file = JSON.parse(json.replace(/"values":\s*\[[-\d,\s]*\]/g, keepDigits));
   } catch {
     throw malformed(LIBRARY, `it is not JSON text; save it under a name that ends in ".json"`);
   }
@@ -156,7 +183,9 @@ export function parseXgboostModel(text: string, options?: XgboostOptions): TreeR
   const base = baseMargin(objective.name, Number(shape.base_score.replace(/[[\]]/g, "")));
   if (!Number.isFinite(base)) throw malformed(LIBRARY, `its base_score is ${shape.base_score}`);
   const weights = forest.weight_drop ?? booster.weight_drop;
-  const trees = forest.trees.map((tree, index) => readTree(tree, weights?.[index] ?? 1));
+  const trees = forest.trees
+    .slice(0, countKept(learner.attributes, forest, settings.rounds))
+    .map((tree, index) => readTree(tree, weights?.[index] ?? 1));
   const features = Array.from(
     { length: shape.num_feature },
     (_, index) => learner.feature_names[index] ?? `f${index}`,
@@ -165,6 +194,7 @@ export function parseXgboostModel(text: string, options?: XgboostOptions): TreeR
     features,
     labels: features.map((_, feature) => readLabels(forest.cats?.enc[feature])),
     missingValues: features.map(() => rangeRoundingTo(settings.missing ?? NaN)),
+    absentIsMissing: settings.absent === "missing",
   };
   return importedRanker(LIBRARY, inputs, [{ value: base, cover: 1 }, ...trees], {
     ...settings,

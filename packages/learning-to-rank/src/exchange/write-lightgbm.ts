@@ -1,9 +1,13 @@
 import { TwosidedError } from "@twosided/core-math";
+import { labelsToJson } from "../data/labels";
 import type { RankerState } from "../model/ranker";
 import { branchesOf, isLeaf, type Branch, type Leaf, type Tree } from "../model/tree";
 
 /** The bits of LightGBM's `decision_type`. */
 export const DECISION = { categorical: 1, defaultLeft: 2, zeroIsMissing: 4, nanIsMissing: 8 };
+
+/** A line of the header that LightGBM passes over. It spares our reader working the columns out. */
+export const PANDAS_COLUMNS = "pandas_columns";
 
 function refuse(cause: string): TwosidedError {
   return new TwosidedError("unsupported", `This model cannot be written for LightGBM: ${cause}.`);
@@ -52,8 +56,16 @@ function bitset(codes: number[]): number[] {
 }
 
 /** A leaf with no linear part is one whose constant is its value. */
-function linearFields(leaves: Leaf[]): Record<string, number[]> {
+function linearFields(
+  leaves: Leaf[],
+  { features, missingValues }: RankerState,
+): Record<string, number[]> {
   if (!leaves.some(({ linear }) => linear)) return { is_linear: [0] };
+  const odd = leaves
+    .flatMap(({ linear }) => linear?.features ?? [])
+    .find((feature) => missingValues[feature]);
+  if (odd !== undefined)
+    throw refuse(`"${features[odd]}" has a slope, and a number for a missing value`);
   return {
     is_linear: [1],
     leaf_const: leaves.map(({ value, linear }) => linear?.constant ?? value),
@@ -99,7 +111,7 @@ function writeTree(root: Tree, index: number, state: RankerState): string {
       cat_boundaries: [0, ...bitsets.map(({ length }) => (words += length))],
       cat_threshold: bitsets.flat(),
     }),
-    ...linearFields(leaves),
+    ...linearFields(leaves, state),
     shrinkage: [1],
   };
   return (
@@ -130,10 +142,13 @@ export function writeLightGbm(state: RankerState): string {
     `objective=${state.provenance.options.objective === "binary" ? "binary sigmoid:1" : "lambdarank"}`,
     `feature_names=${names.join(" ")}`,
     `feature_infos=${ranges.join(" ")}`,
+    ...(labels.length > 0
+      ? [`${PANDAS_COLUMNS}=${names.filter((_, feature) => state.labels[feature]).join(" ")}`]
+      : []),
     `tree_sizes=${trees.map(({ length }) => length).join(" ")}`,
     "",
     `${trees.join("")}end of trees`,
     "",
-    `pandas_categorical:${JSON.stringify(labels.length > 0 ? labels : null)}\n`,
+    `pandas_categorical:${labels.length > 0 ? `[${labels.map(labelsToJson)}]` : null}\n`,
   ].join("\n");
 }

@@ -8,6 +8,7 @@ import {
 } from "@twosided/core-math";
 import { idOption, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
+import { spell } from "../data/labels";
 import type { TreeRanker } from "../model/ranker";
 import { branchesOf } from "../model/tree";
 
@@ -27,7 +28,9 @@ function defaultValues({ state }: TreeRanker, index: number): Id[] {
   const named = state.trees
     .flatMap((tree) => branchesOf(tree))
     .flatMap(({ feature, categories = [] }) => (feature === index ? categories : []));
-  const labels = state.labels[index];
+  const labels = state.labels[index]?.map((label) =>
+    typeof label === "number" ? label : spell(label),
+  );
   if (named.length > 0)
     return [...new Set(named)].sort((a, b) => a - b).map((code) => labels?.[code] ?? code);
   const [low, high] = state.supports[index];

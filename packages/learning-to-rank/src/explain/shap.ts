@@ -5,7 +5,7 @@ import {
   type Provenance,
   type TableInput,
 } from "@twosided/core-math";
-import { readInputs } from "../model/inputs";
+import { isEmpty, readInputs } from "../model/inputs";
 import type { TreeRanker } from "../model/ranker";
 import { isLeaf, isLinear, type Tree } from "../model/tree";
 import { provenanceOf } from "../provenance";
@@ -45,7 +45,7 @@ export function shapValues(ranker: TreeRanker, data: TableInput): ShapValues {
   }
   const table = toTable(data);
   const rows = rowCount(table);
-  const columns = readInputs(ranker.state, table);
+  const columns = isEmpty(table) ? [] : readInputs(ranker.state, table);
   const contributions: Record<string, Float64Array> = Object.fromEntries(
     features.map((name) => [name, new Float64Array(rows)]),
   );

@@ -17,6 +17,7 @@ import {
 } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { dealFolds, foldsOption } from "../data/folds";
+import { isEmpty } from "../model/inputs";
 import { provenanceOf } from "../provenance";
 import { featuresOption } from "../train/options";
 
@@ -60,7 +61,7 @@ export class TargetRates {
       this.rates.map(([name, rateOf]) => [
         `${name}_rate`,
         Float64Array.from(
-          requireColumn(table, name),
+          isEmpty(table) ? [] : requireColumn(table, name),
           (id) => rateOf.get(String(id)) ?? this.state.overall,
         ),
       ]),

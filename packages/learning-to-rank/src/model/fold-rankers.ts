@@ -17,6 +17,7 @@ import {
   type SavedFormat,
 } from "@twosided/core-math/internal";
 import { z } from "zod";
+import { isEmpty } from "./inputs";
 import { rankerSchema, TreeRanker } from "./ranker";
 
 /** A ranker's share in the scores of some rows. */
@@ -66,6 +67,7 @@ export class FoldRankers {
   predict(data: TableInput): Float64Array {
     const table = toTable(data);
     const scores = new Float64Array(rowCount(table));
+    if (isEmpty(table)) return scores;
     for (const { ranker, weight, rows, table: part } of assignRows(this, table)) {
       ranker.predict(part).forEach((score, i) => (scores[rows[i]] += weight * score));
     }

@@ -5,15 +5,11 @@ import {
   type Provenance,
   type TableInput,
 } from "@twosided/core-math";
-import {
-  idOption,
-  provenanceSchema,
-  readSaved,
-  type SavedFormat,
-} from "@twosided/core-math/internal";
+import { provenanceSchema, readSaved, type SavedFormat } from "@twosided/core-math/internal";
 import { z } from "zod";
+import { labelSchema } from "../data/labels";
 import { writeLightGbm } from "../exchange/write-lightgbm";
-import { readInputs, type Inputs } from "./inputs";
+import { isEmpty, readInputs, type Inputs } from "./inputs";
 import { Scorer } from "./scorer";
 import { featuresOf, type Tree } from "./tree";
 
@@ -64,6 +60,7 @@ export class TreeRanker {
   predict(data: TableInput): Float64Array {
     const table = toTable(data);
     const scores = new Float64Array(rowCount(table));
+    if (isEmpty(table)) return scores;
     (this.#scorer ??= new Scorer(this.state.trees)).addScores(
       readInputs(this.state, table),
       scores,
@@ -119,7 +116,9 @@ const treeSchema: z.ZodType<Tree> = z.union([
 export const rankerSchema = z
   .strictObject({
     features: z.array(z.string()),
-    labels: z.array(z.array(idOption).nullable()),
+    labels: z.array(z.array(labelSchema).nullable()),
+    absentIsMissing: z.boolean().optional(),
+    strayLabels: z.array(z.array(labelSchema)).optional(),
     missingValues: z.array(z.tuple([z.number(), z.number()]).nullable()),
     trees: z.array(treeSchema),
     supports: z.array(z.tuple([z.number(), z.number()])),
@@ -128,8 +127,8 @@ export const rankerSchema = z
     provenance: provenanceSchema,
   })
   .refine(
-    ({ features, labels, missingValues, supports, monotone, trees }) =>
-      [labels, missingValues, supports, monotone].every(
+    ({ features, labels, missingValues, supports, monotone, trees, strayLabels = labels }) =>
+      [labels, missingValues, supports, monotone, strayLabels].every(
         ({ length }) => length === features.length,
       ) && trees.every((tree) => featuresOf(tree).every((feature) => feature < features.length)),
     { path: ["features"], error: "the list is not as long as the rest of the model needs" },

@@ -17,6 +17,7 @@ import { z } from "zod";
 import { featureColumn } from "../data/columns";
 import type { QualityRow } from "../measure/compare";
 import { loadFoldRankers, type FoldRankers } from "../model/fold-rankers";
+import { isEmpty } from "../model/inputs";
 import { treeSlopes, type Rates } from "../model/price-slopes";
 import { effectsOf, type ProductEffects } from "./effects";
 import { meanCoefficient, type SlotRow } from "./slots";
@@ -109,6 +110,7 @@ export class PlatformModel {
   /** Normalised scores, from trees that never saw the row's query. */
   predict(data: TableInput): Float64Array {
     const table = toTable(data);
+    if (isEmpty(table)) return new Float64Array(0);
     return this.combine(table, this.trees.predict(table));
   }
 

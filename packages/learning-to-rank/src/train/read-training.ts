@@ -118,5 +118,6 @@ export function describeInputs(
     features,
     labels: listLabels(table, features, categorical, initialModel?.state.labels),
     missingValues: initialModel?.state.missingValues ?? features.map(() => null),
+    ...(initialModel?.state.absentIsMissing && { absentIsMissing: true }),
   };
 }
