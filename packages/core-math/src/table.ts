@@ -1,3 +1,4 @@
+import { absentRows, markAbsent } from "./absent";
 import { arrowCells } from "./arrow";
 import { TwosidedError } from "./errors";
 import { spellBytes } from "./exact-values";
@@ -84,7 +85,8 @@ export function rowCount(table: Table): number {
 function gatherDoubles(column: Float64Array, rows: ArrayLike<number>): Float64Array {
   const taken = new Float64Array(rows.length);
   for (let i = 0; i < rows.length; i++) taken[i] = column[rows[i]];
-  return taken;
+  const isAbsent = absentRows(column);
+  return isAbsent ? markAbsent(taken, gather(isAbsent, rows)) : taken;
 }
 
 /** The values at the given rows, in a column of the same kind. */

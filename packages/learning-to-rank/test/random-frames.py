@@ -12,13 +12,13 @@ LABELS = dict(
     hundreds=[300, -100, 200, 700],
     wide=[2**62 + 1, 2**62 + 2, 2**53 + 1, 5],
 )
-ONLY_LIGHTGBM = dict(flag=[False, True], halves=[0.5, 1.0, 1.5, 1e21])
+ONLY_LIGHTGBM = dict(flag=[False, True], halves=[0.5, 1.0, 1.5, 1e21], unsigned=[2**64 - 1, 2**63 + 1, 2**63, 7])
 
 
 def draw_column(random, is_lightgbm):
     """A column, and a number for each row that says what it is worth."""
     kinds = {**LABELS, **(ONLY_LIGHTGBM if is_lightgbm else {})}
-    kind = random.choice(["real", "sparse", "count", "count", "bool", "constant", *kinds])
+    kind = random.choice(["real", "sparse", "count", "count", "bool", "constant", "gappy", *kinds])
     if kind in kinds:
         labels = kinds[kind][: random.integers(1, 9)]
         codes = random.integers(max(1, len(labels) - (random.random() < 0.2)), size=ROWS)
@@ -32,6 +32,7 @@ def draw_column(random, is_lightgbm):
         real=np.where(random.random(ROWS) < 0.1, np.nan, random.normal(size=ROWS)),
         sparse=np.where(random.random(ROWS) < 0.5, 0, random.normal(size=ROWS).round(1)),
         bool=random.random(ROWS) < 0.4,
+        gappy=np.where(random.random(ROWS) < 0.5, np.nan, -1.0),
         constant=np.ones(ROWS),
     )[kind]
     return values, np.nan_to_num(values.astype(float), nan=1.5)

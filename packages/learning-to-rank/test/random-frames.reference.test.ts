@@ -28,7 +28,6 @@ test("models of random frames score as their libraries do, or ask which columns 
     return check(parseLightGbmModel(text, { pandasCategories: categories }));
   });
   expect(wrong).toEqual([]);
-  console.log(asked.length, asked.join());
   expect(asked.length).toBeLessThan(0.15 * FRAMES);
 
   const requests = cases.map(({ columns, categories }, k) => ({

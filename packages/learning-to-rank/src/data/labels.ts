@@ -107,3 +107,12 @@ export class LabelCodes {
     );
   }
 }
+
+const codeMaps = new WeakMap<Label[], LabelCodes>();
+
+/** The codes of a model's labels, which are indexed once. */
+export function codesOf(labels: Label[]): LabelCodes {
+  const codes = codeMaps.get(labels) ?? new LabelCodes(labels);
+  codeMaps.set(labels, codes);
+  return codes;
+}

@@ -34,7 +34,7 @@ const treeSchema = z.object({
   default_left: z.array(z.union([z.number(), z.boolean()])),
   loss_changes: numbers,
   sum_hessian: numbers,
-  categories: numbers.default([]),
+  categories: z.array(z.int32().min(0)).default([]),
   categories_nodes: numbers.default([]),
   categories_segments: numbers.default([]),
   categories_sizes: numbers.default([]),

@@ -5,6 +5,7 @@ import {
   sum,
   toTable,
   type Provenance,
+  type Table,
   type TableInput,
 } from "@twosided/core-math";
 import {
@@ -13,10 +14,12 @@ import {
   readSaved,
   requireColumn,
   seedOption,
+  toId,
   type SavedFormat,
 } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { dealFolds, foldsOption } from "../data/folds";
+import { LabelCodes } from "../data/labels";
 import { isEmpty } from "../model/inputs";
 import { provenanceOf } from "../provenance";
 import { featuresOption } from "../train/options";
@@ -42,12 +45,20 @@ const stateSchema = z.strictObject({
 });
 type State = z.output<typeof stateSchema>;
 
+/** A column's cells, with records and dates spelled out. */
+function idColumn(table: Table, name: string): unknown[] {
+  return Array.from(requireColumn(table, name), (id) => {
+    if (typeof id !== "object" || id === null) return id;
+    return id instanceof Date ? String(id) : toId(id);
+  });
+}
+
 /** Each id's shrunken mean label in the training data, for rows that were not among them. */
 export class TargetRates {
-  private readonly rates: [string, Map<string, number>][];
+  private readonly codes: LabelCodes[];
 
   constructor(private readonly state: State) {
-    this.rates = state.rates.map(([name, pairs]) => [name, new Map(pairs)]);
+    this.codes = state.rates.map(([, pairs]) => new LabelCodes(pairs.map(([id]) => id)));
   }
 
   get provenance(): Provenance {
@@ -58,13 +69,10 @@ export class TargetRates {
   predict(data: TableInput): Record<string, Float64Array> {
     const table = toTable(data);
     return Object.fromEntries(
-      this.rates.map(([name, rateOf]) => [
-        `${name}_rate`,
-        Float64Array.from(
-          isEmpty(table) ? [] : requireColumn(table, name),
-          (id) => rateOf.get(String(id)) ?? this.state.overall,
-        ),
-      ]),
+      this.state.rates.map(([name, pairs], index) => {
+        const codes = isEmpty(table) ? new Float64Array(0) : this.codes[index].column({ [name]: idColumn(table, name) }, name);
+        return [`${name}_rate`, codes.map((code) => (code >= 0 ? pairs[code][1] : this.state.overall))];
+      }),
     );
   }
 
@@ -105,7 +113,7 @@ export function targetRates(
   const foldOf = groups.groupOf.map((group) => foldOfQuery[group]);
   const columns: Record<string, Float64Array> = {};
   const rates = ids.map((name): State["rates"][number] => {
-    const { codes, keys } = numberIds(requireColumn(table, name));
+    const { codes, keys } = numberIds(idColumn(table, name));
     const ratesWithout = (fold: number): ((code: number) => number) => {
       const [totals, counts] = [
         new Float64Array(keys.length + 1),

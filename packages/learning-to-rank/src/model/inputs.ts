@@ -1,7 +1,7 @@
 import type { Table } from "@twosided/core-math";
 import { absentRows, cellError, requireColumn } from "@twosided/core-math/internal";
 import { featureColumn, type FeatureColumn } from "../data/columns";
-import { LabelCodes, type Label } from "../data/labels";
+import { codesOf, type Label } from "../data/labels";
 
 /** How a model turns columns into the numbers that its trees compare. Each list is by feature. */
 export interface Inputs {
@@ -14,14 +14,6 @@ export interface Inputs {
   absentIsMissing?: boolean;
   /** Labels that are refused in a column, as they show that an imported model's were given to the wrong one. */
   strayLabels?: Label[][];
-}
-
-const codeMaps = new WeakMap<Label[], LabelCodes>();
-
-function codesOf(labels: Label[]): LabelCodes {
-  const codes = codeMaps.get(labels) ?? new LabelCodes(labels);
-  codeMaps.set(labels, codes);
-  return codes;
 }
 
 function requireNoStrays(table: Table, name: string, strays: Label[]): void {

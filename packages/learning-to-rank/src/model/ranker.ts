@@ -104,14 +104,14 @@ const treeSchema: z.ZodType<Tree> = z.union([
       (value) => (value === null ? Infinity : value),
       z.union([z.number(), z.literal(Infinity)]),
     ),
-    categories: z.array(z.int().min(0)).optional(),
+    categories: z.array(z.int32().min(0)).optional(),
     missingLeft: z.boolean(),
     gain: z.number(),
     cover: z.number(),
     left: z.lazy(() => treeSchema),
     right: z.lazy(() => treeSchema),
   }),
-]);
+], "each node needs a value, or else a feature, a threshold and two children");
 
 export const rankerSchema = z
   .strictObject({

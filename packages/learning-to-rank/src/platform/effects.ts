@@ -1,5 +1,6 @@
 import { groupRows, type Id, type Table } from "@twosided/core-math";
 import { addScaled, gather, groupMeans } from "@twosided/core-math/internal";
+import { codesOf } from "../data/labels";
 import { termValues, type LinearTerm } from "./terms";
 
 /** What a platform holds for or against each product beyond its features, in units of the score. */
@@ -15,23 +16,18 @@ export interface ProductEffects {
   spread: number;
 }
 
-const lookups = new WeakMap<Id[], Map<string, number>>();
-
 /** Each row's effect. A new product gets what its mean price in the table predicts. */
 export function effectsOf(
   { product, ids, values, usualPrices }: ProductEffects,
   table: Table,
 ): Float64Array {
-  const placeOf = lookups.get(ids) ?? new Map(ids.map((id, place) => [String(id), place]));
-  lookups.set(ids, placeOf);
   const groups = groupRows(table, product);
-  const known = Float64Array.from(groups.ids, (id) => values[placeOf.get(String(id)) ?? -1] ?? NaN);
   const predicted = new Float64Array(groups.groupOf.length);
   for (const term of usualPrices) {
     const gaps = termValues(table, term).map((value) => value - term.fill);
     addScaled(predicted, groupMeans(gaps, groups), term.weight);
   }
-  return gather(known, groups.groupOf).map((value, row) =>
-    Number.isNaN(value) ? predicted[row] : value,
-  );
+  return codesOf(ids)
+    .column({ [product]: gather(groups.ids, groups.groupOf) }, product)
+    .map((code, row) => (code >= 0 ? values[code] : predicted[row]));
 }

@@ -1,7 +1,10 @@
-import { groupRows, Random, rowsOfGroup, toTable, type TableInput } from "@twosided/core-math";
+import { groupRows, Random, rowsOfGroup, toTable, TwosidedError, type TableInput } from "@twosided/core-math";
 import { parseOptions, seedOption } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { scoreColumn } from "../data/columns";
+
+/** The slots of all draws then take 4 GB. */
+const MAX_SLOTS = 1e9;
 
 const schema = z.strictObject({
   query: z.string(),
@@ -24,6 +27,12 @@ export function sampleSlots(
   const { query, slotCoefficients, draws, seed } = parseOptions("sampleSlots", schema, options);
   const groups = groupRows(toTable(data), query);
   const score = scoreColumn(scores, groups.rows.length);
+  if (draws * score.length > MAX_SLOTS) {
+    throw new TwosidedError(
+      "too-large",
+      `sampleSlots: ${draws} draws of ${score.length} rows are over the limit of ${MAX_SLOTS} slots.`,
+    );
+  }
   const rankings = Array.from({ length: draws }, () => new Int32Array(score.length));
   const last = slotCoefficients.length - 1;
   groups.ids.forEach((id, group) => {

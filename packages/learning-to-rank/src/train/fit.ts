@@ -31,6 +31,9 @@ import {
 } from "./read-training";
 import { trainModels, type Trained } from "./schedule";
 
+/** Over all folds and models, which are held in memory together. */
+const MAX_TREES = 1e7;
+
 function describeTraining(members: Trained[], positions: number[]): Training {
   return {
     rounds: members.map(({ rounds }) => rounds.length),
@@ -56,6 +59,13 @@ export async function fitRankers(
   const { features, logPriceFeatures, models } = settings;
   signal?.throwIfAborted();
   checkFeatures(settings);
+  const treeCount = querySets.length * models * settings.trees;
+  if (treeCount > MAX_TREES) {
+    throw new TwosidedError(
+      "too-large",
+      `Options "trees", "models" and "folds" ask for ${treeCount} trees in all, and the limit is ${MAX_TREES}.`,
+    );
+  }
   if (groups.rows.length === 0)
     throw new TwosidedError("invalid-data", "There are no rows to train on.");
   const { values, positions } = readRowValues(table, settings);

@@ -26,7 +26,7 @@ export const treeOptions = {
   learningRate: z.number().gt(0).max(2).default(0.025),
   maxDepth: z.int().min(1).max(MAX_DEPTH).optional(),
   /** Estimated from hessians while a split is chosen, as in LightGBM. */
-  minLeafRows: z.int().min(1).default(20),
+  minLeafRows: z.int().min(1).max(1e9).default(20),
   minLeafHessian: z.number().min(0).default(1e-3),
   /** The penalty on squared leaf values. */
   l2: z.number().min(0).default(1),
