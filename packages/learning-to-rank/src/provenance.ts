@@ -4,10 +4,10 @@ import { PAPERS } from "./papers";
 
 /** Raise an algorithm's version whenever its numbers change. */
 export const algorithmVersions = {
-  LambdaMART: { version: 1, papers: ["burges2010"] },
+  LambdaMART: { version: 2, papers: ["burges2010"] },
   "reader of LightGBM models": { version: 2, papers: ["ke2017"] },
   "reader of XGBoost models": { version: 2, papers: ["chen2016"] },
-  "platform model": { version: 2, papers: ["kaye2025", "burges2010", "beggs1981", "mundlak1978"] },
+  "platform model": { version: 3, papers: ["kaye2025", "burges2010", "beggs1981", "mundlak1978"] },
   "sequential logit": { version: 1, papers: ["beggs1981"] },
   "sequential logit by slot": { version: 1, papers: ["kaye2025", "beggs1981"] },
   "ranking metrics": { version: 1, papers: ["jarvelin2002"] },

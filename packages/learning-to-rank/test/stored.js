@@ -95,6 +95,14 @@ export const results = {
   LambdaMART: async () => ({
     byDefault: scoresOf(await fitRanker({ trees: 20 }), graded),
     monotone: scoresOf(await fitRanker({ ...small, monotone: { a: 1 } }), graded),
+    stopped: (
+      await fitRanker({
+        ...small,
+        slot: "level",
+        features: ["a", "b"],
+        earlyStopping: { data: graded },
+      })
+    ).training.history,
     outOfFold: (await ranking.fitOutOfFold(graded, { ...GRADED, ...small, folds: 2 })).scores,
   }),
   "reader of LightGBM models": () => scoresOf(ranking.parseLightGbmModel(LIGHTGBM), graded),

@@ -70,6 +70,15 @@ function telltales({ range }: Seen, list: Label[]): Label[] {
   });
 }
 
+/** Whether a feature that fits a list less well than the chosen one may still be its column. */
+function isPlausible(rival: Seen, chosen: Seen, list: Label[]): boolean {
+  if (!rival.range) return fills(rival, list);
+  // Labels can go unused in training, but seldom most of them.
+  const [low, high] = rival.range;
+  if (2 * (high - low + 1) <= list.length) return rival.isCategorical;
+  return fills(rival, list) || !fills(chosen, list) || rival.isCategorical || !chosen.isCategorical;
+}
+
 function isOwnCodes(list: Label[]): boolean {
   return list.every((label, code) => (typeof label === "boolean" ? +label : label) === code);
 }
@@ -103,9 +112,7 @@ function inferColumns(features: string[], seen: Seen[], lists: Label[][]): Label
       if (!isTied && columns.includes(f)) return;
       const signs = telltales(rival, list);
       const isHarmless = isOwnCodes(list) || (!rival.range && !chosen.range);
-      const isSure =
-        signs.length === list.length ||
-        !(fills(rival, list) || (rival.range && !fills(chosen, list)));
+      const isSure = signs.length === list.length || !isPlausible(rival, chosen, list);
       if (!isHarmless && (isTied || !isSure)) {
         throw unclear(
           `the labels ${list.slice(0, 3).map(spell).join(", ")} could be those of "${features[columns[l]]}" or of "${features[f]}"`,

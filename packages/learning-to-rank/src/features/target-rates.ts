@@ -70,8 +70,13 @@ export class TargetRates {
     const table = toTable(data);
     return Object.fromEntries(
       this.state.rates.map(([name, pairs], index) => {
-        const codes = isEmpty(table) ? new Float64Array(0) : this.codes[index].column({ [name]: idColumn(table, name) }, name);
-        return [`${name}_rate`, codes.map((code) => (code >= 0 ? pairs[code][1] : this.state.overall))];
+        const codes = isEmpty(table)
+          ? new Float64Array(0)
+          : this.codes[index].column({ [name]: idColumn(table, name) }, name);
+        return [
+          `${name}_rate`,
+          codes.map((code) => (code >= 0 ? pairs[code][1] : this.state.overall)),
+        ];
       }),
     );
   }

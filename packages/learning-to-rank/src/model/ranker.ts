@@ -90,28 +90,31 @@ const linearSchema = z
   })
   .refine(({ features, weights }) => features.length === weights.length);
 
-const treeSchema: z.ZodType<Tree> = z.union([
-  z.strictObject({
-    value: z.number(),
-    cover: z.number(),
-    linear: linearSchema.optional(),
-    gain: z.number().optional(),
-  }),
-  z.strictObject({
-    feature: z.int().min(0),
-    // JSON writes Infinity, which parts the missing values from all others, as null.
-    threshold: z.preprocess(
-      (value) => (value === null ? Infinity : value),
-      z.union([z.number(), z.literal(Infinity)]),
-    ),
-    categories: z.array(z.int32().min(0)).optional(),
-    missingLeft: z.boolean(),
-    gain: z.number(),
-    cover: z.number(),
-    left: z.lazy(() => treeSchema),
-    right: z.lazy(() => treeSchema),
-  }),
-], "each node needs a value, or else a feature, a threshold and two children");
+const treeSchema: z.ZodType<Tree> = z.union(
+  [
+    z.strictObject({
+      value: z.number(),
+      cover: z.number(),
+      linear: linearSchema.optional(),
+      gain: z.number().optional(),
+    }),
+    z.strictObject({
+      feature: z.int().min(0),
+      // JSON writes Infinity, which parts the missing values from all others, as null.
+      threshold: z.preprocess(
+        (value) => (value === null ? Infinity : value),
+        z.union([z.number(), z.literal(Infinity)]),
+      ),
+      categories: z.array(z.int32().min(0)).optional(),
+      missingLeft: z.boolean(),
+      gain: z.number(),
+      cover: z.number(),
+      left: z.lazy(() => treeSchema),
+      right: z.lazy(() => treeSchema),
+    }),
+  ],
+  "each node needs a value, or else a feature, a threshold and two children",
+);
 
 export const rankerSchema = z
   .strictObject({

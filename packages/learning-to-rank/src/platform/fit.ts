@@ -169,11 +169,10 @@ export async function fitPlatformModel(
   terms.forEach(
     ({ saved }, k) => (saved.weight = weights[k] / scale - treeWeight * (ceilings[k] ?? 0)),
   );
-  bands.coefficients = bands.coefficients.map((coefficient) => coefficient * scale);
   const slotFit = fitBands(
     lists,
     heldOut.map((score) => score / scale),
-    bands,
+    { ...bands, coefficients: bands.coefficients.map((coefficient) => coefficient * scale) },
   );
   const slope = mean(treeSlopes(trees, table, rates));
   const model = new PlatformModel(

@@ -1,4 +1,11 @@
-import { groupRows, Random, rowsOfGroup, toTable, TwosidedError, type TableInput } from "@twosided/core-math";
+import {
+  groupRows,
+  Random,
+  rowsOfGroup,
+  toTable,
+  TwosidedError,
+  type TableInput,
+} from "@twosided/core-math";
 import { parseOptions, seedOption } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { scoreColumn } from "../data/columns";

@@ -33,7 +33,10 @@ export interface Boosted {
 /** Trains models of one dataset in turn, with the same memory and threads. */
 export interface Booster {
   /** @param afterRound says whether to go on */
-  train(model: Model, afterRound?: (trees: Tree[]) => Promise<boolean>): Promise<Boosted>;
+  train(
+    model: Model,
+    afterRound?: (trees: Tree[], positionBiases: Float64Array) => Promise<boolean>,
+  ): Promise<Boosted>;
   close(): Promise<void>;
 }
 
@@ -91,7 +94,7 @@ export async function startBooster(
         stepPositions(work, positionBiases);
         trees.push(await grower.grow(round === 0 ? base : 0));
         rounds.push(trees);
-        if (afterRound && !(await afterRound(trees))) break;
+        if (afterRound && !(await afterRound(trees, positionBiases))) break;
       }
       return { rounds, positionBiases };
     },

@@ -1,4 +1,11 @@
-import { mean, toTable, type Provenance, type TableInput } from "@twosided/core-math";
+import {
+  groupRows,
+  mean,
+  toTable,
+  type Provenance,
+  type Table,
+  type TableInput,
+} from "@twosided/core-math";
 import { parseOptions } from "@twosided/core-math/internal";
 import type { z } from "zod";
 import {
@@ -8,7 +15,10 @@ import {
   type Evaluation,
   type Metric,
 } from "../measure/evaluate";
+import type { FoldRankers } from "../model/fold-rankers";
+import type { Training } from "../model/ranker";
 import { fitFolds, outOfFoldSchema } from "./out-of-fold";
+import { placesAmong } from "./position-bias";
 
 const schema = outOfFoldSchema.extend(evaluationSchema.shape);
 export type CrossValidationOptions = z.input<typeof schema>;
@@ -19,6 +29,24 @@ export interface CrossValidation extends Evaluation {
   /** Out of fold. */
   scores: Float64Array;
   provenance: Provenance;
+}
+
+/** The scores plus each row's term for its position, from the fold that did not see it. */
+function asShown(
+  model: FoldRankers,
+  table: Table,
+  slot: string,
+  scores: Float64Array,
+): Float64Array {
+  const terms = model.rankers.map(({ training }) => (training as Training).positionBias);
+  const places = placesAmong(
+    terms[0].map((term) => term.slot),
+    table,
+    slot,
+  );
+  const { ids, groupOf } = groupRows(table, model.query);
+  const folds = ids.map((id) => model.foldOf(id));
+  return scores.map((score, row) => score + terms[folds[groupOf[row]]][places[row]].bias);
 }
 
 /** Measures a choice of options on queries that each model never saw. */
@@ -35,7 +63,9 @@ export async function crossValidate(
   const evaluate = createEvaluator(table, { ...settings, cutoff, emptyQueries, ties });
   const model = await fitFolds(table, settings);
   const scores = model.predict(table);
-  const evaluation = evaluate(scores);
+  const evaluation = evaluate(
+    settings.slot === undefined ? scores : asShown(model, table, settings.slot, scores),
+  );
   const { byQuery } = evaluation;
   const folds = model.rankers.map((_, fold) => {
     const isCounted = (value: number, query: number): boolean =>

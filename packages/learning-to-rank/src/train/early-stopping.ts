@@ -5,6 +5,7 @@ import { readInputs, type Inputs } from "../model/inputs";
 import { Scorer } from "../model/scorer";
 import type { Tree } from "../model/tree";
 import type { FitSettings } from "./options";
+import { placesAmong } from "./position-bias";
 
 type Stopping = NonNullable<FitSettings["earlyStopping"]>;
 
@@ -24,8 +25,8 @@ export interface Monitor {
   /** The metric after each round. */
   history: number[];
   bestRounds: number;
-  /** Takes the next round's trees, and says whether to go on. */
-  add(trees: Tree[]): boolean;
+  /** Takes the next round's trees and the positions' terms so far, and says whether to go on. */
+  add(trees: Tree[], positionBiases: Float64Array): boolean;
 }
 
 /** Reads the held-out data once, and returns a function that starts a monitor. */
@@ -33,12 +34,15 @@ export function prepareMonitors(
   settings: FitSettings,
   stopping: Stopping,
   inputs: Inputs,
+  positions: number[],
 ): () => Monitor {
-  const { query, label: name, gain, objective, initialModel } = settings;
+  const { query, label: name, gain, objective, initialModel, slot } = settings;
   const { patience, cutoff, metric = METRIC_OF_OBJECTIVE[objective] } = stopping;
   const table = toTable(stopping.data);
   const label = numberColumn(table, name);
   const columns = readInputs(inputs, table);
+  // Held-out clicks follow the old order too, so without its terms a ranker gains by copying that order.
+  const places = slot !== undefined && slot in table ? placesAmong(positions, table, slot) : null;
   const isLoss = metric === "logLoss" || metric === "squaredError";
   let measure: (scores: Float64Array) => number;
   if (isLoss) {
@@ -66,9 +70,11 @@ export function prepareMonitors(
     return {
       history: [],
       bestRounds: 0,
-      add(trees) {
+      add(trees, positionBiases) {
         new Scorer(trees).addScores(columns, scores);
-        const value = measure(scores);
+        const value = measure(
+          places ? scores.map((score, row) => score + positionBiases[places[row]]) : scores,
+        );
         const best = this.history[this.bestRounds - 1];
         this.history.push(value);
         if (best === undefined || (isLoss ? value < best : value > best))

@@ -71,7 +71,7 @@ export async function fitRankers(
   const { values, positions } = readRowValues(table, settings);
   requirePrices(table, logPriceFeatures);
   const inputs = describeInputs(table, settings);
-  const startMonitor = earlyStopping && prepareMonitors(settings, earlyStopping, inputs);
+  const startMonitor = earlyStopping && prepareMonitors(settings, earlyStopping, inputs, positions);
   const sources = features.map((feature, index) => ({
     read: () => readInput(inputs, table, index),
     isPrice: logPriceFeatures.includes(feature),

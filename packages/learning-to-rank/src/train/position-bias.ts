@@ -1,5 +1,6 @@
 // While training, a row's score also holds a term for the position that it was shown in. That term
 // takes up the clicks that position explains, and is left out of the model.
+import { numberColumn, type Table } from "@twosided/core-math";
 import { gradientOf, hessianOf } from "./quantise";
 import { rangeIndex, rowsOfPart, SCALE, type Workspace } from "./workspace";
 
@@ -38,4 +39,15 @@ export function shiftPositions(work: Workspace, part: number): void {
   if (!position) return;
   const [from, to] = rowsOfPart(work, part);
   for (let row = from; row < to; row++) work.scores[row] += work.positionSteps[position[row]];
+}
+
+/** Each row's place among the ascending `positions` of training. A new position takes the one above it. */
+export function placesAmong(positions: number[], table: Table, slot: string): Int32Array {
+  const placeOf = new Map(positions.map((position, place) => [position, place]));
+  const above = (own: number): number =>
+    Math.max(
+      0,
+      positions.findLastIndex((known) => known < own),
+    );
+  return Int32Array.from(numberColumn(table, slot), (own) => placeOf.get(own) ?? above(own));
 }

@@ -34,11 +34,11 @@ async function trainInTurn(
   const trained: Trained[] = [];
   for (const model of models) {
     const monitor = startMonitor?.();
-    const { rounds, positionBiases } = await booster.train(model, async (trees) => {
+    const { rounds, positionBiases } = await booster.train(model, async (trees, biases) => {
       onProgress?.({ stage: "trees", done: ++done, total });
       if (turns.isDue()) await turns.take();
       signal?.throwIfAborted();
-      return monitor?.add(trees) ?? true;
+      return monitor?.add(trees, biases) ?? true;
     });
     trained.push({
       rounds: rounds.slice(0, monitor?.bestRounds),
