@@ -23,7 +23,8 @@ test("the root offers each package's commands", () => {
   expect(root.bin).toEqual(Object.fromEntries(commands));
 });
 
-test("a package asks for the current version of each sibling", () => {
+// What siblings share under /internal may change in any release.
+test("a package asks for the exact, current version of each sibling", () => {
   const onSiblings = ranges.filter(([name]) => name.startsWith("@twosided/"));
-  expect(onSiblings).toEqual(onSiblings.map(([name]) => [name, `^${sibling(name).version}`]));
+  expect(onSiblings).toEqual(onSiblings.map(([name]) => [name, sibling(name).version]));
 });

@@ -9,6 +9,7 @@ const ENTRIES = [
   "multi-purchase-ranking",
   "report",
   "cluster",
+  "study",
   "hotel-study",
 ];
 

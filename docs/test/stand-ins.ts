@@ -14,7 +14,15 @@ const ADDED_BY_THE_READER =
   /^(search|product|market|slot|price|nights|clicked|purchased|randomOrder|relevance|searchTime)$/;
 const sessions = () => import("@twosided/learning-to-rank/sessions");
 
+let shop;
+const smallShop = () =>
+  (shop ??= import("@twosided/study").then(({ simulateMarketplace }) =>
+    simulateMarketplace({ searches: 1500, categories: 1, products: 6, months: 3, threads: 1 }),
+  ));
+
 const makers = {
+  "shop.csv": async () => csv((await smallShop()).log),
+  "shop.yaml": async () => JSON.stringify((await smallShop()).config),
   async "train.csv.gz"() {
     const { simulateMarket } = await import("@twosided/hotel-study");
     const simulation = { searches: 1500, destinations: 2, hotels: 10 };

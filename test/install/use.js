@@ -130,6 +130,15 @@ const uses = {
     server.close();
     assert.ok(calls > 0);
   },
+  async study({ fitMarketplace, simulateMarketplace }) {
+    const shape = { searches: 300, categories: 1, months: 1, products: 4, threads: 1 };
+    const { log, config, truth } = await simulateMarketplace(shape);
+    const options = { config, demand: truth.demand, levels: [], draws: 100, threads: 2 };
+    const marketplace = await onThreads(() => fitMarketplace(log, options));
+    const policies = { dearer: { commission: 0.2 } };
+    const { rows } = await marketplace.evaluate(policies, { pricing: ["fixed"] });
+    assert.equal((rows[1].platformRevenue / rows[0].platformRevenue).toFixed(6), "2.000000");
+  },
   async "hotel-study"({ simulateMarket }) {
     const { log } = await onThreads((effort) =>
       simulateMarket({

@@ -9,6 +9,7 @@ import {
   type Policies,
 } from "@twosided/study";
 import { compareWithTruth, LEVELS, recorded, withRunner } from "@twosided/study/internal";
+import { codeModule, workerModule } from "#workers";
 import { EXPEDIA } from "./expedia";
 import { readChoices, type Choices, type Settings, type StudyOptions } from "./options";
 import { HEADLINE_RANKER } from "./policies/policy";
@@ -110,10 +111,7 @@ async function withSettings<Result>(
   work: (settings: Settings) => Promise<Result>,
 ): Promise<Result> {
   const name = { caller, source, choices: recorded(choices) };
-  const modules = {
-    code: import.meta.url,
-    workerModule: new URL("../dist/worker.js", import.meta.url),
-  };
+  const modules = { code: codeModule(), workerModule: workerModule() };
   const start = (run: Settings["run"]): Promise<Result> =>
     withRunner(
       { ...choices, run },

@@ -1,14 +1,10 @@
 import { mean, Random, standardDeviation, takeRows } from "@twosided/core-math";
 import { defineSearchDemand, loadSearchDemand } from "@twosided/search-demand";
+import { fitMarketplace } from "@twosided/study";
 import { expect, it } from "vitest";
-import { estimateChain } from "../src/chain";
-import { newRankings } from "../src/counterfactuals";
-import { listRows, rankerOf } from "../src/markets";
-import { listSearches } from "../src/searches";
-import { solveTruth } from "../src/simulation/comparison";
-import { simulateLog } from "../src/simulation/market";
-import { trueMarkets } from "../src/simulation/truth";
-import { withSettings } from "../src/settings";
+import { simulateMarket } from "../dist/index.js";
+import { EXPEDIA } from "../src/expedia";
+import { defaultRanking, trueCostCurve } from "../src/simulation/parameters";
 
 const SHAPE = { searches: 2400, destinations: 2, hotels: 10, priceWeight: 1, heterogeneity: 0.5 };
 /** Simulated consumers for each search of the log. */
@@ -35,7 +31,8 @@ function searchLiterally(sample, truth, markets, rankerFor, pricesOf) {
       rankerFor(market),
       pricesOf(market),
     ];
-    const [{ score }, inSample] = [ranker.scores(prices), listRows(sample, market)];
+    const { score } = ranker.scores(prices);
+    const inSample = market.demand.rows.map((row) => sample.markets.get(market.id).rows[row]);
     for (let list = 0; list + 1 < start.length; list++) {
       const copies = Math.round(COPIES * sample.columns.weight[inSample[start[list]]]);
       for (let copy = 0; copy < copies; copy++, searches++) {
@@ -89,52 +86,66 @@ function total(values) {
   };
 }
 
-it("has a true welfare table that literal rankings and searches confirm", () =>
-  withSettings("test", { threads: 1, draws: 8000 }, async (settings) => {
-    const { log, truth } = await simulateLog(SHAPE, settings);
-    const chain = await estimateChain(log, listSearches(log), settings);
-    const table = await solveTruth(truth, chain, settings);
-    const sample = chain.repricedSample;
-    const markets = trueMarkets(sample, truth);
-    const ranking = newRankings(chain)["most-personalized"];
+it("has a true welfare table that literal rankings and searches confirm", async () => {
+  const { log, truth } = await simulateMarket({ simulation: SHAPE, threads: 1 });
+  const marketplace = await fitMarketplace(
+    { ...log, baseCost: truth.baseCost },
+    {
+      config: { ...EXPEDIA, policies: { personal: { level: "most-personalized" } } },
+      levels: ["most-personalized"],
+      keep: [],
+      demand: truth.demand,
+      ranking: defaultRanking(SHAPE.priceWeight),
+      costs: "baseCost",
+      costCurve: trueCostCurve(truth.quantityUnit),
+      draws: 8000,
+      threads: 1,
+    },
+  );
+  const table = await marketplace.evaluate(undefined, {
+    pricing: ["fixed", "cost-curve"],
+    sensitivity: false,
+    threads: 1,
+  });
+  const markets = await marketplace.markets(marketplace.config.policies);
+  const { sample } = marketplace.fitted.model;
 
-    const scenarios = [
-      ["baseline", "fixed"],
-      ["most-personalized", "fixed"],
-      ["baseline", "cost-curve"],
-      ["most-personalized", "cost-curve"],
-    ].map(([ranker, pricing]) => {
-      const isScenario = (row) => row.ranker === ranker && row.pricing === pricing;
-      const pricesOf = ({ id }) =>
-        Float64Array.from(
-          table.products.filter((row) => isScenario(row) && row.market === id),
-          ({ price }) => price,
-        );
-      const rankerFor = (market) =>
-        ranker === "baseline" ? market.ranker : rankerOf(market, ranking);
-      return {
-        row: table.rows.find(isScenario),
-        literal: searchLiterally(sample, truth, markets, rankerFor, pricesOf),
-      };
-    });
-
-    const misses = [];
-    const compare = (row, key, { value, error }) =>
-      misses.push((row[key] - value) / Math.hypot(error, row.simulationError[key]));
-    for (const { row, literal } of scenarios) {
-      for (const key of ["quantity", "revenue"]) compare(row, key, total(literal[key]));
-    }
-    const gain = (index, key, sign) =>
-      scenarios[index].literal[key].map(
-        (value, i) => sign * (value - scenarios[index - 1].literal[key][i]),
+  const scenarios = [
+    ["baseline", "fixed"],
+    ["personal", "fixed"],
+    ["baseline", "cost-curve"],
+    ["personal", "cost-curve"],
+  ].map(([ranker, pricing]) => {
+    const isScenario = (row) => row.ranker === ranker && row.pricing === pricing;
+    const pricesOf = ({ id }) =>
+      Float64Array.from(
+        table.prices.filter((row) => row.pricing === pricing && row.market === id),
+        (row) => (ranker === "baseline" ? row.priceBefore : row.priceAfter),
       );
-    for (const index of [1, 3]) {
-      const { row } = scenarios[index];
-      compare(row, "choiceUtilityChange", total(gain(index, "choiceUtility", 1)));
-      compare(row, "searchCostChange", total(gain(index, "searchCost", -1)));
-    }
-    expect(Math.max(...misses.map(Math.abs))).toBeLessThan(3.5);
-    // The test has power: repricing moves choice utility by many of its standard errors.
-    const { value, error } = total(gain(3, "choiceUtility", 1));
-    expect(Math.abs(value)).toBeGreaterThan(7 * error);
-  }));
+    const rankerFor = (market) => (market.alternatives[ranker] ?? market).ranker;
+    return {
+      row: table.rows.find(isScenario),
+      literal: searchLiterally(sample, truth, markets, rankerFor, pricesOf),
+    };
+  });
+
+  const misses = [];
+  const compare = (row, key, { value, error }) =>
+    misses.push((row[key] - value) / Math.hypot(error, row.simulationError[key]));
+  for (const { row, literal } of scenarios) {
+    for (const key of ["quantity", "revenue"]) compare(row, key, total(literal[key]));
+  }
+  const gain = (index, key, sign) =>
+    scenarios[index].literal[key].map(
+      (value, i) => sign * (value - scenarios[index - 1].literal[key][i]),
+    );
+  for (const index of [1, 3]) {
+    const { row } = scenarios[index];
+    compare(row, "choiceUtilityChange", total(gain(index, "choiceUtility", 1)));
+    compare(row, "searchCostChange", total(gain(index, "searchCost", -1)));
+  }
+  expect(Math.max(...misses.map(Math.abs))).toBeLessThan(3.5);
+  // The test has power: repricing moves choice utility by many of its standard errors.
+  const { value, error } = total(gain(3, "choiceUtility", 1));
+  expect(Math.abs(value)).toBeGreaterThan(7 * error);
+});

@@ -1,6 +1,7 @@
 import { placementOptions, withRun, type Placement, type Run } from "@twosided/cluster";
 import { inlineExecutor, type Executor, type RunOptions } from "@twosided/core-math";
 import type { StepFormat } from "@twosided/core-math/node";
+import { codeModule, workerModule } from "#workers";
 import { runnerOptions, type RunnerOptions } from "./options";
 
 /** The workers and checkpoints of one call. */
@@ -55,7 +56,7 @@ export function withStudyRun<Result>(
   options: Placement & RunOptions,
   name: unknown,
   work: (run: Run) => Promise<Result>,
-  modules = { code: import.meta.url, workerModule: new URL("../dist/worker.js", import.meta.url) },
+  modules = { code: codeModule(), workerModule: workerModule() },
 ): Promise<Result> {
   const placement = Object.entries(options).filter(([key]) => key in placementOptions);
   return withRun(

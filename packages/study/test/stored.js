@@ -1,0 +1,48 @@
+import { fitMarketplace, loadMarketplace, simulateMarketplace } from "../dist/index.js";
+
+const POLICIES = {
+  dearer: { commission: 0.2 },
+  best: { score: "2 * rating - logPrice", noise: 1 },
+};
+const QUICK = { pricing: ["fixed", "constant-cost"], sensitivity: false, threads: 1 };
+
+const simulate = (searches) =>
+  simulateMarketplace({ searches, categories: 1, products: 4, months: 2, threads: 1 });
+
+let fitted;
+const fit = () =>
+  (fitted ??= simulate(1200).then(({ log, config }) =>
+    fitMarketplace(log, { config, levels: [], draws: 100, threads: 1 }),
+  ));
+
+export const results = {
+  async "simulated marketplace"() {
+    const { log, provenance } = await simulate(200);
+    const { price, slot, clicked, purchased } = log;
+    return { provenance, price, slot, clicked, purchased };
+  },
+  async "fitted marketplace"() {
+    const { demand, ranking, costs, estimates, provenance } = await fit();
+    const { experiment, demandShocks } = estimates;
+    const { coefficients } = demand;
+    return { coefficients, slope: ranking.priceSlope, costs, experiment, demandShocks, provenance };
+  },
+  async "policy evaluation"() {
+    const { rows, provenance } = await (await fit()).evaluate(POLICIES, QUICK);
+    return { rows, provenance };
+  },
+};
+
+export const samples = {
+  "twosided/marketplace": {
+    algorithm: "policy evaluation",
+    // A stated ranking keeps the trees, and so most of the bytes, out of the sample.
+    async make() {
+      const { log, config, truth } = await simulate(200);
+      const options = { config, ranking: truth.ranking, levels: [], draws: 100, threads: 1 };
+      return { model: await fitMarketplace(log, options), input: POLICIES };
+    },
+    behave: async (saved, policies) =>
+      (await (await loadMarketplace(saved)).evaluate(policies, QUICK)).rows,
+  },
+};
