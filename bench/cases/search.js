@@ -1,5 +1,6 @@
 import * as search from "@twosided/search-demand";
 import { brandModel, brandTruth } from "../../packages/search-demand/test/brands.js";
+import { shopLog, shopModel } from "../../packages/search-demand/test/shop.js";
 import { paperMethod, r, recorded, sameNumbers } from "../harness/peers.js";
 import { sharedPath } from "../harness/shared.js";
 import * as inputs from "../inputs/search.js";
@@ -23,6 +24,21 @@ const converged = (result) => {
   if (!result.converged) throw new Error("The fit did not converge.");
   return result;
 };
+
+/** Three searches for each product, so that each is shown about 30 times. */
+const onShop = (more) => ({
+  unit: "products",
+  sizes: [100, 1000, 10_000],
+  threads: true,
+  tables: (products) => ({
+    log: shopLog({ products, searches: 3 * products, marketSize: 50 }).log,
+  }),
+  prepare({ load, threads }) {
+    const log = load("log");
+    return () => search.fitSearchDemand(log, { ...shopModel, ...more, threads });
+  },
+  answer: (result) => converged(result).logLikelihood,
+});
 
 const fitBrands =
   (estimator) =>
@@ -70,6 +86,21 @@ export default [
       const { log, model } = inputs.paperSized();
       return () => search.fitSearchDemand(log, { ...model, threads });
     },
+  },
+  {
+    name: "search/fit-shop",
+    title: "`fitSearchDemand`: lists of 10, each product shown 30 times, features only",
+    ...onShop({}),
+  },
+  {
+    name: "search/fit-effects",
+    title: "The same with product effects",
+    ...onShop({ product: "product" }),
+  },
+  {
+    name: "search/fit-instrument",
+    title: "The same with product effects and an instrument",
+    ...onShop({ product: "product", instruments: ["ship"] }),
   },
   {
     name: "search/fit-real",

@@ -34,6 +34,7 @@ const SECTIONS = {
   "Search demand": {
     "quick-start/search-demand": "Quick start",
     "search-demand": "Fitting",
+    "search-demand-prices": "Hidden quality and prices",
     "search-demand-results": "Using a model",
     "search-demand-method": "Method",
     "search-demand-benchmarks": "Accuracy",
