@@ -21,7 +21,7 @@ export const logOptions = {
   minPrice: z.number().positive().optional(),
   maxPrice: z.number().positive().optional(),
   /** For a file whose dates or numbers could be read two ways. */
-  dateOrder: z.enum(["day-first", "month-first"]).optional(),
+  dateOrder: z.enum(["day-first", "month-first", "year-first"]).optional(),
   decimal: z.enum([".", ","]).optional(),
   /** The platform's share of revenue today. By default the config's, or 0.1. */
   commission: z.number().min(0).lt(1).optional(),

@@ -1,111 +1,85 @@
-import { isMissing, type Column, type Table } from "@twosided/core-math";
+import { indicesWhere, rowCount, takeRows, type Table } from "@twosided/core-math";
 import { standardName } from "@twosided/datasets";
 import { MAX_CATEGORIES } from "../config/features";
-import type { Config } from "../config/schema";
+import { priceFollower } from "../log/price-functions";
+import { numbersIn } from "../log/try-column";
+import {
+  distinctCount,
+  isConstantWithin,
+  rolesByName,
+  rolesByValue,
+  type Role,
+  type Roles,
+} from "./guess-roles";
 
-type Role = keyof Config["columns"];
-
-/** For each role: what it holds, and the names that logs give it, the likeliest first. */
-const ROLES: Record<Role, [meaning: string, names: string]> = {
-  search: ["the id of a search", "search srch query qid request impression session"],
-  product: ["the id of a product", "product item sku listing prop hotel offer isbn asin doc"],
-  slot: ["the place on the page", "slot position rank pos"],
-  price: ["the price shown", "price"],
-  clicked: ["1 if it was clicked", "clicked click clickout opened"],
-  purchased: [
-    "1 if it was bought",
-    "purchased purchase bought buy booked booking ordered order converted",
-  ],
-  market: [
-    "products compete within it",
-    "market destination category cat segment city town genre region",
-  ],
-  seller: ["who sets the price", "seller merchant vendor owner host firm supplier"],
-  randomOrder: [
-    "1 for a search in random order",
-    "randomorder random rnd randomized randomised shuffled",
-  ],
-  date: ["each month has its own prices", "date datetime day timestamp time"],
-  nights: ["how many times the price is paid", "nights lengthofstay"],
-  quantity: ["how many the consumer wants", "quantity qty"],
-  paid: ["the amount paid, with fees", "paid amountpaid"],
-  name: ["the product's name", "name title productname itemname"],
+const MEANINGS: Record<Role, string> = {
+  search: "the id of a search",
+  product: "the id of a product",
+  slot: "the place on the page",
+  price: "the price shown",
+  clicked: "1 if it was clicked",
+  purchased: "1 if it was bought",
+  market: "products compete within it",
+  seller: "who sets the price",
+  randomOrder: "1 for a search in random order",
+  date: "each month has its own prices",
+  nights: "how many times the price is paid",
+  quantity: "how many the consumer wants",
+  paid: "the amount paid, with fees",
+  name: "the product's name",
 };
 const REQUIRED = ["search", "product", "slot", "price", "clicked", "purchased"];
-/** Words that say how a column is kept, and not what it means. */
-const AFFIXES = /^(is|was|has|srch|search)_(?!id$)|_(id|bool|flag|usd|eur|gbp)$/g;
+/** Roles and prices are judged by the start of a long log. */
+const ROWS_JUDGED = 50_000;
 
-function findRoles(names: string[]): Partial<Record<Role, string>> {
-  const stems = names.map((name) =>
-    standardName(name.replace(/(?<=[a-z])(?=[A-Z])/g, "_"))
-      .replace(AFFIXES, "")
-      .replaceAll("_", ""),
-  );
-  const found: Partial<Record<Role, string>> = {};
-  for (const [role, [, usual]] of Object.entries(ROLES)) {
-    const stem = usual.split(" ").find((name) => stems.includes(name));
-    if (stem) found[role as Role] = names[stems.indexOf(stem)];
-  }
-  return found;
-}
-
-function isConstantWithin(values: Column, ids: Column | undefined): boolean {
-  if (!ids) return false;
-  const first = new Map<unknown, unknown>();
-  for (let row = 0; row < values.length; row++) {
-    if (!first.has(ids[row])) first.set(ids[row], values[row]);
-    else if (!Object.is(first.get(ids[row]), values[row])) return false;
-  }
-  return true;
-}
-
-function distinctCount(values: Column): number {
-  const seen = new Set<unknown>();
-  for (let row = 0; row < values.length && seen.size <= MAX_CATEGORIES; row++)
-    seen.add(values[row]);
-  return seen.size;
-}
+type Use = "visible" | "traits" | "categories" | "fromPrice" | "unused";
 
 /** Sorts the columns that have no role by what they could be, judging from their values alone. */
-function sortOthers(
-  table: Table,
-  roles: Partial<Record<Role, string>>,
-): Record<"visible" | "traits" | "categories" | "unused", string[]> {
-  const sorted = {
-    visible: [] as string[],
-    traits: [] as string[],
-    categories: [] as string[],
-    unused: [] as string[],
+function sortOthers(table: Table, roles: Roles): Record<Use, string[]> {
+  const sorted: Record<Use, string[]> = {
+    visible: [],
+    traits: [],
+    categories: [],
+    fromPrice: [],
+    unused: [],
   };
-  const [search, purchased] = [roles.search, roles.purchased].map((name) =>
-    name ? table[name] : undefined,
+  const [search, product] = [roles.search, roles.product].map((name) => name && table[name]);
+  const [price, purchased] = [roles.price, roles.purchased].map(
+    (name) => name && numbersIn(table[name]),
   );
-  for (const [name, values] of Object.entries(table)) {
-    if (Object.values(roles).includes(name)) continue;
-    const cells = values as unknown[];
-    const count = distinctCount(values);
-    const isText = Array.prototype.some.call(
-      cells,
-      (cell) => typeof cell === "string" && cell !== "",
-    );
+  const others = Object.entries(table).filter(([name]) => !Object.values(roles).includes(name));
+  const partners = Object.fromEntries([
+    ...others,
+    ...[roles.nights, roles.quantity].flatMap((name) => (name ? [[name, table[name]]] : [])),
+  ]);
+  const followsPrice =
+    search && product && price
+      ? priceFollower(
+          { search, product, price },
+          partners,
+          indicesWhere(Math.min(price.length, ROWS_JUDGED), (row) => price[row] > 0),
+        )
+      : () => undefined;
+  for (const [name, values] of others) {
+    const numbers = numbersIn(table[name]);
+    const count = distinctCount(values, MAX_CATEGORIES);
+    // A numeral that the reader kept as text, such as 007, or 1.10 beside 1.1, is a code.
+    const isCode =
+      count <= MAX_CATEGORIES &&
+      Array.isArray(values) &&
+      values.some((cell) => typeof cell === "string" && /\d/.test(cell));
     // A value that only a purchase has would give the outcome away.
     const isOutcome =
       purchased &&
-      Array.prototype.every.call(
-        cells,
-        (cell, row) => !cell || isMissing(cell) || Number(purchased[row]) === 1,
-      );
-    if (
-      count < 2 ||
-      isOutcome ||
-      /(^|_)id$/.test(standardName(name)) ||
-      (isText && count > MAX_CATEGORIES)
-    ) {
+      Array.prototype.every.call(numbers ?? values, (cell, row) => !cell || purchased[row] === 1);
+    const isId = /(^|_)id$/.test(standardName(name)) || /[a-z]I[dD]$/.test(name);
+    if (count < 2 || isOutcome || isId || (!numbers && count > MAX_CATEGORIES))
       sorted.unused.push(name);
-      continue;
+    else if (followsPrice(name)) sorted.fromPrice.push(name);
+    else {
+      if (!numbers || isCode) sorted.categories.push(name);
+      (search && isConstantWithin(values, search) ? sorted.traits : sorted.visible).push(name);
     }
-    if (isText) sorted.categories.push(name);
-    (isConstantWithin(values, search) ? sorted.traits : sorted.visible).push(name);
   }
   return sorted;
 }
@@ -117,18 +91,25 @@ function quoted(name: string): string {
 
 /** A config for a log, as YAML, from its columns' names and values. It is a guess, for a person to check. */
 export function draftConfig(table: Table): string {
-  const roles = findRoles(Object.keys(table));
-  const { visible, traits, categories, unused } = sortOthers(table, roles);
+  const start = takeRows(
+    table,
+    indicesWhere(Math.min(rowCount(table), ROWS_JUDGED), () => true),
+  );
+  const named = rolesByName(start);
+  const guessed = rolesByValue(start, named);
+  const roles = { ...named, ...guessed };
+  const { visible, traits, categories, fromPrice, unused } = sortOthers(table, roles);
   const list = (names: string[]): string => `[${names.map(quoted).join(", ")}]`;
-  const columns = Object.entries(ROLES).map(([role, [meaning]]) => {
+  const columns = Object.entries(MEANINGS).map(([role, meaning]) => {
     const name = roles[role as Role];
-    if (name !== undefined) return `  ${role}: ${quoted(name)} # ${meaning}`;
+    const doubt = role in guessed ? "; a guess from its values" : "";
+    if (name !== undefined) return `  ${role}: ${quoted(name)} # ${meaning}${doubt}`;
     return REQUIRED.includes(role)
       ? `  ${role}: # FILL IN: ${meaning}`
       : `  # ${role}: # ${meaning}`;
   });
   const startsAtZero = roles.slot && Array.prototype.includes.call(table[roles.slot], 0);
-  const shifters = traits.filter((name) => distinctCount(table[name]) <= 2);
+  const shifters = traits.filter((name) => distinctCount(table[name], 2) <= 2);
   return [
     "# A draft, from the names and values of the log's columns. Check every line, then run `twosided check`.",
     "columns:",
@@ -144,6 +125,9 @@ export function draftConfig(table: Table): string {
     `  priceShifters: ${list(shifters)} # traits of a search that change the sensitivity to price`,
     "levels:",
     `  personalized: ${list(traits)} # what a personal ranker may also see`,
+    ...(fromPrice.length > 0
+      ? [`# Not used, as they seem to be computed from the price: ${list(fromPrice)}`]
+      : []),
     ...(unused.length > 0 ? [`# Not used: ${list(unused)}`] : []),
     "policies:",
     "  dearer: { commission: 0.2 }",

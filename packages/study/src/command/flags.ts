@@ -19,7 +19,10 @@ export function addLogFlags(command: Command): Command {
       "set aside searches that show a higher price (default: the config's)",
       numberFlag,
     )
-    .option("--date-order <order>", "day-first or month-first, if the dates do not show it")
+    .option(
+      "--date-order <order>",
+      "day-first, month-first or year-first, if the dates do not show it",
+    )
     .option("--decimal <mark>", '"." or ",", if the numbers do not show it')
     .optionsGroup("The model:")
     .option(

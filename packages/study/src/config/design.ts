@@ -1,6 +1,7 @@
 import type { Table } from "@twosided/core-math";
 import {
   featureScope,
+  idColumns,
   indicators,
   isSameName,
   named,
@@ -8,7 +9,7 @@ import {
   withGapsMarked,
   type Feature,
 } from "./features";
-import { applied, configError, numericInputs, type Formula } from "./formula";
+import { applied, asNumber, configError, numericInputs, type Formula } from "./formula";
 import { FUNCTIONS } from "./operations";
 import { PRICE_FEATURES } from "./price-features";
 import { LEVELS, type Config, type Level } from "./schema";
@@ -23,8 +24,8 @@ export interface Design {
   /** Absent unless the config names them. */
   groups?: Feature[];
   costs: Record<"controls" | "own" | "rivals", Feature[]> & { class?: Feature };
-  /** The file's columns: all that are used, and those that must be numbers, complete, or the same in a search. */
-  columns: Record<"used" | "numeric" | "complete" | "sameInSearch", string[]>;
+  /** The file's columns: all that are used, and those that keep their spelling, or must be numbers, complete, or the same in a search. */
+  columns: Record<"used" | "labels" | "numeric" | "complete" | "sameInSearch", string[]>;
 }
 
 const LOG_PRICE: Feature = { name: "logPrice", formula: PRICE_FEATURES.logPrice };
@@ -44,9 +45,10 @@ function withoutPrice(name: string, formula: Formula): Formula {
 }
 
 function columnsOf(
-  { columns: roles, sameInSearch, categories }: Config,
+  config: Config,
   { demand, levels, periods, groups = [], costs }: Omit<Design, "config" | "columns">,
 ): Design["columns"] {
+  const { columns: roles, sameInSearch, categories, notFromPrice } = config;
   const inputsOf = (features: Feature[]): Formula["inputs"] =>
     features.flatMap(({ formula }) => formula.inputs);
   const terms = [...Object.values(demand), costs.controls, costs.own, costs.rivals].flat();
@@ -63,16 +65,31 @@ function columnsOf(
     ...new Set([...others.flatMap((name) => name ?? []), ...from.map(({ column }) => column)]),
   ];
   const { market, nights, quantity, randomOrder, paid } = roles;
+  const numeric = list(
+    inputs.filter(({ asNumber }) => asNumber),
+    paid,
+  );
+  const traits = [...periods, ...groups, ...(costs.class ? [costs.class] : [])].map(
+    ({ formula }) => formula.column,
+  );
+  const isQuantity = (name: string): boolean =>
+    [...numeric, nights, quantity, randomOrder, roles.date].some((other) =>
+      isSameName(name, other),
+    );
+  const otherLabels = list([], ...traits, ...sameInSearch).filter((name) => !isQuantity(name));
   return {
     // With a misspelt category, a column of codes would pass for a number.
-    used: list(inputs, ...Object.values(roles), ...sameInSearch, ...categories),
-    numeric: list(
-      inputs.filter(({ asNumber }) => asNumber),
-      paid,
-    ),
+    used: list(inputs, ...Object.values(roles), ...sameInSearch, ...categories, ...notFromPrice),
+    labels: list([], ...idColumns(config), ...categories, ...otherLabels),
+    numeric,
     complete: list(inputsOf([...terms, ...periods]).filter(({ isNeeded }) => isNeeded)),
     sameInSearch: list(bySearch, market, nights, quantity, randomOrder, ...sameInSearch),
   };
+}
+
+/** Every feature that some step uses. */
+export function featuresOf({ demand, levels, periods, groups = [], costs }: Design): Feature[] {
+  return [demand, levels, { periods, groups }, costs].flatMap(Object.values).flat().filter(Boolean);
 }
 
 /** @param source the file's columns, which say what categories and gaps there are */
@@ -82,7 +99,7 @@ export function designOf(config: Config, source?: Table): Design {
   const expand = (name: string): Feature[] =>
     config.categories.some((category) => isSameName(name, category))
       ? indicators(name, lookUp(name), source)
-      : [named(name, lookUp(name))];
+      : [named(name, asNumber(lookUp(name)))];
 
   const terms = (place: string, names: string[]): Feature[] =>
     within(place, () =>

@@ -42,8 +42,17 @@ export function isSameName(a: string, b: string | undefined): boolean {
   return b !== undefined && standardName(a) === standardName(b);
 }
 
+/** The columns that name searches, products, sellers and markets. */
+export function idColumns({ columns }: Config): string[] {
+  return [columns.search, columns.product, columns.seller, columns.market].flatMap(
+    (name) => name ?? [],
+  );
+}
+
 /** Compiles the config's features, and returns the look-up of a feature or column by name. */
-export function featureScope({ columns, features }: Config): (name: string) => Formula {
+export function featureScope(config: Config): (name: string) => Formula {
+  const { columns, features, categories } = config;
+  const labels = new Set([...idColumns(config), ...categories].map(standardName));
   const known = new Map<string, Formula>(Object.entries(PRICE_FEATURES));
   function lookUp(name: string): Formula {
     const found = known.get(name);
@@ -52,6 +61,7 @@ export function featureScope({ columns, features }: Config): (name: string) => F
     if ([slot, clicked, purchased, paid].some((outcome) => isSameName(name, outcome)))
       throw configError(`"${name}" is an outcome of the search, so no feature may use it`);
     const formula = columnFormula(date && isSameName(name, date) ? date : name);
+    formula.isLabel = labels.has(standardName(name));
     if (isSameName(name, price)) formula.price = "other";
     known.set(name, formula);
     return formula;
@@ -73,6 +83,33 @@ export function categoryOf(value: unknown): string {
   return isMissing(value) ? "unknown" : String(value);
 }
 
+/** Refuses two labels that differ only as typing does: in case, in spacing or in an ending. */
+export function refuseLookalikes(
+  name: string,
+  labels: Iterable<string>,
+  kind: string,
+  ending = /\.$/,
+): void {
+  const spellings = new Map<string, string>();
+  for (const label of labels) {
+    const plain = label
+      .normalize("NFKC")
+      .toLowerCase()
+      .trim()
+      .replace(/\s+/g, " ")
+      .replace(ending, "");
+    const other = spellings.get(plain);
+    if (other !== undefined) {
+      const problem = `has both "${other}" and "${label}", which may be one ${kind}`;
+      throw new TwosidedError(
+        "invalid-data",
+        `"${name}" ${problem}. Spell them alike, or further apart.`,
+      );
+    }
+    spellings.set(plain, label);
+  }
+}
+
 /** The column's distinct categories, in order. */
 export function categoriesIn(name: string, values: Column): string[] {
   const found = new Set<string>();
@@ -80,23 +117,8 @@ export function categoriesIn(name: string, values: Column): string[] {
     if (found.add(categoryOf(values[row])).size > MAX_CATEGORIES)
       throw new TwosidedError("too-large", `"${name}" has over ${MAX_CATEGORIES} categories.`);
   }
-  const spellings = new Map<string, string>();
-  for (const category of found) {
-    // Where text first turns up late in a long file, the reader has made 4 of the 4.0 before it.
-    const plain = category
-      .normalize("NFKC")
-      .toLowerCase()
-      .replace(/(?<=\d)[.,]0+$|\.$/, "");
-    const other = spellings.get(plain);
-    if (other !== undefined) {
-      const problem = `has both "${other}" and "${category}", which may be one category`;
-      throw new TwosidedError(
-        "invalid-data",
-        `"${name}" ${problem}. Spell them alike, or further apart.`,
-      );
-    }
-    spellings.set(plain, category);
-  }
+  // Joining two exports can leave the code 4 beside 4.0.
+  refuseLookalikes(name, found, "category", /(?<=\d)[.,]0+$|\.$/);
   return [...found].sort(new Intl.Collator("en", { numeric: true }).compare);
 }
 

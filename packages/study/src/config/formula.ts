@@ -1,5 +1,6 @@
-import { TwosidedError, type Column, type Table } from "@twosided/core-math";
+import { numberColumn, TwosidedError, type Column, type Table } from "@twosided/core-math";
 import jsep from "jsep";
+import { equalTo, isEquality, type Comparison, type Literal } from "./comparisons";
 import { BINARY, choice, FUNCTIONS, UNARY, type Operation } from "./operations";
 
 /** Whole searches of a log, as far as formulas see them. */
@@ -27,7 +28,13 @@ export interface Formula {
   inputs: Input[];
   /** Set if the formula is just this column, which may hold numbers or text. */
   column?: string;
+  /** Whether that column holds ids or categories. */
+  isLabel?: boolean;
   isText?: boolean;
+  operands?: Formula[];
+  /** How many operations deep it is, with the features that it builds on. */
+  depth?: number;
+  comparison?: Comparison;
   /** Whether it is an unnamed part of one other formula, which may write over its values. */
   isPart?: boolean;
   comparesInList?: boolean;
@@ -36,6 +43,9 @@ export interface Formula {
   /** How it follows the row's own price: as its log, as that over the list's spread, or otherwise. */
   price?: "log" | "spread" | "other";
 }
+
+const [MAX_DEPTH, MAX_INPUTS] = [1000, 1000];
+const ORDERINGS = ["<", "<=", ">", ">="];
 
 export function configError(problem: string): TwosidedError {
   return new TwosidedError("invalid-option", problem);
@@ -57,7 +67,10 @@ export function columnFormula(column: string): Formula {
     inputs: [{ column, asNumber: false, isNeeded: true, byRow: true }],
     compute({ source }) {
       const values = source[column];
-      const isCompact = ArrayBuffer.isView(values) && !(values instanceof Float64Array);
+      const isCompact =
+        ArrayBuffer.isView(values) &&
+        !(values instanceof Float64Array) &&
+        typeof values[0] !== "bigint";
       return isCompact ? new Float64Array(values as ArrayLike<number>) : values;
     },
   };
@@ -72,6 +85,16 @@ export function constant(value: number | string): Formula {
     compute: ({ price: { length } }) =>
       isText ? new Array(length).fill(value) : new Float64Array(length).fill(value),
   };
+}
+
+/** A column of labels stays as it is spelt, and is converted where a number is needed. */
+function numbersOf({ column = "" }: Formula, values: Column): Float64Array {
+  return numberColumn({ [column]: values }, column, { allowMissing: true, allowInfinite: true });
+}
+
+export function asNumber(formula: Formula): Formula {
+  if (formula.column === undefined) return formula;
+  return { ...formula, compute: (_, valueOf) => numbersOf(formula, valueOf(formula)) };
 }
 
 /** The inputs of a formula that is used as a number. */
@@ -98,17 +121,29 @@ export function applied(operation: Operation, operands: Formula[]): Formula {
       byRow: input.byRow && overList !== "summarises",
     })),
   );
+  // Without repeats, or features that build on one another would double the list at each step.
+  const keyOf = ({ asNumber, isNeeded, byRow, column }: Input): string =>
+    `${+asNumber}${+isNeeded}${+byRow}${column}`;
+  const distinct = [...new Map(inputs.map((input) => [keyOf(input), input])).values()];
+  const depth = 1 + Math.max(...operands.map((operand) => operand.depth ?? 0));
+  if (depth > MAX_DEPTH || distinct.length > MAX_INPUTS) {
+    const problem = `with the features that it builds on, it is over ${MAX_DEPTH} operations deep, or reads over ${MAX_INPUTS} columns`;
+    throw new TwosidedError("too-large", problem);
+  }
   return {
     compute({ search }, valueOf) {
-      const values = operands.map(valueOf);
+      const values = operands.map((operand, i) =>
+        takes[i] === "number" ? numbersOf(operand, valueOf(operand)) : valueOf(operand),
+      );
       const spare = values.find(
         (column, i) => operands[i].isPart && column instanceof Float64Array,
       );
       return operation.apply(values, search, spare as Float64Array | undefined);
     },
     isPart: true,
-    // Without repeats, or features that build on one another would double the list at each step.
-    inputs: [...new Map(inputs.map((input) => [JSON.stringify(input), input])).values()],
+    inputs: distinct,
+    operands,
+    depth,
     isText: givesText,
     comparesInList: overList === "compares" || operands.some((operand) => operand.comparesInList),
     movesWithRivals: operands.some(
@@ -123,8 +158,36 @@ function find(operations: Record<string, Operation>, name: string): Operation {
   throw configError(`"${name}" is none of ${Object.keys(operations).join(" ")}`);
 }
 
+function literalOf(expression: jsep.Expression): Literal | undefined {
+  const node = expression as jsep.CoreExpression;
+  if (
+    node.type === "UnaryExpression" &&
+    node.operator === "-" &&
+    typeof node.argument.value === "number"
+  )
+    return { spelling: `-${node.argument.raw}`, isText: false };
+  if (node.type !== "Literal" || node.value === null) return undefined;
+  return typeof node.value === "string"
+    ? { spelling: node.value.normalize(), isText: true }
+    : { spelling: node.raw, isText: false };
+}
+
 /** Parses a formula. `lookUp` gives the feature or column of a name. */
 export function parseFormula(text: string, lookUp: (name: string) => Formula): Formula {
+  function binary({ operator, left, right }: jsep.BinaryExpression): Formula {
+    const operation = find(BINARY, operator);
+    const operands = [left, right].map(build);
+    const literals = [left, right].map(literalOf);
+    const side = literals.findLastIndex(Boolean);
+    if (side < 0 || !(isEquality({ operator }) || ORDERINGS.includes(operator)))
+      return applied(operation, operands);
+    const operand = operands[1 - side];
+    const comparison = { ...(literals[side] as Literal), operator, operand };
+    const formula = isEquality(comparison)
+      ? applied(equalTo(comparison), [operand])
+      : applied(operation, operands);
+    return { ...formula, comparison };
+  }
   function build(expression: jsep.Expression): Formula {
     const node = expression as jsep.CoreExpression;
     switch (node.type) {
@@ -135,7 +198,7 @@ export function parseFormula(text: string, lookUp: (name: string) => Formula): F
       case "UnaryExpression":
         return applied(find(UNARY, node.operator), [build(node.argument)]);
       case "BinaryExpression":
-        return applied(find(BINARY, node.operator), [node.left, node.right].map(build));
+        return binary(node);
       case "ConditionalExpression": {
         const operands = [node.test, node.consequent, node.alternate].map(build);
         return applied(choice(operands.some(({ isText }) => isText)), operands);

@@ -32,6 +32,6 @@ The config:
 
   Formulas have + - * / < <= > >= == != && || ! and a ? b : c, and the functions log, log1p, abs,
   floor, min, max, fill, isMissing, unlessZero, zScore, gapToMax, anyInSearch, month and week.
-  Further sections are commission, prices, periods, costs, groups and sameInSearch. A policy has any
-  of score, model or level, with noise; boost, pin, commission, tax, unitTax, priceCap, merge, remove
-  and showFees.`;
+  Further sections are commission, prices, periods, costs, groups, sameInSearch and notFromPrice. A
+  policy has any of score, model or level, with noise; boost, pin, commission, tax, unitTax, priceCap,
+  merge, remove and showFees.`;

@@ -1,5 +1,5 @@
 import { groupRows, isMissing, type Column } from "@twosided/core-math";
-import { gather } from "@twosided/core-math/internal";
+import { flagOf, gather } from "@twosided/core-math/internal";
 import { relativeFeatures } from "@twosided/learning-to-rank";
 import { LOOPS, type Loop } from "./arithmetic";
 
@@ -46,11 +46,10 @@ function onAnything(
   };
 }
 
-/** The reader has made numbers of a file's TRUE and FALSE, which a formula may still spell so. */
+/** A flag may be a number in one column and a word in another. */
 function spelling(cell: unknown, other: unknown): string {
   const text = String(cell);
-  if (typeof other !== "number") return text;
-  return /^true$/i.test(text) ? "1" : /^false$/i.test(text) ? "0" : text;
+  return typeof other === "number" ? String(flagOf(text) ?? text) : text;
 }
 
 /** Ids may be numbers in one column and text in another. */

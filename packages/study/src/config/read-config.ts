@@ -56,11 +56,11 @@ function checkConfig(where: string, given: unknown, bases: Record<string, Config
 
 /** The contents of a YAML or JSON file. */
 export async function readYaml(path: string): Promise<unknown> {
-  const { parse } = await import("yaml");
+  const { parseYaml } = await import("./parse-yaml");
   try {
     if ((await stat(path)).size > MAX_BYTES) throw new Error(`It has over ${MAX_BYTES} bytes.`);
     const text = new TextDecoder("utf-8", { fatal: true }).decode(await readFile(path));
-    return parse(text.replace(/\r\n?/g, "\n"));
+    return parseYaml(text.replace(/\r\n?/g, "\n"));
   } catch (error) {
     const message = `${path}: The file cannot be read. ${(error as Error).message.trim()}`;
     throw new TwosidedError("unreadable-file", message, { cause: error });

@@ -4,6 +4,8 @@ import type { Policies } from "../policies/schema";
 export const LEVELS = ["features", "query", "personalized", "most-personalized"] as const;
 export type Level = (typeof LEVELS)[number];
 
+const MAX_FEATURES = 1000;
+
 const name = z.string().trim().min(1).max(200);
 const names = z.array(name).max(500);
 
@@ -61,7 +63,13 @@ export const configSchema = z.strictObject({
     .strictObject({ min: z.number().positive().optional(), max: z.number().positive().optional() })
     .default({}),
   /** Formulas over the file's columns and the features before them. */
-  features: z.record(name, z.string().max(2000)).default({}),
+  features: z
+    .record(name, z.string().max(2000))
+    .refine(
+      (all) => Object.keys(all).length <= MAX_FEATURES,
+      `expected at most ${MAX_FEATURES} features`,
+    )
+    .default({}),
   /** Columns that hold categories, and enter as an indicator for each but the first. */
   categories: names.default([]),
   demand: z
@@ -109,6 +117,8 @@ export const configSchema = z.strictObject({
   policies: z.custom<Policies>().optional(),
   /** Further columns that must not change within a search. */
   sameInSearch: names.default([]),
+  /** Columns that move in step with the price, but are not computed from it, as its cause is not. */
+  notFromPrice: names.default([]),
   words: wordsSchema.prefault({}),
 });
 

@@ -9,9 +9,12 @@ import {
 import { readTable, selectColumns } from "@twosided/datasets";
 import { checkSearchLog } from "@twosided/search-demand";
 import { designOf } from "../config/design";
-import { LEVELS, type Level, type Words } from "../config/schema";
+import { isSameName } from "../config/features";
+import { LEVELS, type Config, type Level, type Words } from "../config/schema";
 import { namesOf } from "../demand/model";
+import { checkComparisons } from "./constant-comparisons";
 import { toLog, type Log } from "./log";
+import { refusePriceFunctions, rowsToJudge } from "./price-functions";
 import type { Reading } from "../options";
 import {
   countRows,
@@ -29,6 +32,7 @@ export interface StudyData {
   /** Those that are not set aside. */
   searches: Search[];
   priceRange: PriceRange;
+  notes: string[];
 }
 
 export interface DataSummary {
@@ -46,6 +50,8 @@ export interface DataSummary {
   inRandomOrder: number;
   /** The features that each ranker adds to the one before. */
   levels: Record<Level, string[]>;
+  /** The comparisons in features that give one answer for the whole log, if there are any. */
+  notes?: string[];
   /** What the report calls things. */
   words: Words;
 }
@@ -83,11 +89,37 @@ export function prepareData(log: Log, settings: Partial<PriceRange>): StudyData 
       `Every search shows a ${price} outside ${priceRange.minPrice || 0} to ${priceRange.maxPrice || Infinity}. Change the options minPrice and maxPrice (--min-price, --max-price).`,
     );
   }
-  return { log, all, searches: withoutStrayClickless(log, plausible), priceRange };
+  const notes = checkComparisons(log, all);
+  const { demand, levels } = log.design;
+  const seen = [demand.visible, demand.hidden, demand.beliefs, ...Object.values(levels)].flat();
+  refusePriceFunctions(
+    log,
+    seen.map(({ formula }) => formula),
+    rowsToJudge(plausible),
+  );
+  return { log, all, searches: withoutStrayClickless(log, plausible), priceRange, notes };
 }
 
-/** Reads a file or a table, and checks the columns that the config uses. */
-export async function loadData(
+/** What to tell the reader, so that ids keep their spelling and numbers do not depend on theirs. */
+function columnKinds(config: Config): Record<"text" | "labels" | "numbers", string[]> {
+  const { labels, numeric } = designOf(config).columns;
+  const { name, product, date, slot, price, nights, quantity } = config.columns;
+  const numbers = [...numeric, slot, price, nights, quantity].flatMap((column) =>
+    column === undefined || isSameName(column, date) ? [] : column,
+  );
+  return { text: name && name !== product ? [name] : [], labels, numbers };
+}
+
+/** A feature's column that starts with a word most likely holds categories. */
+function withAdvice(error: unknown, { columns }: Config): unknown {
+  if (!isTwosidedError(error)) return error;
+  const [, name] = /Column "(.*)", row 1: "[^-+\d.].*" is not a number/.exec(error.message) ?? [];
+  if (!name || Object.values(columns).some((role) => isSameName(name, role))) return error;
+  const advice = 'If the column holds categories, list it under "categories" in the config.';
+  return new TwosidedError(error.code, `${error.message} ${advice}`);
+}
+
+async function readData(
   data: string | TableInput,
   settings: Reading,
 ): Promise<StudyData & { source: string }> {
@@ -97,9 +129,14 @@ export async function loadData(
     const table = columns ? selectColumns(toTable(data), columns) : toTable(data);
     return { source: "given", ...prepareData(toLog(table, config, dateOrder), settings) };
   }
-  const { name, product } = config.columns;
-  const text = name && name !== product ? [name] : [];
-  const table = await readTable(data, { columns, text, decimal, threads, signal, compact: true });
+  const table = await readTable(data, {
+    columns,
+    ...columnKinds(config),
+    decimal,
+    threads,
+    signal,
+    compact: true,
+  });
   try {
     return { source: basename(data), ...prepareData(toLog(table, config, dateOrder), settings) };
   } catch (error) {
@@ -109,9 +146,19 @@ export async function loadData(
   }
 }
 
+/** Reads a file or a table, and checks the columns that the config uses. */
+export function loadData(
+  data: string | TableInput,
+  settings: Reading,
+): Promise<StudyData & { source: string }> {
+  return readData(data, settings).catch((error) => {
+    throw withAdvice(error, settings.config);
+  });
+}
+
 export function summariseData(
   source: string,
-  { log, all, searches, priceRange }: StudyData,
+  { log, all, searches, priceRange, notes }: StudyData,
 ): DataSummary {
   const rows = log.price.length;
   const plausible = withinPrices(log, all, priceRange);
@@ -131,6 +178,7 @@ export function summariseData(
     levels: Object.fromEntries(
       LEVELS.map((level) => [level, namesOf(log.design.levels[level])]),
     ) as DataSummary["levels"],
+    ...(notes.length > 0 && { notes }),
     words: log.design.config.words,
   };
 }

@@ -1,7 +1,6 @@
 import {
   flagColumn,
   isMissing,
-  isTwosidedError,
   numberColumn,
   rowCount,
   sum,
@@ -13,7 +12,7 @@ import {
 import { cellError } from "@twosided/core-math/internal";
 import { dateColumn, selectColumns, standardName, type DateOrder } from "@twosided/datasets";
 import { designOf } from "../config/design";
-import type { Feature } from "../config/features";
+import { idColumns, isSameName, type Feature } from "../config/features";
 import { evaluator } from "../config/formula";
 import { DAY } from "../config/operations";
 import { portableDesign, type PortableDesign } from "../config/portable-design";
@@ -47,14 +46,7 @@ function checkedNumbers(table: Table, name: string): Column {
     const values = column as unknown as Float64Array;
     if (!values.includes(Infinity) && !values.includes(-Infinity)) return column;
   }
-  try {
-    return numberColumn(table, name, { allowMissing: true });
-  } catch (error) {
-    const hasNumbers = Array.prototype.some.call(column, (cell) => /^[-+\d.]/.test(cell ?? ""));
-    if (hasNumbers || !isTwosidedError(error)) throw error;
-    const advice = 'If the column holds categories, list it under "categories" in the config.';
-    throw new TwosidedError(error.code, `${error.message} ${advice}`);
-  }
+  return numberColumn(table, name, { allowMissing: true });
 }
 
 function firstRowWhere<Value>(values: ArrayLike<Value>, test: (value: Value) => boolean): number {
@@ -100,7 +92,7 @@ function atLeast(least: number, table: Table, name: string, advice = ""): ArrayL
  */
 export function toLog(table: Table, config: Config, dateOrder?: DateOrder): Log {
   const { columns: roles, firstSlot } = config;
-  const { used, numeric } = designOf(config).columns;
+  const { used, labels, numeric } = designOf(config).columns;
   const taken = new Set(used.map(standardName));
   const others = Object.entries(table).filter(([name]) => !taken.has(standardName(name)));
   const source = { ...selectColumns(table, used), ...Object.fromEntries(others) };
@@ -108,12 +100,14 @@ export function toLog(table: Table, config: Config, dateOrder?: DateOrder): Log 
   if (rows === 0) throw new TwosidedError("invalid-data", "The log is empty: it has no rows.");
   if (roles.date)
     source[roles.date] = dateColumn(source, roles.date, dateOrder).map((time) => time / DAY);
-  for (const name of numeric) source[name] = checkedNumbers(source, name);
+  for (const name of numeric) {
+    const numbers = checkedNumbers(source, name);
+    if (!labels.some((label) => isSameName(name, label))) source[name] = numbers;
+  }
   const design = portableDesign(config, source);
   for (const name of design.columns.complete) requireComplete(source, name);
 
-  for (const name of [roles.search, roles.product, roles.seller, roles.market])
-    if (name) requireExactIds(source, name);
+  for (const name of idColumns(config)) requireExactIds(source, name);
 
   for (const name of [roles.nights, roles.quantity])
     if (name) source[name] = atLeast(1, source, name);

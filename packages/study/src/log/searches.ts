@@ -1,5 +1,6 @@
 import { groupRows, rowsOfGroup, type Groups } from "@twosided/core-math";
 import { cellError } from "@twosided/core-math/internal";
+import { refuseLookalikes } from "../config/features";
 import type { Log } from "./log";
 
 /** One search: its rows in the log, from the top of the page down. */
@@ -39,7 +40,17 @@ export function listSearches(log: Log): Search[] {
   const { search, product, seller, market } = log.design.config.columns;
   const searches = groupRows(log.source, search);
   const products = groupRows(log.source, product);
-  for (const name of [seller, market]) if (name) groupRows(log.source, name);
+  const { words } = log.design.config;
+  const namesIn = (column: string): string[] =>
+    groupRows(log.source, column).ids.filter((id) => typeof id === "string");
+  if (market) refuseLookalikes(market, namesIn(market), words.market[0]);
+  // Codes such as aB3 and Ab3 do differ by case alone.
+  if (seller && seller !== product)
+    refuseLookalikes(
+      seller,
+      namesIn(seller).filter((id) => !/\d/.test(id)),
+      words.seller[0],
+    );
   checkSearches(log, searches, products);
   const { slot } = log;
   return searches.ids.map((_, group) =>

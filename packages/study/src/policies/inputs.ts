@@ -6,8 +6,17 @@ import {
   type Table,
 } from "@twosided/core-math";
 import { selectColumns } from "@twosided/datasets";
+import {
+  comparisonsIn,
+  isEquality,
+  neverOccurs,
+  occursIn,
+  type Comparing,
+} from "../config/comparisons";
+import { featuresOf } from "../config/design";
 import { featureScope } from "../config/features";
 import {
+  asNumber,
   configError,
   evaluator,
   numericInputs,
@@ -39,7 +48,7 @@ function followingOwnPrice(name: string, formula: Formula): Formula {
 /** A formula that gives a number, over a config's features and any column. */
 export function numberFormula(config: Config, text: string): Formula {
   const formula = followingOwnPrice("it", parseFormula(text, featureScope(config)));
-  return { ...formula, inputs: numericInputs(formula) };
+  return { ...asNumber(formula), inputs: numericInputs(formula) };
 }
 
 /** The formula behind each of a model's inputs. */
@@ -57,11 +66,31 @@ export function modelFormulas(
 }
 
 /** The sample's rows are not the file's, so this names the value in place of its row. */
-function asNumbers(table: Table, name: string): Float64Array {
+function requireNumbers(table: Table, name: string): void {
   try {
-    return numberColumn(table, name, { allowMissing: true });
+    numberColumn(table, name, { allowMissing: true });
   } catch (error) {
     throw new TwosidedError("invalid-data", (error as Error).message.replace(/, row \d+/, ""));
+  }
+}
+
+/** Refuses a test for a value that is not in the log. Those of the config's own features were checked with the log. */
+function requireOccurring(log: Log, source: Table, formulas: Formula[]): void {
+  const keyOf = ({ comparison, inputs }: Comparing): string =>
+    JSON.stringify([comparison.spelling, inputs.map(({ column }) => column)]);
+  const checked = new Set(
+    comparisonsIn(featuresOf(log.design).map(({ formula }) => formula)).map(keyOf),
+  );
+  const valueOf = evaluator({ search: log.search, price: log.price, source });
+  for (const formula of comparisonsIn(formulas)) {
+    const { comparison } = formula;
+    const { operand } = comparison;
+    if (!isEquality(comparison) || operand.price || checked.has(keyOf(formula))) continue;
+    const cells = valueOf(operand);
+    if (occursIn(cells, comparison)) continue;
+    const elsewhere = operand.column === undefined ? [] : log.design.learned()[operand.column];
+    if (!occursIn(elsewhere ?? [], comparison))
+      throw configError(neverOccurs(comparison, cells, " in the markets that are solved"));
   }
 }
 
@@ -74,7 +103,8 @@ export function formulaValues(
   const inputs = formulas.flatMap((formula) => formula.inputs);
   const found = selectColumns(log.source, [priceColumn, ...inputs.map(({ column }) => column)]);
   const prices = Object.keys(found).filter((name) => found[name] === found[priceColumn]);
-  for (const { column, asNumber } of inputs) if (asNumber) found[column] = asNumbers(found, column);
+  for (const { column, asNumber } of inputs) if (asNumber) requireNumbers(found, column);
+  requireOccurring(log, found, formulas);
   return (price = log.price) => {
     const source = { ...found, ...Object.fromEntries(prices.map((name) => [name, price])) };
     return formulas.map(evaluator({ search: log.search, price, listedPrice: log.price, source }));

@@ -1,7 +1,8 @@
-import type { Column } from "@twosided/core-math";
+import { indicesWhere, type Column } from "@twosided/core-math";
 import { linearCurves, priceSpread } from "@twosided/learning-to-rank";
 import type { Formula } from "../config/formula";
 import type { Log } from "../log/log";
+import { refusePriceFunctions } from "../log/price-functions";
 import { traceScore, type Trace } from "../ranking/trace";
 import { formulaValues, modelFormulas, numberFormula, requireFinite, underKey } from "./inputs";
 import { modelOf, type ModelFiles } from "./model-files";
@@ -24,6 +25,11 @@ function trace(
   scoresOf: (values: Column[]) => ArrayLike<number>,
   kind: "smooth" | "stepped",
 ): Tracer {
+  refusePriceFunctions(
+    log,
+    formulas,
+    indicesWhere(log.price.length, () => true),
+  );
   const valuesAt = formulaValues(log, formulas);
   const scoresAt = (prices: Float64Array): Float64Array =>
     Float64Array.from(scoresOf(valuesAt(prices)));

@@ -20,6 +20,7 @@ export function describeSetAside({ setAside, strayClickless, ...data }: DataSumm
       `${count(setAside.searches)} of ${count(data.searches)} searches were set aside for showing a price under ${low} or over ${high}${perPrice(data.words)}.`,
     strayClickless > 0 &&
       `Searches without a click are so few (${count(strayClickless)}) that the log is taken to have left them out, and these were set aside.`,
+    ...(data.notes ?? []),
   );
 }
 
