@@ -116,7 +116,7 @@ describe("labels", () => {
         ),
       });
     await removing("2.50");
-    await expect(removing("2.5")).rejects.toThrow("2.5 is none of the log's products");
+    await expect(removing("2.5")).rejects.toThrow(/2.5 is none of the log's products.*"2.50"/);
   });
 
   it("are refused where they differ by case alone, unless they are codes", async () => {
@@ -209,6 +209,18 @@ describe("a column that is computed from the price", () => {
       const features = ["list", "pages", "promoted", "rival", "stars", "premium"];
       await expect(load(log, { levels: { features } })).resolves.toHaveProperty("log");
     }
+  });
+
+  it("is told by its name where prices are fixed tiers", async () => {
+    const log = shop(({ p }) => ({
+      price: 9 + p,
+      pages: 100 + 40 * p,
+      discount: 1 - (9 + p) / 30,
+    }));
+    await expect(load(log, { levels: { features: ["pages"] } })).resolves.toHaveProperty("log");
+    await expect(load(log, { levels: { features: ["discount"] } })).rejects.toThrow(
+      "from the price",
+    );
   });
 
   it("is taken on the config's word, or as an instrument", async () => {

@@ -4,6 +4,9 @@ import { DATE_ORDERS, parseDay, parseTime, splitDate, type DateOrder } from "./s
 
 const LONGEST = 60;
 const COUNT = /^\d+(\.\d+)?$/;
+const DAY_COUNT = /^\d{5}(\.\d+)?$/;
+const UNFORMATTED =
+  ". Excel and Stata count days from different years, so format the column as dates before saving it";
 /** 20240113, with or without hours, minutes and seconds. */
 const PACKED = /^((?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d)((?:\d\d){0,3})$/;
 /** Milliseconds from 1973 to 2286. In that span, no two units of time give the same count. */
@@ -104,7 +107,7 @@ export function dateColumn(table: Table, name: string, order?: DateOrder): Float
   if (bad < Infinity) {
     const problem = isMissing(column[bad])
       ? "the date is missing"
-      : `${quoteCell(column[bad])} is not a date like 2013-04-04 08:32:15`;
+      : `${quoteCell(column[bad])} is not a date like 2013-04-04 08:32:15${DAY_COUNT.test(String(column[bad])) ? UNFORMATTED : ""}`;
     throw cellError(name, bad, problem);
   }
   const [{ starts, order: chosen }, ...others] = readings.filter(

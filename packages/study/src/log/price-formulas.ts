@@ -72,13 +72,14 @@ function isLinear({ values, step }: Sampled, xOf: (row: number) => number): bool
 
 /**
  * Looks for a plain formula behind a column: of the price alone, or of the price and one other
- * column, as a discount is of a list price. It gives the formula's inputs in words.
+ * column, as a discount is of a list price. It gives the formula's inputs in words, and lets a
+ * straight line in the price pass if `mayBeLinear`.
  */
 export function exactFormula(
   prices: ArrayLike<number>,
   allRows: ArrayLike<number>,
   table: Table,
-): (name: string) => string | undefined {
+): (name: string, mayBeLinear: boolean) => string | undefined {
   const count = Math.min(allRows.length, ROWS_TRIED);
   // The golden ratio spreads the rows evenly, and never falls into step with the lists' length.
   const spread = (i: number): number => Math.floor(((i * 0.6180339887) % 1) * allRows.length);
@@ -101,9 +102,9 @@ export function exactFormula(
       const column = sample(name);
       return column && column.distinct > 1 ? { name, column } : [];
     });
-  return (name) => {
+  return (name, mayBeLinear) => {
     const own = sample(name);
-    if (!own) return undefined;
+    if (!own || (mayBeLinear && isLinear(own, (row) => price[row]))) return undefined;
     if (ofPrice(own)) return "the price alone";
     // Pages are the price over the price of a page. Of such a pair, the finer one was computed.
     const isFiner = ({ distinct, step }: Sampled): boolean =>

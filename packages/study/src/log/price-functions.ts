@@ -23,8 +23,8 @@ const ROWS_JUDGED = 50_000;
 const FEWEST_CHANGES = 20;
 /** A few rows of a real file are always wrong. */
 const STRAY_SHARE = 0.002;
-/** With fewer values, a fixed trait may just sort the products as their prices do, as stars can. */
-const FEWEST_FIXED_VALUES = 10;
+const NAMES_A_PRICE =
+  /pric|prc|disc|rebate|sav|off|deal|sale|mark(up|down)|margin|cheap|tax|vat|fee|total|gross|net|ratio|pct|percent|usd|eur|gbp/i;
 
 /** The rows of searches from all over the log. */
 export function rowsToJudge(searches: Search[]): Int32Array {
@@ -70,6 +70,16 @@ function movesWithPrice(
   return changes.size >= FEWEST_CHANGES && strays <= STRAY_SHARE * (against + along);
 }
 
+/**
+ * Whether fixed prices rise in even steps, as plans of 10, 20 and 30 do. Any trait that rises in
+ * even steps with them is then a function of the price, and only its name can tell a discount from it.
+ */
+function areTiers(price: Float64Array): boolean {
+  const levels = [...new Set(price.toSorted())];
+  const step = levels[1] - levels[0];
+  return levels.every((level, i) => Math.abs(level - levels[0] - i * step) < 1e-6 * step);
+}
+
 /** Puts bands such as "cheap" and "dear" in order. */
 function meanPrices(cells: Column, price: Float64Array): Float64Array | undefined {
   const groups = groupRows({ cells: Array.from(cells, (cell) => `=${cell}`) }, "cells");
@@ -100,13 +110,13 @@ export function priceFollower(
     if (!values || changes(values, inSearch) === 0) return undefined;
     const isFixed = changes(values, ofProduct) === 0;
     if (isFixed && pricesMove) return undefined;
-    const formula = formulaOf(name);
+    const formula = formulaOf(name, isFixed && areTiers(price) && !NAMES_A_PRICE.test(name));
     if (formula) return `it is a function of ${formula}`;
     const count = new Set(values.filter(Number.isFinite)).size;
     // A flag that parts a product's low prices from its high ones is as likely the promotion that caused them.
     if (count > 2 && movesWithPrice(values, price, ofProduct, false))
       return "it changes only when a product's price does, and always in step";
-    if ((!isFixed || count >= FEWEST_FIXED_VALUES) && movesWithPrice(values, price, inSearch, true))
+    if (!isFixed && movesWithPrice(values, price, inSearch, true))
       return "it puts every list in the order of its prices";
     return undefined;
   };

@@ -19,7 +19,9 @@ export function requireKnown(known: KnownIds, kind: keyof KnownIds, ids: Id[]): 
   const all = new Set(known[kind]);
   const stray = ids.find((id) => !all.has(String(id)));
   if (stray === undefined) return new Set(ids.map(String));
-  const advice = typeof stray === "number" ? ". Put an id such as 007 or 1.10 in quotes" : "";
+  const alike = known[kind].find((id) => +id === +stray);
+  const advice =
+    alike === undefined ? "" : `. Ids match by their spelling, and the log has "${alike}"`;
   throw configError(`${JSON.stringify(stray)} is none of the log's ${kind}${advice}`);
 }
 
