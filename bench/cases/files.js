@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { sum } from "@twosided/core-math";
-import { readExpedia, readSvmlight, readTable, readTrivago } from "@twosided/datasets";
+import { readExpedia, readSvmlight, readTable, readTrivago, toParquet } from "@twosided/datasets";
 import { python, sameNumbers } from "../harness/peers.js";
 import { repeatRows, writeSessions } from "../inputs/files.js";
 
@@ -57,10 +57,19 @@ const columnarFile = (file, reader, convert) => ({
   ]),
 });
 
-async function toParquet(table) {
-  const { parquetWriteBuffer } = await import("hyparquet-writer");
-  const columnData = Object.entries(table).map(([name, data]) => ({ name, data }));
-  return new Uint8Array(parquetWriteBuffer({ columnData }));
+function toJsonLines(table) {
+  const columns = Object.entries(table);
+  const rowAt = (row) => Object.fromEntries(columns.map(([name, values]) => [name, values[row]]));
+  return Array.from(table.srch_id, (_, row) => `${JSON.stringify(rowAt(row))}\n`).join("");
+}
+
+/** A hundred rows of `size` columns. */
+function writeWide({ size, folder }) {
+  const line = (cellAt) => `${Array.from({ length: size }, (_, column) => cellAt(column))}\n`;
+  const rows = Array.from({ length: 100 }, (_, row) =>
+    line((column) => ((row * column) % 997) / 10),
+  );
+  writeFileSync(join(folder, "data.csv"), line((column) => `x${column}`) + rows.join(""));
 }
 
 async function toArrow(table) {
@@ -93,6 +102,25 @@ export default [
     name: "files/arrow",
     title: "`readTable`: the same as Arrow",
     ...columnarFile("data.arrow", "read_feather", toArrow),
+  },
+  {
+    name: "files/json-lines",
+    title: "`readTable`: the same as JSON Lines",
+    ...expediaFile(readTable, "data.jsonl", async (csv) => toJsonLines(await readTable(csv)), [
+      python("pandas", "pandas_read", {
+        settings: { reader: "read_json", file: "data.jsonl", summed: SUMMED, lines: true },
+      }),
+    ]),
+    sizes: [2000, 20_000],
+  },
+  {
+    name: "files/wide",
+    title: "`readTable`: CSV of 100 rows",
+    files: writeWide,
+    ...reading(readTable, "data.csv", ["x1", "x2"]),
+    unit: "columns",
+    sizes: [500, 5000, 50_000],
+    peers: csvPeers("data.csv", ["x1", "x2"]),
   },
   {
     name: "files/trivago",

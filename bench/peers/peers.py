@@ -81,7 +81,7 @@ def xgboost_score():
 def pandas_read():
     import pandas
     read = getattr(pandas, settings["reader"])
-    options = dict(engine=settings["engine"]) if "engine" in settings else {}
+    options = {name: settings[name] for name in ("engine", "lines") if name in settings}
     if options or settings["reader"] != "read_csv":
         import pyarrow.csv, pyarrow.dataset, pyarrow.feather, pyarrow.parquet
         pyarrow.set_cpu_count(threads)
