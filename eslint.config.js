@@ -16,6 +16,25 @@ export default defineConfig(
     },
   },
   {
+    files: [
+      "packages/{core-math,learning-to-rank,search-demand,study,welfare}/src/**",
+      "examples/hotel-study/src/**",
+    ],
+    ignores: ["**/sessions/**"],
+    rules: {
+      "no-restricted-syntax": [
+        "error",
+        {
+          // Squares, powers of two and BigInts are exact.
+          selector:
+            "BinaryExpression[operator='**']:not([right.value=2], [left.value=2], [left.bigint]), MemberExpression[object.name='Math'][property.name='pow']",
+          message:
+            "The last bit of a power differs between versions of Node. Multiply, or call core-math's power.",
+        },
+      ],
+    },
+  },
+  {
     files: ["packages/*/src/**"],
     ignores: ["packages/study/**"],
     rules: {

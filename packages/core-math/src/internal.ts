@@ -46,6 +46,6 @@ export { readSaved } from "./saved";
 export type { Migrations, SavedFormat } from "./saved";
 export { SeenIds, seenIdsSchema } from "./seen-ids";
 export type { SavedIds } from "./seen-ids";
-export { EULER_GAMMA, softplus } from "./special";
+export { EULER_GAMMA, power, softplus } from "./special";
 export { gather } from "./table";
 export { groupMeans, spreadWithin } from "./within";

@@ -11,7 +11,7 @@ function centralChance(angle: number, degrees: number): number {
   const cosine = Math.cos(angle);
   const isOdd = degrees % 2 === 1;
   let series = 0;
-  for (let power = degrees % 2, term = cosine ** power; power < degrees - 1; power += 2) {
+  for (let power = degrees % 2, term = isOdd ? cosine : 1; power < degrees - 1; power += 2) {
     series += term;
     term *= (cosine * cosine * (power + 1)) / (power + 2);
   }

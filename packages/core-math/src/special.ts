@@ -35,3 +35,11 @@ export function logistic(x: number): number {
 export function softplus(x: number): number {
   return Math.max(x, 0) + Math.log1p(Math.exp(-Math.abs(x)));
 }
+
+/**
+ * base^exponent, for a base above 0. The last bit of `**` differs between versions of Node, and a
+ * tree's splits can turn on it. Their `exp` and `log` agree.
+ */
+export function power(base: number, exponent: number): number {
+  return Math.exp(exponent * Math.log(base));
+}

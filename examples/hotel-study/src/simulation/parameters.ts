@@ -1,4 +1,5 @@
 // The truth behind the simulated market. Its sources are in docs/hotel-simulation.md.
+import { power } from "@twosided/core-math/internal";
 import type { World } from "@twosided/study/internal";
 
 const HETEROGENEOUS = {
@@ -86,7 +87,7 @@ export function defaultRanking(priceWeight: number): World["ranking"] {
     "0.17 * prop_location_score1 + fill(4.91 * prop_location_score2, -2.91)",
     `${-0.97 * priceWeight} * logPrice`,
   ];
-  const noise = Array.from({ length: LONGEST_LIST }, (_, slot) => (slot + 1) ** 0.37);
+  const noise = Array.from({ length: LONGEST_LIST }, (_, slot) => power(slot + 1, 0.37));
   return { score: terms.join(" + "), noise };
 }
 

@@ -1,5 +1,5 @@
 import { logistic, Random, type Table } from "@twosided/core-math";
-import { clamp } from "@twosided/core-math/internal";
+import { clamp, power } from "@twosided/core-math/internal";
 import { DAY, toLog, type Log } from "@twosided/study/internal";
 import { EARLY_DAYS, EXPEDIA, TYPICAL_PAST_PRICE } from "../expedia";
 import type { SimulationSettings } from "../options";
@@ -87,7 +87,7 @@ export function drawPopulation(settings: SimulationSettings, seed: number): Popu
       destination: index + 1,
       period,
       offers: drawOffers(hotels, random),
-      size: (index + 1) ** -0.25,
+      size: power(index + 1, -0.25),
     }));
   }).flat();
   const totalSize = markets.reduce((total, { size }) => total + size, 0);

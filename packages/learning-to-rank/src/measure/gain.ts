@@ -10,7 +10,7 @@ const MAX_EXPONENT = 900;
 
 export function gainOf(label: number, gain: Gain): number {
   if (gain === "linear" || label === 0) return label;
-  return label < 1 ? Math.expm1(label * Math.LN2) : 2 ** label - 1;
+  return Number.isInteger(label) ? 2 ** label - 1 : Math.expm1(label * Math.LN2);
 }
 
 /** The weight of a rank, counted from 0. */

@@ -1,8 +1,9 @@
 import { findRoot } from "@twosided/core-math";
+import { power } from "@twosided/core-math/internal";
 
 /** Effects whose variance is this small are as good as none. */
 export const LEAST_VARIANCE = 1e-6;
-const GRID = Float64Array.from({ length: 17 }, (_, point) => LEAST_VARIANCE * 10 ** (point / 2));
+const GRID = Float64Array.from({ length: 17 }, (_, point) => LEAST_VARIANCE * power(10, point / 2));
 
 /**
  * The variance v of normal effects that maximises Laplace's approximation to the marginal likelihood,

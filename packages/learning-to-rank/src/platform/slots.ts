@@ -76,7 +76,7 @@ export function fitBands(
     return {
       slot: slot + 1,
       estimate: point[band],
-      stdError: information[band] ** -0.5,
+      stdError: 1 / Math.sqrt(information[band]),
       choices,
       pooled,
     };

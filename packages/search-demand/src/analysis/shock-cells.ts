@@ -88,7 +88,7 @@ export function compareCells(cells: Cell[]): Comparison | undefined {
     excessPerVariance: weight * response,
     variance: 2 * weight ** 2 * response,
     // As for a sum of squared normals, with a floor for the lumps that single clicks make.
-    thirdMoment: 8 * weight ** 3 * response * (Math.max(...held) + 0.5),
+    thirdMoment: 8 * weight * weight * weight * response * (Math.max(...held) + 0.5),
     priceBetween: total(({ price, rows }, c) => held[c] * (price / rows - meanPrice) ** 2),
     priceInside: total(
       ({ price, priceSquares, rows }, c) => each[c] * Math.max(priceSquares - price ** 2 / rows, 0),

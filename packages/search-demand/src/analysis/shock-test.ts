@@ -92,7 +92,7 @@ export function testShocks(
   const variance = overlap * total("variance");
   const statistic = normalScore(
     total("excess") / Math.sqrt(variance),
-    (overlap ** 2 * total("thirdMoment")) / variance ** 1.5,
+    (overlap ** 2 * total("thirdMoment")) / (variance * Math.sqrt(variance)),
   );
   const pValue = normalCdf(-statistic);
   const shockSpread =

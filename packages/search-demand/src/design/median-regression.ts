@@ -1,5 +1,5 @@
 import { median } from "@twosided/core-math";
-import { crossProducts } from "@twosided/core-math/internal";
+import { crossProducts, power } from "@twosided/core-math/internal";
 import { regressProducts } from "./beliefs";
 import { addColumns } from "./terms";
 
@@ -16,7 +16,7 @@ export function medianRegression(outcome: Float64Array, regressors: Float64Array
       coefficients,
     );
     if (misses.every((miss) => Math.abs(miss) < 1e-9)) break;
-    const floor = Math.max(0.1 * 0.7 ** round, 1e-5);
+    const floor = Math.max(0.1 * power(0.7, round), 1e-5);
     const roots = misses.map((miss) => 1 / Math.sqrt(Math.max(Math.abs(miss), floor)));
     weighted = columns.map((column) => {
       const scaled = new Float64Array(column.length);

@@ -37,7 +37,7 @@ export async function fitSearchDemand(log: TableInput, options: FitOptions): Pro
   const restrictions = restrict(prepared.sample, layOut(design), settings);
   const state = kernelState(prepared.sample);
   const effort =
-    settings.estimator === "exact" ? 4 ** design.random.length : settings.simulator.draws;
+    settings.estimator === "exact" ? 2 ** (2 * design.random.length) : settings.simulator.draws;
   const threads =
     settings.threads ?? (listing.price.length * effort < MIN_ROWS_FOR_THREADS ? 1 : undefined);
   const team = await startTeam(likelihoodKernel, state, { workerModule: workerModule(), threads });

@@ -1,5 +1,5 @@
 import { findRoot, mean } from "@twosided/core-math";
-import { exponentiate } from "@twosided/core-math/internal";
+import { exponentiate, power } from "@twosided/core-math/internal";
 import type { Cardell } from "../shocks/cardell";
 import { Axis, Curve } from "../shocks/spline";
 
@@ -41,10 +41,11 @@ export function tabulateMatches(cardell: Cardell): Matches {
   );
   const lattice = (tilt: number): Lattice => {
     const factors = shares.map(
-      (share) => quantiles.read(Math.log(share ** -tilt - 1)).value / cardell.lambda,
+      (share) =>
+        quantiles.read(Math.log(Math.expm1(-tilt * Math.log(share)))).value / cardell.lambda,
     );
     exponentiate(factors, 0, LATTICE_POINTS);
-    const weights = shares.map((share) => share ** (tilt - 1));
+    const weights = shares.map((share) => power(share, tilt - 1));
     const scale = mean(weights);
     return { factors, weights: weights.map((weight) => weight / scale) };
   };

@@ -124,7 +124,7 @@ export class Shopper {
     });
     this.own = this.random.length > 0 ? structuredClone(this.mean) : this.mean;
     this.capacity = longestGroup(lists.start);
-    const cells = this.capacity ** (state.costShifters.length > 0 ? 2 : 1);
+    const cells = this.capacity * (state.costShifters.length > 0 ? this.capacity : 1);
     [this.slotFactor, this.costIndex, this.slotGap] = [0, 1, 2].map(() => new Float64Array(cells));
 
     this.matchPlaces = new Int32Array(this.capacity);

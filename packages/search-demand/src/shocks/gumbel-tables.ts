@@ -64,7 +64,7 @@ export class ProductTables {
   private lazyHazard?: Surface;
   private lazySeries?: Bundle;
   private readonly distances: Float64Array;
-  private readonly ys = roots.points.map((root) => root ** 3 || 1e-30);
+  private readonly ys = roots.points.map((root) => root * root * root || 1e-30);
   /** For each side of λ and each gap: ν's distribution at gap − λs, times the rule's weights. */
   private readonly mixtures: { cdf: Float64Array; density: Float64Array; survival: number }[][];
   private readonly passedSamples: Float64Array[];
@@ -127,8 +127,8 @@ export class ProductTables {
           m3 += mass * q * q * q;
           m4 += mass * q * q * q * q;
         });
-        const third = m3 - 3 * m2 * m1 + 2 * m1 ** 3;
-        const fourth = m4 - 4 * m3 * m1 - 3 * m2 ** 2 + 12 * m2 * m1 ** 2 - 6 * m1 ** 4;
+        const third = m3 - 3 * m2 * m1 + 2 * m1 * m1 * m1;
+        const fourth = m4 - 4 * m3 * m1 - 3 * m2 ** 2 + 12 * m2 * m1 ** 2 - 6 * (m1 * m1) ** 2;
         return [Math.log(m1), (m1 - m2 / m1) / 2, third / m1 / 6, -fourth / m1 / 24];
       }),
     );

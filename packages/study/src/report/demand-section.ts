@@ -69,7 +69,7 @@ function coefficientTable({ demand, truth, data }: MarketplaceResults): Block {
 
 function thresholdBlocks({ priceThresholds, data }: MarketplaceResults): Block[] {
   if (priceThresholds.length === 0) return [];
-  const step = 10 ** Math.round(Math.log10(data.setAside.maxPrice) - 1);
+  const step = Number(`1e${Math.round(Math.log10(data.setAside.maxPrice) - 1)}`);
   const table = priceThresholds.map(({ maxPrice, searches, estimate, stdError, converged }) => ({
     threshold: maxPrice === null ? "None" : money(maxPrice, data.words),
     searches,

@@ -1,4 +1,5 @@
 import type { Id } from "@twosided/core-math";
+import { power } from "@twosided/core-math/internal";
 import type { CheckedMarket } from "../checked-market";
 import { clampPrice, margin, markupScale } from "../profit";
 import type { MarketResponses } from "../simulation/responses";
@@ -81,11 +82,11 @@ function priceGrid(
       if (index < below) {
         const reach = falling ? price : Math.max(markup, scale);
         const lowest = clampPrice(market, j, Math.max(price - reach, deepest * price));
-        return price - (price - lowest) * ((index + 1) / below) ** 1.5;
+        return price - (price - lowest) * power((index + 1) / below, 1.5);
       }
       const share = (index - below) / (count - below - 1);
       const [first, last] = [nearest * Math.min(scale, price / 2), 10 * Math.min(scale, price)];
-      return clampPrice(market, j, price + first * (last / first) ** share);
+      return clampPrice(market, j, price + first * power(last / first, share));
     }),
   );
 }

@@ -1,4 +1,5 @@
 import { mean, Random, TwosidedError } from "@twosided/core-math";
+import { power } from "@twosided/core-math/internal";
 import type { CheckedMarket } from "../checked-market";
 import { productError } from "../inputs";
 import { totalSlope } from "../profit";
@@ -21,7 +22,7 @@ function requireFallingDemand(market: CheckedMarket, { prices, responses: { own 
 function scatter(market: CheckedMarket, found: Float64Array, random: Random): Float64Array {
   const costs = market.base.map((cost, j) => Math.max(cost, 0) / market.sellerShare[j]);
   const markup = mean(found.map((price, j) => Math.abs(price - costs[j])));
-  return costs.map((cost) => (cost + markup) * 3 ** (2 * random.uniform() - 1));
+  return costs.map((cost) => (cost + markup) * power(3, 2 * random.uniform() - 1));
 }
 
 /** The distinct equilibria that several starts lead to, the market's own first; or else its failure. */
