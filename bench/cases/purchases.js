@@ -56,6 +56,51 @@ export default [
     prepare: learning(shops.adaptiveRanking, 100_000, 30),
   },
   {
+    name: "purchases/serve",
+    title: "A server's `decide`: 100 candidates of 1,000 products, 20 slots",
+    unit: "requests",
+    sizes: [100, 10_000, 100_000],
+    prepare({ size }) {
+      const model = shops.syntheticModel({ products: 1000 });
+      const shop = shops.adaptiveRanking({ revenues: model.revenues, slots: 20 });
+      shops.simulateRegret(shop, model, { rounds: 5000 });
+      const [snapshot, random] = [JSON.stringify(shop.snapshot()), Random.fromSeed(2)];
+      const requests = Array.from({ length: 100 }, () => ({
+        candidates: random.shuffle([...model.revenues.keys()]).slice(0, 100),
+      }));
+      return () => {
+        const server = shops.rankingServer(snapshot);
+        for (let i = 0; i < size; i++) server.decide(undefined, requests[i % requests.length]);
+        return server;
+      };
+    },
+  },
+  {
+    name: "purchases/feedback",
+    title: "`observe` with ids, and a snapshot every 1,000 visits: 300 products, 20 slots",
+    unit: "visits",
+    sizes: [1000, 10_000, 200_000],
+    prepare({ size }) {
+      const model = shops.syntheticModel({ products: 300 });
+      const open = () => shops.adaptiveRanking({ revenues: model.revenues, slots: 20 });
+      const [earlier, visit] = [open(), shops.simulateConsumers(model)];
+      const feedback = Array.from({ length: size }, () => {
+        const { id, ranking } = earlier.decide();
+        const one = { id, ...visit(ranking) };
+        earlier.observe(one);
+        return one;
+      });
+      return () => {
+        const shop = open();
+        for (const one of feedback) {
+          shop.observe(one);
+          if (shop.observed % 1000 === 0) shop.snapshot();
+        }
+        return shop;
+      };
+    },
+  },
+  {
     name: "purchases/contextual",
     title: "`simulateRegret` of `adaptiveRanking`: 50 products, with a context",
     unit: "rounds",

@@ -65,6 +65,7 @@ const SECTIONS = {
   "Multi-purchase ranking": {
     "quick-start/multi-purchase-ranking": "Quick start",
     "multi-purchase-ranking": "Model and learners",
+    "multi-purchase-serving": "In a live shop",
     "multi-purchase-fit": "Fitting a log",
     "multi-purchase-regret": "Regret",
   },
@@ -86,6 +87,7 @@ const SECTIONS = {
     marketplace: "The marketplace",
     "private-pricing-example": "Private and fair pricing",
     "quick-start/multi-purchase": "Multiple purchases",
+    "quick-start/shop": "A running shop",
     "quick-start/session-recommender": "Sessions",
   },
   Contributing: {

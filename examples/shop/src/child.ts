@@ -18,7 +18,7 @@ export class Child<State> {
     child.on("message", (state) => {
       if (this.process === child) this.state = state as State;
     });
-    this.exit = once(child, "exit");
+    this.exit = once(child, "exit").then(() => (this.state = undefined));
     await this.until(() => true);
   }
 

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Learner } from "./learner";
 
-const PAUSE_MS = 50;
+const PAUSE_MS = 100;
 
 process.on("disconnect", () => process.exit());
 const [folder, settings] = process.argv.slice(2);

@@ -77,7 +77,7 @@ export class Learner {
       ? loadRankingLearner(saved.shelf)
       : adaptiveRanking({ revenues, slots: SLOTS });
     this.seller = saved
-      ? (loadPricing(saved.seller, { features: passFeatures }) as PrivatePricingPolicy<boolean>)
+      ? loadPricing(saved.seller, { features: passFeatures })
       : newSeller(settings);
     this.tally = saved?.tally ?? { quotes: 0, goods: 0, passes: 0, repeats: 0, refused: 0 };
     this.offset = saved?.offset ?? 0;

@@ -15,7 +15,7 @@ import { Visitors, type Earnings, type Sales } from "./visitors";
 const PERIOD = 500;
 
 const schema = z.strictObject({
-  visitors: z.int().min(5000).max(200_000).multipleOf(PERIOD).default(60_000),
+  visitors: z.int().min(5000).max(100_000).multipleOf(PERIOD).default(30_000),
   epsilon: z.number().min(0.01).max(100).default(1),
   seed: z.int().default(1),
 });
@@ -49,6 +49,7 @@ export async function runShop(
   const settings = readOptions(options);
   const { before, after, cold } = drawDemand(settings.seed);
   const folder = mkdtempSync(join(tmpdir(), "twosided-shop-"));
+  process.once("exit", () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
   const learner = new Child<LearnerStatus>("learner-worker.js", [folder, JSON.stringify(settings)]);
   const servers = [1, 2].map(() => new Child<AddressInfo>("server-worker.js", [folder]));
   const balancer = new Balancer(servers);
@@ -65,8 +66,13 @@ export async function runShop(
     { visitor: learnerDown, event: "The learner is killed", act: () => learner.kill() },
     { visitor: learnerDown + 2 * PERIOD, event: "It resumes", act: () => learner.start() },
   ];
-  const onArrival = (number: number): Promise<void> | undefined =>
-    incidents.find(({ visitor }) => visitor === number)?.act();
+  const events: ShopResults["events"] = [];
+  const onArrival = async (visitor: number): Promise<void> => {
+    const incident = incidents.find((one) => one.visitor === visitor);
+    if (!incident) return;
+    await incident.act();
+    events.push({ visitor, event: incident.event });
+  };
   const caughtUp = (): Promise<LearnerStatus> =>
     learner.until(({ offset }) => offset === logLength(folder));
 
@@ -89,7 +95,7 @@ export async function runShop(
       periods,
       change,
       cold,
-      events: incidents.map(({ visitor, event }) => ({ visitor, event })),
+      events,
       sales: visitors.sales,
       retries: balancer.retries,
       learner: await caughtUp(),
@@ -97,6 +103,5 @@ export async function runShop(
   } finally {
     await Promise.all([learner, ...servers].map((child) => child.kill()));
     balancer.close();
-    rmSync(folder, { recursive: true });
   }
 }

@@ -41,7 +41,7 @@ export class Visitors {
   async send(
     count: number,
     demand: Demand,
-    onArrival: (number: number) => Promise<void> | void,
+    onArrival: (number: number) => Promise<void>,
   ): Promise<Earnings> {
     const { random, sales } = this;
     const browse = simulateConsumers(demand.goods, { seed: random.integer(2 ** 31) });

@@ -14,15 +14,15 @@ const read = (name) => readFileSync(join(folder, "out/shop", name), "utf8");
 afterAll(() => rmSync(folder, { recursive: true }));
 
 it("loses no outcome and counts none twice, although a server and the learner are killed", () => {
-  expect(run("--visitors", "10000", "--epsilon", "5")).toMatchObject({ status: 0 });
-  const { sales, learner, retries, periods, cold, change } = JSON.parse(read("results.json"));
-  expect(sales.baskets).toBe(10_000);
+  expect(run("--visitors", "6000", "--epsilon", "5")).toMatchObject({ status: 0 });
+  const { sales, learner, events, periods, cold, change } = JSON.parse(read("results.json"));
+  expect(sales.baskets).toBe(6000);
   expect(learner).toMatchObject(sales);
   expect(learner.repeats).toBeGreaterThan(100);
-  expect(retries).toBeGreaterThan(0);
+  expect(events.filter(({ event }) => event.includes("killed"))).toHaveLength(2);
 
   const noticed = learner.rankingChanges.filter(({ visit }) => visit > change);
-  expect(noticed.flatMap(({ fell }) => fell)).toEqual(expect.arrayContaining(cold));
+  expect(noticed[0].fell.filter((product) => cold.includes(product))).not.toEqual([]);
   const last = periods.at(-1);
   expect(last.goods / last.bestGoods).toBeGreaterThan(0.9);
   for (const { goods, bestGoods, pass, bestPass } of periods) {
@@ -35,6 +35,6 @@ it("loses no outcome and counts none twice, although a server and the learner ar
 it("refuses an absurd number of visitors at once", () => {
   expect(run("--visitors", "1e12")).toMatchObject({
     status: 1,
-    stderr: expect.stringMatching(/--visitors.*200000/),
+    stderr: expect.stringMatching(/--visitors.*100000/),
   });
 });

@@ -13,6 +13,8 @@ const ROUNDS = study === "contextual" ? 20_000 : 100_000;
 const [TUNING_SEED, REPORTED_SEED] = [500, 800];
 const SMALL = [0.05, 0.1, 0.2];
 const STUDIED_CLOSELY = ["1,000 products", "probabilities near 0.01", "one outstanding product"];
+/** Ten runs cannot tell the learners apart here. */
+const MORE_RUNS = { "features of both signs": 60 };
 
 /** Run i uses shop i of `shops`, round and round, with consumers of its own. */
 function regrets(open, options, shops, firstSeed, runs) {
@@ -105,6 +107,6 @@ else {
   for (const name of names.length > 0 ? names : Object.keys(family)) {
     const shops = [1, 2, 3, 4, 5].map(family[name]);
     const closely = STUDIED_CLOSELY.includes(name);
-    compare(name, shops, tune(shops, 5, closely), closely ? 20 : 10);
+    compare(name, shops, tune(shops, 5, closely), MORE_RUNS[name] ?? (closely ? 20 : 10));
   }
 }
