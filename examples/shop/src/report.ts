@@ -68,7 +68,10 @@ export function renderReport(results: ShopResults): string {
   return renderPage({
     title: "A shop through a change of demand and two crashes",
     sections: [
-      { heading: "Revenue against the best possible", blocks: [method, { table: lossRows(results) }] },
+      {
+        heading: "Revenue against the best possible",
+        blocks: [method, { table: lossRows(results) }],
+      },
       ...SOURCES.map((source) => revenueSection(source, results)),
       { heading: "What happened, by visitor", blocks: [{ list: timeline(results) }] },
       { heading: "The accounts", blocks: [{ table: accountRows(results) }, repeats] },

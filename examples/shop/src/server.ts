@@ -35,8 +35,8 @@ export function shopServer(folder: string): Server {
     seller.update(snapshots.seller);
   }
 
-  const routes: Record<string, (body: unknown) => Page | void> = {
-    "POST /visits"(body) {
+  const routes: Record<string, (body: unknown) => unknown> = {
+    "POST /visits"(body): Page {
       const { customer, isBusiness, region } = visitSchema.parse(body);
       takeUpSnapshots();
       const { id, ranking } = shelf.decide(undefined, { candidates: inStock(region) });
@@ -46,7 +46,7 @@ export function shopServer(folder: string): Server {
     "POST /passes": (body) => append({ kind: "pass", id: passSchema.parse(body).id }),
   };
 
-  async function answer(request: IncomingMessage): Promise<[status: number, body: object]> {
+  async function answer(request: IncomingMessage): Promise<[status: number, body: unknown]> {
     const route = routes[`${request.method} ${request.url}`];
     if (!route) return [404, { error: `The routes are ${Object.keys(routes).join(", ")}.` }];
     if (!(Number(request.headers["content-length"]) <= MAX_BODY_BYTES)) {
