@@ -123,3 +123,11 @@ it.each([
 ])("names a format that it cannot read: %j", async (start, message) => {
   await expect(readTable(Buffer.from(start, "latin1"))).rejects.toThrow(message);
 });
+
+it("takes Python's NaN in JSON Lines as missing, and leaves it alone in text", async () => {
+  const lines = '{"a": NaN, "b": "say \\"NaN\\""}\n{"a": 2, "b": "NaN"}';
+  expect(await readTable(Buffer.from(lines))).toEqual({
+    a: Float64Array.of(NaN, 2),
+    b: ['say "NaN"', "NaN"],
+  });
+});

@@ -119,6 +119,16 @@ describe("labels", () => {
     await expect(removing("2.5")).rejects.toThrow(/2.5 is none of the log's products.*"2.50"/);
   });
 
+  it("are found by a whole number where pandas has added .0", async () => {
+    const log = shop(({ s, p }) => ({ p: `${p}.0`, m: `${s % 2}.0` }));
+    const policy = { merge: [0, 2], pin: { products: [4], slot: 1 }, remove: { where: "p == 6" } };
+    const { steps } = await checkMarketplace(log, {
+      config: { columns, policies: { policy } },
+      markets: [0],
+    });
+    expect(steps.at(-1).notes).toEqual(["6 prices in one market."]);
+  });
+
   it("are refused where they differ by case alone, unless they are codes", async () => {
     await expect(load(shop(({ s }) => (s === 0 ? { m: "a" } : {})))).rejects.toThrow(
       'has both "A" and "a"',

@@ -24,6 +24,14 @@ function flush(column: Gathered, rows: number): void {
   Object.assign(column, { rows, cells: [] });
 }
 
+/** Python's json module writes a missing number as NaN, which is not JSON. */
+function withNulls(line: string): string {
+  if (!line.includes("NaN")) return line;
+  return line.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|NaN/g, (token) =>
+    token === "NaN" ? "null" : token,
+  );
+}
+
 /** Reads an object from each line. A key that a line lacks is missing there. */
 export async function readJsonLines({ chunks }: Bytes, request: Request): Promise<Table> {
   // JSON.parse would round long ids, and make one number of 1.1 and 1.10.
@@ -40,7 +48,7 @@ export async function readJsonLines({ chunks }: Bytes, request: Request): Promis
   function parseLine(text: string, line: number): Record<string, unknown> {
     try {
       if (!text.trimStart().startsWith("{")) throw new Error("It does not start with {");
-      return parse(text) as Record<string, unknown>;
+      return parse(withNulls(text)) as Record<string, unknown>;
     } catch (cause) {
       const problem = `Line ${line} is not one JSON object, as JSON Lines needs. ${(cause as Error).message}.`;
       throw new TwosidedError("invalid-data", problem, { cause });

@@ -1,4 +1,4 @@
-import { isMissing, type Column } from "@twosided/core-math";
+import { isMissing, type Column, type Id } from "@twosided/core-math";
 import { flagOf, quoteCell } from "@twosided/core-math/internal";
 import type { Formula } from "./formula";
 import type { Operation } from "./operations";
@@ -18,6 +18,12 @@ export interface Comparison extends Literal {
 /** pandas writes the code 4 as 4.0 once its column has a gap. */
 function withoutZeroFraction(text: string): string {
   return text.replace(/(?<=^-?\d+)\.0+$/, "");
+}
+
+/** An id as the log spells it: just as it is given, or else with the ".0" that pandas adds. */
+export function spellingIn(labels: { has(label: string): boolean }, id: Id): string | undefined {
+  const spellings = /^-?\d+$/.test(String(id)) ? [`${id}`, `${id}.0`] : [`${id}`];
+  return spellings.find((spelling) => labels.has(spelling));
 }
 
 /** A label matches by its spelling, so that 1.10 is not 1.1. Flags match in any of their spellings. */

@@ -1,4 +1,5 @@
 import { Random, TwosidedError, type Id } from "@twosided/core-math";
+import { spellingIn } from "../config/comparisons";
 import type { Log } from "../log/log";
 import type { Search } from "../log/searches";
 import type { FitChoices } from "../options";
@@ -20,7 +21,7 @@ export interface Samples {
 type Market = [id: string, searches: Search[]];
 
 function namedSegments(log: Log, segments: Map<string, Search[]>, named: Id[]): Search[] {
-  return [...new Set(named.map(String))].flatMap((id) => {
+  return [...new Set(named.map((id) => spellingIn(segments, id) ?? String(id)))].flatMap((id) => {
     const found = segments.get(id);
     if (found) return found;
     throw new TwosidedError(

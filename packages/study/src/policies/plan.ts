@@ -44,10 +44,11 @@ function pinnedSlots(
   const slots = new Int32Array(product.length);
   for (const rule of rules) {
     const selected = selectProducts(sample, known, rule);
+    const listed = rule.products && [...requireKnown(known, "products", rule.products)];
     for (const { rows } of sample.markets.values()) {
       const pinned = rows.filter((row) => selected[row] === 1);
       const shown = new Set(Array.from(pinned, (row) => product[row] as Id));
-      const inOrder = (rule.products ?? [...shown].sort(compareIds)).map(String);
+      const inOrder = listed ?? [...shown].sort(compareIds).map(String);
       const names = new Set([...shown].map(String));
       const order = inOrder.filter((name) => names.has(name));
       for (const row of pinned) slots[row] = rule.slot + order.indexOf(String(product[row]));
@@ -70,9 +71,10 @@ function mergedOwners({ sample, known }: Setting, mergers: Id[][]): Id[] {
   const sellers = Array.from(sample.log.seller as ArrayLike<Id>);
   const asInLog = new Map(sellers.map((seller) => [String(seller), seller]));
   const firms = new Map(
-    mergers.flatMap((merger) =>
-      merger.map((id) => [String(id), asInLog.get(String(merger[0])) ?? merger[0]] as const),
-    ),
+    mergers.flatMap((merger) => {
+      const ids = [...requireKnown(known, "sellers", merger)];
+      return ids.map((id) => [id, asInLog.get(ids[0]) ?? merger[0]] as const);
+    }),
   );
   if (![...firms.keys()].some((id) => asInLog.has(id)))
     throw configError("none of these sellers is in the markets that are solved");

@@ -1,5 +1,6 @@
 import { groupRows, type Column, type Id } from "@twosided/core-math";
 import { groupMeans } from "@twosided/core-math/internal";
+import { spellingIn } from "../config/comparisons";
 import { configError } from "../config/formula";
 import type { Log } from "../log/log";
 import { offersOf, type MarketSample } from "../markets/sample";
@@ -15,10 +16,11 @@ export function knownIdsOf({ product, seller }: Log): KnownIds {
   return { products, sellers: seller === product ? products : distinct(seller) };
 }
 
+/** The ids as the log spells them, in the order given. */
 export function requireKnown(known: KnownIds, kind: keyof KnownIds, ids: Id[]): Set<string> {
   const all = new Set(known[kind]);
-  const stray = ids.find((id) => !all.has(String(id)));
-  if (stray === undefined) return new Set(ids.map(String));
+  const stray = ids.find((id) => spellingIn(all, id) === undefined);
+  if (stray === undefined) return new Set(ids.map((id) => spellingIn(all, id) as string));
   const alike = known[kind].find((id) => +id === +stray);
   const advice =
     alike === undefined ? "" : `. Ids match by their spelling, and the log has "${alike}"`;
