@@ -59,6 +59,7 @@ function ratesOf(outcomes) {
     `- Wrong, of the rows called ok: ${share(faultsOf(outcomes), Boolean)}`,
     `- Ok, of the trials that meet the assumptions with enough data: ${share(outcomes.filter(isFair), isAllOk)}`,
     `- ${within} with an instrument: ${share(given, isNear)}`,
+    `- ${within} with an instrument and nine months: ${share(ofKind("shocks-instrumented-long"), isNear)}`,
     `- ${within} without one: ${share(withheld, isNear)}`,
     `- Some row is ok, of those trials in which it is not: ${share(biased, ({ rows }) => rows.some(isOk))}`,
   ];

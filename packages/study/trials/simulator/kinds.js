@@ -12,6 +12,13 @@ export const KINDS = {
   "little-random-order": (dice) => ({ randomShare: dice.between(0.01, 0.06) }),
   "clicks-only": () => ({ keepsClickless: false }),
   "shocks-instrumented": (dice) => ({ demandShock: dice.between(0.15, 0.35), hasInstrument: true }),
+  // An instrument learns from each product's months, and not from its searches.
+  "shocks-instrumented-long": (dice) => ({
+    demandShock: dice.between(0.15, 0.35),
+    hasInstrument: true,
+    categories: 4,
+    months: 9,
+  }),
   "shocks-uninstrumented": (dice) => ({
     demandShock: dice.between(0.15, 0.35),
     breaks: "demand moves with price, and there is no instrument",
