@@ -9,6 +9,7 @@ export { comparePositionAccounts, profileLikelihood } from "./analysis/refits";
 export type { PositionTest, ProfileLikelihood, ProfileOptions } from "./analysis/refits";
 export type { SummaryRow } from "./analysis/summary";
 export type { ShockOptions, ShockTest } from "./analysis/shock-test";
+export type { SignalTest } from "./analysis/signal-test";
 export type { Surplus, SurplusOptions } from "./analysis/surplus";
 export { checkSearchLog } from "./design/actions";
 export type { Term } from "./design/options";

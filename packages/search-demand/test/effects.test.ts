@@ -33,6 +33,7 @@ describe("product effects", () => {
     expect(coefficient(fit, "price").stdError).toBeLessThan(0.1 * -PRICE_SLOPE);
     expect(fit.diagnostics.products.priceIdentifiedBy).toBe("changes within products");
     expect(fit.testShocks(log, { period: "period" }).detected).toBe(false);
+    expect(fit.testPriceSignal(log).detected).toBe(false);
   });
 
   it("are near each product's quality", () => {
@@ -93,6 +94,15 @@ describe("product effects", () => {
     expect(coefficient(still, "price").status).toBe("unidentified");
     expect(still.willingnessToPay()[0].estimate).toBeNaN();
   });
+});
+
+it("detects a price that is read as a sign of quality, and sizes the bias", async () => {
+  const { log } = shopLog({ searches: 6000, signal: 0.02, ship: 6 });
+  const fit = await fitSearchDemand(log, withEffects);
+  const { estimate } = coefficient(fit, "price");
+  const { detected, relativeBias } = fit.testPriceSignal(log);
+  expect([detected, estimate > 0.75 * PRICE_SLOPE]).toEqual([true, true]);
+  expect(Math.abs((estimate * (1 + relativeBias)) / PRICE_SLOPE - 1)).toBeLessThan(0.15);
 });
 
 describe("demand that moves with price", () => {

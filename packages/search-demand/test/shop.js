@@ -22,6 +22,8 @@ const DEFAULTS = {
   /** Whether the shipping cost is the same in every period. */
   shipsAlike: false,
   priceSpread: 0,
+  /** The quality that consumers expect of each unit of price, until a click shows that there is none. */
+  signal: 0,
   errors: "gumbel",
   clicksOnly: false,
   seed: 1,
@@ -126,7 +128,7 @@ export function shopLog(options = {}, repriced = (_, price) => price) {
           ship,
           clicked: 0,
           purchased: 0,
-          reservation: known + 0.9 - 0.25 * Math.log(rank + 1),
+          reservation: known + shop.signal * (price - 50) + 0.9 - 0.25 * Math.log(rank + 1),
           utility: known + revealed + (isGumbel ? revealedShock(random) : random.normal()),
         };
       });

@@ -71,6 +71,7 @@ export const results = {
     products: estimatesOf(await fitShop({ instruments: ["ship"] })),
   }),
   "test of demand shocks": async () => (await fitShop()).testShocks(shop, { period: "period" }),
+  "test of price as a signal": async () => (await fitShop()).testPriceSignal(shop),
   "logit-smoothed likelihood of sequential search": async () =>
     estimatesOf(await fitNormal({ estimator: "smoothed" })),
   "GHK likelihood of sequential search": async () =>

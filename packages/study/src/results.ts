@@ -73,7 +73,14 @@ export function summariseChecks(
 /** Results as any release saved them, with the parts that it did not have yet. */
 export function upToDate<Results extends MarketplaceResults>(saved: Results): Results {
   const headline = "most-personalized";
-  const lacking = { headline, policies: [], sensitivity: [], experiment: null, demandShocks: null };
+  const lacking = {
+    headline,
+    policies: [],
+    sensitivity: [],
+    experiment: null,
+    demandShocks: null,
+    priceSignal: null,
+  };
   const breakdowns = { byMarket: [], bySeller: [], byGroup: [], prices: [] };
   const smoothing = saved.checks.smoothing.map((check) => ({
     ...check,

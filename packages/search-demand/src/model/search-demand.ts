@@ -30,6 +30,7 @@ import {
   type TermEstimate,
 } from "../analysis/money";
 import { testShocks, type ShockOptions, type ShockTest } from "../analysis/shock-test";
+import { testPriceSignal, type SignalTest } from "../analysis/signal-test";
 import { summarise, type SummaryRow } from "../analysis/summary";
 import { surplus, type Surplus, type SurplusOptions } from "../analysis/surplus";
 import { designSchema } from "../design/design";
@@ -169,6 +170,11 @@ export class SearchDemand {
   /** Tests whether demand for a product varies between periods more than the model allows. */
   testShocks(log: TableInput, options: ShockOptions): ShockTest {
     return testShocks(this.#parts, this.#defaults, log, options);
+  }
+
+  /** Tests whether price deters clicks less than purchases, as it does if consumers read it as a sign of quality. */
+  testPriceSignal(log: TableInput): SignalTest {
+    return testPriceSignal(this.#parts, this.#defaults, log);
   }
 
   /** The model at one normal draw of its coefficients and product effects, for intervals on what follows from it. */

@@ -11,7 +11,7 @@ import {
 } from "./fit";
 import type { Experiment } from "./experiment";
 import { demandTable } from "./model";
-import type { DemandShocks } from "./prices";
+import type { DemandShocks, PriceSignal } from "./prices";
 import { predictTask } from "./predict";
 import type { Settings } from "../options";
 import { withinPrices, withoutStrayClickless } from "../log/searches";
@@ -131,6 +131,8 @@ export interface DemandChecks {
   experiment: Experiment | null;
   /** Null unless some products are seen in several periods. */
   demandShocks: DemandShocks | null;
+  /** Null unless some products are seen at several prices. */
+  priceSignal: PriceSignal | null;
 }
 
 export async function checkDemand(
@@ -138,11 +140,19 @@ export async function checkDemand(
   demand: FittedDemand | null | undefined,
   settings: Settings,
 ): Promise<DemandChecks> {
-  if (!demand) return { fitBySlot: [], priceThresholds: [], experiment: null, demandShocks: null };
+  if (!demand)
+    return {
+      fitBySlot: [],
+      priceThresholds: [],
+      experiment: null,
+      demandShocks: null,
+      priceSignal: null,
+    };
   return {
     fitBySlot: await fitBySlot(data, demand, settings),
     priceThresholds: await fitByThreshold(data, demand, settings),
     experiment: demand.experiment,
     demandShocks: demand.shocks,
+    priceSignal: demand.signal,
   };
 }

@@ -9,7 +9,15 @@ import {
 
 import { experimentDoubts, testOnExperiment, type Experiment } from "./experiment";
 import { demandSpec, demandTable, FEWEST_PURCHASES, redundantTerms } from "./model";
-import { identifyingOptions, priceDoubts, testShocks, type DemandShocks } from "./prices";
+import {
+  identifyingOptions,
+  priceDoubts,
+  signalDoubts,
+  testShocks,
+  testSignal,
+  type DemandShocks,
+  type PriceSignal,
+} from "./prices";
 import { takeLog, type Log } from "../log/log";
 import type { FitChoices, Settings } from "../options";
 import { having, rowsOf, type Search } from "../log/searches";
@@ -21,6 +29,8 @@ const SEARCH_LIMIT = 60_000;
 /** Kaye's estimate, used where a log cannot tell λ from the scale of utility. */
 const PAPER_LAMBDA = 0.28;
 const MIN_CLICK_RATE = 0.01;
+/** Surplus is inversely proportional to the price coefficient, so two such errors move it by a quarter. */
+const LARGEST_PRICE_ERROR = 1 / 8;
 /** Fits that only serve as checks leave these out, and are ten times quicker. */
 export const WITHOUT_RANDOM_TERMS = { random: [], correlated: [] };
 
@@ -33,6 +43,7 @@ export interface FittedDemand {
   perClick: boolean;
   experiment: Experiment | null;
   shocks: DemandShocks | null;
+  signal: PriceSignal | null;
 }
 
 /** The options with which to run a package's fit as part of the study. */
@@ -120,6 +131,7 @@ async function estimateDemand(
     throw unidentified("The log does not show that demand falls with price.");
   const { words } = log.design.config;
   const shocks = testShocks(fit, takeLog(log, rowsOf(sample.searches)), table, price.estimate);
+  const signal = testSignal(fit, table);
   const running = { ...options, ...fitOptions(settings) };
   const experiment = await testOnExperiment(log, sample, fit, running, settings.seed);
   const doubts = doubtsFrom(
@@ -127,13 +139,14 @@ async function estimateDemand(
     assumesLambda &&
       `The log does not identify the scale of utility, so λ = ${PAPER_LAMBDA} is assumed.`,
     !isPlausible(fit) && "The fit implies that hardly any visitor clicks, which is not plausible.",
-    price.stdError > 0.15 * -price.estimate &&
-      "The price coefficient's standard error is over 15% of it.",
+    price.stdError > LARGEST_PRICE_ERROR * -price.estimate &&
+      "The price coefficient's standard error is over an eighth of it.",
     ...priceDoubts(fit, shocks, words),
+    ...signalDoubts(signal, words),
     ...experimentDoubts(experiment, words),
     ...sample.doubts,
   );
-  return { value: { fit, options, omittedTerms, perClick, experiment, shocks }, doubts };
+  return { value: { fit, options, omittedTerms, perClick, experiment, shocks, signal }, doubts };
 }
 
 export function fitDemand(

@@ -1,6 +1,6 @@
 // Which variation identifies the effect of price, and the reasons to doubt it.
 import { groupRows, type Table } from "@twosided/core-math";
-import type { FitOptions, SearchDemand } from "@twosided/search-demand";
+import type { FitOptions, SearchDemand, SignalTest } from "@twosided/search-demand";
 import type { Design } from "../config/design";
 import type { Words } from "../config/schema";
 import type { Log } from "../log/log";
@@ -76,6 +76,24 @@ export function testShocks(
   const worstFirst = (a: DemandShocks, b: DemandShocks): number =>
     +b.detected - +a.detected || a.criticalCorrelation - b.criticalCorrelation;
   return tests.sort(worstFirst)[0] ?? null;
+}
+
+/** The test of whether price weighs the same on the list as after a click. */
+export type PriceSignal = Omit<SignalTest, "provenance">;
+
+/** Null if no product has two prices. */
+export function testSignal(fit: SearchDemand, table: Table): PriceSignal | null {
+  if (!fit.diagnostics.products) return null;
+  const { statistic, pValue, detected, relativeBias } = fit.testPriceSignal(table);
+  return Number.isNaN(pValue) ? null : { statistic, pValue, detected, relativeBias };
+}
+
+export function signalDoubts(signal: PriceSignal | null, { purchase }: Words): string[] {
+  if (!signal?.detected || Math.abs(signal.relativeBias) < MATERIAL_BIAS) return [];
+  const cause = signal.statistic > 0 ? "less than it deters" : "more than it deters";
+  return [
+    `A higher price deters clicks ${cause} ${purchase[1]} after a click${signal.statistic > 0 ? ", as if consumers read it as a sign of quality" : ""}. The model has one effect for both, which may be off by ${percent(Math.abs(signal.relativeBias), 0)}.`,
+  ];
 }
 
 export function priceDoubts(

@@ -33,6 +33,14 @@ function describeShocks({ demandShocks: shocks, demand, data }: MarketplaceResul
     : `${found} If those shocks have a correlation of ${formatNumber(shocks.criticalCorrelation, 2)} with its price, the effect of price is biased by ${percent(MATERIAL_BIAS, 0)}.`;
 }
 
+function describeSignal({ priceSignal: signal }: MarketplaceResults): string | null {
+  if (!signal) return null;
+  const assumed = "Consumers are assumed not to read a price as a sign of unrecorded quality.";
+  return signal.detected
+    ? `${assumed} But price does not weigh the same on the list as after a click, so its effect may be off by ${percent(Math.abs(signal.relativeBias), 0)}.`
+    : `${assumed} Price does weigh about the same on the list as after a click (p = ${formatNumber(signal.pValue, 2)}).`;
+}
+
 function describeRankingSlope({ platform, data }: MarketplaceResults): string | null {
   const [product, many] = data.words.product;
   if (!platform.priceSlope) return null;
@@ -47,6 +55,7 @@ export function assumptionsSection(results: MarketplaceResults): Section {
   const list = doubtsFrom(
     demand.diagnostics && describePriceEffect(results),
     describeShocks(results),
+    describeSignal(results),
     demand.diagnostics &&
       (data.inRandomOrder > 0
         ? `The effect of a slot comes from seeing like ${product[1]} in different slots. In ${count(data.inRandomOrder)} searches, chance alone decided the order.`
