@@ -154,3 +154,101 @@ test("a shrunk curve that bends down becomes a line, and one without instruments
   const bare = await fitShrunkCostCurve(rows, { ...options, instruments: ["copy"] });
   expect(bare.classes[0]).toMatchObject({ status: "unidentified", linear: null });
 });
+
+test.each([
+  [{ cluster: "hotel", fixedEffects: ["market"] }],
+  [{ fixedEffects: ["market", "season"] }],
+  [{ standardErrors: "classical" as const, fixedEffects: ["hotel"] }],
+])(
+  "the curves by class equal one regression with every interaction written out: %j",
+  async (errors) => {
+    const classes = [0, 1, 2, 3, 4];
+    const random = Random.fromSeed(2);
+    const rows = simulate(600).map((row, index) => {
+      const stars = random.integer(classes.length);
+      const other = random.normal();
+      return { ...row, stars, other, hotel: index % 40, season: index % 3 };
+    });
+    const crossed = (name, value, among = classes) =>
+      among.map((stars) => {
+        rows.forEach(
+          (row, index) => (row[`${name}${stars}`] = row.stars === stars ? value(row, index) : 0),
+        );
+        return `${name}${stars}`;
+      });
+    const exogenous = [...crossed("is", () => 1, classes.slice(0, -1)), "size"];
+    const excluded = ["shifter", "other"].map((name) => crossed(name, (row) => row[name]));
+    const column = (name) => Float64Array.from(rows, (row) => row[name]);
+    const dummies = errors.fixedEffects.flatMap((name, effect) =>
+      [...new Set(column(name))]
+        .slice(effect)
+        .map((level) => column(name).map((value) => Number(value === level))),
+    );
+    const first = leastSquares(
+      column("quantity"),
+      [...dummies, ...[...exogenous, ...excluded.flat()].map(column)],
+      [],
+    );
+    const squares = crossed("fitted", (row, index) => (row.quantity - first.residuals[index]) ** 2);
+    const slopes = [1, 2].map((power) => crossed(`q${power}_`, (row) => row.quantity ** power));
+    const { coefficients } = await fitTwoStageLeastSquares(rows, {
+      ...errors,
+      outcome: "cost",
+      exogenous,
+      endogenous: slopes.flat(),
+      instruments: [...excluded.flat(), ...squares],
+    });
+    const fit = await fitCostCurve(rows, {
+      ...options,
+      ...errors,
+      instruments: ["shifter", "other"],
+    });
+    const expectTerm = (term, estimate, stdError) => {
+      const written = coefficients.find((coefficient) => coefficient.term === term);
+      expect(estimate).toBeCloseTo(written.estimate, 8);
+      expect(stdError).toBeCloseTo(written.stdError, 8);
+    };
+    fit.classes.forEach((curve, stars) => {
+      expectTerm(slopes[0][stars], curve.linear, curve.linearStdError);
+      expectTerm(slopes[1][stars], curve.quadratic, curve.quadraticStdError);
+    });
+    fit.coefficients
+      .slice(0, 5)
+      .forEach((one, i) => expectTerm(exogenous[i], one.estimate, one.stdError));
+  },
+);
+
+test("two hundred classes each get their own slope, with errors that cover it", async () => {
+  const random = Random.fromSeed(3);
+  const rows = Array.from({ length: 8000 }, (_, row) => {
+    const [shifter, shock, stars] = [random.integer(10), random.normal(), row % 200];
+    const quantity = 15 - shifter - shock;
+    return {
+      stars,
+      shifter,
+      quantity,
+      market: random.integer(10),
+      cost: (stars / 20) * quantity + 3 * shock,
+    };
+  });
+  const { classes } = await fitCostCurve(rows, {
+    ...options,
+    controls: [],
+    instruments: ["shifter"],
+    degree: 1,
+  });
+  const covered = classes.filter(
+    (curve, stars) => Math.abs(curve.linear - stars / 20) < 2 * curve.linearStdError,
+  );
+  expect(covered.length).toBeGreaterThan(180);
+  expect(covered.length).toBeLessThan(198);
+});
+
+test("classes are matched by their spelling", async () => {
+  const rows = simulate(4000).map((row) => ({ ...row, stars: row.stars === "low" ? 1.1 : "1.10" }));
+  const fit = await fitShrunkCostCurve(rows, { ...options, classes: ["1.1", "1.10", "1.100"] });
+  expect(fit.classes.map(({ rows }) => rows)).toEqual([2000, 2000, 0]);
+  expect([...(costCurveOf(fit, ["1.10", "1.1"]).linear as Float64Array)]).toEqual(
+    [1, 0].map((index) => fit.classes[index].linear),
+  );
+});

@@ -1,6 +1,7 @@
 import { normalQuantile, TwosidedError, type Id, type TableInput } from "@twosided/core-math";
 import { listOption, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
+import { labeller } from "../labels";
 import { provenanceOf } from "../provenance";
 import { curveSchema, unidentifiedClass, type ClassCurve, type CostCurveFit } from "./curve";
 import { fitCostTable, type CostTable, type CostTableRow } from "./curve-table";
@@ -77,7 +78,8 @@ export async function fitShrunkCostCurve(
   const settings = parseOptions("fitShrunkCostCurve", schema, options);
   const { classes: named, ownShares, ...rules } = settings;
   const table = await fitCostTable(data, rules);
-  const ids = named ? Array.from(named) : table.byClass.classes.map((curve) => curve.class);
+  const fitted = table.byClass.classes.map((curve) => curve.class);
+  const ids = named ? Array.from(named, labeller(fitted)) : fitted;
   if (ownShares && ownShares.length !== ids.length) {
     const problem = `"ownShares" has ${ownShares.length} values for ${ids.length} classes`;
     throw new TwosidedError("invalid-option", `fitShrunkCostCurve: ${problem}.`);

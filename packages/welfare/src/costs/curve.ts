@@ -10,9 +10,10 @@ import {
   type Provenance,
   type TableInput,
 } from "@twosided/core-math";
-import { parseOptions, requireColumn, runOptions } from "@twosided/core-math/internal";
+import { parseOptions, requireColumn, runOptions, toId } from "@twosided/core-math/internal";
 import { z } from "zod";
 import type { Numbers } from "../inputs";
+import { spellingOf } from "../labels";
 import type { CostCurve } from "../market";
 import { provenanceOf } from "../provenance";
 import { fitCurveModel, ONE_CLASS, type ClassFit } from "./curve-model";
@@ -125,6 +126,10 @@ export async function fitCostCurve(
     "class",
   );
   const classes = ids.map((id, group) => unidentifiedClass(id, start[group + 1] - start[group]));
+  const byId = new Map(classes.map((curve) => [curve.class, curve]));
+  const update = (id: Id, found: Partial<ClassCurve>): void => {
+    Object.assign(byId.get(id) as ClassCurve, found);
+  };
   for (const curve of classes) {
     if ((rules.pooled ? rowCount : curve.rows) < FEWEST_ROWS)
       curve.reason = `there are fewer than ${FEWEST_ROWS} rows`;
@@ -138,11 +143,11 @@ export async function fitCostCurve(
     const rows = indicesWhere(rowCount, (row) => classes[groupOf[row]].reason === null);
     const model = fitCurveModel(takeRows(table, rows), rules);
     if ("failed" in model) {
-      for (const id of model.failed) classes[ids.indexOf(id)].reason = model.reason;
+      for (const id of model.failed) update(id, { reason: model.reason });
       continue;
     }
     for (const fit of model.fits) {
-      for (const id of fit.classes) Object.assign(classes[ids.indexOf(id)], describeClass(fit));
+      for (const id of fit.classes) update(id, describeClass(fit));
     }
     return {
       classes,
@@ -165,12 +170,13 @@ export function costCurveOf(
   classes: ArrayLike<Id> | null,
   at?: Numbers,
 ): CostCurve {
+  const curves = new Map(fit.classes.map((curve) => [spellingOf(curve.class), curve]));
   const curveOf = (id: Id): ClassCurve => {
-    const curve = fit.classes.find((fitted) => fitted.class === id);
+    const curve = curves.get(spellingOf(id));
     if (curve) return curve;
     throw new TwosidedError(
       "invalid-data",
-      `costCurveOf: the fit has no class ${JSON.stringify(id)}.`,
+      `costCurveOf: the fit has no class ${JSON.stringify(toId(id))}.`,
     );
   };
   const slopes = (key: "linear" | "quadratic"): Numbers =>

@@ -1,28 +1,16 @@
 import {
   groupRows,
-  leastSquares,
   numberColumn,
+  rowCount,
   TwosidedError,
   type Coefficient,
   type Groups,
   type Table,
 } from "@twosided/core-math";
-import {
-  cholesky,
-  choleskySolve,
-  crossProducts,
-  dot,
-  findCollinear,
-  Matrix,
-  submatrix,
-} from "@twosided/core-math/internal";
+import { cholesky, choleskySolve, crossProducts, dot } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { absorb, absorbedLevels } from "./absorb";
-
-export interface Term {
-  name: string;
-  values: Float64Array;
-}
+import { Design, type Sample, type Term } from "./design";
 
 export const errorOptions = {
   /** Columns whose groups each get a constant, which is absorbed and not reported. */
@@ -38,17 +26,22 @@ export const errorOptions = {
 export type ErrorRules = z.output<z.ZodObject<typeof errorOptions>>;
 
 export interface Fit {
-  terms: Term[];
-  estimates: Float64Array;
+  design: Design;
+  estimateOf(term: Term): number;
   residuals: Float64Array;
-  /** (XᵀX)⁻¹ of `terms`. */
-  bread: Float64Array;
   degreesOfFreedom: number;
 }
 
+/** Wald F statistics under classical errors, and under the chosen ones. Null if they cannot be computed. */
+export interface WaldTests {
+  f: number | null;
+  robustF: number | null;
+}
+
 /** Regressions on one table, all with the same fixed effects and the same kind of standard errors. */
-export class LinearModels {
-  private readonly effects: Groups[];
+export class LinearModels implements Sample {
+  readonly rowCount: number;
+  readonly effects: Groups[];
   private readonly absorbed: number;
   readonly clusters?: Groups;
 
@@ -56,6 +49,7 @@ export class LinearModels {
     private readonly table: Table,
     private readonly rules: ErrorRules,
   ) {
+    this.rowCount = rowCount(table);
     this.effects = rules.fixedEffects.map((name) => groupRows(table, name));
     this.absorbed = absorbedLevels(this.effects);
     if (rules.cluster === undefined) return;
@@ -76,105 +70,68 @@ export class LinearModels {
     return { name, values: absorb(values, this.effects) };
   }
 
-  spareRows(rows: number, terms: number): number {
-    return rows - terms - this.absorbed;
+  design(terms: Term[]): Design {
+    return new Design(this, terms);
   }
 
-  regress(outcome: Float64Array, terms: Term[]): Fit {
-    const degreesOfFreedom = this.spareRows(outcome.length, terms.length);
-    if (degreesOfFreedom <= 0) {
-      const problem = `${outcome.length} rows are too few for ${terms.length + this.absorbed} terms and fixed effects.`;
-      throw new TwosidedError("not-identified", problem);
-    }
-    const fit = leastSquares(
-      outcome,
-      terms.map((term) => term.values),
-      terms.map((term) => term.name),
-    );
-    const { coefficients: estimates, residuals, inverseCrossProducts: bread } = fit;
-    return { terms, estimates, residuals, bread, degreesOfFreedom };
+  spareRows(terms: number): number {
+    return this.rowCount - terms - this.absorbed;
   }
 
-  /** The terms' fitted values from the instruments. */
-  project(terms: Term[], instruments: Term[]): Term[] {
-    return terms.map(({ name, values }) => {
-      const { residuals } = this.regress(values, instruments);
-      return { name, values: values.map((value, row) => value - residuals[row]) };
-    });
+  requireRows(terms: number): void {
+    if (this.spareRows(terms) > 0) return;
+    const problem = `${this.rowCount} rows are too few for ${terms + this.absorbed} terms and fixed effects.`;
+    throw new TwosidedError("not-identified", problem);
   }
 
-  /** Two-stage least squares: the fit is on `projected`, and the residuals are from the true values. */
-  instrumented(
-    outcome: Float64Array,
-    exogenous: Term[],
-    endogenous: Term[],
-    projected: Term[],
-  ): Fit {
-    const fit = this.regress(outcome, [...exogenous, ...projected]);
-    endogenous.forEach(({ values }, index) => {
-      const estimate = fit.estimates[exogenous.length + index];
-      values.forEach((value, row) => {
-        fit.residuals[row] -= estimate * (value - projected[index].values[row]);
-      });
-    });
-    return fit;
+  regress(outcome: Float64Array, design: Design): Fit {
+    const { length } = design.terms;
+    this.requireRows(length);
+    return { design, ...design.fit(outcome), degreesOfFreedom: this.spareRows(length) };
   }
 
-  covariance(fit: Fit, errors = this.rules.standardErrors): Float64Array {
-    const { terms, residuals, bread, degreesOfFreedom } = fit;
-    const { clusters } = this;
-    const rows = residuals.length;
-    const divisor = this.rules.smallSample ? degreesOfFreedom : rows;
-    if (errors === "classical") {
-      const variance = dot(residuals, residuals) / divisor;
-      return bread.map((value) => value * variance);
-    }
-    const groups = clusters?.ids.length ?? rows;
-    const scores = terms.map(({ values }) => {
-      const score = new Float64Array(groups);
-      values.forEach(
-        (value, row) => (score[clusters?.groupOf[row] ?? row] += value * residuals[row]),
-      );
-      return score;
-    });
-    const scale = this.rules.smallSample ? (groups * (rows - 1)) / ((groups - 1) * divisor) : 1;
-    const square = (flat: Float64Array): Matrix =>
-      Matrix.from1DArray(terms.length, terms.length, flat);
-    const sandwich = square(bread)
-      .mmul(square(crossProducts(scores)))
-      .mmul(square(bread));
-    return new Float64Array(sandwich.mul(scale).to1DArray());
-  }
-
-  coefficients(fit: Fit, errors = this.rules.standardErrors): Coefficient[] {
-    const covariance = this.covariance(fit, errors);
-    return fit.terms.map(({ name }, index) => ({
-      term: name,
-      estimate: fit.estimates[index],
-      stdError: Math.sqrt(covariance[index * (fit.terms.length + 1)]),
+  coefficients(fit: Fit): Coefficient[] {
+    return fit.design.terms.map((term) => ({
+      term: term.name,
+      estimate: fit.estimateOf(term),
+      stdError: Math.sqrt(this.covariance(fit, [fit.design.influence(term)])[0]),
     }));
   }
 
-  /** The Wald F statistic for the `tested` terms' being zero; null if there are too few clusters. */
-  waldF(fit: Fit, tested: Term[], errors = this.rules.standardErrors): number | null {
-    const kept = tested.map((term) => fit.terms.indexOf(term));
-    if (errors !== "classical" && kept.length >= (this.clusters?.ids.length ?? Infinity))
-      return null;
-    const covariance = submatrix(this.covariance(fit, errors), fit.terms.length, kept);
-    const factor = cholesky(covariance, kept.length);
-    const estimates = kept.map((index) => fit.estimates[index]);
-    return factor && dot(estimates, choleskySolve(factor, estimates)) / kept.length;
+  /** Tests that the `tested` terms are all zero. */
+  wald(fit: Fit, tested: Term[]): WaldTests {
+    const influences = tested.map((term) => fit.design.influence(term));
+    const estimates = tested.map(fit.estimateOf);
+    const under = (errors?: "classical"): number | null => {
+      const factor = cholesky(this.covariance(fit, influences, errors), tested.length);
+      return factor && dot(estimates, choleskySolve(factor, estimates)) / tested.length;
+    };
+    const hasClusters = tested.length < (this.clusters?.ids.length ?? Infinity);
+    return { f: under("classical"), robustF: hasClusters ? under() : null };
   }
-}
 
-/** The `candidates` that neither the `given` terms nor earlier candidates explain. */
-export function independentOf(given: Term[], candidates: Term[]): Term[] {
-  const terms = [...given, ...candidates];
-  const { independent } = findCollinear(
-    crossProducts(terms.map((term) => term.values)),
-    terms.length,
-  );
-  return candidates.filter((_, index) => independent.includes(given.length + index));
+  /** Of the estimates that put these weights on the rows. */
+  private covariance(
+    { residuals, degreesOfFreedom }: Fit,
+    influences: Float64Array[],
+    errors = this.rules.standardErrors,
+  ): Float64Array {
+    const { clusters, rowCount: rows } = this;
+    const divisor = this.rules.smallSample ? degreesOfFreedom : rows;
+    if (errors === "classical") {
+      const variance = dot(residuals, residuals) / divisor;
+      return crossProducts(influences).map((value) => value * variance);
+    }
+    const groups = clusters?.ids.length ?? rows;
+    const scores = influences.map((weights) => {
+      const score = new Float64Array(groups);
+      for (let row = 0; row < rows; row++)
+        score[clusters ? clusters.groupOf[row] : row] += weights[row] * residuals[row];
+      return score;
+    });
+    const scale = this.rules.smallSample ? (groups * (rows - 1)) / ((groups - 1) * divisor) : 1;
+    return crossProducts(scores).map((value) => value * scale);
+  }
 }
 
 export interface FitSummary {

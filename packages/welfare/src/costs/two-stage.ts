@@ -9,13 +9,7 @@ import {
 import { dot, parseOptions, runOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { provenanceOf } from "../provenance";
-import {
-  errorOptions,
-  independentOf,
-  LinearModels,
-  summarise,
-  type FitSummary,
-} from "./linear-model";
+import { errorOptions, LinearModels, summarise, type FitSummary } from "./linear-model";
 
 const schema = z.strictObject({
   outcome: z.string(),
@@ -63,33 +57,31 @@ export async function fitTwoStageLeastSquares(
   if (settings.intercept && settings.fixedEffects.length === 0) {
     exogenous.unshift({ name: "intercept", values: outcome.map(() => 1) });
   }
-  const excluded = independentOf(exogenous, offered);
+  models.requireRows(exogenous.length + endogenous.length);
+  const instruments = models.design(exogenous).with(offered);
+  const excluded = instruments.terms.slice(exogenous.length);
   if (excluded.length < endogenous.length) {
     const problem = `${endogenous.length} endogenous terms need as many instruments, and ${excluded.length} are left beside the other terms.`;
     throw new TwosidedError("not-identified", problem);
   }
-  const instruments = [...exogenous, ...excluded];
-  const projected = models.project(endogenous, instruments);
-  const fit = models.instrumented(outcome, exogenous, endogenous, projected);
-  const controls = independentOf([...exogenous, ...endogenous], projected);
+  const projected = instruments.project(endogenous);
+  const fit = models.regress(outcome, models.design([...exogenous, ...projected]));
+  const regressors = [...exogenous, ...endogenous];
+  const augmented = models
+    .design(regressors)
+    .with(projected.map(({ name, values }) => ({ name, values })));
+  const controls = augmented.terms.slice(regressors.length);
   const isTestable = controls.length > 0 && fit.degreesOfFreedom > controls.length;
-  const augmented =
-    isTestable && models.regress(outcome, [...exogenous, ...endogenous, ...controls]);
   const left = models.regress(fit.residuals, instruments).residuals;
   const explained = 1 - dot(left, left) / dot(fit.residuals, fit.residuals);
   return {
     coefficients: models.coefficients(fit),
-    firstStage: endogenous.map(({ name, values }) => {
-      const stage = models.regress(values, instruments);
-      return {
-        term: name,
-        f: models.waldF(stage, excluded, "classical"),
-        robustF: models.waldF(stage, excluded),
-      };
-    }),
-    wuHausman: augmented ? models.waldF(augmented, controls, "classical") : null,
-    sargan:
-      excluded.length > endogenous.length ? models.spareRows(outcome.length, 0) * explained : null,
+    firstStage: endogenous.map(({ name, values }) => ({
+      term: name,
+      ...models.wald(models.regress(values, instruments), excluded),
+    })),
+    wuHausman: isTestable ? models.wald(models.regress(outcome, augmented), controls).f : null,
+    sargan: excluded.length > endogenous.length ? models.spareRows(0) * explained : null,
     clusters: models.clusters?.ids.length ?? null,
     dropped: offered.filter((term) => !excluded.includes(term)).map((term) => term.name),
     ...summarise(observed, fit),
