@@ -1,4 +1,4 @@
-import { poolExecutor } from "@twosided/core-math";
+import { poolExecutor, Random } from "@twosided/core-math";
 import * as welfare from "@twosided/welfare";
 import { rankedMarket } from "../../packages/welfare/bench/markets.js";
 import { logitOptions, readLargeCases } from "../../packages/welfare/bench/pyblp-cases.js";
@@ -66,6 +66,15 @@ const onRows = (call) => ({
   },
 });
 const TWO_STAGE = { endogenous: ["quantity"], exogenous: CONTROLS, instruments: INSTRUMENTS };
+const COST_CURVE = {
+  cost: "y",
+  quantity: "quantity",
+  class: "stars",
+  controls: CONTROLS,
+  instruments: INSTRUMENTS,
+  fixedEffects: ["market"],
+  cluster: "market",
+};
 
 export default [
   {
@@ -83,6 +92,18 @@ export default [
     title: "The same with a lognormal one",
     threads: true,
     ...pyblpCase(2, 2.024),
+  },
+  {
+    name: "welfare/solve-owners",
+    title: "`solvePrices` under a ranker, with firms of five products; 10 lists, 200 draws",
+    unit: "products",
+    sizes: [20, 100, 400],
+    prepare({ size }) {
+      const { demand, ranker, prices } = rankedMarket(0, { products: size, lists: 10 });
+      const costs = prices.map((price) => 0.55 * price);
+      const owners = count(size, (j) => Math.floor(j / 5));
+      return () => welfare.solvePrices(demand, { ranker, costs, owners, draws: 200 });
+    },
   },
   {
     name: "welfare/table",
@@ -147,17 +168,19 @@ export default [
   {
     name: "welfare/cost-curve",
     title: "`fitCostCurve`: four classes, market effects, clustered errors",
-    ...onRows((rows) =>
-      welfare.fitCostCurve(rows, {
-        cost: "y",
-        quantity: "quantity",
-        class: "stars",
-        controls: CONTROLS,
-        instruments: INSTRUMENTS,
-        fixedEffects: ["market"],
-        cluster: "market",
-      }),
-    ),
+    ...onRows((rows) => welfare.fitCostCurve(rows, COST_CURVE)),
+  },
+  {
+    name: "welfare/cost-curve-classes",
+    title: "The same on 8,000 rows and 20 markets, as the classes grow",
+    unit: "classes",
+    sizes: [10, 100, 200],
+    prepare({ size }) {
+      const rows = regressionRows(8000);
+      const random = Random.fromSeed(1);
+      const [stars, market] = [size, 20].map((most) => rows.stars.map(() => random.integer(most)));
+      return () => welfare.fitCostCurve({ ...rows, stars, market }, COST_CURVE);
+    },
   },
   {
     name: "welfare/instruments",

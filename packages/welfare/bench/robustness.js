@@ -1,6 +1,6 @@
 // Solves random markets, and checks every one called solved by brute force. Usage: robustness.js [count] [seed] [extreme]
 import { logitDemand, solvePrices } from "../dist/index.js";
-import { bruteForceGain, randomMarket } from "../test/random-markets.js";
+import { bruteForceGain, jointSearchGain, randomMarket } from "../test/random-markets.js";
 
 const [count = 1000, seed = 1] = process.argv.slice(2).map(Number);
 const tally = {
@@ -14,7 +14,10 @@ for (let index = 0; index < count; index++) {
   const market = randomMarket(seed, index, process.argv[4] === "extreme");
   const { utilities, priceCoefficients, ...supply } = market;
   const solution = await solvePrices(logitDemand({ utilities, priceCoefficients }), supply);
-  const gain = bruteForceGain(market, solution.prices);
+  const gain = Math.max(
+    bruteForceGain(market, solution.prices),
+    jointSearchGain(market, solution.prices),
+  );
   tally[solution.status]++;
   if (solution.otherEquilibria.length > 0) tally.multiple++;
   if (solution.converged && gain > 1e-6) tally["wrongly solved"]++;

@@ -1,6 +1,7 @@
 import { isMissing, type Demand, type Id, type Moves, type Ranker } from "@twosided/core-math";
 import { byProduct, requireLength, type Rule } from "./by-product";
 import { marketError, productError, type Names } from "./inputs";
+import { labeller } from "./labels";
 import type { Market } from "./market";
 import { promote } from "./ranking/promotions";
 
@@ -104,19 +105,25 @@ export function checkMarket(
   const indices = Array.from({ length: demand.lists.productCount }, (_, product) => product);
   if (indices.length === 0) throw marketError(id, "it has no products");
   if (market.products) requireLength({ id, products: indices }, "products", market.products);
-  const names = { id, products: market.products ?? indices };
-  if (market.products && new Set(Array.from(market.products)).size < indices.length) {
+  const names = {
+    id,
+    products: market.products ? Array.from(market.products, labeller()) : indices,
+  };
+  const unnamed = names.products.findIndex(isMissing);
+  if (unnamed >= 0) throw marketError(id, `"products" lacks a name at index ${unnamed}`);
+  if (new Set(names.products).size < indices.length)
     throw marketError(id, `"products" repeats a name`);
-  }
   for (const option of required) {
     if (market[option] === undefined) throw marketError(id, `"${option}" must be given`);
   }
   if (demand.usesRank && !ranker) {
     throw marketError(id, `its demand depends on the order of the list, so it needs a "ranker"`);
   }
-  const { owners = names.products, groups = demand.groups } = market;
+  const owners = market.owners ? Array.from(market.owners, labeller()) : names.products;
+  const seenBy = market.groups ?? demand.groups;
+  const groups = seenBy && Array.from(seenBy, labeller());
   const listCount = demand.lists.start.length - 1;
-  if (groups && (groups.length !== listCount || Array.from(groups).some(isMissing))) {
+  if (groups && (groups.length !== listCount || groups.some(isMissing))) {
     throw marketError(id, `"groups" must have a label for each of its ${listCount} lists`);
   }
   const costs = byProduct(names, "costs", market.costs ?? 0);

@@ -76,7 +76,7 @@ export function elasticities(
   return { quantities: own.quantity.slice(), total, direct, rank, diversion, rows, provenance };
 }
 
-const setsSchema = z.strictObject({ size: z.int().min(2).default(3) });
+const setsSchema = z.strictObject({ size: z.int().min(2).max(100_000).default(3) });
 
 /**
  * Labels sets of up to `size` close substitutes, by joining the closest pairs first. Closeness is the

@@ -21,9 +21,21 @@ export function isRanker(value: unknown): value is Ranker {
 
 export const rankerOption = z.custom<Ranker>(isRanker, "expected a ranker");
 
+/** Draws times rows. Each takes 24 bytes. */
+export const MAX_DRAWN_ROWS = 50_000_000;
+
+export const drawsOption = z.int().min(2).max(MAX_DRAWN_ROWS);
+
+export function requireRoomFor(subject: string, draws: number, lists: Lists): void {
+  const rows = lists.product.length;
+  if (draws * rows <= MAX_DRAWN_ROWS) return;
+  const problem = `${draws} draws of ${rows} rows exceed the limit of ${MAX_DRAWN_ROWS} drawn rows`;
+  throw new TwosidedError("too-large", `${subject}: ${problem}. Lower "draws".`);
+}
+
 export const drawOptions = {
   /** Simulated consumers and rankings for each market, spread evenly over its lists. */
-  draws: z.int().min(2).default(1000),
+  draws: drawsOption.default(1000),
   seed: seedOption,
 };
 

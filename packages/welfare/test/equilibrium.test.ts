@@ -11,7 +11,7 @@ import {
   solvePrices,
 } from "../src/index";
 import { largestGap } from "./fixtures";
-import { bruteForceGain, randomMarket } from "./random-markets.js";
+import { bruteForceGain, jointSearchGain, randomMarket } from "./random-markets.js";
 
 const utilities = [[2, 1.5, 2.5]];
 const demand = logitDemand({ utilities, priceCoefficients: [-1.2] });
@@ -23,7 +23,10 @@ test("random markets are solved, and brute force finds no gain in any that is ca
     const market = randomMarket(2, index, index >= 150);
     const { utilities, priceCoefficients, ...supply } = market;
     const solution = await solvePrices(logitDemand({ utilities, priceCoefficients }), supply);
-    if (solution.converged) expect(bruteForceGain(market, solution.prices, 100)).toBeLessThan(1e-6);
+    if (solution.converged) {
+      expect(bruteForceGain(market, solution.prices, 100)).toBeLessThan(1e-6);
+      expect(jointSearchGain(market, solution.prices, 5)).toBeLessThan(1e-6);
+    }
     if (index < 150) solved += Number(solution.converged);
   }
   expect(solved).toBeGreaterThanOrEqual(149);

@@ -65,6 +65,10 @@ function firmProfit(
   }, 0);
 }
 
+function bounded({ minPrices, maxPrices }, j, price) {
+  return Math.min(Math.max(price, minPrices?.[j] ?? 0), maxPrices?.[j] ?? Infinity);
+}
+
 /** The largest share of profit gained by one price's move, by brute force from 1/50 to 50 times the price. */
 export function bruteForceGain(market, solved, points = 200) {
   const prices = [...solved];
@@ -75,12 +79,47 @@ export function bruteForceGain(market, solved, points = 200) {
       const step = (2 * point) / points - 1;
       // A price that the solver has taken to its floor stands for zero.
       if (step < 0 && price < 1e-5 * market.costs[j]) continue;
-      const moved = prices.with(j, price * 50 ** (step * Math.abs(step)));
+      const moved = prices.with(j, bounded(market, j, price * 50 ** (step * Math.abs(step))));
       largest = Math.max(
         largest,
         (firmProfit(market, moved, market.owners[j]) - profit) / Math.abs(profit),
       );
     }
   });
+  return largest;
+}
+
+/**
+ * The same for a firm's prices together. From starts at 1/50 to 50 times the prices, it climbs by
+ * random steps, in turn common to all of the firm's prices and different for each.
+ */
+export function jointSearchGain(market, solved, starts = 12) {
+  const prices = [...solved];
+  const random = Random.fromSeed(1);
+  let largest = 0;
+  for (const firm of new Set(market.owners)) {
+    if (market.owners.indexOf(firm) === market.owners.lastIndexOf(firm)) continue;
+    const profit = firmProfit(market, prices, firm);
+    const move = (from, common, spread) =>
+      from.map((price, j) =>
+        market.owners[j] === firm
+          ? Math.max(
+              bounded(market, j, price * Math.exp(common + spread * random.normal())),
+              Math.min(prices[j], 1e-5 * market.costs[j]),
+            )
+          : price,
+      );
+    for (let start = 0; start < starts; start++) {
+      let at = move(prices, Math.log(50) * ((2 * start) / (starts - 1) - 1), 0);
+      let best = firmProfit(market, at, firm);
+      for (let step = 0; step < 60; step++) {
+        const size = 0.5 * 0.95 ** step;
+        const next = move(at, size * random.normal(), step % 2 ? size / 2 : 0);
+        const value = firmProfit(market, next, firm);
+        if (value > best) [at, best] = [next, value];
+      }
+      largest = Math.max(largest, (best - profit) / Math.abs(profit));
+    }
+  }
   return largest;
 }

@@ -20,7 +20,7 @@ export interface Shelf {
 }
 
 const schema = z.strictObject({
-  productCount: z.int().min(1),
+  productCount: z.int().min(1).max(100_000),
   /** Expected sales, by product. They must be smooth in price, so fix any random numbers. */
   quantities: functionOption<(shelf: Shelf) => ArrayLike<number>>(),
   /** `[j][k]` is ∂qⱼ/∂pₖ. Left out, it is taken by central differences. */

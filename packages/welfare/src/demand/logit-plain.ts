@@ -81,12 +81,16 @@ export function plainConsumers(groups: Rates[], draws: number): Consumers {
       const rates = groups[list];
       rates.update(prices);
       const { count, inside, outside, top, rest } = rates;
+      const { level } = factors;
       for (let type = 0; type < count; type++) {
         const weight = (rates.types.weights[type] * drawCount) / draws;
         totals.choiceUtility[list] += weight * rates.surplus(type, top[type] + rest[type]);
-        const scale = weight / (top[type] + rest[type] + outside[type]);
-        for (let j = 0; j < prices.length; j++)
-          totals.quantity[j] += scale * inside[j * count + type];
+        level[type] = weight / (top[type] + rest[type] + outside[type]);
+      }
+      for (let j = 0, at = 0; j < prices.length; j++) {
+        let quantity = 0;
+        for (let type = 0; type < count; type++) quantity += level[type] * inside[at++];
+        totals.quantity[j] += quantity;
       }
     },
 

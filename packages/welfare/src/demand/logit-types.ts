@@ -45,12 +45,12 @@ export class Rates {
 
   update(prices: Float64Array): void {
     if (sameValues(prices, this.prices)) return;
-    this.prices.set(prices);
     const { count, outside, top } = this;
     const { levels, slopes, shifts } = this.terms;
+    if (shifts.some((shift) => shift !== 0)) this.prices.fill(NaN);
     shifts.fill(0);
     outside.fill(1);
-    this.fill();
+    this.fill(prices);
     let isShifted = false;
     for (let type = 0; type < count; type++) {
       if (top[type] < LARGEST_RATE) continue;
@@ -60,7 +60,9 @@ export class Rates {
       outside[type] = Math.exp(Math.max(-shifts[type], -600));
       isShifted = true;
     }
-    if (isShifted) this.fill();
+    if (!isShifted) return;
+    this.prices.fill(NaN);
+    this.fill(prices);
   }
 
   /** One product's rates at another price, laid out as `inside` is. */
@@ -87,9 +89,13 @@ export class Rates {
     exponentiate(rates, first, first + count);
   }
 
-  private fill(): void {
-    const { count, prices, inside, top, rest } = this;
-    for (let j = 0; j < prices.length; j++) this.fillRates(inside, j, prices[j]);
+  /** Only the prices that have changed need new rates, and a firm's move changes few. */
+  private fill(prices: Float64Array): void {
+    const { count, inside, top, rest } = this;
+    for (let j = 0; j < prices.length; j++) {
+      if (prices[j] !== this.prices[j]) this.fillRates(inside, j, prices[j]);
+    }
+    this.prices.set(prices);
     const end = inside.length;
     for (let type = 0; type < count; type++) {
       let largest = 0;

@@ -1,23 +1,27 @@
 import type { Id } from "@twosided/core-math";
-import { power } from "@twosided/core-math/internal";
 import type { CheckedMarket } from "../checked-market";
-import { clampPrice, margin, markupScale } from "../profit";
+import { margin, markupScale } from "../profit";
 import type { MarketResponses } from "../simulation/responses";
 import { isExact, type Simulator } from "../simulation/simulator";
 import { lookBetween, type Search } from "./interpolate";
+import { jointGains, type JointMove } from "./joint-gains";
+import { jointFirms } from "./joint-moves";
+import { priceGrid } from "./price-grid";
 import { gainError, knotOf, type Knot } from "./profit-curve";
 
-/** The most that any firm was found to gain by moving one price alone, as a share of its profit. */
+/** The most that any firm was found to gain by moving its own prices, as a share of its profit. */
 export interface Certificate {
   gain: number;
   /** The largest gain after taking off two simulation errors. */
   netGain: number;
-  /** The product with that net gain, and the price that earns it. */
+  /** The market's prices after the move with that net gain. */
+  prices: Float64Array;
+  /** The first product that it moves, and that product's price. */
   product: Id;
   price: number;
 }
 
-export interface Audit extends Omit<Certificate, "product"> {
+export interface Audit extends Omit<Certificate, "product" | "price"> {
   mover: number;
   /** The prices, with each that has a real gain moved to its best. */
   betterPrices: Float64Array;
@@ -26,6 +30,8 @@ export interface Audit extends Omit<Certificate, "product"> {
 export interface AuditRules {
   gainTolerance: number;
   gridPoints?: number;
+  /** Prices that other searches have reached, which each seller tries too. */
+  reached: Float64Array[];
 }
 
 /** A move, what it adds to profit, and the simulation error of that. */
@@ -48,49 +54,6 @@ function errorBetween({ market, mover, knots, origin }: Search, price: number): 
   );
 }
 
-export function hasFallingCosts({ linear, quadratic }: CheckedMarket): boolean {
-  return linear.some((value, j) => value < 0 || quadratic[j] < 0);
-}
-
-/** Profit jumps where a sorted list changes order, and falling costs can give it distant peaks. */
-function usualGridPoints(market: CheckedMarket): number {
-  const exact = isExact(market);
-  if (market.demand.usesRank && !market.ranker?.slotCoefficients) return exact ? 64 : 12;
-  return hasFallingCosts(market) ? (exact ? 32 : 6) : 5;
-}
-
-/**
- * Rows of prices to try. With costs that do not fall, nothing is gained below cost, so the grid
- * stops there. Upwards it runs to 10 markups.
- */
-function priceGrid(
-  market: CheckedMarket,
-  prices: Float64Array,
-  { own }: MarketResponses,
-  gridPoints?: number,
-): Float64Array[] {
-  const exact = isExact(market);
-  const falling = hasFallingCosts(market);
-  const count = gridPoints ?? usualGridPoints(market);
-  const below = Math.floor(count / 2);
-  const deepest = exact ? 0.01 : 0.2;
-  const nearest = Math.min(0.8, 4 / count);
-  return Array.from({ length: count }, (_, index) =>
-    prices.map((price, j) => {
-      const markup = margin(market, j, price, own.quantity[j]) / market.sellerShare[j];
-      const scale = markupScale(own, j, price);
-      if (index < below) {
-        const reach = falling ? price : Math.max(markup, scale);
-        const lowest = clampPrice(market, j, Math.max(price - reach, deepest * price));
-        return price - (price - lowest) * power((index + 1) / below, 1.5);
-      }
-      const share = (index - below) / (count - below - 1);
-      const [first, last] = [nearest * Math.min(scale, price / 2), 10 * Math.min(scale, price)];
-      return clampPrice(market, j, price + first * power(last / first, share));
-    }),
-  );
-}
-
 /** A firm's profit, but no less than a tenth of its margins: a cost curve can leave it near zero. */
 function profitScale(market: CheckedMarket, mover: number, { move, profit }: Knot): number {
   const { start, product } = market.siblings;
@@ -106,13 +69,14 @@ function profitScale(market: CheckedMarket, mover: number, { move, profit }: Kno
  * Looks for a gain from moving any one price alone. Each pass tries one new price for every product,
  * and gives a slope too, so the curve between the grid's points is known well. Then it tries
  * the peaks that the curve suggests, and the prices where it is too uncertain to rule one out.
+ * Last, a firm with several products tries its prices together.
  * @param known the responses at `prices`, if the simulator has given them before
  */
 export function audit(
   market: CheckedMarket,
   simulator: Simulator,
   prices: Float64Array,
-  { gainTolerance, gridPoints }: AuditRules,
+  { gainTolerance, gridPoints, reached }: AuditRules,
   known?: MarketResponses,
 ): Audit {
   const before = known ?? simulator.responses(prices, { withError: true });
@@ -143,7 +107,8 @@ export function audit(
       knots.splice(above < 0 ? knots.length : above, 0, knotOf(market, move, j));
     }
   };
-  for (const row of priceGrid(market, prices, before, gridPoints)) tryPrices(row, curves);
+  for (const row of [...priceGrid(market, prices, before, gridPoints), ...reached])
+    tryPrices(row, curves);
   let open = curves;
   for (let refinements = exact ? 60 : 3, isFirst = true; ; refinements--, isFirst = false) {
     const peaks = prices.slice();
@@ -170,16 +135,18 @@ export function audit(
     tryPrices(peaks, open);
   }
 
-  const betterPrices = prices.slice();
-  const found = {
-    gain: 0,
-    netGain: 0,
-    mover: 0,
-    price: prices[0],
-    betterPrices,
+  const found = { gain: 0, netGain: 0, mover: 0, prices, betterPrices: prices.slice() };
+  const bestNet = prices.map(() => gainTolerance);
+  const consider = (movers: number[], scale: number, move: Omit<JointMove, "firm">): void => {
+    const gain = move.rise / (scale || move.rise);
+    const netGain = gain * (1 - (SIMULATION_ERRORS * move.error) / move.rise);
+    const mover = movers.find((j) => move.prices[j] !== prices[j]) ?? movers[0];
+    found.gain = Math.max(found.gain, gain);
+    if (netGain > found.netGain) Object.assign(found, { netGain, mover, prices: move.prices });
+    if (!movers.every((j) => netGain > bestNet[j])) return;
+    for (const j of movers) [bestNet[j], found.betterPrices[j]] = [netGain, move.prices[j]];
   };
   for (const { mover: j, origin, knots, scale, peak } of curves) {
-    let bestNet = gainTolerance;
     const tried = knots
       .filter((knot) => knot.profit > origin.profit)
       .map((knot) => ({
@@ -188,14 +155,17 @@ export function audit(
         error: gainError(market, j, origin, knot),
       }));
     for (const { price, rise, error } of peak && peak.rise > 0 ? [...tried, peak] : tried) {
-      const gain = rise / (scale || rise);
-      const netGain = gain * (1 - (SIMULATION_ERRORS * error) / rise);
-      found.gain = Math.max(found.gain, gain);
-      if (netGain > bestNet) [bestNet, betterPrices[j]] = [netGain, price];
-      if (netGain > found.netGain) {
-        Object.assign(found, { netGain, mover: j, price });
-      }
+      consider([j], scale, { prices: prices.with(j, price), rise, error });
     }
+  }
+  // A firm that gains by one price is refuted already.
+  const firms = jointFirms(market).filter((firm) =>
+    firm.every((j) => bestNet[j] === gainTolerance),
+  );
+  const knots = new Map(curves.map((curve) => [curve.mover, curve.knots]));
+  for (const move of jointGains({ market, simulator, prices, before, knots }, firms, reached)) {
+    const [first] = move.firm;
+    consider(move.firm, profitScale(market, first, knotOf(market, unmoved, first)), move);
   }
   return found;
 }

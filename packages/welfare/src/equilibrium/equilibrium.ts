@@ -1,8 +1,9 @@
 import { longestGroup } from "@twosided/core-math/internal";
 import { z } from "zod";
 import type { CheckedMarket } from "../checked-market";
+import { drawsOption, MAX_DRAWN_ROWS } from "../inputs";
 import { clampPrice } from "../profit";
-import { isExact, MAX_DRAWN_ROWS, Simulator, type Sampling } from "../simulation/simulator";
+import { isExact, Simulator, type Sampling } from "../simulation/simulator";
 import { largestChange } from "../vectors";
 import { audit, type Audit, type Certificate } from "./certificate";
 import { evaluate, findPrices, type Hints, type Point, type Root, type Stopping } from "./iterate";
@@ -15,10 +16,10 @@ export const solverOptions = {
   /** Prices that the certificate tries for each product before it refines the best. */
   gridPoints: z.int().min(4).max(1000).optional(),
   /** How often to move the sellers who would gain, and solve again. */
-  maxRepairs: z.int().min(0).optional(),
-  maxIterations: z.int().min(0).optional(),
+  maxRepairs: z.int().min(0).max(1000).optional(),
+  maxIterations: z.int().min(0).max(100_000).optional(),
   /** A market that fails narrowly is solved again on four times the draws, up to these; by default 16 × `draws`. */
-  maxDraws: z.int().min(2).optional(),
+  maxDraws: drawsOption.optional(),
 };
 
 export type SolverRules = z.output<z.ZodObject<typeof solverOptions>>;
@@ -57,6 +58,8 @@ const NARROW_RESIDUAL = 1;
 export class Solver {
   readonly simulator: Simulator;
   readonly stopping: Stopping;
+  /** Prices that other starts have led to. The certificate lets each firm try its part of them. */
+  reached: Float64Array[] = [];
   private readonly exact: boolean;
   private readonly gainTolerance: number;
   private fresh?: Simulator;
@@ -109,6 +112,7 @@ export class Solver {
     const fits = 8 * draws * longestGroup(this.market.demand.lists.start) < MAX_DRAWN_ROWS;
     if (this.exact || converged || !isNarrow || 4 * draws > maxDraws || !fits) return result;
     const finer = new Solver(this.market, { ...this.settings, draws: 4 * draws, maxDraws });
+    finer.reached = this.reached;
     finer.simulator.drawAt(result.root.prices);
     const { root, diagnostics } = finer.certify(
       finer.root(result.root.prices, { curvature: result.root.curvature }),
@@ -140,7 +144,7 @@ export class Solver {
       let root = this.root(last.found.betterPrices, { isNearPeak: true });
       // Sellers who all move at once can undo each other's gains. Then the keenest moves alone.
       if (this.exact && isRepeat(root)) {
-        const alone = last.root.prices.with(last.found.mover, last.found.price);
+        const alone = last.found.prices;
         if (largestChange(alone, last.found.betterPrices) > 0)
           root = this.root(alone, { isNearPeak: true });
       }
@@ -168,7 +172,8 @@ export class Solver {
           gain: found.gain,
           netGain: found.netGain,
           product: this.market.products[found.mover],
-          price: found.price,
+          price: found.prices[found.mover],
+          prices: found.prices,
         },
         evaluations: this.evaluations,
         repairs,
@@ -179,8 +184,11 @@ export class Solver {
 
   /** Whether a root is one of those known, as far as the residual can tell. */
   isAmong({ prices }: Root, known: { root: Root }[]): boolean {
-    const near = Math.max(1e-5, 3 * this.stopping.noiseFloor);
-    return known.some(({ root }) => largestChange(root.prices, prices) < near);
+    return known.some(({ root }) => largestChange(root.prices, prices) < this.nearness);
+  }
+
+  private get nearness(): number {
+    return Math.max(1e-5, 3 * this.stopping.noiseFloor);
   }
 
   get evaluations(): number {
@@ -188,7 +196,12 @@ export class Solver {
   }
 
   audit({ prices, responses }: Point): Audit {
-    const rules = { gainTolerance: this.gainTolerance, gridPoints: this.settings.gridPoints };
+    const reached = this.reached.filter((other) => largestChange(prices, other) >= this.nearness);
+    const rules = {
+      gainTolerance: this.gainTolerance,
+      gridPoints: this.settings.gridPoints,
+      reached,
+    };
     if (this.exact) return audit(this.market, this.simulator, prices, rules, responses);
     this.fresh ??= new Simulator(this.market, this.settings, "certify");
     return audit(this.market, this.fresh, prices, rules);

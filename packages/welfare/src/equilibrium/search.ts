@@ -5,9 +5,9 @@ import { productError } from "../inputs";
 import { totalSlope } from "../profit";
 import { isExact } from "../simulation/simulator";
 
-import { hasFallingCosts } from "./certificate";
+import { hasFallingCosts } from "./price-grid";
 import type { Equilibrium, Solver } from "./equilibrium";
-import { findPrices, type Point } from "./iterate";
+import { findPrices, type Point, type Root } from "./iterate";
 
 function requireFallingDemand(market: CheckedMarket, { prices, responses: { own } }: Point): void {
   prices.forEach((price, j) => {
@@ -37,16 +37,34 @@ export function searchEquilibria(
   const first = solver.certify(findPrices(market, simulator, start, stopping));
   const isDoubtful = hasFallingCosts(market) || (isExact(market) && !first.diagnostics.converged);
   const { starts = isDoubtful ? 4 : 1 } = settings;
-  const [seen, solved] = [[first], first.diagnostics.converged ? [first] : []];
+  const seen = [first];
+  const roots: { root: Root }[] = [first];
   for (let index = 1; index < starts; index++) {
     const random = Random.fromSeed(settings.seed, "start", market.id, index);
     const root = solver.root(
       scatter(market, first.root.found ? first.root.prices : market.prices, random),
     );
-    if (!root.found || solver.isAmong(root, seen)) continue;
+    if (!root.found || solver.isAmong(root, roots)) continue;
     const next = solver.certify(root);
-    if (next.diagnostics.converged && !solver.isAmong(next.root, solved)) solved.push(next);
+    roots.push({ root });
+    if (!solver.isAmong(next.root, roots)) roots.push(next);
     seen.push(next);
   }
-  return solved.length > 0 ? solved : [first];
+  if (roots.length === 1) return [first];
+  // A firm may gain by the prices that it has at another root, so each is certified against them all.
+  solver.reached = roots.map(({ root }) => root.prices);
+  const again = (one: Equilibrium): Equilibrium => {
+    if (!one.diagnostics.converged) return one;
+    const { root, diagnostics } = solver.certify(one.root);
+    return {
+      root,
+      diagnostics: { ...diagnostics, repairs: one.diagnostics.repairs + diagnostics.repairs },
+    };
+  };
+  const checked = seen.map(again);
+  const solved: Equilibrium[] = [];
+  for (const one of checked) {
+    if (one.diagnostics.converged && !solver.isAmong(one.root, solved)) solved.push(one);
+  }
+  return solved.length > 0 ? solved : [checked[0]];
 }

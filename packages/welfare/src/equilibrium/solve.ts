@@ -50,7 +50,7 @@ export interface Solutions {
 const searchOptions = {
   ...solverOptions,
   /** Starting points to try: by default 1, or 4 if some marginal cost falls or exact demand is unsolved. */
-  starts: z.int().min(1).optional(),
+  starts: z.int().min(1).max(1000).optional(),
 };
 
 const ALGORITHM = "certified Bertrand equilibrium";
@@ -132,7 +132,7 @@ export type SolvePricesOptions = Omit<Market, "demand" | "prices" | "costs"> &
   Required<Pick<Market, "costs">> &
   SolveMarketsOptions & { start?: ArrayLike<number> };
 
-/** Bertrand prices in one market, with their residual and a check against one-sided price moves. */
+/** Bertrand prices in one market, with their residual and a check that no firm gains by moving its prices. */
 export async function solvePrices(
   demand: Demand,
   options: SolvePricesOptions,

@@ -1,7 +1,7 @@
 import type { Lists, Ranker } from "@twosided/core-math";
 import { idOption, listOption, parseOptions, seedOption } from "@twosided/core-math/internal";
 import { z } from "zod";
-import { expandNumbers, requireLists } from "../inputs";
+import { expandNumbers, requireLists, requireRoomFor } from "../inputs";
 import { RankedLists } from "./ranked-lists";
 
 const schema = z.strictObject({
@@ -22,6 +22,7 @@ export type SampleOptions = z.input<typeof schema>;
 export function sampleRankings(lists: Lists, ranker: Ranker, options: SampleOptions): Int32Array[] {
   requireLists("sampleRankings", lists);
   const { prices, draws, seed, stream } = parseOptions("sampleRankings", schema, options);
+  requireRoomFor("sampleRankings", draws, lists);
   const names = { id: stream, products: Array.from({ length: lists.productCount }, (_, j) => j) };
   const ranked = new RankedLists(names, lists, ranker, { draws, seed, stream: `sample/${stream}` });
   ranked.rank(expandNumbers(`sampleRankings: "prices"`, prices, lists.productCount));

@@ -30,18 +30,23 @@ export function requireResponses(
   throw productError(market, pairs.product[pair], `${cause}, ${describe(cross, pair)}`);
 }
 
+export function requireQuantities(
+  market: CheckedMarket,
+  quantities: Float64Array,
+  prices: Float64Array,
+  least: number,
+): void {
+  const j = quantities.findIndex((value) => !(value >= least && Number.isFinite(value)));
+  if (j < 0) return;
+  throw productError(market, j, `at price ${prices[j]}, demand gave the quantity ${quantities[j]}`);
+}
+
 export function requireOutcomes(
   market: CheckedMarket,
   totals: Outcomes,
   prices: Float64Array,
 ): void {
-  const j = totals.quantity.findIndex((value) => !(value >= 0 && value < Infinity));
-  if (j >= 0)
-    throw productError(
-      market,
-      j,
-      `at price ${prices[j]}, demand gave the quantity ${totals.quantity[j]}`,
-    );
+  requireQuantities(market, totals.quantity, prices, 0);
   if (market.demand.lacksSurplus) return;
   const list = totals.choiceUtility.findIndex(
     (value, at) => !Number.isFinite(value - totals.searchCost[at]),

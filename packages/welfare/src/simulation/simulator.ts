@@ -1,19 +1,18 @@
-import {
-  TwosidedError,
-  type Batch,
-  type ConsumerDraws,
-  type Consumers,
-  type Evidence,
-  type Lists,
-  type Moves,
-  type Outcomes,
+import type {
+  Batch,
+  ConsumerDraws,
+  Consumers,
+  Evidence,
+  Lists,
+  Moves,
+  Outcomes,
 } from "@twosided/core-math";
 import { longestGroup } from "@twosided/core-math/internal";
-import { marketError } from "../inputs";
+import { requireRoomFor } from "../inputs";
 import type { CheckedMarket, Pairs } from "../checked-market";
 import { RankedLists } from "../ranking/ranked-lists";
 import { contrastOf, CONTRASTS, cutCells, departureScale, type Cell } from "./cells";
-import { requireOutcomes, requireResponses } from "./guards";
+import { requireOutcomes, requireQuantities, requireResponses } from "./guards";
 import { emptyResponses, foldList, type MarketResponses } from "./responses";
 
 export type Beliefs = ConsumerDraws["beliefs"];
@@ -39,8 +38,6 @@ export interface ResponseRequest {
 
 /** Placements in one batch: with their slopes they fill 320 kB, which stays in the cache. */
 const BATCH_PLACEMENTS = 20_000;
-/** Draws times rows. Each takes 24 bytes here. */
-export const MAX_DRAWN_ROWS = 50_000_000;
 
 /** Whether demand is known without simulation. */
 export function isExact({ demand, ranker }: CheckedMarket): boolean {
@@ -75,14 +72,7 @@ export class Simulator {
     this.listCount = this.lists.start.length - 1;
     this.longest = longestGroup(this.lists.start);
     this.draws = isExact(market) ? 1 : Math.max(2, Math.ceil(draws / this.listCount));
-    const rows = this.lists.product.length;
-    if (this.draws * rows > MAX_DRAWN_ROWS) {
-      const problem = `${this.draws} draws of ${rows} rows exceed the limit of ${MAX_DRAWN_ROWS} drawn rows`;
-      throw new TwosidedError(
-        "too-large",
-        `${marketError(market.id, problem).message} Lower "draws".`,
-      );
-    }
+    requireRoomFor(`Market ${JSON.stringify(market.id)}`, this.draws, this.lists);
     const drawn = { draws: this.draws, seed, stream: `${purpose}/${market.id}` };
     this.consumers = demand.drawConsumers({ ...drawn, ...(beliefs && { beliefs }) });
     if (demand.usesRank && ranker) this.ranked = new RankedLists(market, this.lists, ranker, drawn);
@@ -154,6 +144,25 @@ export class Simulator {
     }
     requireOutcomes(this.market, totals, prices);
     return totals;
+  }
+
+  /** Expected sales alone, in a cheap pass. They may be negative, as linear demand's are beyond its choke price. */
+  quantities(prices: Float64Array): Float64Array {
+    const unused = new Float64Array(this.listCount);
+    const totals = {
+      quantity: new Float64Array(prices.length),
+      choiceUtility: unused,
+      searchCost: unused,
+    };
+    this.ranked?.rank(prices);
+    for (let list = 0; list < this.listCount; list++) {
+      this.consumers.addOutcomes(
+        this.batch(prices, list, { firstDraw: 0, drawCount: this.draws }),
+        totals,
+      );
+    }
+    requireQuantities(this.market, totals.quantity, prices, -Infinity);
+    return totals.quantity;
   }
 
   /** What these lists teach about slots, if consumers hold beliefs about them. */

@@ -1,6 +1,7 @@
 import type { Id } from "@twosided/core-math";
 import { isRanker, marketError, type Numbers } from "../inputs";
 import { checkMarket, type CheckedMarket } from "../checked-market";
+import { labeller } from "../labels";
 import type { Alternative, Entrant, Market, StudyMarket } from "../market";
 import type { Baseline } from "./baseline";
 
@@ -82,9 +83,11 @@ export function applyAlternative(
   const changes: typeof given = Object.fromEntries(
     Object.entries(given).filter(([, value]) => value !== undefined),
   );
+  const nameOf = labeller(baseline.checked.products);
+  changes.products &&= Array.from(changes.products, nameOf);
   const products = changes.products ?? baseline.checked.products;
-  const carried =
-    changes.products || entrants.length > 0 ? carryOver(baseline, products, entrants) : {};
+  const named = entrants.map((entrant) => ({ ...entrant, product: nameOf(entrant.product) }));
+  const carried = changes.products || named.length > 0 ? carryOver(baseline, products, named) : {};
   const market = { ...baseline.market, ...carried, ...changes, drawnAt: undefined };
   const checked = checkMarket(market, []);
   const { minPrices, maxPrices } = changes;

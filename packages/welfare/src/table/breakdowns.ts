@@ -1,6 +1,7 @@
 import type { Id } from "@twosided/core-math";
 import { compareIds } from "@twosided/core-math/internal";
 import type { CheckedMarket } from "../checked-market";
+import { labeller } from "../labels";
 import type { Report } from "./jobs";
 import type { Scenario, WithIntervals } from "./rows";
 import type { Outcome } from "./study";
@@ -69,8 +70,10 @@ function tally<Key extends string>(
   keys: readonly Key[],
 ): { of(label: Id): Record<Key, number>; sorted(): [Id, Record<Key, number>][] } {
   const sums = new Map<Id, Record<Key, number>>();
+  const formOf = labeller();
   return {
-    of(label) {
+    of(given) {
+      const label = formOf(given);
       const found =
         sums.get(label) ?? (Object.fromEntries(keys.map((key) => [key, 0])) as Record<Key, number>);
       sums.set(label, found);
@@ -127,9 +130,11 @@ export function surplusByGroup(
 }
 
 export function groupChanges(scenario: Scenario, outcome: Outcome, baseline: Outcome): GroupRow[] {
-  const now = new Map(sumByGroup(outcome.markets, outcome.reports));
+  const now = new Map(
+    sumByGroup(outcome.markets, outcome.reports).map(([group, sums]) => [String(group), sums]),
+  );
   return sumByGroup(baseline.markets, baseline.reports).flatMap(([group, before]) => {
-    const after = now.get(group);
+    const after = now.get(String(group));
     if (!after) return [];
     const choiceUtilityChange = after.choiceUtility - before.choiceUtility;
     const searchCostChange = before.searchCost - after.searchCost;

@@ -13,6 +13,7 @@ const schema = welfareSchema.omit({ pricing: true, intervals: true }).extend({
   values: z
     .array(z.number())
     .min(1)
+    .max(1000)
     .refine((values) => new Set(values).size === values.length, "expected no repeats"),
   /** What the policy makes of one market at one setting. */
   policy: functionOption<(value: number, market: StudyMarket, index: number) => Alternative>(),

@@ -27,7 +27,7 @@ export const replicateLevelOption = z.number().gt(0).lt(1).default(0.9);
 export const intervalsSchema = z
   .strictObject({
     level: replicateLevelOption,
-    replicates: z.int().min(2).default(99),
+    replicates: z.int().min(2).max(100_000).default(99),
     /** Redoes the whole chain on resampled data, and returns its markets. */
     bootstrap: functionOption<(replicate: BootstrapReplicate) => Markets>().optional(),
     /** Builds the markets from one normal draw of the parameters. A zero variance holds one fixed. */

@@ -2,7 +2,7 @@ import type { Provenance } from "@twosided/core-math";
 import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { solverOptions } from "../equilibrium/equilibrium";
-import { jobOptions } from "../inputs";
+import { drawsOption, jobOptions } from "../inputs";
 import { parseMarkets, studyMarketSchema, type StudyMarket } from "../market";
 import { provenanceOf } from "../provenance";
 import { addIntervals, type IntervalSummary } from "./intervals";
@@ -23,7 +23,7 @@ export const welfareSchema = z.strictObject({
   /** Solves the baseline from prices 20% away, to see that it returns. */
   checkBaseline: z.boolean().default(true),
   /** Draws for each market's totals, which cost far less than solving; by default 4 × `draws`. */
-  outcomeDraws: z.int().min(2).optional(),
+  outcomeDraws: drawsOption.optional(),
   /** Sampling intervals for every number, from a bootstrap or from draws of the parameters. */
   intervals: intervalsSchema.optional(),
   ...solverOptions,

@@ -1,0 +1,101 @@
+import { expect, test } from "vitest";
+import { checkMarket } from "../src/checked-market";
+import { Solver } from "../src/equilibrium/equilibrium";
+import { logitDemand, scoreRanker, solvePrices, solveWelfare } from "../src/index";
+import { bruteForceGain, jointSearchGain, randomMarket } from "./random-markets.js";
+
+/** Nine in ten consumers mind the price, and the rest hardly do. One firm owns both products. */
+const types = {
+  utilities: [
+    [6, 6],
+    [6, 6],
+  ],
+  priceCoefficients: [-2, -0.1],
+  weights: [0.9, 0.1],
+};
+const twins = logitDemand(types);
+const firm = { costs: 1, owners: ["a", "a"] };
+
+function profitAt(price) {
+  const sold = types.priceCoefficients.map(
+    (slope, type) => types.weights[type] / (1 + Math.exp(-6 - slope * price) / 2),
+  );
+  return (price - 1) * (sold[0] + sold[1]);
+}
+
+const grid = Array.from({ length: 20_000 }, (_, step) => 1 + step / 100);
+const best = grid.reduce((top, price) => (profitAt(price) > profitAt(top) ? price : top));
+
+function solveRandom({ utilities, priceCoefficients, ...supply }, options = {}) {
+  return solvePrices(logitDemand({ utilities, priceCoefficients }), { ...supply, ...options });
+}
+
+test.each([1, 4, 20])(
+  "a firm that gains only by both prices reaches its peak from %i starts",
+  async (starts) => {
+    const { status, prices, profits, otherEquilibria } = await solvePrices(twins, {
+      ...firm,
+      starts,
+    });
+    expect([status, otherEquilibria]).toEqual(["solved", []]);
+    for (const price of prices) expect(price).toBeCloseTo(best, 1);
+    expect(profits[0] + profits[1]).toBeCloseTo(4.17, 2);
+  },
+);
+
+test("the lower peak is refuted by the prices that beat it", async () => {
+  const { status, prices, certificate } = await solvePrices(twins, {
+    ...firm,
+    maxRepairs: 0,
+    starts: 1,
+  });
+  expect(status).toBe("not-equilibrium");
+  expect(profitAt(prices[0])).toBeCloseTo(1.4, 2);
+  expect(certificate.gain).toBeCloseTo(profitAt(best) / profitAt(prices[0]) - 1, 4);
+  for (const price of certificate.prices) expect(price).toBeCloseTo(best, 1);
+});
+
+test("a joint move is found under simulated rankings, and makes a table weak", async () => {
+  const demand = logitDemand({ ...types, slotEffects: [0, -0.1] });
+  const ranker = scoreRanker(demand.lists, { priceCoefficient: -0.1, slotCoefficients: [1] });
+  const { status, profits } = await solvePrices(demand, { ...firm, ranker, draws: 200 });
+  expect(status).toBe("solved");
+  expect(profits[0] + profits[1]).toBeGreaterThan(4);
+  const { prices } = await solvePrices(twins, { ...firm, maxRepairs: 0, starts: 1 });
+  const { rows } = await solveWelfare([{ demand: twins, prices, owners: firm.owners }]);
+  expect(rows.at(-1).status).toBe("weak");
+});
+
+test("a firm with uneven markups tries one markup for all", async () => {
+  const market = randomMarket(12, 616, true);
+  const { status, prices } = await solveRandom(market, { starts: 1 });
+  expect(status).toBe("solved");
+  expect(jointSearchGain(market, prices)).toBeLessThan(1e-6);
+});
+
+test("prices that another start reached refute a peak that the search alone would pass", () => {
+  // Serving the second type pays only at over a thousand times the first markup.
+  const demand = logitDemand({ ...types, priceCoefficients: [-2, -1e-4], weights: [1, 1e-4] });
+  const solver = new Solver(checkMarket({ id: 0, demand, ...firm }, []), { draws: 2, seed: 1 });
+  const [low, high] = [3, 5e4].map((price) => solver.root(Float64Array.of(price, price)));
+  expect(solver.audit(low).gain).toBe(0);
+  solver.reached = [low.prices, high.prices];
+  expect(solver.audit(low).gain).toBeGreaterThan(1);
+  expect(solver.audit(high).gain).toBe(0);
+});
+
+test("prices that start on a bound stay there only if nothing inside is better", async () => {
+  let onBound = 0;
+  for (let index = 0; index < 60; index++) {
+    const free = randomMarket(3, index, index % 2 === 0);
+    const minPrices = free.costs.map((cost) => 1.2 * cost);
+    const maxPrices = free.costs.map((cost, j) => (2 + ((index + j) % 7)) * cost);
+    const market = { ...free, minPrices, maxPrices };
+    const solution = await solveRandom(market, { start: index % 3 ? maxPrices : minPrices });
+    if (!solution.converged) continue;
+    onBound += Number(solution.atBound > 0);
+    expect(bruteForceGain(market, solution.prices, 100)).toBeLessThan(1e-6);
+    expect(jointSearchGain(market, solution.prices, 5)).toBeLessThan(1e-6);
+  }
+  expect(onBound).toBeGreaterThan(30);
+});
