@@ -42,7 +42,7 @@ function describe(values: Float64Array): Sampled {
     known.every((value) => +value.toFixed(decimals) === value);
   let decimals = 0;
   while (decimals < MOST_DECIMALS && !isRounded(decimals)) decimals++;
-  return { values, distinct: new Set(known).size, step: 10 ** -decimals };
+  return { values, distinct: new Set(known).size, step: Number(`1e-${decimals}`) };
 }
 
 /** Whether the values lie on a line in x, but for their rounding, and too closely for chance. */
