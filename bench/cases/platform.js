@@ -1,5 +1,6 @@
 import * as ranking from "@twosided/learning-to-rank";
 import { simulatePlatformLog } from "../../packages/learning-to-rank/test/simulate.js";
+import { SHOP, simulateShop } from "../../packages/learning-to-rank/test/simulate-shop.js";
 import { r, sameNumbers } from "../harness/peers.js";
 
 const simulate = (queries) => simulatePlatformLog({ queries, noise: 13 });
@@ -23,6 +24,18 @@ export default [
     prepare({ load, threads }) {
       const log = load("log");
       return () => ranking.fitPlatformModel(log, { ...roles, monotone, threads });
+    },
+  },
+  {
+    name: "platform/effects",
+    title: "`fitPlatformModel`: a slope in price, and an effect for each product, shown 20 times",
+    unit: "products",
+    sizes: [100, 1000, 10_000],
+    tables: (size) => ({ log: simulateShop({ queries: 2 * size, products: size }) }),
+    threads: true,
+    prepare({ load, threads }) {
+      const log = load("log");
+      return () => ranking.fitPlatformModel(log, { ...SHOP, threads });
     },
   },
   {
