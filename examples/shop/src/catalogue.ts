@@ -1,7 +1,7 @@
 // What the shop knows. It lists goods at fixed prices, and offers a delivery pass at a price of its own choosing.
 import type { Range } from "@twosided/contextual-pricing-dp";
 
-export const PRODUCTS = 40;
+const PRODUCTS = 40;
 export const SLOTS = 12;
 export const REGIONS = 3;
 
