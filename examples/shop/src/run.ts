@@ -49,9 +49,15 @@ export async function runShop(
   const settings = readOptions(options);
   const { before, after, cold } = drawDemand(settings.seed);
   const folder = mkdtempSync(join(tmpdir(), "twosided-shop-"));
-  process.once("exit", () => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
   const learner = new Child<LearnerStatus>("learner-worker.js", [folder, JSON.stringify(settings)]);
   const servers = [1, 2].map(() => new Child<AddressInfo>("server-worker.js", [folder]));
+  const killAll = (): Promise<unknown> =>
+    Promise.all([learner, ...servers].map((child) => child.kill()));
+  process.once("exit", () => {
+    // After Ctrl-C, a learner that still ran would make the folder again.
+    void killAll();
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  });
   const balancer = new Balancer(servers);
   const visitors = new Visitors(balancer, settings.seed);
 
@@ -101,7 +107,7 @@ export async function runShop(
       learner: await caughtUp(),
     };
   } finally {
-    await Promise.all([learner, ...servers].map((child) => child.kill()));
+    await killAll();
     balancer.close();
   }
 }
