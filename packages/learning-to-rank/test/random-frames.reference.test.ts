@@ -9,8 +9,11 @@ const FRAMES = Number(process.env.RANDOM_FRAMES ?? 240);
 const seeds = (length) => Array.from({ length }, (_, seed) => seed);
 
 test("models of random frames score as their libraries do, or ask which columns were categories", () => {
-  // In frame 323, a category with an unused label stands beside whole numbers that fit it better.
-  const cases = askPython("random-frames.py", { kind: "frame", seeds: [...seeds(FRAMES), 323] });
+  // In the last two, a category with an unused label stands beside whole numbers that fit it better.
+  const cases = askPython("random-frames.py", {
+    kind: "frame",
+    seeds: [...seeds(FRAMES), 323, 1235],
+  });
   const [wrong, asked] = [[], []];
   const exported = cases.map(({ seed, isLightGbm, text, raw, columns, categories }) => {
     const check = (ranker) => {

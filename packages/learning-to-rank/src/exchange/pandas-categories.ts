@@ -72,11 +72,12 @@ function telltales({ range }: Seen, list: Label[]): Label[] {
 
 /** Whether a feature that fits a list less well than the chosen one may still be its column. */
 function isPlausible(rival: Seen, chosen: Seen, list: Label[]): boolean {
+  if (rival.isCategorical) return true;
   if (!rival.range) return fills(rival, list);
   // Labels can go unused in training, but seldom most of them.
   const [low, high] = rival.range;
-  if (2 * (high - low + 1) <= list.length) return rival.isCategorical;
-  return fills(rival, list) || !fills(chosen, list) || rival.isCategorical || !chosen.isCategorical;
+  if (2 * (high - low + 1) <= list.length) return false;
+  return fills(rival, list) || !fills(chosen, list) || !chosen.isCategorical;
 }
 
 function isOwnCodes(list: Label[]): boolean {
@@ -118,7 +119,7 @@ function inferColumns(features: string[], seen: Seen[], lists: Label[][]): Label
           `the labels ${list.slice(0, 3).map(spell).join(", ")} could be those of "${features[columns[l]]}" or of "${features[f]}"`,
         );
       }
-      if (!isOwnCodes(list) && rival.range) strayLabels[f] = strayLabels[f].concat(signs);
+      if (!isOwnCodes(list)) strayLabels[f] = strayLabels[f].concat(signs);
     });
   });
   return {
