@@ -24,7 +24,7 @@ export const LEAST_PRICE_SHARE = 1e-4;
 /** A feature that changes less, such as a review score, is compared between products. */
 const LEAST_FEATURE_SHARE = 0.05;
 
-export const PRICE_RESIDUAL = "priceResidual";
+const PRICE_RESIDUAL = "priceResidual";
 
 /** By place in the lists. */
 export interface Quality {
