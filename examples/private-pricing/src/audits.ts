@@ -1,10 +1,13 @@
 import {
   auditPrivacy,
-  localCustomer,
-  localSeller,
   gaussianEpsilon,
   gaussianSigma,
+  loadPricing,
+  localCustomer,
+  localSeller,
+  noisyInputPricing,
   optimisticPricing,
+  perturbedMlePricing,
   privatePricing,
   profileAttack,
   purchaseAttack,
@@ -13,7 +16,6 @@ import {
   type PolicyFactory,
 } from "@twosided/contextual-pricing-dp";
 import { logistic, type Executor, type Task } from "@twosided/core-math";
-import { PRIVATE_POLICIES } from "./regret";
 
 export const AUDITED = { epsilon: 1, delta: 1e-3 };
 
@@ -27,17 +29,18 @@ const demand = { ...bounds, features: (x: number, price: number) => [x, -price] 
 const model = { ...demand, horizon: 200 };
 
 /** Agents who buy just what a policy first expects leave her as the only signal. */
-const neutral = [{ context: 1, demand: 0.5 }];
+const neutral = { agents: [{ context: 1, demand: 0.5 }], before: 60, after: 90 };
 const shoppers = [{ context: 0.3, demand: (price: number) => logistic(0.3 - 4 * price) }];
 
-const SECRETS = ["purchase", "profile"] as const;
-type Secret = (typeof SECRETS)[number];
-type Attacks = Record<Secret, Experiment>;
+/** Experiments, by what the attacker wants to learn. */
+type Attacks = Record<string, Experiment>;
 
 export interface AuditRow {
   policy: string;
-  secret: Secret;
+  secret: string;
   epsilonLowerBound: number;
+  /** Only for a policy that claims to be as private as one Gaussian release. */
+  gaussianEpsilonLowerBound: number | null;
 }
 
 /** Under local privacy the attacker is the seller, who reads her report itself. */
@@ -64,57 +67,93 @@ function ambushes(start: PolicyFactory<number>, ambush: Ambush<number>): Attacks
   };
 }
 
-function attacksByPolicy(): Record<string, Attacks> {
-  const tenth = {
-    ...AUDITED,
-    epsilon: gaussianEpsilon({ sigma: gaussianSigma(AUDITED) / 10, delta: AUDITED.delta }),
+/** The default's worst case: the agents' features are zero, and hers lie on the bound at any price. */
+function defaultAttacks(epsilon: number): Attacks {
+  const features = (x: number, price: number): number[] => [x, -x * price];
+  const options = { ...model, ...AUDITED, features, priceRange: [0.99, 1] as const, epsilon };
+  const start: PolicyFactory<number> = (insecureSeed) =>
+    privatePricing({ ...options, insecureSeed });
+  // Epochs are as long as the noise is large. She comes in the second, and agents see it end.
+  const sigma = gaussianSigma({ epsilon, delta: AUDITED.delta });
+  const ambush = {
+    agents: [{ context: 0, demand: 0.5 }],
+    before: Math.ceil(18 * sigma) + 8,
+    after: Math.ceil(32 * sigma) + 20,
   };
-  const onPrivate = Object.entries(PRIVATE_POLICIES).map(([name, start]) => [
-    name,
-    name === "Local"
-      ? reportAttacks()
-      : ambushes((insecureSeed) => start({ ...model, ...AUDITED, insecureSeed }), {
-          agents: neutral,
-          before: 60,
-          after: 90,
-        }),
-  ]);
   return {
-    ...Object.fromEntries(onPrivate),
-    // Less noise makes for shorter epochs, so here she comes earlier.
-    "Default, a tenth of the noise": ambushes(
-      (insecureSeed) => privatePricing({ ...model, ...tenth, insecureSeed }),
-      { agents: neutral, before: 12, after: 24 },
-    ),
-    "Optimistic, not private": ambushes((seed) => optimisticPricing({ ...model, seed }), {
-      agents: shoppers,
-      before: 60,
-      after: 1,
-      readsEstimate: false,
+    ...ambushes(start, ambush),
+    "purchase, reported late": purchaseAttack(start, {
+      ...ambush,
+      context: 1,
+      delay: (bought) => (bought === 1 ? 20 : 0),
     }),
+    "purchase, across a crash": purchaseAttack(start, {
+      ...ambush,
+      context: 1,
+      resume: (saved, insecureSeed) => loadPricing(saved, { features, insecureSeed }),
+    }),
+    "refused context": profileAttack(start, { ...ambush, contexts: [99, 1], demand: 1 }),
   };
 }
 
+const halfTheNoise = gaussianEpsilon({ sigma: gaussianSigma(AUDITED) / 2, delta: AUDITED.delta });
+
+const TARGETS: Record<string, { attacks: () => Attacks; isGaussian?: true }> = {
+  Default: { attacks: () => defaultAttacks(AUDITED.epsilon), isGaussian: true },
+  "Objective perturbation": {
+    attacks: () =>
+      ambushes(
+        (insecureSeed) => perturbedMlePricing({ ...model, ...AUDITED, insecureSeed }),
+        neutral,
+      ),
+  },
+  "Noisy inputs": {
+    attacks: () =>
+      ambushes((insecureSeed) => noisyInputPricing({ ...model, ...AUDITED, insecureSeed }), {
+        ...neutral,
+        before: 1,
+        after: 1,
+      }),
+    isGaussian: true,
+  },
+  Local: { attacks: reportAttacks },
+  "Default, half the noise": { attacks: () => defaultAttacks(halfTheNoise), isGaussian: true },
+  "Optimistic, not private": {
+    attacks: () =>
+      ambushes((seed) => optimisticPricing({ ...model, seed }), {
+        agents: shoppers,
+        before: 60,
+        after: 1,
+        readsEstimate: false,
+      }),
+  },
+};
+
 export const auditTask: Task<
-  { policy: string; secret: Secret; trials: number; seed: number },
+  { policy: string; secret: string; trials: number; seed: number },
   AuditRow
 > = {
   name: "private-pricing/audit",
   run({ policy, secret, ...options }) {
-    const attack = attacksByPolicy()[policy][secret];
-    const { epsilonLowerBound } = auditPrivacy(attack, { delta: AUDITED.delta, ...options });
-    return { policy, secret, epsilonLowerBound };
+    const { attacks, isGaussian } = TARGETS[policy];
+    const audit = auditPrivacy(attacks()[secret], { delta: AUDITED.delta, ...options });
+    return {
+      policy,
+      secret,
+      epsilonLowerBound: audit.epsilonLowerBound,
+      gaussianEpsilonLowerBound: isGaussian ? audit.gaussianEpsilonLowerBound : null,
+    };
   },
 };
 
-/** Attacks each policy for one customer's purchase, and for her profile. */
+/** Runs every attack on one customer's data, against each policy. */
 export function auditPolicies(
   trials: number,
   seed: number,
   executor: Executor,
 ): Promise<AuditRow[]> {
-  const jobs = Object.keys(attacksByPolicy()).flatMap((policy) =>
-    SECRETS.map((secret) => ({ policy, secret, trials, seed })),
+  const jobs = Object.entries(TARGETS).flatMap(([policy, { attacks }]) =>
+    Object.keys(attacks()).map((secret) => ({ policy, secret, trials, seed })),
   );
   return executor.map(auditTask, jobs);
 }

@@ -15,10 +15,11 @@ const command = new Command("private-pricing")
   )
   .option("--price <column>", "the price that she saw")
   .option("--features <columns>", "other numeric columns, separated by commas", listFlag)
+  .option("--categories <columns>", "columns of labels, such as a region", listFlag)
   .option("--customer <column>", "whose row it is, if anyone has several")
   .option("--customers <count>", "how many to simulate (default: 30000)", numberFlag)
   .option("--replicates <count>", "of each policy (default: 2)", numberFlag)
-  .option("--trials <count>", "for each audit (default: 400)", numberFlag)
+  .option("--trials <count>", "for each audit (default: 1000)", numberFlag)
   .option("--seed <integer>", "(default: 1)", numberFlag)
   .option("--out <folder>", "where the files go", "out/private-pricing");
 addPlacementFlags(command).parse();

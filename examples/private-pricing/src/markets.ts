@@ -36,6 +36,8 @@ export interface SalesColumns {
   bought?: string[];
   price: string;
   features: string[];
+  /** Columns of labels. Each label but the first in order becomes a feature that is 0 or 1. */
+  categories?: string[];
   customer?: string;
 }
 
@@ -57,11 +59,34 @@ export interface FittedDemand {
   rows: number;
 }
 
-function purchases(table: Table, demand: string, bought: string[]): Float64Array {
-  const values = Array.from(requireColumn(table, demand), (value, row) => {
-    if (isMissing(value)) throw cellError(demand, row, "the value is missing");
+const MAX_LABELS = 50;
+
+function labelsOf(table: Table, column: string): string[] {
+  return Array.from(requireColumn(table, column), (value, row) => {
+    if (isMissing(value)) throw cellError(column, row, "the value is missing");
     return String(value);
   });
+}
+
+function indicators(table: Table, column: string): [string, Float64Array][] {
+  const values = labelsOf(table, column);
+  const labels = [...new Set(values)].sort();
+  if (labels.length > MAX_LABELS) {
+    throw new TwosidedError(
+      "too-large",
+      `Column "${column}" has ${labels.length} labels, and --categories takes at most ${MAX_LABELS}.`,
+    );
+  }
+  return labels
+    .slice(1)
+    .map((label) => [
+      `${column} = ${label}`,
+      Float64Array.from(values, (value) => Number(value === label)),
+    ]);
+}
+
+function purchases(table: Table, demand: string, bought: string[]): Float64Array {
+  const values = labelsOf(table, demand);
   const absent = bought.find((value) => !values.includes(value));
   if (absent !== undefined)
     throw new TwosidedError("invalid-option", `Column "${demand}" never holds "${absent}".`);
@@ -77,9 +102,11 @@ export async function fitSales(
   columns: SalesColumns,
   seed: number,
 ): Promise<{ demand: FittedDemand; fits: FitRow[] }> {
-  const { demand, bought, customer = null } = columns;
-  const table = bought ? { ...sales, [demand]: purchases(sales, demand, bought) } : sales;
-  const names = [...columns.features, columns.price];
+  const { demand, bought, categories = [], customer = null } = columns;
+  const flags = Object.fromEntries(categories.flatMap((column) => indicators(sales, column)));
+  const table: Record<string, Table[string]> = { ...sales, ...flags };
+  if (bought) table[demand] = purchases(sales, demand, bought);
+  const names = [...columns.features, ...Object.keys(flags), columns.price];
   const { coefficients } = await fitDemand(table, { demand, features: names });
   const values = names.map((name) => numberColumn(table, name));
   const ranges = values.map((column): Range => [

@@ -10,7 +10,7 @@ import {
 import { mean, replicateTask, runReplicates, type ReplicateOptions } from "@twosided/core-math";
 import { openMarket, type FittedDemand } from "./markets";
 
-export const PRIVATE_POLICIES = {
+const PRIVATE_POLICIES = {
   Default: privatePricing,
   "Objective perturbation": perturbedMlePricing,
   "Noisy inputs": noisyInputPricing,

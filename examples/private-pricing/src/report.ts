@@ -50,9 +50,13 @@ function auditSection({ audits, options }: Study): Section {
   return {
     heading: "The audit",
     blocks: [
-      `An attacker poses as customers before and after one person, to learn her purchase or her profile. From ${options.trials} runs of each case comes a 95% lower bound on ε. A bound beyond the promised ε = ${AUDITED.epsilon} refutes the promise; one below it does not prove it.`,
+      `An attacker poses as customers before and after one person, to learn her purchase or her profile. It also tries a late outcome, a crash and a refused context on the default. From ${options.trials} runs of each case comes a 95% lower bound on ε: the sharper Gaussian one for the default and for noisy inputs. A bound beyond the promised ε = ${AUDITED.epsilon} refutes the promise; one below it does not prove it.`,
       {
-        chart: audits,
+        chart: audits.map(({ policy, secret, ...bounds }) => ({
+          policy,
+          secret,
+          epsilonLowerBound: bounds.gaussianEpsilonLowerBound ?? bounds.epsilonLowerBound,
+        })),
         kind: "dot",
         x: "epsilonLowerBound",
         y: "policy",

@@ -10,13 +10,14 @@ import { measureRegret, type RegretRow } from "./regret";
 const schema = z.strictObject({
   customers: z.int().min(100).max(1e7).default(30_000),
   replicates: z.int().min(1).max(1000).default(2),
-  trials: z.int().min(20).default(400),
+  trials: z.int().min(20).max(1e5).default(1000),
   seed: seedOption.pipe(z.int().min(0).max(1e9)),
   sales: z.string().optional(),
   demand: z.string().optional(),
   bought: z.array(z.string()).optional(),
   price: z.string().optional(),
   features: z.array(z.string()).default([]),
+  categories: z.array(z.string()).default([]),
   customer: z.string().optional(),
 });
 
@@ -32,15 +33,18 @@ export interface Study extends Fairness {
 async function chooseMarket(
   options: Study["options"],
 ): Promise<{ demand: FittedDemand | null; fits: FitRow[] }> {
-  const { sales, demand, price } = options;
-  if (sales && demand && price)
-    return fitSales(await readTable(sales), { ...options, demand, price }, options.seed);
+  const { sales, demand, price, bought, customer, features, categories } = options;
+  if (sales && demand && price) {
+    const labels = [...categories, ...(customer ? [customer] : [])];
+    const table = await readTable(sales, { labels });
+    return fitSales(table, { ...options, demand, price }, options.seed);
+  }
   if (sales || demand || price)
     throw new TwosidedError("invalid-option", "A sales file, --demand and --price go together.");
-  if (options.bought || options.customer || options.features.length > 0)
+  if (bought || customer || features.length + categories.length > 0)
     throw new TwosidedError(
       "invalid-option",
-      "--bought, --features and --customer need a sales file.",
+      "--bought, --features, --categories and --customer need a sales file.",
     );
   return { demand: null, fits: [] };
 }

@@ -29,6 +29,18 @@ test("a market is fitted to sales whose purchases are named", async () => {
   );
 });
 
+test("categories keep their spelling, and each but the first gets a term", async () => {
+  const random = Random.fromSeed(1);
+  const region = Array.from({ length: 3000 }, (_, row) => ["1.1", "1.10"][row % 2]);
+  const cost = region.map(() => random.uniform());
+  const sold = cost.map((price, row) => Number(random.uniform() < logistic((row % 2) - price)));
+  const columns = { demand: "sold", price: "cost", features: [], categories: ["region"] };
+  const { fits } = await fitSales({ region, cost, sold }, columns, 1);
+  expect(fits[1].term).toBe("region = 1.10");
+  expect(Math.abs(fits[1].estimate - 1)).toBeLessThan(3 * fits[1].stdError);
+  await expect(fitSales({ region: cost, cost, sold }, columns, 1)).rejects.toThrow(/3000 labels/);
+});
+
 test("columns without a file are refused, not ignored", async () => {
   await expect(runStudy({ features: ["age"] })).rejects.toThrow(/need a sales file/);
 });

@@ -8,6 +8,7 @@ import {
   localCustomer,
   localSeller,
   optimisticPricing,
+  perturbedMlePricing,
   privatePricing,
   profileAttack,
   purchaseAttack,
@@ -79,6 +80,22 @@ test.each(Object.entries(attacks))(
     expect(bound(attack(seeded(privatePricing)), 400)).toBeGreaterThan(1.5);
   },
 );
+
+test("the default passes with all its noise, and is caught with half", () => {
+  // The agents' features are zero, and hers lie on the bound.
+  const worst = { features: (x, price) => [x, -x * price], priceRange: [0.99, 1] };
+  const start = seeded((options) => privatePricing({ ...options, ...worst }));
+  const attack = attacks.purchase(start, { agents: [{ context: 0, demand: 0.5 }], after: 100 });
+  const found = (trials) => auditPrivacy(attack, { delta: budget.delta, trials }).gaussianEpsilonLowerBound;
+  expect(found(400)).toBeLessThan(1);
+  noise.share = 0.5;
+  expect(found(1000)).toBeGreaterThan(1);
+});
+
+test("a purchase shows through objective perturbation at a large ε", () => {
+  const start = seeded((options) => perturbedMlePricing({ ...options, epsilon: 100 }));
+  expect(bound(attacks.purchase(start), 200)).toBeGreaterThan(0.5);
+});
 
 // Local privacy is audited below, on the reports themselves.
 test.each(Object.entries(privatePolicies).filter(([name]) => name !== "localPricing"))(

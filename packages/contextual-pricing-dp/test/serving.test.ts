@@ -237,6 +237,20 @@ describe("servers", () => {
     expect(() => learner.observe({ id: "7", demand: 1 })).toThrow(/no quote/);
   });
 
+  test("an outcome waits for its decision as long as a quote for its outcome", () => {
+    const stillOpen = [2, 3].map((customers) => {
+      const learner = start({ expiresAfter: 3 });
+      const decisions = [];
+      const [server] = openServers(learner, (decision) => decisions.push(decision));
+      const outcome = { id: server.quote(0, { customer: null }).id, demand: 1 };
+      learner.observe(outcome);
+      simulatePricing(learner, truth, { customers });
+      learner.record(decisions[0]);
+      return learner.observe(outcome);
+    });
+    expect(stillOpen).toEqual([false, true]);
+  });
+
   test("outcomes whose decisions never come do not fill the memory", () => {
     const learner = start({ expiresAfter: 3 });
     const [server] = openServers(learner, () => {});
