@@ -59,6 +59,7 @@ const SECTIONS = {
   "Private and fair pricing": {
     "quick-start/contextual-pricing-dp": "Quick start",
     "contextual-pricing-dp": "Private pricing",
+    "pricing-in-a-shop": "In a live shop",
     "pricing-privacy": "The guarantee and its proofs",
     "fair-pricing": "Fair pricing",
   },
