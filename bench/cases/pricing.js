@@ -29,6 +29,21 @@ const selling =
     };
   };
 
+/** Two servers take turns, and are given a snapshot after every 500 quotes. */
+function openServers(options) {
+  const learner = pricing.privatePricing(options);
+  const functions = { features: options.features, log: (decision) => learner.record(decision) };
+  const servers = [0, 1].map(() => pricing.pricingServer(learner.snapshot(), functions));
+  let quotes = 0;
+  return {
+    quote(context, visit) {
+      if (++quotes % 500 === 0) servers.forEach((server) => server.update(learner.snapshot()));
+      return servers[quotes % 2].quote(context, visit);
+    },
+    observe: (outcome) => learner.observe(outcome),
+  };
+}
+
 function fairMarket(profiles, groups) {
   const random = Random.fromSeed(1);
   const tastes = Array.from({ length: profiles }, () => random.normal());
@@ -79,8 +94,14 @@ export default [
     ],
   },
   {
+    name: "pricing/servers",
+    title: "Two `pricingServer`s and their learner, in one process: 5 features",
+    ...CUSTOMERS,
+    prepare: selling(openServers, hard()),
+  },
+  {
     name: "pricing/private-wide",
-    title: "The same with 50 features",
+    title: "`privatePricing` with 50 features",
     unit: "customers",
     sizes: [1000, 10_000, 100_000],
     prepare: selling(pricing.privatePricing, wide(50)),

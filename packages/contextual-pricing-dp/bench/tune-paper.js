@@ -48,25 +48,28 @@ function regretOf(tuning) {
   return tried.get(key);
 }
 
-// Each constant in turn walks along its grid while that helps, until none moves.
-let best = {
-  randomRounds: 5000,
-  maxRefits: 3,
-  optimism: 1,
-  covarianceRidge: 1,
-  covarianceShare: 0.1,
-  ridgeShare: 0.1,
-};
-for (let before; before !== best;) {
-  before = best;
-  for (const [option, grid] of Object.entries(grids)) {
-    for (const step of [1, -1]) {
-      for (let at = grid.indexOf(best[option]) + step; at in grid; at += step) {
-        const next = { ...best, [option]: grid[at] };
-        if (regretOf(next) > 0.98 * regretOf(best)) break;
-        best = next;
+/** Each constant in turn walks along its grid while that helps, until none moves. */
+function descend(start) {
+  let best = start;
+  for (let before; before !== best; ) {
+    before = best;
+    for (const [option, grid] of Object.entries(grids)) {
+      for (const step of [1, -1]) {
+        for (let at = grid.indexOf(best[option]) + step; at in grid; at += step) {
+          const next = { ...best, [option]: grid[at] };
+          if (regretOf(next) > 0.98 * regretOf(best)) break;
+          best = next;
+        }
       }
     }
   }
+  return best;
 }
+
+const shared = { randomRounds: 5000, covarianceRidge: 1, ridgeShare: 0.1 };
+const starts = [
+  { ...shared, maxRefits: 3, optimism: 1, covarianceShare: 0.1 },
+  { ...shared, maxRefits: 1, optimism: 0, covarianceShare: 0.03 },
+];
+const [best] = starts.map(descend).sort((a, b) => regretOf(a) - regretOf(b));
 console.log(name, epsilon, JSON.stringify(best), regretOf(best).toFixed(1), `${tried.size} tried`);

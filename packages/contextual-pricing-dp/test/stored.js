@@ -70,7 +70,9 @@ export const results = {
     pricing.fitDemand(sales(500), { demand: "bought", features: ["level", "price"] }),
   fitPrivateDemand: () =>
     pricing.fitPrivateDemand(sales(3000), {
-      ...{ demand: "bought", features: { level: [0, 2], price: [0, 1] }, customer: null },
+      demand: "bought",
+      features: { level: [0, 2], price: [0, 1] },
+      customer: null,
       ...budget,
     }),
   simulatePricing: () =>
@@ -96,6 +98,14 @@ export const samples = {
     algorithm: "privatePricing",
     make: () => ({ model: usedPolicy().secretState() }),
     behave: (saved) => serve(pricing.loadPricing(saved, { features }), 1000),
+  },
+  "twosided/pricing-snapshot": {
+    algorithm: "privatePricing",
+    make: () => ({ model: usedPolicy().snapshot() }),
+    behave(saved) {
+      const server = pricing.pricingServer(saved, { features, log() {} });
+      return { prices: [0, 1, 2].map((level) => server.quote(level, { customer: level }).price) };
+    },
   },
   "twosided/local-pricing-seller": {
     algorithm: "localSeller",
