@@ -1,5 +1,12 @@
 // The constants that tune-paper.js chose for `perturbedMlePricing`, by market and ε.
-const tuning = (randomRounds, maxRefits, optimism, covarianceRidge, covarianceShare, ridgeShare) => ({
+const tuning = (
+  randomRounds,
+  maxRefits,
+  optimism,
+  covarianceRidge,
+  covarianceShare,
+  ridgeShare,
+) => ({
   randomRounds,
   maxRefits,
   optimism,
@@ -15,7 +22,7 @@ export const paperTunings = {
     10: tuning(100, 5, 0, 0.1, 0.03, 0.1),
   },
   hard: {
-    0.1: tuning(10_000, 3, 1, 0.3, 0.1, 0.4),
+    0.1: tuning(20_000, 1, 0, 1, 0.03, 0.2),
     1: tuning(10_000, 1, 0, 1, 0.03, 0.2),
     10: tuning(2500, 1, 0, 1, 0.03, 0.1),
   },

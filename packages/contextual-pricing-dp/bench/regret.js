@@ -4,9 +4,12 @@ import * as pricing from "../dist/index.js";
 import { markets, wide } from "./markets.js";
 import { paperTunings } from "./paper-tunings.js";
 
-const [policy = "privatePricing", seeds = "20", pattern = "^(easy|hard)$", budgets = "0.1,1,10"] = process.argv.slice(2);
+const [policy = "privatePricing", seeds = "20", pattern = "^(easy|hard)$", budgets = "0.1,1,10"] =
+  process.argv.slice(2);
 const customers = 100_000;
-const epsilons = ["optimisticPricing", "thompsonPricing"].includes(policy) ? [null] : budgets.split(",").map(Number);
+const epsilons = ["optimisticPricing", "thompsonPricing"].includes(policy)
+  ? [null]
+  : budgets.split(",").map(Number);
 
 for (const [name, { model, truth }] of Object.entries({ ...markets, "50 features": wide(50) })) {
   if (!new RegExp(pattern).test(name)) continue;

@@ -51,7 +51,7 @@ function regretOf(tuning) {
 /** Each constant in turn walks along its grid while that helps, until none moves. */
 function descend(start) {
   let best = start;
-  for (let before; before !== best; ) {
+  for (let before; before !== best;) {
     before = best;
     for (const [option, grid] of Object.entries(grids)) {
       for (const step of [1, -1]) {

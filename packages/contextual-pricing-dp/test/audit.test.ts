@@ -86,7 +86,8 @@ test("the default passes with all its noise, and is caught with half", () => {
   const worst = { features: (x, price) => [x, -x * price], priceRange: [0.99, 1] };
   const start = seeded((options) => privatePricing({ ...options, ...worst }));
   const attack = attacks.purchase(start, { agents: [{ context: 0, demand: 0.5 }], after: 100 });
-  const found = (trials) => auditPrivacy(attack, { delta: budget.delta, trials }).gaussianEpsilonLowerBound;
+  const found = (trials) =>
+    auditPrivacy(attack, { delta: budget.delta, trials }).gaussianEpsilonLowerBound;
   expect(found(400)).toBeLessThan(1);
   noise.share = 0.5;
   expect(found(1000)).toBeGreaterThan(1);

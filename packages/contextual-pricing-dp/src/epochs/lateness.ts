@@ -74,7 +74,8 @@ export function adjustWait(
     const [early, recent, late] = sums.last(looks);
     const purchases = Math.max(late, early + recent + late);
     const noise = limits.sigma * Math.sqrt(looks);
-    if (late < Math.max(ALARM * noise, TOLERATED * purchases + 4) || wait === limits.longest) continue;
+    if (late < Math.max(ALARM * noise, TOLERATED * purchases + 4) || wait === limits.longest)
+      continue;
     set(Math.max(2 * wait, visits));
     return late / purchases;
   }
