@@ -1,4 +1,4 @@
-import { workerModule } from "#files";
+import { workerModule } from "#workers";
 import { poolExecutor, type Executor, type Table } from "@twosided/core-math";
 import { defaultThreads } from "@twosided/core-math/internal";
 import { readBlocks, type Block } from "../blocks";
@@ -20,6 +20,11 @@ function copyToShare(bytes: Uint8Array, spare: ArrayBufferLike[]): Uint8Array {
   const copy = new Uint8Array(buffer, 0, bytes.length);
   copy.set(bytes);
   return copy;
+}
+
+function startPool(threads: number): Executor | undefined {
+  const url = workerModule();
+  return url && poolExecutor({ workerModule: url, threads, inlineBudget: 0 });
 }
 
 /**
@@ -44,11 +49,11 @@ export async function readCsv({ chunks }: Bytes, request: Request): Promise<Tabl
   try {
     for await (const block of readBlocks(chunks, () => table.layout?.width ?? 0)) {
       const { layout } = table;
-      if (!workerModule || threads === 1 || ++count <= BLOCKS_BEFORE_THREADS || !layout) {
+      if (!pool && threads > 1 && ++count > BLOCKS_BEFORE_THREADS) pool = startPool(threads);
+      if (!pool || !layout) {
         table.add(block);
         continue;
       }
-      pool ??= poolExecutor({ workerModule, threads, inlineBudget: 0 });
       const shared = { ...block, bytes: copyToShare(block.bytes, spare) };
       const parsed = pool.map(parseBlockTask, [{ block: shared, layout }]);
       // Its failure is thrown in its turn, unless an earlier one has been.

@@ -5,6 +5,3 @@ export function openFile(): never {
 export function listFolder(): never {
   return openFile();
 }
-
-/** A page reads on the thread that calls. */
-export const workerModule = undefined;

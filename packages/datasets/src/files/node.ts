@@ -15,5 +15,3 @@ export async function listFolder(path: string): Promise<string[] | undefined> {
   }
   return files.flat();
 }
-
-export const workerModule: URL | undefined = new URL("../worker.js", import.meta.url);

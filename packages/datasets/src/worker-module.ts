@@ -1,0 +1,1 @@
+export const workerModule = (): URL | undefined => new URL("../dist/worker.js", import.meta.url);
