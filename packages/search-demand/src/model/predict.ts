@@ -2,7 +2,7 @@ import { flagColumn, type TableInput } from "@twosided/core-math";
 import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { observedPriceOption, outcomeShape } from "../design/options";
-
+import type { Integration } from "../likelihood/draws";
 import { conditionsOf, samplingSchema } from "../likelihood/sample";
 import { CLICK, CLICK_ONLY, PURCHASE } from "../likelihood/unit";
 import { Sequence } from "../shocks/sequence";
@@ -32,6 +32,8 @@ const predictSchema = z
      * searches are unbiased. It needs the complete sampling.
      */
     draws: z.int().min(1).max(1000).optional(),
+    /** Takes at most so many of the fit's nodes for each random coefficient, under any sampling. */
+    maxNodes: z.int().min(2).optional(),
   })
   .refine(
     ({ draws, sampling }) => !draws || sampling === "complete",
@@ -68,8 +70,13 @@ function addFreeClicks(sequence: Sequence, offer: Offer, chances: Chances): void
   }
 }
 
+function capped(integration: Integration, maxNodes = Infinity): Integration {
+  if (!("nodes" in integration)) return integration;
+  return { ...integration, nodes: integration.nodes.map((count) => Math.min(count, maxNodes)) };
+}
+
 export function predict(parts: Parts, lists: TableInput, options?: PredictOptions): Prediction {
-  const { sampling, purchased, draws, observedPrice, ...given } = parseOptions(
+  const { sampling, purchased, draws, maxNodes, observedPrice, ...given } = parseOptions(
     "predict",
     predictSchema,
     options,
@@ -93,8 +100,8 @@ export function predict(parts: Parts, lists: TableInput, options?: PredictOption
   const sequence = freeFirstClick && outsideOption ? new Sequence(consumer.shocks) : null;
   const [clicks, purchases] = [new Float64Array(rows.length), new Float64Array(rows.length)];
   const anyPurchase = new Float64Array(conditions.length);
-  const integration = draws ? { draws } : parts.integration;
-  forEachOffer({ ...parts, integration }, met, (offer, search, weight) => {
+  const rough = { ...parts, integration: draws ? { draws } : capped(parts.integration, maxNodes) };
+  forEachOffer(rough, met, (offer, search, weight) => {
     const allShare = +(conditions[search] !== CLICK_ONLY);
     const idleShare = conditions[search] === PURCHASE ? -1 : 1 - allShare;
     chances.measure(offer);
@@ -108,7 +115,7 @@ export function predict(parts: Parts, lists: TableInput, options?: PredictOption
   });
 
   if (sampling !== "complete") {
-    clickChances(parts, met).forEach((anyClick, search) => {
+    clickChances(rough, met).forEach((anyClick, search) => {
       const booking =
         conditions[search] === PURCHASE ? anyPurchase[search] : anyClick - anyPurchase[search];
       const chance = conditions[search] === CLICK ? anyClick : booking;

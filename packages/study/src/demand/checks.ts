@@ -98,6 +98,7 @@ async function fitByThreshold(
   const thresholds = PRICE_THRESHOLDS.map((factor) => factor * usual);
   const fitsBySize = new Map<number, SearchDemand | null>();
   const rows: ThresholdFit[] = [];
+  let previous = demand.fit;
   for (const maxPrice of [...new Set([...thresholds, priceRange.maxPrice])].sort((a, b) => a - b)) {
     const searches = withinPrices(log, sample, { ...priceRange, maxPrice });
     if (searches.length === 0) continue;
@@ -107,9 +108,11 @@ async function fitByThreshold(
           ...demand.options,
           ...fitOptions(settings),
           ...WITHOUT_RANDOM_TERMS,
-          start: demand.fit,
+          start: previous,
+          productVariances: demand.fit.diagnostics.products?.variances,
         }),
       );
+      previous = refit.value ?? previous;
       fitsBySize.set(searches.length, refit.value);
     }
     const fit = fitsBySize.get(searches.length);

@@ -13,7 +13,7 @@ import { predictOutcomes } from "./predict";
 const COMPARED_SEARCHES = 4000;
 /** The error of the fit is the spread of these many drawn models' predictions, on a few searches. */
 const DRAWN = { models: 20, searches: 100 };
-export const TOP_SLOTS = 3;
+const TOP_SLOTS = 3;
 /** A miss is clear if it is this many standard errors, and this share of what was observed. */
 const CLEAR_MISS = { errors: 3.3, share: 0.05 };
 

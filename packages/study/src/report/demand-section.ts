@@ -69,7 +69,8 @@ function coefficientTable({ demand, truth, data }: MarketplaceResults): Block {
 
 function thresholdBlocks({ priceThresholds, data }: MarketplaceResults): Block[] {
   if (priceThresholds.length === 0) return [];
-  const step = Number(`1e${Math.round(Math.log10(data.setAside.maxPrice) - 1)}`);
+  const usual = priceThresholds[priceThresholds.length >> 1].maxPrice ?? 1000;
+  const step = Number(`1e${Math.round(Math.log10(usual) - 1)}`);
   const table = priceThresholds.map(({ maxPrice, searches, estimate, stdError, converged }) => ({
     threshold: maxPrice === null ? "None" : money(maxPrice, data.words),
     searches,
