@@ -1,6 +1,7 @@
 /** How far a simulated study's estimates are from its truth. */
 export function scoreStudy({ demand, welfare, truth, checks }) {
-  const trueValue = (term) => truth.coefficients.find((row) => row.term === term).value;
+  // The terms that only the estimate has describe hidden quality, of which this market has none.
+  const trueValue = (term) => truth.coefficients.find((row) => row.term === term)?.value ?? 0;
   const misses = demand.coefficients.map(
     ({ term, estimate, stdError }) => Math.abs(estimate - trueValue(term)) / stdError,
   );

@@ -79,6 +79,13 @@ describe.each([...plainModels, ["a free first click", define({ freeFirstClick: t
       expect(() => model.predict(one, { draws: 2, sampling: "clicks" })).toThrow(/"draws" needs/);
     });
 
+    it("five nodes for each taste keep each chance to 1%", () => {
+      const [exact, rough] = [undefined, 5].map(
+        (maxNodes) => model.predict(one, { maxNodes }).clickProbability,
+      );
+      exact.forEach((chance, row) => expect(rough[row] / chance).toBeCloseTo(1, 1.7));
+    });
+
     it("a looser tolerance is kept", () => {
       const [exact, rough] = [undefined, 1e-3].map((tolerance) =>
         model.predict(one, { tolerance }),

@@ -1,7 +1,7 @@
 import { sum, takeRows } from "@twosided/core-math";
 import { expect, it } from "vitest";
 import { readConfig } from "../src/config/read-config";
-import { demandTable } from "../src/demand/fit";
+import { demandTable } from "../src/demand/model";
 import { prepareData } from "../src/log/data";
 import { toLog } from "../src/log/log";
 import { having, listSearches, rowsOf } from "../src/log/searches";

@@ -53,6 +53,9 @@ beforeAll(async () => {
 it("recovers the simulated shop's price coefficient, slope of rank and costs", () => {
   const price = marketplace.demand.coefficients.find(({ term }) => term === "price");
   expect(Math.abs(price.estimate + 0.04)).toBeLessThan(3 * price.stdError);
+  // Tastes do not vary here, and spreads near zero must not end below it.
+  const spreads = marketplace.demand.coefficients.filter(({ term }) => term.startsWith("sd("));
+  expect(spreads.map(({ estimate }) => estimate >= 0 && estimate < 0.1)).toEqual([true, true]);
   const { estimate, stdError } = marketplace.ranking.priceSlope;
   expect(Math.abs(estimate + 3)).toBeLessThan(3 * stdError);
   // Markups are about 20 on costs of 37, and the price coefficient's error is about 8%.

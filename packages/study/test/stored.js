@@ -23,9 +23,9 @@ export const results = {
   },
   async "fitted marketplace"() {
     const { demand, ranking, costs, estimates, provenance } = await fit();
-    const { experiment, demandShocks } = estimates;
-    const { coefficients } = demand;
-    return { coefficients, slope: ranking.priceSlope, costs, experiment, demandShocks, provenance };
+    const { experiment, demandShocks, priceSignal } = estimates;
+    const checks = { experiment, demandShocks, priceSignal };
+    return { demand: demand.coefficients, slope: ranking.priceSlope, costs, checks, provenance };
   },
   async "policy evaluation"() {
     const { rows, provenance } = await (await fit()).evaluate(POLICIES, QUICK);

@@ -133,6 +133,12 @@ export async function maximise(
     return optimum;
   }
 
+  /** A spread near zero can cross it at every step, so the last turn is followed by none. */
+  async function withPositiveSpreads(last: Optimum): Promise<Optimum> {
+    if (!hasTurned) return last;
+    return { ...(await climb(last.pass, { gain: 5e-3, steps: 0 })), converged: last.converged };
+  }
+
   const early = {
     integration: { nodes: everyTaste(1) },
     depth: ROUGH,
@@ -160,7 +166,7 @@ export async function maximise(
   if (simulator) {
     const pass = { integration: { draws: simulator.draws }, depth: MIXED, stride: 1, simulator };
     const optimum = await climb(pass, { gain: 5e-3 });
-    return hasTurned ? climb(pass, { gain: 5e-3 }) : optimum;
+    return withPositiveSpreads(hasTurned ? await climb(pass, { gain: 5e-3 }) : optimum);
   }
   if (dimensions === 0 && estimation.products) {
     return climb({ ...early, depth: WITH_EFFECTS, stride: 1 }, { gain: 1e-3 });
@@ -203,5 +209,5 @@ export async function maximise(
     const steps = round === 0 && isSymmetric ? 6 : undefined;
     optimum = await climb({ integration: rule, depth: MIXED, stride: 1 }, { gain: 5e-3, steps });
   }
-  return optimum as Optimum;
+  return withPositiveSpreads(optimum as Optimum);
 }

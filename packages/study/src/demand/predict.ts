@@ -13,7 +13,13 @@ export function predictOutcomes(
   sampling = fit.diagnostics.sampling,
 ): Prediction {
   const draws = sampling === "complete" ? TASTE_DRAWS : undefined;
-  return fit.predict(lists, { sampling, draws, maxNodes: TASTE_NODES, tolerance: 3e-3, observedPrice: "price" });
+  return fit.predict(lists, {
+    sampling,
+    draws,
+    maxNodes: TASTE_NODES,
+    tolerance: 3e-3,
+    observedPrice: "price",
+  });
 }
 
 export const predictTask: Task<{ fit: SearchDemand; table: Table }, Prediction> = {
