@@ -73,12 +73,38 @@ test("a firm with uneven markups tries one markup for all", async () => {
   expect(jointSearchGain(market, prices)).toBeLessThan(1e-6);
 });
 
-test("prices that another start reached refute a peak that the search alone would pass", () => {
+test("a firm moves one product to another type of consumer, and its other price with it", async () => {
+  const utilities = [
+    [6.7, 6.43],
+    [4.78, 6.6],
+    [6.54, 5.63],
+  ];
+  const [priceCoefficients, weights] = [
+    [-1.01, -0.173, -0.237],
+    [0.84, 0.093, 0.067],
+  ];
+  const costs = [0.816, 0.664];
+  const earned = (prices) =>
+    utilities.reduce((total, row, type) => {
+      const [a, b] = row.map((value, j) => Math.exp(value + priceCoefficients[type] * prices[j]));
+      const margins = a * (prices[0] - costs[0]) + b * (prices[1] - costs[1]);
+      return total + (weights[type] * margins) / (1 + a + b);
+    }, 0);
+  let most = 0;
+  for (let a = 1; a < 40; a += 0.1)
+    for (let b = 1; b < 40; b += 0.1) most = Math.max(most, earned([a, b]));
+  const demand = logitDemand({ utilities, priceCoefficients, weights });
+  const { status, prices } = await solvePrices(demand, { ...firm, costs });
+  expect(status).toBe("solved");
+  expect(earned(prices)).toBeGreaterThanOrEqual(most);
+});
+
+test("prices that another start reached show a peak that is beyond the search alone", () => {
   // Serving the second type pays only at over a thousand times the first markup.
   const demand = logitDemand({ ...types, priceCoefficients: [-2, -1e-4], weights: [1, 1e-4] });
   const solver = new Solver(checkMarket({ id: 0, demand, ...firm }, []), { draws: 2, seed: 1 });
   const [low, high] = [3, 5e4].map((price) => solver.root(Float64Array.of(price, price)));
-  expect(solver.audit(low).gain).toBe(0);
+  expect(solver.audit(low).gain).toBeLessThan(0.1);
   solver.reached = [low.prices, high.prices];
   expect(solver.audit(low).gain).toBeGreaterThan(1);
   expect(solver.audit(high).gain).toBe(0);

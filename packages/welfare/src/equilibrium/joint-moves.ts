@@ -260,11 +260,29 @@ class Rays {
   }
 }
 
+/**
+ * Where profit rises again as one price moves away, that product could serve other consumers. The
+ * move can lose by itself, and gain once the firm's other prices follow.
+ */
+function secondPeaks({ prices, knots }: Standing, firm: Firm): Rays["leads"] {
+  return firm.flatMap((j) =>
+    [-1, 1].flatMap((side) => {
+      const rising = (knots.get(j) ?? []).filter(
+        ({ price, slope }) => side * (price - prices[j]) > 0 && side * slope > 0,
+      );
+      if (rising.length === 0) return [];
+      const best = rising.reduce((top, knot) => (knot.profit > top.profit ? knot : top));
+      return { firm, prices: prices.with(j, best.price) };
+    }),
+  );
+}
+
 /** Joint moves that the bounds do not rule out. */
 export function findLeads(standing: Standing, firms: Firm[]): Rays["leads"] {
   const rays = new Rays(standing);
   rays.cut(firms);
   rays.raise(firms);
-  if (isExact(standing.market)) rays.scan(firms);
-  return rays.leads;
+  if (!isExact(standing.market)) return rays.leads;
+  rays.scan(firms);
+  return [...rays.leads, ...firms.flatMap((firm) => secondPeaks(standing, firm))];
 }
