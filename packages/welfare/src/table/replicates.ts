@@ -1,9 +1,8 @@
-import { Random, TwosidedError, type Table, type TableInput } from "@twosided/core-math";
+import { Random, type Table, type TableInput } from "@twosided/core-math";
 import {
-  EigenvalueDecomposition,
   functionOption,
   listOption,
-  Matrix,
+  normalSampler,
   resampleGroups,
 } from "@twosided/core-math/internal";
 import { z } from "zod";
@@ -52,40 +51,16 @@ export function fewestReplicates(level: number): number {
   return Math.ceil(2 / (1 - level) - 1 - 1e-9);
 }
 
-/** R with RRᵀ = covariance. Working on correlations keeps parameters of any scale accurate. */
-function squareRoot(covariance: ArrayLike<number>[], size: number): Matrix {
-  const refuse = (problem: string): TwosidedError =>
-    new TwosidedError("invalid-option", `The "covariance" ${problem}.`);
-  if (covariance.length !== size)
-    throw refuse(`has ${covariance.length} rows for ${size} estimates`);
-  const matrix = new Matrix(
-    covariance.map((row, i) => expandNumbers(`Row ${i} of "covariance"`, row, size)),
-  );
-  const spreads = matrix.diag().map((variance) => Math.sqrt(Math.abs(variance)));
-  const scales = spreads.map((spread) => spread || 1);
-  const correlation = matrix.divRowVector(scales).divColumnVector(scales);
-  const symmetric = Matrix.add(correlation, correlation.transpose()).div(2);
-  const { realEigenvalues, eigenvectorMatrix } = new EigenvalueDecomposition(symmetric, {
-    assumeSymmetric: true,
-  });
-  if (Math.min(...realEigenvalues) < -1e-6 || Matrix.sub(correlation, symmetric).norm() > 1e-6) {
-    throw refuse("is not symmetric and positive semidefinite");
-  }
-  const roots = realEigenvalues.map((value) => Math.sqrt(Math.max(value, 0)));
-  return eigenvectorMatrix.mulRowVector(roots).mulColumnVector(spreads);
-}
-
 /** Draws parameters from a normal distribution. One with a zero variance is held fixed. */
 export function parameterSampler(
   estimates: ArrayLike<number>,
   covariance: ArrayLike<number>[],
 ): (random: Random) => Float64Array {
   const centre = expandNumbers(`"estimates"`, estimates, estimates.length || 1);
-  const root = squareRoot(covariance, centre.length);
-  return (random) => {
-    const shocks = root.mmul(Matrix.columnVector(centre.map(() => random.normal())));
-    return centre.map((value, i) => value + shocks.get(i, 0));
-  };
+  const rows = covariance.map((row, i) =>
+    expandNumbers(`Row ${i} of "covariance"`, row, centre.length),
+  );
+  return normalSampler(centre, rows);
 }
 
 /** The function that gives each replicate's markets. */
