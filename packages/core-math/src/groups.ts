@@ -38,7 +38,7 @@ export function compareIds(a: Id, b: Id): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
 
-/** Groups the rows by a column of ids, none of which may be missing. */
+/** Groups the rows by a column of ids, none of which may be missing. Beside the number 3, the text "3" is that id. */
 export function groupRows(table: Table, name: string): Groups {
   const column = requireColumn(table, name);
   const groupOf = new Int32Array(column.length);
@@ -55,9 +55,16 @@ export function groupRows(table: Table, name: string): Groups {
     arrivalOf.set(id, groupOf[row]);
   }
 
-  const ids = [...arrivalOf.keys()].sort(compareIds);
-  const groupByArrival = new Int32Array(ids.length);
-  ids.forEach((id, group) => (groupByArrival[arrivalOf.get(id) as number] = group));
+  const isTwin = (id: Id): boolean =>
+    typeof id === "string" && arrivalOf.has(+id) && String(+id) === id;
+  const ids = [...arrivalOf.keys()].filter((id) => !isTwin(id)).sort(compareIds);
+  const groupByArrival = new Int32Array(arrivalOf.size);
+  const hasTwins = ids.length < arrivalOf.size;
+  ids.forEach((id, group) => {
+    groupByArrival[arrivalOf.get(id) as number] = group;
+    const twin = hasTwins ? arrivalOf.get(String(id)) : undefined;
+    if (twin !== undefined) groupByArrival[twin] = group;
+  });
   const start = new Int32Array(ids.length + 1);
   for (let row = 0; row < groupOf.length; row++) {
     groupOf[row] = groupByArrival[groupOf[row]];

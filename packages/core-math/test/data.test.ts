@@ -47,7 +47,7 @@ describe("tables", () => {
   });
 
   it("group rows by id, in any order", () => {
-    const id = fc.oneof(fc.integer({ min: 0, max: 5 }), fc.constantFrom("a", "b", "1"));
+    const id = fc.oneof(fc.integer({ min: 0, max: 5 }), fc.constantFrom("a", "b", "1.0", "01"));
     const property = fc.property(fc.array(id), (ids) => {
       const groups = groupRows({ ids }, "ids");
       expect(groups.ids).toEqual(groupRows({ ids: ids.toReversed() }, "ids").ids);
@@ -58,6 +58,12 @@ describe("tables", () => {
       });
     });
     fc.assert(property, { seed: 1 });
+  });
+
+  it("group a number with the text that spells it", () => {
+    const { ids, groupOf } = groupRows({ id: ["3", 1.1, "1.10", 3, "1.1", 3n, "4"] }, "id");
+    expect(ids).toEqual([1.1, 3, "1.10", "4"]);
+    expect([...groupOf]).toEqual([1, 0, 2, 1, 0, 1, 3]);
   });
 });
 
