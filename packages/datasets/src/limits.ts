@@ -8,6 +8,8 @@ export const MAX_DIGITS = 10_000;
 export const MAX_BYTES = 4e9;
 /** Unzipped. A sheet is parsed from one string. */
 export const MAX_WORKBOOK_BYTES = 5e8;
+/** An array is parsed whole, into objects that take about ten times its bytes. */
+export const MAX_JSON_ARRAY_BYTES = 1e8;
 export const MAX_ARCHIVE_DEPTH = 3;
 /** Excel can leave a whole sheet's 1,048,576 rows empty below a table. */
 const SPARE_EMPTY_LINES = 1_100_000;

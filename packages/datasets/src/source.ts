@@ -93,11 +93,14 @@ export async function namingFile<Result>(
   }
 }
 
-export async function allBytes(chunks: AsyncIterable<Uint8Array>): Promise<ArrayBuffer> {
+export async function allBytes(
+  chunks: AsyncIterable<Uint8Array>,
+  limit = MAX_BYTES,
+): Promise<ArrayBuffer> {
   const parts: Uint8Array[] = [];
   let length = 0;
   for await (const chunk of chunks) {
-    checkLimit((length += chunk.length), "bytes", MAX_BYTES);
+    checkLimit((length += chunk.length), "bytes", limit);
     parts.push(chunk);
   }
   const bytes = new Uint8Array(length);

@@ -94,7 +94,8 @@ const ITEMS: Format = {
 /** Parquet and Arrow files may hold ids as numbers, and lists as arrays. */
 function textColumn(table: Table, name: string): Text {
   const column = requireColumn(table, name);
-  const isText = (cell: unknown): boolean => cell === null || typeof cell === "string";
+  const isText = (cell: unknown): boolean =>
+    cell === null || (typeof cell === "string" && cell !== "");
   if (Array.isArray(column) && column.every(isText)) return column;
   return Array.from(column, (cell) => {
     if (isMissing(cell)) return null;

@@ -100,6 +100,17 @@ describe("JSON Lines", () => {
     ]);
   });
 
+  it("give the table that an array of the same objects does", async () => {
+    const rows = ['{"id":1.1,"code":"","price":5}', '{"id":1.10,"code":null}', '{"code":"a"}'];
+    for (const text of [rows.join("\n"), `[\n  ${rows.join(",\n  ")}\n]\n`]) {
+      expect(await readTable(Buffer.from(text))).toEqual({
+        id: ["1.1", "1.10", null],
+        code: ["", null, "a"],
+        price: Float64Array.of(5, NaN, NaN),
+      });
+    }
+  });
+
   it("name a line that is cut", async () => {
     await expect(readTable(Buffer.from('{"a":1}\n{"a":'))).rejects.toThrow(
       "Line 2 is not one JSON",
@@ -118,7 +129,11 @@ it("says that a typed file is cut, wherever the cut is", async () => {
 it.each([
   ["<stata_dta><header>", /Stata.*read_stata/],
   ["\x72\x02\x01\x00", /Stata/],
-  ['[{"a": 1}]', /JSON array/],
+  ['{"a":{"0":1,"1":2},"b":{"0":3,"1":4}}', /one object.*orient="records"/],
+  ['{"a":[1,2],"b":[3,4]}', /one object/],
+  ["[[1,2],[3,4]]", /Row 1 of the JSON array is not an object/],
+  ['[{"a":1},{"a"', /not one JSON array/],
+  ['// exported\n{"a":1}\n{"a":2}', /Line 1 is not one JSON object/],
   ["\xd0\xcf\x11\xe0", /\.xls workbook/],
 ])("names a format that it cannot read: %j", async (start, message) => {
   await expect(readTable(Buffer.from(start, "latin1"))).rejects.toThrow(message);

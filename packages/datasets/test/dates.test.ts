@@ -48,6 +48,7 @@ it("keeps the letter T of a month, and fractions of a second", () => {
 it("takes the order from the column, and never guesses it", () => {
   expect(times(["01/02/2013", "13/02/2013"])[0]).toBe(Date.UTC(2013, 1, 1));
   expect(times(["01/02/2013"], "month-first")).toEqual([Date.UTC(2013, 0, 2)]);
+  expect(times(["01.02.2013"], "month-first")).toEqual([Date.UTC(2013, 0, 2)]);
   expect(() => times(["01/01/2013", "01/02/2013"])).toThrow(/row 2.*day or the month first/);
   for (const text of ["24-01-13", "24/01/13", "24.01.13"]) {
     expect(() => times([text])).toThrow(/row 1.*day or the year first/);

@@ -28,6 +28,7 @@ exact = pa.table(
         "bytes": pa.array([b"\x00\x80", b"\x00\x81", None]),
         "fixed": pa.array([b"\xff\x80", b"\xff\x81", None], pa.binary(2)),
         "words": pa.array([b"NA", "é".encode(), None]),
+        "empty": pa.array(["", "a", None]).dictionary_encode(),
         "lists": pa.array([["a", "b"], [], None]),
     }
 )
@@ -43,6 +44,7 @@ long = {
 }
 for codec in ["lz4", "zstd", None]:
     write_arrow(pa.table(long), f"{codec or 'uncompressed'}.feather", codec, 65_536)
+pq.write_table(pa.table(long), "lz4.parquet", compression="lz4")
 
 log = pd.DataFrame(
     {

@@ -40,17 +40,21 @@ it.each(["exact.parquet", "exact-integers.parquet", "exact.feather"])(
       bytes: ["0080", "0081", null],
       fixed: ["ff80", "ff81", null],
       words: ["NA", "é", null],
+      empty: ["", "a", null],
       lists: [["a", "b"], [], null],
     });
   },
 );
 
-it.each(["lz4", "zstd"])("long columns under %s are those without it", async (codec) => {
-  const [table, plain] = [await read(`${codec}.feather`), await read("uncompressed.feather")];
-  expect(table.nothing.filter(Number.isNaN)).toHaveLength(200_000);
-  for (const name of ["cycle", "noise"])
-    expect(Buffer.from(table[name].buffer).equals(Buffer.from(plain[name].buffer))).toBe(true);
-});
+it.each(["lz4.feather", "zstd.feather", "lz4.parquet"])(
+  "%s has the long columns that were compressed",
+  async (file) => {
+    const [table, plain] = [await read(file), await read("uncompressed.feather")];
+    expect(table.nothing.filter(Number.isNaN)).toHaveLength(200_000);
+    for (const name of ["cycle", "noise"])
+      expect(Buffer.from(table[name].buffer).equals(Buffer.from(plain[name].buffer))).toBe(true);
+  },
+);
 
 it.each([
   ["parts"],

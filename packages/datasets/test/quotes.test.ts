@@ -29,11 +29,25 @@ it.each([",", ";", "|"])("two stray quotes are refused between %s", async (delim
   }
 });
 
+it.each([
+  ["numbers are missing", 'A1,"Heroes,\nA2,Low,NA\nA3,Vinyl 12",14'],
+  ["a row is ragged", '1,"Heroes,12\n2,Low,13,\n3,Vinyl 12",14'],
+])("two stray quotes are refused where %s between them", async (_, rows) => {
+  await expect(readTable(Buffer.from(`id,title,price\n${rows}\n4,Lodger,9\n`))).rejects.toThrow(
+    "Line 2 has a stray quote",
+  );
+});
+
 it("an address of two lines is no stray quote, nor is a space before a quote", async () => {
   const table = await readTable(
     Buffer.from('id, address\n1, "2 High St\nLeeds, UK"\n2, "a, ""b"""\n'),
   );
   expect(table.address).toEqual(["2 High St\nLeeds, UK", 'a, "b"']);
+});
+
+it("an address whose line ends in a comma is no row with a missing number", async () => {
+  const table = await readTable(Buffer.from('id,address,price\n1,"2 High St,\nLeeds, UK",5\n'));
+  expect(table.address).toEqual(["2 High St,\nLeeds, UK"]);
 });
 
 it("a last line needs no line break", async () => {

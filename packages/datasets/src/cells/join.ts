@@ -19,6 +19,8 @@ export interface JoinOptions {
   compact?: boolean;
   /** Whether the file's separator suggests a decimal comma, so that 1.234 is in doubt too. */
   doubtsPoints?: boolean;
+  /** Whether the format has a null of its own, so that empty text is a label. */
+  keepsEmpty?: boolean;
 }
 
 function rowsBefore(pieces: Piece[], index: number): number {
@@ -131,5 +133,6 @@ export function joinPieces(
   if (kind === "number" || (kind === "any" && holdsOnly(TRUTH, texts)))
     return requireNumbers(name, decode(texts, isMissingNumber), options.compact);
   // Among words, NA is Namibia or North America, and None is a category.
-  return decode(texts, holdsOnly(NUMERAL, texts) ? isMissingNumber : isNull);
+  const isGap = holdsOnly(NUMERAL, texts) ? isMissingNumber : isNull;
+  return decode(texts, (text) => isGap(text) && !(options.keepsEmpty && text === ""));
 }

@@ -1,4 +1,5 @@
 import { TwosidedError } from "@twosided/core-math";
+import { isMissingNumber } from "../cells/numerals";
 
 /** The inside of a quoted cell that holds none of these characters. */
 function inside(excluded = ""): string {
@@ -39,22 +40,26 @@ export function withPlainQuoting(text: string, delimiter: string, isLast: boolea
 
 const NUMERAL = /^[+-]?\d[\d.,]*(e[+-]?\d+)?$/i;
 
-/** Whether the record's lines would each be a row like the others, if its quotes were text. */
+/** Whether the record's lines would be rows like the others, if its quotes were text. */
 function hidesRows(record: string[], delimiter: string): boolean {
-  const rows = record
+  const lines = record
     .map((cell) => (cell.includes("\n") ? cell : cell.replaceAll(delimiter, "")))
     .join(delimiter)
     .split("\n")
     .map((line) => line.split(delimiter))
     .filter((cells) => cells.some((cell) => cell.trim() !== ""));
-  if (rows.length < 2 || rows.some(({ length }) => length !== record.length)) return false;
+  const isWhole = (cells: string[]): boolean => cells.length === record.length;
+  const rows = lines.filter(isWhole);
+  if (rows.length < 2 || !isWhole(lines[0]) || !isWhole(lines[lines.length - 1])) return false;
   // An address of two lines can have the right number of commas by chance, but not the numbers.
   const isNumeral = (cell: string): boolean => NUMERAL.test(cell.trim());
   const numeric = [...record.keys()].filter((cell) => isNumeral(record[cell]));
-  if (numeric.length === 0) return rows.length > 2 || record.length > 2;
-  return numeric.some(
-    (cell) => 2 * rows.filter((row) => isNumeral(row[cell])).length > rows.length,
-  );
+  const repeats = (cell: number): boolean =>
+    2 * rows.filter((row) => isNumeral(row[cell])).length > lines.length;
+  const hasNoWord = (cell: number): boolean =>
+    rows.every((row) => isNumeral(row[cell]) || isMissingNumber(row[cell].trim()));
+  const isBeyondChance = record.length > 2 || (numeric.length === 0 && rows.length > 2);
+  return numeric.some(repeats) || (isBeyondChance && numeric.every(hasNoWord));
 }
 
 /** Two stray quotes make one well-formed cell of all the rows between them. */

@@ -32,7 +32,8 @@ function formatOf(day: string, parts: string[], order: DateOrder, isStated: bool
   // Excel's 13-Jan-24 is never taken for the year 13, unless the caller says so.
   if (order === "year-first" && year === "yy" && (isStated || month === "M"))
     return `yy ${month} d`;
-  if (isName(second) || day.includes(".")) return `d ${month} ${year}`;
+  // Points put the day before the month, unless the caller says otherwise.
+  if (isName(second) || (day.includes(".") && !isStated)) return `d ${month} ${year}`;
   return { "day-first": `d M ${year}`, "month-first": `M d ${year}`, "year-first": "yyyy M d" }[
     order
   ];

@@ -5,7 +5,7 @@ import { checkLimit, MAX_ARCHIVE_DEPTH, MAX_BYTES } from "../limits";
 import type { Request } from "../request";
 import { allBytes, namingFile, openBytes, rawChunks, type Source } from "../source";
 import { readArrow } from "./arrow";
-import { readJsonLines } from "./json-lines";
+import { readJsonArray, readJsonLines } from "./json";
 import { partPaths, readParquet, type Part } from "./parquet";
 import { formatOf } from "./signatures";
 import { readZip } from "./zip";
@@ -21,6 +21,7 @@ async function readFile(
     const format = formatOf(bytes.head);
     if (format === "text") return readCsv(bytes, request);
     if (format === "json-lines") return readJsonLines(bytes, request);
+    if (format === "json-array") return readJsonArray(bytes, request);
     const file = await allBytes(bytes.chunks);
     if (format === "parquet") return readParquet([{ path: "", file }], request);
     if (format !== "zip") return readArrow(file, format === "arrow-stream", request);

@@ -1,4 +1,5 @@
-// Arrow's LZ4 frames link their blocks, which the decoder for Parquet's single blocks cannot follow.
+// hyparquet's decoder cannot follow the linked blocks of Arrow's frames, and fails on the empty block
+// that a column of nulls leaves in Parquet.
 // The format: https://github.com/lz4/lz4/blob/dev/doc/lz4_Frame_format.md
 
 const MAGIC = 0x184d2204;
@@ -29,6 +30,12 @@ function expandBlock(block: Uint8Array, output: Uint8Array, start: number): numb
     if (!(offset > 0 && offset <= to && matchEnd <= output.length)) throw damaged();
     for (; to < matchEnd; to++) output[to] = output[to - offset];
   }
+}
+
+export function decodeLz4Block(block: Uint8Array, length: number): Uint8Array {
+  const output = new Uint8Array(length);
+  if (length > 0 && expandBlock(block, output, 0) !== length) throw damaged();
+  return output;
 }
 
 export function decodeLz4Frame(frame: Uint8Array, length: number): Uint8Array {

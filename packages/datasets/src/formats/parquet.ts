@@ -6,6 +6,7 @@ import { pieceOf } from "../cells/pieces";
 import { checkSize } from "../limits";
 import { requireDistinct } from "../names";
 import type { Request } from "../request";
+import { decodeLz4Block } from "./lz4";
 import { plainColumn, requireEnding } from "./typed";
 
 /** A Parquet file, which may be one of a table's parts. */
@@ -63,7 +64,7 @@ async function readColumn(file: ArrayBuffer, metadata: FileMetaData): Promise<Co
   await parquetRead({
     file,
     metadata: scale === undefined ? metadata : { ...metadata, schema: [root, raw] },
-    compressors,
+    compressors: { ...compressors, LZ4_RAW: decodeLz4Block },
     utf8: nested.length > 0,
     onChunk: (chunk) => chunks.push(chunk),
   });

@@ -6,7 +6,9 @@ const READ = {
   arrow: /^ARROW1/,
   "arrow-stream": /^\xff\xff\xff\xff/,
   zip: /^PK(\x03\x04|\x05\x06)/,
-  "json-lines": /^(\xef\xbb\xbf)?\s*\{\s*"/,
+  // JSON has no comments, but its reader can say so, and the reader of CSV cannot.
+  "json-lines": /^(\xef\xbb\xbf)?\s*((#|\/\/|```).*[\r\n]\s*)*\{\s*["}]/,
+  "json-array": /^(\xef\xbb\xbf)?\s*\[\s*[{[]/,
 };
 
 const inPandas = (call: string): string =>
@@ -25,7 +27,6 @@ const REFUSED: [RegExp, string, string][] = [
   [/^(RDX\d\n|X\n\0)/, "an R data file", "Convert it in R, with arrow::write_parquet()."],
   [/^\x80[\x02-\x05]/, "a Python pickle", inPandas("read_pickle(path)")],
   [/^FEA1/, "a Feather file of version 1", inPandas("read_feather(path)")],
-  [/^(\xef\xbb\xbf)?\s*\[\s*[{[]/, "a JSON array, and not JSON Lines", inPandas("read_json(path)")],
   [/^SQLite format/, "an SQLite database", "Export the table as CSV."],
   [
     /^\xd0\xcf\x11\xe0/,

@@ -28,7 +28,8 @@ function asText(chunks: Column[]): unknown[] {
   // A search's rows share its time, and one string for them all keeps a long log small.
   let [time, date] = [NaN, ""];
   return spellBytes(chunks.flatMap((chunk) => Array.from(chunk))).map((value) => {
-    if (isMissing(value)) return null;
+    // pandas tells an empty label from a null, and so do the models that were trained on it.
+    if (value !== "" && isMissing(value)) return null;
     if (!(value instanceof Date)) return typeof value === "object" ? value : String(value);
     if (+value !== time) [time, date] = [+value, value.toISOString()];
     return date;
