@@ -82,7 +82,12 @@ async function study(
   const marketplace = await fitMarketplace(log, options).catch(withAdvice(choices));
 
   // Each ranker replaces the default one: at today's prices, and then as hotels reprice.
-  const evaluating = { headline: HEADLINE_RANKER, smoothing, intervals, replicates };
+  const evaluating = {
+    headline: HEADLINE_RANKER,
+    smoothing,
+    intervals,
+    ...(intervals && { replicates }),
+  };
   const [{ rows, ...estimated }, truth] = await Promise.all([
     marketplace.evaluate(undefined, { ...evaluating, run, signal, onProgress }),
     hotels &&

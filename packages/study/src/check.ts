@@ -135,12 +135,19 @@ async function checkSteps({
       }),
     ),
   );
+  const usesRankers = Object.values(settings.config.policies ?? {}).some(({ level }) => level);
   const restsOn = {
     demand: [demand],
     platform: [platform],
     costs: [costs, demand, platform],
     rankers: [rankers],
-    welfare: [{ ...welfare, doubts: [] }, demand, platform, costs, rankers],
+    welfare: [
+      { ...welfare, doubts: [] },
+      demand,
+      platform,
+      costs,
+      ...(usesRankers ? [rankers] : []),
+    ],
   };
   return Object.entries(restsOn).map(([step, steps]) => ({
     step: step as StepCheck["step"],

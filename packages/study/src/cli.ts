@@ -26,8 +26,13 @@ function readingLog(command: Command): Command {
     .requiredOption("--config <file>", "what the log's columns mean; `twosided init` drafts one")
     .option(
       "--destinations, --markets <ids>",
-      'the values of the market column to solve, with commas, or "all" (default: the 64 largest markets)',
+      'the values of the market column to solve, with commas, or "all" (default: the largest)',
       marketsFlag,
+    )
+    .addOption(
+      new Option("--market-limit <count>", "how many of the largest markets to solve (default: 64)")
+        .argParser(numberFlag)
+        .conflicts("markets"),
     )
     .option(
       "--levels <names>",
@@ -39,11 +44,16 @@ function readingLog(command: Command): Command {
       "keep only these for later policies, beside the config's (default: all)",
       listFlag,
     );
-  return addLogFlags(command).option(
-    "--bootstrap <count>",
-    "estimate again this many times, for bootstrap intervals",
-    numberFlag,
-  );
+  return addLogFlags(command)
+    .option(
+      "--costs <formula>",
+      "the column, or a formula, of marginal costs (default: read off the prices)",
+    )
+    .option(
+      "--bootstrap <count>",
+      "estimate again this many times, for bootstrap intervals",
+      numberFlag,
+    );
 }
 
 program

@@ -52,7 +52,7 @@ const ownModels = {
     .optional(),
   /** Today's ranking, written as a policy's is: a `score` or a `model`, and its `noise`. */
   ranking: z.custom<RankingRule>().optional(),
-  /** The column, or the formula, that gives each product's marginal cost. */
+  /** The column, or the formula, that gives each product's marginal cost. With `costCurve`, that of its first unit. */
   costs: z.string().optional(),
   /** By cost class, or under "all": how marginal cost rises with quantity. */
   costCurve: z.record(z.string(), curveTerms).optional(),
@@ -82,9 +82,13 @@ export const fitSchema = z
   .refine(
     ({ minPrice = 0, maxPrice = Infinity }) => minPrice < maxPrice,
     "minPrice must be below maxPrice",
+  )
+  .refine(
+    ({ demand, lambda, clickRate }) => !demand || (lambda ?? clickRate) === undefined,
+    "lambda and clickRate have no effect on a demand model of your own",
   );
 
-/** The width, in log price, over which the steps of a model file's trees are smoothed. */
+/** The width, in log price, over which the steps of a policy's score are smoothed. */
 export const smoothingOption = z.number().min(0.05).max(10).optional();
 
 export const evaluateSchema = z.strictObject({
@@ -97,12 +101,12 @@ export const evaluateSchema = z.strictObject({
   headline: z.string().optional(),
   /** Whether to solve the headline's ranking again at half and at twice its noise. */
   sensitivity: z.boolean().default(true),
-  /** For a model file's trees. By default, the spread of a product's log price in the log. */
+  /** For a score that steps in price, as trees do. By default, the spread of a product's log price in the log. */
   smoothing: smoothingOption,
   /** Adds 90% intervals. "bootstrap" needs a marketplace that was fitted with that option. */
   intervals: z.enum(["bootstrap", "covariance"]).optional(),
-  /** For "covariance". */
-  replicates: replicatesOption.default(39),
+  /** For "covariance"; 39 by default. Those of "bootstrap" were settled by the fit. */
+  replicates: replicatesOption.optional(),
   ...runnerOptions,
 });
 

@@ -44,6 +44,11 @@ it("goes from a log to tidy results: init, check, fit, evaluate and report", asy
     "are valid",
   );
 
+  const limited = ["check", "log.csv", "--config", "log.yaml", "--market-limit", "2"];
+  expect((await twosided(...limited)).stdout).toContain("10 prices in 2 markets");
+  expect((await twosided(...limited, "--markets", "1")).stderr).toContain("cannot be used with");
+  expect((await twosided(...limited, "--costs", "cogs")).stderr).toContain('"cogs" is missing');
+
   const fitting = ["fit", "log.csv", "--config", "log.yaml", "--levels", "none", "--draws", "100"];
   expect(await twosided(...fitting, "--format", "parquet")).toMatchObject({ code: 0 });
   const marketplace = await loadMarketplace(read("out/marketplace.json"));
@@ -69,6 +74,16 @@ it("goes from a log to tidy results: init, check, fit, evaluate and report", asy
   await twosided("report", "out", "--out", "paper", "--export", "latex");
   expect(read("paper/report.html")).toBe(read("out/report.html"));
   expect(read("paper/welfare-constant-cost.tex")).toContain("capped");
+
+  const edited = read("log.yaml").replace("dearer: { commission: 0.2", "taxed: { tax: 0.1");
+  writeFileSync(join(folder, "edited.yaml"), edited);
+  expect((await twosided("evaluate", "out", "edited.yaml", "--pricing", "fixed")).stdout).toContain(
+    "taxed",
+  );
+  writeFileSync(join(folder, "edited.yaml"), edited.replace("commission: 0.1", "commission: 0.15"));
+  expect((await twosided("evaluate", "out", "edited.yaml")).stderr).toContain(
+    '"commission" differs from the config that was fitted',
+  );
 
   writeFileSync(join(folder, "wrong.yaml"), "capped: { priceCup: 50 }\n");
   expect(await twosided("evaluate", "out", "wrong.yaml")).toMatchObject({

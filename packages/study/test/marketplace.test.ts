@@ -148,6 +148,33 @@ it("takes costs from a column in place of estimating them", async () => {
   expect(rows[5].consumerSurplusChange / rows[3].consumerSurplusChange).toBeCloseTo(1, 2);
 });
 
+it("adds no estimated curve to costs that are given", async () => {
+  const { demand, ranking, marginalCost } = shop.truth;
+  const known = await fitMarketplace(
+    { ...shop.log, unitCost: marginalCost },
+    { config: shop.config, demand, ranking, costs: "unitCost", levels: [], draws: 100, threads: 1 },
+  );
+  const { rows } = await known.evaluate({}, { threads: 1 });
+  const profit = sum(
+    known.costs.map(({ price, cost, quantity }) => (0.9 * price - cost) * quantity),
+  );
+  // Totals meet more simulated consumers than costs did, and the true prices are an equilibrium to about 2%.
+  expect(rows[0].profit / profit).toBeCloseTo(1, 1);
+  expect(rows[1].profit / profit).toBeCloseTo(1, 1);
+  expect(rows.map(({ status }) => status)).toEqual(["ok", "ok", "unidentified"]);
+});
+
+it("changes nothing when the model of today's ranking is given as a policy's", async () => {
+  const model = marketplace.ranking;
+  const noise = Array.from(model.slotCoefficients, (value) => 1 / value);
+  const { rows } = await marketplace.evaluate(
+    { same: { model, noise } },
+    { pricing: ["fixed", "constant-cost"], sensitivity: false, threads: 1 },
+  );
+  for (const { consumerSurplusChange, revenue } of rows)
+    expect(Math.abs(consumerSurplusChange) / revenue).toBeLessThan(1e-4);
+});
+
 it("refuses a product that has two sellers in one market", async () => {
   const seller = Array.from(shop.log.seller).with(6, "another");
   await expect(fitMarketplace({ ...shop.log, seller }, { config: shop.config })).rejects.toThrow(

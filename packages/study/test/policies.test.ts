@@ -102,6 +102,10 @@ const CASES = {
       }).ranker,
   ],
   pins: [{ pin: { slot: 2, products: [105, 101] } }, () => ({ pinnedSlots: [0, 3, 0, 0, 0, 2] })],
+  "pins that close up where a product is removed": [
+    { pin: { slot: 1, sellers: ["s1-1"] }, remove: { products: [100] } },
+    () => ({ ...byHand(withoutProduct(100), todays), pinnedSlots: [1, 0, 0, 0, 0] }),
+  ],
   "a commission for some": [
     { commission: [{ value: 0.15 }, { value: 0.3, sellers: ["s1-3"] }] },
     () => ({ commission: [0.15, 0.15, 0.15, 0.15, 0.3, 0.3] }),
@@ -226,6 +230,89 @@ it("reads a ranker from a LightGBM or Twosided file as it does in memory, and sm
   expect(new Set(checks.smoothing.map(({ surplusChange }) => surplusChange)).size).toBe(3);
 });
 
+it("smooths a formula that steps in price as it does the same model's, and no other", async () => {
+  const model = {
+    features: ["rating", "price"],
+    predict: ({ rating, price }) => price.map((value, row) => rating[row] + 2 * (value < 60)),
+  };
+  const { rows, policies, checks } = await marketplace.evaluate(
+    {
+      formula: { score: "rating + (price < 60 ? 2 : 0)", noise: 1 },
+      model: { model, noise: 1 },
+      bent: { score: "(rating > 4) - 0.05 * price", noise: 1 },
+    },
+    { ...QUICK, pricing: ["constant-cost"], smoothing: 0.2 },
+  );
+  expect(policies.map(({ smoothing }) => smoothing)).toEqual([0.2, 0.2, null]);
+  expect(checks.smoothing).toHaveLength(6);
+  expect({ ...rows[1], ranker: "model" }).toEqual(rows[2]);
+});
+
+it("reads a model's inputs by the names that the study gives indicators", async () => {
+  const shop = await fitMarketplace(log, {
+    ...options,
+    config: { ...config, categories: ["seller"] },
+  });
+  const model = { features: ["seller=s1-2"], predict: (table) => table["seller=s1-2"] };
+  const { rows } = await shop.evaluate(
+    { model: { model, noise: 0.5 }, formula: { score: "seller == 's1-2'", noise: 0.5 } },
+    { ...QUICK, pricing: ["fixed"] },
+  );
+  expect(rows[1].profit).toBe(rows[2].profit);
+});
+
+it("doubts a cap below cost, and prices far from today's", async () => {
+  const costs = marketplace.costs.map(({ cost }) => cost);
+  const { rows } = await marketplace.evaluate(
+    {
+      above: { priceCap: Math.max(...costs) / 0.9 + 1 },
+      below: { priceCap: Math.max(...costs) / 0.9 - 2 },
+      subsidy: { unitTax: -35 },
+    },
+    { ...QUICK, pricing: ["constant-cost"] },
+  );
+  expect(rows.map(({ status }) => status)).toEqual(["ok", "ok", "weak", "weak"]);
+  expect(rows[2].reason).toContain("sold at a loss");
+  expect(rows[3].reason).toContain("fall by over half");
+});
+
+it("refuses pins that would leave a product far down a list that lacks the others", async () => {
+  const partial = filterRows(log, (row) => log.product[row] !== 100 || log.search[row] % 2 === 0);
+  const pinning = (pin) =>
+    checkMarketplace(partial, { config: { ...config, policies: { mine: { pin } } } });
+  await expect(pinning({ slot: 1, sellers: ["s1-1"] })).rejects.toThrow(
+    /key "pin": search 1 shows only some .* 101 would stand in slot 2/,
+  );
+  await expect(pinning({ slot: 1, products: [100, 101] })).resolves.toBeDefined();
+});
+
+it("refuses a model whose input is a column that a built-in feature hides", async () => {
+  const policies = { mine: { model: { features: ["logPrice"], predict: (t) => t.logPrice } } };
+  const checking = (logOf) =>
+    checkMarketplace(
+      { ...log, logPrice: log.price.map(logOf) },
+      { config: { ...config, policies } },
+    );
+  await expect(checking(Math.log10)).rejects.toThrow('key "model": "logPrice" is built in');
+  await expect(checking(Math.log)).resolves.toBeDefined();
+});
+
+it("refuses options that would have no effect", async () => {
+  await expect(marketplace.evaluate({}, { replicates: 99 })).rejects.toThrow(
+    '"replicates" has no effect',
+  );
+  await expect(fitMarketplace(log, { ...options, lambda: 0.3 })).rejects.toThrow("no effect");
+});
+
+it("expects weak rankers to lower the welfare rows only of a policy that names one", async () => {
+  const outlook = async (policies) => {
+    const own = { ...options, levels: ["features"], config: { ...config, policies } };
+    return (await checkMarketplace(log, own)).steps.at(-1).status;
+  };
+  expect(await outlook({ dearer: { commission: 0.2 } })).toBe("ok");
+  expect(await outlook({ trained: { level: "features" } })).not.toBe("ok");
+});
+
 it("gives the headline at half and twice its noise, as policies with that noise do", async () => {
   const at = (noise) => ({ score: "size - 5 * logPrice", noise });
   const { sensitivity, rows } = await marketplace.evaluate(
@@ -274,6 +361,8 @@ describe("a mistake names the policy and the key, before any fitting", () => {
       },
       /key "pin": .*share slot 1/,
     ],
+    [{ score: "rating", noise: 1e-320 }, '"noise"'],
+    [{ tax: [] }, '"tax"'],
     [{ merge: ["s1-1"] }, /"merge.*two sellers/],
     [{ remove: { where: "rating > 0" } }, 'key "remove": it leaves nothing in market'],
   ])("%j", async (policy, message) => {

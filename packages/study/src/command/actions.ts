@@ -69,12 +69,12 @@ export async function evaluate(
   { out, format, ...flags }: EvaluateOptions & Output,
 ): Promise<void> {
   parseOptions("evaluate", evaluateSchema, flags);
-  const policies = file === undefined ? undefined : await readPolicies(file);
   const {
     value: marketplace,
     text,
     folder,
   } = await readSavedFile(place, MARKETPLACE, loadMarketplace);
+  const policies = file === undefined ? undefined : await readPolicies(file, marketplace.config);
   if (Object.keys(policies ?? marketplace.config.policies ?? {}).length === 0) {
     const problem =
       "There is no policy to evaluate. Name a file of policies, or fit with a config that has some.";

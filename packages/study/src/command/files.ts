@@ -1,7 +1,9 @@
 import { readFile, stat } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { TwosidedError } from "@twosided/core-math";
-import { readYaml } from "../config/read-config";
+import { readConfig, readYaml } from "../config/read-config";
+import type { Config } from "../config/schema";
 import { withModelsIn, type Policies } from "../policies/schema";
 import type { MarketplaceResults } from "../results";
 
@@ -28,12 +30,27 @@ export function parseResults<Results extends MarketplaceResults>(text: string): 
   throw new Error("It is not a study's results.");
 }
 
-/** A file of policies by name, or a config that has some. */
-export async function readPolicies(path: string): Promise<Policies> {
+/** The rest of a config was settled by the fit, so a later change to it would have no effect. */
+async function policiesOfConfig(path: string, fitted: Config): Promise<Policies> {
+  const { policies = {}, ...config } = await readConfig(path);
+  const changed = Object.keys({ ...fitted, ...config }).find(
+    (key) =>
+      key !== "policies" && !isDeepStrictEqual(Reflect.get(config, key), Reflect.get(fitted, key)),
+  );
+  if (!changed) return policies;
+  throw new TwosidedError(
+    "invalid-option",
+    `${path}: "${changed}" differs from the config that was fitted. Fit again, or give the policies in a file of their own.`,
+  );
+}
+
+/** A file of policies by name, or the config of the fit, whose policies may have changed since. */
+export async function readPolicies(path: string, fitted: Config): Promise<Policies> {
   const contents = Object(await readYaml(path));
-  const isConfig = "policies" in contents || "columns" in contents;
+  if ("columns" in contents) return policiesOfConfig(path, fitted);
   try {
-    return withModelsIn(dirname(path), isConfig ? contents.policies : contents);
+    const isWrapped = Object.keys(contents).join() === "policies";
+    return withModelsIn(dirname(path), isWrapped ? contents.policies : contents);
   } catch (error) {
     throw new TwosidedError("invalid-option", `${path}: ${(error as Error).message}`);
   }

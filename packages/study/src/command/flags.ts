@@ -51,7 +51,7 @@ export function addResultFlags(command: Command): Command {
     .option("--replicates <count>", "replicates behind the intervals (default: 39)", numberFlag)
     .option(
       "--smoothing <width>",
-      "width in log price over which a model file's trees are smoothed (default: from the log)",
+      "width in log price over which a score's steps are smoothed (default: from the log)",
       numberFlag,
     );
 }

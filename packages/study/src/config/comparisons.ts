@@ -55,11 +55,18 @@ export function equalTo({ operator, operand, ...literal }: Comparison): Operatio
 
 export type Comparing = Formula & { comparison: Comparison };
 
-/** The comparisons with literals that these formulas hold, at any depth. */
-export function comparisonsIn(formulas: Formula[]): Comparing[] {
+/** These formulas and their operands, at any depth. */
+export function partsOf(formulas: Formula[]): Formula[] {
   const found = new Set(formulas);
   for (const { operands = [] } of found) for (const operand of operands) found.add(operand);
-  return [...found].filter((formula): formula is Comparing => formula.comparison !== undefined);
+  return [...found];
+}
+
+/** The comparisons with literals that these formulas hold. */
+export function comparisonsIn(formulas: Formula[]): Comparing[] {
+  return partsOf(formulas).filter(
+    (formula): formula is Comparing => formula.comparison !== undefined,
+  );
 }
 
 export function isEquality({ operator }: Pick<Comparison, "operator">): boolean {

@@ -122,17 +122,32 @@ export function categoriesIn(name: string, values: Column): string[] {
   return [...found].sort(new Intl.Collator("en", { numeric: true }).compare);
 }
 
+function indicator(formula: Formula, category: string): Formula {
+  return {
+    inputs: [{ ...formula.inputs[0], isNeeded: false }],
+    compute: (_, valueOf) =>
+      Float64Array.from(valueOf(formula), (value) => +(categoryOf(value) === category)),
+  };
+}
+
+/** Looks up a model's inputs, which may bear the names that the study gives its own features. */
+export function inputScope(config: Config): (name: string) => Formula {
+  const lookUp = featureScope(config);
+  return (name) => {
+    const column = config.categories.find((category) => name.startsWith(`${category}=`));
+    if (column) return indicator(lookUp(column), name.slice(column.length + 1));
+    const plain = name.replace(/ \(feature\)$/, "");
+    return lookUp(RESERVED.has(plain) ? plain : name);
+  };
+}
+
 /** An indicator for each category but the first. Without the data, one stands for them all. */
 export function indicators(name: string, formula: Formula, source?: Table): Feature[] {
   if (formula.column === undefined) throw configError(`the category "${name}" must be a column`);
   const categories = source ? categoriesIn(name, source[formula.column]).slice(1) : ["any"];
   return categories.map((category) => ({
     name: `${name}=${category}`,
-    formula: {
-      inputs: [{ ...formula.inputs[0], isNeeded: false }],
-      compute: (_, valueOf) =>
-        Float64Array.from(valueOf(formula), (value) => +(categoryOf(value) === category)),
-    },
+    formula: indicator(formula, category),
   }));
 }
 

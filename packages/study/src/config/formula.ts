@@ -40,6 +40,8 @@ export interface Formula {
   comparesInList?: boolean;
   /** Whether it compares prices by a function of the whole list, in which one cannot move alone. */
   movesWithRivals?: boolean;
+  /** Whether it jumps at some prices, as `price < 50` does. */
+  stepsInPrice?: boolean;
   /** How it follows the row's own price: as its log, as that over the list's spread, or otherwise. */
   price?: "log" | "spread" | "other";
 }
@@ -148,6 +150,9 @@ export function applied(operation: Operation, operands: Formula[]): Formula {
     comparesInList: overList === "compares" || operands.some((operand) => operand.comparesInList),
     movesWithRivals: operands.some(
       (operand) => operand.movesWithRivals || (overList && operand.price),
+    ),
+    stepsInPrice: operands.some(
+      (operand) => operand.stepsInPrice || (operation.jumps && operand.price),
     ),
     price: priceRole(operation, operands),
   };

@@ -14,6 +14,8 @@ export interface Operation {
   givesText?: true;
   /** Whether a missing first argument can give a result, or is meant to give none. */
   handlesMissing?: true;
+  /** Whether its result jumps as an argument moves. */
+  jumps?: true;
   /** Whether it compares a row with the rest of its list, or gives one value for the list. */
   overList?: "compares" | "summarises";
 }
@@ -26,6 +28,10 @@ function looping(count: number, loop: Loop): Operation {
       return out;
     },
   };
+}
+
+function jumping(operation: Operation): Operation {
+  return { ...operation, jumps: true };
 }
 
 /** An operation that also takes text, which goes cell by cell. */
@@ -91,7 +97,7 @@ const A_MONDAY = 4;
 
 export const UNARY: Record<string, Operation> = {
   "-": looping(1, LOOPS.negate),
-  "!": looping(1, LOOPS.not),
+  "!": jumping(looping(1, LOOPS.not)),
 };
 
 export const BINARY: Record<string, Operation> = {
@@ -99,21 +105,21 @@ export const BINARY: Record<string, Operation> = {
   "-": looping(2, LOOPS.subtract),
   "*": looping(2, LOOPS.multiply),
   "/": looping(2, LOOPS.divide),
-  "<": looping(2, LOOPS.less),
-  "<=": looping(2, LOOPS.atMost),
-  ">": looping(2, (out, a, b) => LOOPS.less(out, b, a)),
-  ">=": looping(2, (out, a, b) => LOOPS.atMost(out, b, a)),
-  "&&": looping(2, LOOPS.and),
-  "||": looping(2, LOOPS.or),
-  "==": onAnything(2, LOOPS.equal, areEqual),
-  "!=": onAnything(2, differ, (a, b) => 1 - areEqual(a, b)),
+  "<": jumping(looping(2, LOOPS.less)),
+  "<=": jumping(looping(2, LOOPS.atMost)),
+  ">": jumping(looping(2, (out, a, b) => LOOPS.less(out, b, a))),
+  ">=": jumping(looping(2, (out, a, b) => LOOPS.atMost(out, b, a))),
+  "&&": jumping(looping(2, LOOPS.and)),
+  "||": jumping(looping(2, LOOPS.or)),
+  "==": jumping(onAnything(2, LOOPS.equal, areEqual)),
+  "!=": jumping(onAnything(2, differ, (a, b) => 1 - areEqual(a, b))),
 };
 
 export const FUNCTIONS: Record<string, Operation> = {
   log: looping(1, LOOPS.log),
   log1p: looping(1, LOOPS.log1p),
   abs: looping(1, LOOPS.abs),
-  floor: looping(1, LOOPS.floor),
+  floor: jumping(looping(1, LOOPS.floor)),
   min: looping(2, LOOPS.min),
   max: looping(2, LOOPS.max),
   unlessZero: looping(1, LOOPS.unlessZero),

@@ -12,7 +12,8 @@ import { summariseChecks, type PolicyEvaluation, type MarketplaceResults } from 
 import { announce, recorded, withRunner, type Runner } from "../run";
 import { attemptValue, type Step } from "../step";
 import { breakDown, priceChanges, productOutcomes } from "./breakdowns";
-import { requireRefits, withIntervals } from "./intervals";
+import { checkIntervals, withIntervals } from "./intervals";
+import { reachDoubts } from "./reach";
 import { stepsBehind, studyRows } from "./rows";
 import { smoothingDoubts, solveVariations, variations, variedResults } from "./sensitivity";
 import { settlePolicies, type Settled } from "./settle";
@@ -71,8 +72,10 @@ async function solvePolicies(
     const isSmoothed =
       one !== "fixed" &&
       settled.policies.some((policy) => policy.ranker === ranker && policy.smoothing);
+    const plan = plans.get(ranker);
     return [
-      ...stepsBehind(model, plans.get(ranker)?.level !== undefined, one),
+      ...stepsBehind(model, plan?.level !== undefined, one),
+      reachDoubts(table.value, { ranker, pricing: one }, plan?.terms.priceCap !== undefined),
       ...(isSmoothed ? [smoothingDoubts(smoothing, ranker), { ...varied, value: true }] : []),
     ];
   });
@@ -105,7 +108,7 @@ export async function evaluatePolicies(
       "invalid-option",
       `Option "headline": there is no policy "${headline}".`,
     );
-  requireRefits(options, refits, model);
+  checkIntervals(options, refits, model);
   const settled: Settled = model.ranking.value
     ? settlePolicies(model, plans, options.smoothing)
     : { changes: new Map(), policies: [] };

@@ -32,19 +32,32 @@ export const replicateSolveTask = replicateTask(
     }),
 );
 
-export function requireRefits({ intervals }: EvaluateChoices, refits: Refit[], model: Model): void {
-  if (intervals !== "bootstrap" || refits.length > 0 || !model.costs.value) return;
-  throw new TwosidedError(
-    "invalid-option",
-    'Bootstrap intervals need the log, so ask for them when fitting: give the option "bootstrap" a number of replicates.',
-  );
+const USUAL_REPLICATES = 39;
+
+export function checkIntervals(
+  { intervals, replicates }: EvaluateChoices,
+  refits: Refit[],
+  model: Model,
+): void {
+  const refuse = (problem: string): TwosidedError => new TwosidedError("invalid-option", problem);
+  if (replicates && !intervals)
+    throw refuse('Option "replicates" has no effect without the option "intervals".');
+  if (intervals !== "bootstrap" || !model.costs.value) return;
+  if (refits.length === 0)
+    throw refuse(
+      'Bootstrap intervals need the log, so ask for them when fitting: give the option "bootstrap" a number of replicates.',
+    );
+  if (replicates && replicates !== refits.length)
+    throw refuse(
+      `Option "replicates" is ${replicates}, but the fit made ${refits.length} for the bootstrap.`,
+    );
 }
 
 /** The table with 90% intervals. Each replicate is one job, in which costs are recovered again. */
 export async function withIntervals(
   table: WelfareTable,
   input: Required<ReplicateInput>,
-  { intervals: method, replicates: drawn }: EvaluateChoices,
+  { intervals: method, replicates: drawn = USUAL_REPLICATES }: EvaluateChoices,
   runner: Runner,
 ): Promise<WelfareTable> {
   const refits = method === "bootstrap" ? input.refits : undefined;

@@ -143,7 +143,7 @@ export function smoothingDoubts(checks: SmoothingCheck[], ranker: string): Step<
     value: true,
     doubts: doubtsFrom(
       turns &&
-        "The change in surplus depends on how widely the steps of this model's trees are smoothed. A ranker that is linear in log price needs no smoothing.",
+        "The change in surplus depends on how widely this score's steps in price are smoothed. A ranker that is linear in log price needs no smoothing.",
     ),
   };
 }

@@ -12,7 +12,7 @@ export interface SettledPolicy {
   ranking: "today's" | "own" | "trained";
   /** The scale of the Gumbel noise in its top slot, in the units of its scores. */
   noise: number;
-  /** The width in log price over which its trees' steps were smoothed; null if it has none. */
+  /** The width in log price over which its steps were smoothed; null if it has none. */
   smoothing: number | null;
 }
 

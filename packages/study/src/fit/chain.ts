@@ -23,6 +23,14 @@ export interface Chain {
   curve?: Step<ShrunkCostCurve>;
 }
 
+/** A curve is added to the caller's costs, so one that was fitted to them would count twice. */
+const CONSTANT_COSTS: Step<ShrunkCostCurve> = {
+  value: null,
+  doubts: [
+    'Your own costs are taken as constant. To let them rise with sales, give "costCurve" too.',
+  ],
+};
+
 async function follow<From, To>(
   step: Step<From>,
   make: (value: From) => Promise<To>,
@@ -110,7 +118,9 @@ export async function estimateChain(
   );
   const curve = own.curve
     ? undefined
-    : costs.then((found) => attempt(() => fitCurve(costed, need(found), signal)));
+    : costs.then((found) =>
+        own.costs ? CONSTANT_COSTS : attempt(() => fitCurve(costed, need(found), signal)),
+      );
 
   await Promise.all([scores, costs, curve]);
   const model = await beforeCosts;

@@ -11,10 +11,11 @@ import {
   isEquality,
   neverOccurs,
   occursIn,
+  partsOf,
   type Comparing,
 } from "../config/comparisons";
 import { featuresOf } from "../config/design";
-import { featureScope } from "../config/features";
+import { featureScope, inputScope } from "../config/features";
 import {
   asNumber,
   configError,
@@ -23,8 +24,10 @@ import {
   parseFormula,
   type Formula,
 } from "../config/formula";
+import { PRICE_FEATURES } from "../config/price-features";
 import type { Config } from "../config/schema";
 import type { Log } from "../log/log";
+import { numbersIn } from "../log/try-column";
 import { policyError, type CheckedPolicy, type ScoringModel } from "./schema";
 
 /** Runs the part of a policy under one key, and names both in whatever goes wrong. */
@@ -61,7 +64,7 @@ export function modelFormulas(
     throw configError(
       `the model has ${features.length} inputs, and "features" names ${names.length}`,
     );
-  const lookUp = featureScope(config);
+  const lookUp = inputScope(config);
   return names.map((name) => followingOwnPrice(`"${name}"`, lookUp(name)));
 }
 
@@ -94,6 +97,24 @@ function requireOccurring(log: Log, source: Table, formulas: Formula[]): void {
   }
 }
 
+/** A file may hold its numbers to two decimals. */
+const ROUNDING = 0.01;
+
+/** A built-in feature hides the log's column of that name, on which a model may have been trained. */
+function refuseHiddenColumns(log: Log, formulas: Formula[]): void {
+  const parts = partsOf(formulas);
+  for (const [name, builtIn] of Object.entries(PRICE_FEATURES)) {
+    const column = log.source[name] && numbersIn(log.source[name]);
+    if (!column || !parts.some(({ compute }) => compute === builtIn.compute)) continue;
+    const values = evaluator(log)(builtIn) as Float64Array;
+    const row = values.findIndex((value, row) => Math.abs(value - column[row]) > ROUNDING);
+    if (row < 0) continue;
+    throw configError(
+      `"${name}" is built in, and is ${values[row].toPrecision(3)} where the log's column of that name has ${column[row].toPrecision(3)}. Write the one that you mean as a formula of the price, under another name`,
+    );
+  }
+}
+
 /** Computes formulas for a log's rows, where each row's own price may be moved while its rivals' stay. */
 export function formulaValues(
   log: Log,
@@ -105,6 +126,7 @@ export function formulaValues(
   const prices = Object.keys(found).filter((name) => found[name] === found[priceColumn]);
   for (const { column, asNumber } of inputs) if (asNumber) requireNumbers(found, column);
   requireOccurring(log, found, formulas);
+  refuseHiddenColumns(log, formulas);
   return (price = log.price) => {
     const source = { ...found, ...Object.fromEntries(prices.map((name) => [name, price])) };
     return formulas.map(evaluator({ search: log.search, price, listedPrice: log.price, source }));

@@ -36,14 +36,20 @@ export interface Setting {
   levels: Level[];
 }
 
+/** Each pinned product has one slot in its market. Products that the policy removes take none. */
 function pinnedSlots(
   { sample, known }: Setting,
   rules: NonNullable<CheckedPolicy["pin"]>,
+  removed?: Uint8Array,
 ): Int32Array {
   const { product, search } = sample.log;
   const slots = new Int32Array(product.length);
+  const lists = groupRows({ search }, "search");
   for (const rule of rules) {
-    const selected = selectProducts(sample, known, rule);
+    const selected = selectProducts(sample, known, rule).map((flag, row) =>
+      removed?.[row] ? 0 : flag,
+    );
+    if (!selected.includes(1)) throw configError("it selects only products that are removed");
     const listed = rule.products && [...requireKnown(known, "products", rule.products)];
     for (const { rows } of sample.markets.values()) {
       const pinned = rows.filter((row) => selected[row] === 1);
@@ -53,8 +59,17 @@ function pinnedSlots(
       const order = inOrder.filter((name) => names.has(name));
       for (const row of pinned) slots[row] = rule.slot + order.indexOf(String(product[row]));
     }
+    if (listed) continue;
+    // Nobody chose these products' order, so a gap would leave one far below the slot that was asked for.
+    lists.ids.forEach((id, list) => {
+      const held = rowsOfGroup(lists, list).filter((row) => selected[row] === 1);
+      const low = held.find((row) => slots[row] >= rule.slot + held.length);
+      if (low === undefined) return;
+      throw configError(
+        `search ${id} shows only some of these products, so ${product[low]} would stand in slot ${slots[low]}, below others that are not pinned. To put whichever of them a list holds at its top, use "boost" with a value of 100. To give each a slot of its own, list them under "products"`,
+      );
+    });
   }
-  const lists = groupRows({ search }, "search");
   lists.ids.forEach((id, list) => {
     const taken = Array.from(rowsOfGroup(lists, list), (row) => slots[row]).filter(Boolean);
     const shared = taken.find((slot, i) => taken.indexOf(slot) < i);
@@ -107,6 +122,7 @@ function planPolicy(
     const value = policy[key];
     return value ? underKey(subject, key, () => make(value)) : undefined;
   };
+  const removed = under("remove", (rule) => removedRows(setting, rule));
   const terms: Terms = {
     boost: under("boost", (rules) => {
       const selections = rules.map((rule) => selectRows(sample, known, rule));
@@ -114,9 +130,9 @@ function planPolicy(
         rules.reduce((total, { value }, i) => total + value * selections[i][row], 0),
       );
     }),
-    pin: under("pin", (rules) => pinnedSlots(setting, rules)),
+    pin: under("pin", (rules) => pinnedSlots(setting, rules, removed)),
     owner: under("merge", (mergers) => mergedOwners(setting, mergers)),
-    removed: under("remove", (rule) => removedRows(setting, rule)),
+    removed,
     showFees: under("showFees", (isShown) => {
       if (log.design.config.columns.paid) return isShown;
       throw configError('the config names no column "paid", so hidden fees are unknown');

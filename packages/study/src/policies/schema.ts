@@ -74,7 +74,10 @@ function selects({ products, sellers, where }: Selection): boolean {
 const SELECT = 'say which products, with "products", "sellers" or "where"';
 
 function listOf<Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> {
-  return z.preprocess((given) => (Array.isArray(given) ? given : [given]), z.array(item).max(1000));
+  return z.preprocess(
+    (given) => (Array.isArray(given) ? given : [given]),
+    z.array(item).min(1).max(1000),
+  );
 }
 
 function rules(value: z.ZodNumber): z.ZodType<(Selection & { value: number })[]> {
@@ -83,6 +86,8 @@ function rules(value: z.ZodNumber): z.ZodType<(Selection & { value: number })[]>
     z.preprocess((given) => (typeof given === "object" ? given : { value: given }), rule),
   );
 }
+
+const noiseScale = z.number().min(1e-9).max(1e9);
 
 const rankingShape = {
   score: z.preprocess((given) => (typeof given === "number" ? String(given) : given), formula),
@@ -95,8 +100,8 @@ const rankingShape = {
   ),
   features: z.array(z.string()),
   level: z.enum(LEVELS),
-  noise: z.union([z.number().min(0).max(1e9), z.array(z.number().positive()).min(1)], {
-    error: "expected a number from 0 up, or a list of positive ones",
+  noise: z.union([z.literal(0), noiseScale, z.array(noiseScale).min(1)], {
+    error: "expected 0, a number from 1e-9 to 1e9, or a list of those numbers",
   }),
 };
 

@@ -1,12 +1,17 @@
-import { indicesWhere, type Column } from "@twosided/core-math";
-import { linearCurves, priceSpread } from "@twosided/learning-to-rank";
+import { indicesWhere, type Column, type Table } from "@twosided/core-math";
+import {
+  linearCurves,
+  loadPlatformModel,
+  PlatformModel,
+  priceSpread,
+} from "@twosided/learning-to-rank";
 import type { Formula } from "../config/formula";
 import type { Log } from "../log/log";
 import { refusePriceFunctions } from "../log/price-functions";
 import { traceScore, type Trace } from "../ranking/trace";
 import { formulaValues, modelFormulas, numberFormula, requireFinite, underKey } from "./inputs";
 import { modelOf, type ModelFiles } from "./model-files";
-import type { CheckedPolicy } from "./schema";
+import type { CheckedPolicy, ScoringModel } from "./schema";
 
 /** A rule's scores as curves in own price, at any width of smoothing. */
 export type Tracer = (width: number) => Trace;
@@ -44,6 +49,32 @@ function trace(
   return () => ({ curves, smoothing: null });
 }
 
+/** A model's scores of a log's rows, from the values of its inputs. */
+function scorerOf(
+  model: ScoringModel,
+  log: Log,
+  formulas: Formula[],
+): (values: Column[]) => ArrayLike<number> {
+  // A model in folds also reads the search, to leave out the fold that saw it.
+  const platform = model instanceof PlatformModel ? model : undefined;
+  const { query } = (platform?.trees ?? model) as { query?: string };
+  const tableOf = (values: Column[]): Table => ({
+    ...(query && { [query]: log.search }),
+    ...Object.fromEntries(model.features.map((name, i) => [name, values[i]])),
+  });
+  if (!platform?.effects) return (values) => model.predict(tableOf(values));
+
+  // A new product's effect is predicted from its price, but is its quality, and must not follow the price.
+  const bare = loadPlatformModel({ ...platform.toJSON(), effects: null });
+  const today = {
+    ...tableOf(formulaValues(log, formulas)()),
+    [platform.effects.product]: log.product,
+  };
+  const whole = model.predict(today);
+  const offsets = bare.predict(today).map((score, row) => whole[row] - score);
+  return (values) => bare.predict(tableOf(values)).map((score, row) => score + offsets[row]);
+}
+
 /** Null if the rule has neither a `score` nor a `model`. */
 export function traceRule(
   subject: string,
@@ -54,20 +85,16 @@ export function traceRule(
   const { config } = log.design;
   const { score } = rule;
   if (score !== undefined) {
-    return underKey(subject, "score", () =>
-      trace(log, [numberFormula(config, score)], ([values]) => values as Float64Array, "smooth"),
-    );
+    return underKey(subject, "score", () => {
+      const formula = numberFormula(config, score);
+      const kind = formula.stepsInPrice ? "stepped" : "smooth";
+      return trace(log, [formula], ([values]) => values as Float64Array, kind);
+    });
   }
   if (!rule.model) return null;
   const model = modelOf(subject, rule.model, files);
-  // A model in folds also reads the search, to leave out the fold that saw it.
-  const searches = "query" in model ? { [String(model.query)]: log.search } : {};
-  const predict = (values: Column[]): ArrayLike<number> =>
-    model.predict({
-      ...searches,
-      ...Object.fromEntries(model.features.map((name, i) => [name, values[i]])),
-    });
-  return underKey(subject, "model", () =>
-    trace(log, modelFormulas(config, model, rule), predict, "stepped"),
-  );
+  return underKey(subject, "model", () => {
+    const formulas = modelFormulas(config, model, rule);
+    return trace(log, formulas, scorerOf(model, log, formulas), "stepped");
+  });
 }
