@@ -297,6 +297,21 @@ it("refuses a model whose input is a column that a built-in feature hides", asyn
   await expect(checking(Math.log)).resolves.toBeDefined();
 });
 
+it("is not changed by a model that writes over its inputs", async () => {
+  const fixed = { ...QUICK, pricing: ["fixed"] };
+  const before = await marketplace.evaluate({ best: { score: "rating" } }, fixed);
+  const model = { features: ["rating"], predict: ({ rating }) => rating.fill(0) };
+  await marketplace.evaluate({ careless: { model } }, fixed);
+  expect(await marketplace.evaluate({ best: { score: "rating" } }, fixed)).toEqual(before);
+});
+
+it("says what to do with XGBoost's binary format", async () => {
+  writeFileSync(join(folder, "model.ubj"), "{L\0\0\0\0\0\0\0\x07learner{");
+  await expect(
+    marketplace.evaluate({ mine: { model: join(folder, "model.ubj") } }),
+  ).rejects.toThrow("ends in .json");
+});
+
 it("refuses options that would have no effect", async () => {
   await expect(marketplace.evaluate({}, { replicates: 99 })).rejects.toThrow(
     '"replicates" has no effect',
@@ -362,6 +377,7 @@ describe("a mistake names the policy and the key, before any fitting", () => {
       /key "pin": .*share slot 1/,
     ],
     [{ score: "rating", noise: 1e-320 }, '"noise"'],
+    [{ model: { features: ["rating"], predict: async () => [] } }, "gave 0 scores for 600 rows"],
     [{ tax: [] }, '"tax"'],
     [{ merge: ["s1-1"] }, /"merge.*two sellers/],
     [{ remove: { where: "rating > 0" } }, 'key "remove": it leaves nothing in market'],

@@ -20,6 +20,8 @@ const LOADERS = new Map<string, (saved: unknown) => ScoringModel>([
 
 function parseModel(text: string): ScoringModel {
   if (!text.trimStart().startsWith("{")) return parseLightGbmModel(text);
+  if (text.startsWith("{L"))
+    throw new Error("It is in XGBoost's binary format. Save it under a name that ends in .json");
   const saved = JSON.parse(text);
   if (saved.format === undefined) return parseXgboostModel(text);
   return (LOADERS.get(saved.format) ?? loadRanker)(saved);

@@ -5,7 +5,7 @@ import {
   PlatformModel,
   priceSpread,
 } from "@twosided/learning-to-rank";
-import type { Formula } from "../config/formula";
+import { configError, type Formula } from "../config/formula";
 import type { Log } from "../log/log";
 import { refusePriceFunctions } from "../log/price-functions";
 import { traceScore, type Trace } from "../ranking/trace";
@@ -39,6 +39,10 @@ function trace(
   const scoresAt = (prices: Float64Array): Float64Array =>
     Float64Array.from(scoresOf(valuesAt(prices)));
   const score = requireFinite(log, scoresAt(log.price));
+  if (score.length !== log.price.length)
+    throw configError(
+      `it gave ${score.length} scores for ${log.price.length} rows. "predict" must return one for each, and no promise`,
+    );
   if (formulas.some(({ price }) => price))
     return traceScore(
       log.price,
@@ -58,9 +62,10 @@ function scorerOf(
   // A model in folds also reads the search, to leave out the fold that saw it.
   const platform = model instanceof PlatformModel ? model : undefined;
   const { query } = (platform?.trees ?? model) as { query?: string };
+  // Copies, since a caller's model may write over its inputs, and those are the marketplace's own columns.
   const tableOf = (values: Column[]): Table => ({
     ...(query && { [query]: log.search }),
-    ...Object.fromEntries(model.features.map((name, i) => [name, values[i]])),
+    ...Object.fromEntries(model.features.map((name, i) => [name, structuredClone(values[i])])),
   });
   if (!platform?.effects) return (values) => model.predict(tableOf(values));
 
