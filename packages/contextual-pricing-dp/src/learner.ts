@@ -41,8 +41,8 @@ export interface Learner {
   arrive(arrival: Arrival): Kept | null;
   /** Called once for a visit. After a reload, the sale's features may not be those she `arrivedWith`. */
   learn(kept: Kept, sale: Sale, arrivedWith: Float64Array): void;
-  /** Brings an earlier state within today's options. Returns whether its prices had to change. */
-  conform?(): boolean;
+  /** Brings an earlier state within today's options. Returns whether its prices are no longer allowed. */
+  conform?(isNewRange: boolean): boolean;
   estimate(): Float64Array;
   spent(): Budget;
   /** The latest noisy values of each kind, always as many. */

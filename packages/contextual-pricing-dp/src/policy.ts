@@ -71,21 +71,17 @@ export class Policy<Context, L extends Learner = Learner> implements NonPrivateP
     // Exploration needs no secrecy: the proofs hold for every value of its coins.
     this.#salt = saved?.salt ?? noiseSource(options.insecureSeed ?? options.seed)("salt").next();
     this.#rangeChanges = saved?.rangeChanges ?? 0;
-    const { model, curve, learner, isRepriced } = this.#build(options, saved?.learner);
+    const { model, curve, learner } = this.#build(options, saved?.learner);
     this.#curve = curve;
     this.#ledger = new Ledger(learner, model, options.expiresAfter, saved?.ledger);
-    if (isRepriced) this.#ledger.withdrawPrices();
+    if (saved && learner.conform?.(false)) this.#ledger.withdrawPrices();
   }
 
-  #build(
-    options: Settings,
-    state?: object,
-  ): { model: Model; curve: PriceCurve; learner: L; isRepriced: boolean } {
+  #build(options: Settings, state?: object): { model: Model; curve: PriceCurve; learner: L } {
     const model = new Model(options, this.#units);
     const learner = this.#kind.create(options, { model, noise: noiseSource(options.insecureSeed) });
     if (state) learner.state = state;
-    const isRepriced = Boolean(state && learner.conform?.());
-    return { model, curve: checkedCurve(options, model), learner, isRepriced };
+    return { model, curve: checkedCurve(options, model), learner };
   }
 
   protected inside(): Inside<L> {
@@ -148,7 +144,8 @@ export class Policy<Context, L extends Learner = Learner> implements NonPrivateP
     const given = parseOptions("setPriceRange", rangeSchema, { ...bounds, priceRange });
     const { featureBound = this.#options.featureBound } = given;
     const options = { ...this.#options, priceRange: given.priceRange, featureBound };
-    const { curve, learner, isRepriced } = this.#build(options, this.#ledger.learner.state);
+    const { curve, learner } = this.#build(options, this.#ledger.learner.state);
+    const isRepriced = learner.conform?.(true);
     this.#options = options;
     this.#curve = curve;
     this.#ledger.learner = learner;

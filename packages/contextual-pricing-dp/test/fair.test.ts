@@ -205,6 +205,14 @@ test("a tighter limit on price gaps holds from the first quote after a load, for
   expect(gapOf(load(0.01))).toBeLessThanOrEqual(0.01 + 1e-12);
 });
 
+test("a wider price range is used from the next quote", () => {
+  const policy = fairPricing({ ...told, priceRange: [0, 0.2], maxPriceGap: () => 0.3 });
+  simulatePricing(policy, { ...truth, priceRange: [0, 0.2] }, { customers: 1000 });
+  expect(policy.quote(2).price).toBe(0.2);
+  policy.setPriceRange([0, 1]);
+  expect(policy.quote(2).price).toBeGreaterThan(0.3);
+});
+
 test("a learner never breaks a limit on price gaps", () => {
   const policy = fairPricing({ ...told, maxPriceGap: (a, b) => 0.05 * (b - a) });
   for (let seed = 0; seed < 10; seed++) {

@@ -102,7 +102,7 @@ class FairLearner implements Learner {
   }
 
   /** The list in use was planned under the limit and the range of its day. */
-  conform(): boolean {
+  conform(isNewRange: boolean): boolean {
     const { priceRange, maxPriceGap } = this.options;
     const { plans } = this.state;
     const { list } = plans[plans.length - 1];
@@ -117,7 +117,7 @@ class FairLearner implements Learner {
               Math.abs(price - lottery[0].price) <= maxPriceGap(first, second) + slack,
           )),
     );
-    if (!isAllowed) this.replan();
+    if (isNewRange || !isAllowed) this.replan();
     return !isAllowed;
   }
 
