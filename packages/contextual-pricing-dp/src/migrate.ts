@@ -65,7 +65,6 @@ export function fromVersion1(saved: Version1): SavedPolicy {
     kind,
     options,
     units: options.featureBound,
-
     salt: noiseSource(options.insecureSeed ?? (options as { seed?: number }).seed)("salt").next(),
     rangeChanges: 0,
     ledger: { quotes, open, visits, seen: {}, early: [] },

@@ -194,6 +194,41 @@ describe("servers", () => {
     expect(killed.counted).toBe(4000);
   });
 
+  /** One server quotes a whole batch from one snapshot. Only purchases are reported. */
+  function quoteBatch(learner, customers, seed) {
+    const decisions = [];
+    const [server] = openServers(learner, (decision) => decisions.push(decision));
+    const random = Random.fromSeed(seed);
+    return Array.from({ length: customers }, (_, i) => {
+      const { id, price } = server.quote(i % 2, { customer: `${seed} ${i}` });
+      const bought = random.uniform() < chance(i % 2, price);
+      return { decision: decisions[i], outcomes: bought ? [{ id, demand: 1 }] : [] };
+    });
+  }
+
+  test("teach the slope in price before their first update", () => {
+    for (const insecureSeed of [1, 2, 3]) {
+      const learner = start({ epsilon: 1, insecureSeed });
+      for (const { decision, outcomes } of quoteBatch(learner, 5000, insecureSeed)) {
+        learner.record(decision);
+        outcomes.forEach((outcome) => learner.observe(outcome));
+      }
+      expect(Math.abs(learner.estimate[2] + 0.05)).toBeLessThan(0.01);
+    }
+  });
+
+  test("purchases that follow each whole batch of decisions are no fall in demand", () => {
+    for (const insecureSeed of [1, 2, 3]) {
+      const learner = start({ epsilon: 1, insecureSeed });
+      for (let round = 0; round < 3; round++) {
+        const batch = quoteBatch(learner, 2000, 10 * insecureSeed + round);
+        batch.forEach(({ decision }) => learner.record(decision));
+        batch.flatMap(({ outcomes }) => outcomes).forEach((outcome) => learner.observe(outcome));
+      }
+      expect(learner.changes).toEqual([]);
+    }
+  });
+
   test("give a reloader one price, and the learner's own", () => {
     const learner = trained(500);
     const decisions = [];

@@ -33,7 +33,7 @@ function indexUnit(model: Model, plan: Plan): number {
 }
 
 /** The mean of features · featuresᵀ over recent customers; null before any release. */
-export function momentsOf({ evidence, prior }: Estimator): Float64Array | null {
+function momentsOf({ evidence, prior }: Estimator): Float64Array | null {
   const latest = evidence.at(-1);
   if (!latest) return prior?.moments ?? null;
   const { rows, strengths, strengthVariance, weight } = latest;

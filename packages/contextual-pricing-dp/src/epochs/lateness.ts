@@ -37,6 +37,8 @@ function firstWait(sums: RunningSums, { shortest, longest, sigma }: WaitLimits):
   const [all, last] = [sums.last(sums.length), sums.last(1)];
   const [visits, noise] = [all[VISITS], sigma * Math.sqrt(sums.length)];
   const answered = (counts: number[]): number => counts[EARLY] + counts[RECENT] + counts[REFUSED];
+  // More answers than visits are a batch, whose oldest may be of the very first visit.
+  if (answered(last) > last[VISITS] + 7 * sigma) return visits;
   if (all[EARLY] > 3.5 * noise + 2)
     return all[RECENT] > Math.max(2.5 * noise, TOLERATED * all[EARLY]) ? visits : shortest;
   // By Little's law, the quotes that have no answer number as many as the mean delay.

@@ -70,13 +70,15 @@ export interface RecordedDecision extends Pick<PricingDecision, "customer" | "pr
   magnitudes?: Float64Array;
 }
 
+const NOT_A_SERVER_ID = "is not an id that a pricingServer made";
+
 export function decisionSchema(dimension: number): z.ZodType<RecordedDecision> {
   const vector = z
     .array(z.number())
     .length(dimension)
     .transform((values) => Float64Array.from(values, (value) => value + 0));
   return z.object({
-    id: z.string().regex(SERVER_ID, "is not an id that a pricingServer made"),
+    id: z.string(NOT_A_SERVER_ID).regex(SERVER_ID, NOT_A_SERVER_ID),
     customer: z
       .union([z.string(), z.number()])
       .refine((customer) => customerKey(customer) !== null, CUSTOMER_RULE)

@@ -16,7 +16,7 @@ import {
   type Offer,
   type PricingDecision,
 } from "./decision";
-import { drawPrice } from "./lottery";
+import { drawPrice, type Lottery } from "./lottery";
 import { customerOf, type CustomerId, type CustomerKey } from "./visits";
 
 export const SNAPSHOT = { format: "twosided/pricing-snapshot", formatVersion: 1 };
@@ -62,13 +62,20 @@ const snapshotSchema = z
   });
 const schema = z.strictObject({ features: featuresOption, log: logOption });
 
-type Opened = z.output<typeof snapshotSchema> & { curve: PriceCurve; explorer: Explorer };
+interface Opened extends z.output<typeof snapshotSchema> {
+  curve: PriceCurve;
+  /** For the customer who is on the curve. */
+  lottery(): Lottery;
+}
 
 function open(snapshot: unknown, features: Features<never>): Opened {
   const read = readSaved(snapshot, SNAPSHOT, snapshotSchema);
   const model = new Model(read.bounds);
   const curve = checkedCurve({ ...read.bounds, features }, model);
-  return { ...read, curve, explorer: new Explorer(model, read.bounds.priceRange) };
+  const explorer = new Explorer(model, read.bounds.priceRange);
+  // The first snapshot outlasts the survey, whose one price would teach later epochs nothing of the slope.
+  const pricedBy = { ...read.plan, epoch: Math.max(1, read.plan.epoch) };
+  return { ...read, curve, lottery: () => explorer.lottery(pricedBy, curve) };
 }
 
 /**
@@ -93,7 +100,7 @@ export function pricingServer<Context>(
     customer: CustomerKey | null,
     previous?: PricingDecision,
   ): Offer {
-    const { plan, salt, explorer } = current;
+    const { plan, salt } = current;
     const curve = current.curve.of(context);
     const remembered =
       customer === null ? undefined : (recent.get(customer) ?? older.get(customer));
@@ -101,7 +108,7 @@ export function pricingServer<Context>(
       repeatedOffer(curve, previous?.customer === customer ? previous : undefined) ??
       repeatedOffer(curve, remembered);
     if (repeated) return repeated;
-    const lottery = explorer.lottery(plan, curve);
+    const lottery = current.lottery();
     const seed =
       customer === null ? hashOf(ownSalt, count, null) : hashOf(salt, plan.epoch, customer);
     const price = drawPrice(lottery, coinOf(seed));
