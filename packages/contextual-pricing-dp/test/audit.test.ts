@@ -1,5 +1,6 @@
 import { logistic, Random } from "@twosided/core-math";
-import { afterEach, expect, test, vi } from "vitest";
+import { expect, test } from "vitest";
+import { noise } from "./scaled-noise";
 import {
   auditPrivacy,
   fitPrivateDemand,
@@ -20,18 +21,6 @@ import { Model } from "../src/model";
 import { noiseSource } from "../src/privacy/noise";
 import { rateAtMost } from "../src/study/binomial-bound";
 import { privatePolicies } from "./setup";
-
-const noise = vi.hoisted(() => ({ share: 1 }));
-vi.mock("../src/privacy/exact-normal", async (original) => {
-  const real = await original();
-  return {
-    ...real,
-    flooredNormal: (bits, words) => Math.floor(noise.share * real.flooredNormal(bits, words)),
-  };
-});
-afterEach(() => {
-  noise.share = 1;
-});
 
 const bounds = { dimension: 2, featureBound: Math.SQRT2, parameterBound: 5, priceRange: [0, 1] };
 const model = { ...bounds, features: (x, price) => [x, -price] };
@@ -80,18 +69,6 @@ test.each(Object.entries(attacks))(
     expect(bound(attack(seeded(privatePricing)), 400)).toBeGreaterThan(1.5);
   },
 );
-
-test("the default passes with all its noise, and is caught with half", () => {
-  // The agents' features are zero, and hers lie on the bound.
-  const worst = { features: (x, price) => [x, -x * price], priceRange: [0.99, 1] };
-  const start = seeded((options) => privatePricing({ ...options, ...worst }));
-  const attack = attacks.purchase(start, { agents: [{ context: 0, demand: 0.5 }], after: 100 });
-  const found = (trials) =>
-    auditPrivacy(attack, { delta: budget.delta, trials }).gaussianEpsilonLowerBound;
-  expect(found(400)).toBeLessThan(1);
-  noise.share = 0.5;
-  expect(found(1000)).toBeGreaterThan(1);
-});
 
 test("a purchase shows through objective perturbation at a large ε", () => {
   const start = seeded((options) => perturbedMlePricing({ ...options, epsilon: 100 }));

@@ -65,13 +65,14 @@ test.each(reference("logit-fits").fits)(
   },
 );
 
+// Each limit is about a fifth above release 0.1.0's mean over 100 seeds, plus two standard errors of 20.
 test.each([
-  ["easy", 0.1, 300],
-  ["easy", 1, 50],
-  ["easy", 10, 10],
-  ["hard", 0.1, 2700],
-  ["hard", 1, 800],
-  ["hard", 10, 200],
+  ["easy", 0.1, 115],
+  ["easy", 1, 16],
+  ["easy", 10, 6],
+  ["hard", 0.1, 1620],
+  ["hard", 1, 300],
+  ["hard", 10, 128],
 ])("mean regret in the %s market at ε = %f is at most %i", (name, epsilon, most) => {
   const { model, truth } = markets[name];
   let total = 0;
