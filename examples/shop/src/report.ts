@@ -64,7 +64,7 @@ function timeline({ events, change, cold, learner }: ShopResults): string[] {
 export function renderReport(results: ShopResults): string {
   const { visitors, epsilon, retries, learner } = results;
   const method = `Two HTTP servers showed ${count(visitors)} simulated visitors a list of goods and a price for a delivery pass, and one learner followed their log. The pass's prices are differentially private at ε = ${epsilon}. Revenue is that expected of the lists and prices shown. The best possible is that of a shop that knows true demand at every moment.`;
-  const repeats = `${count(learner.repeats)} outcomes reached the log a second time and were not counted again. ${count(retries)} requests had no answer and were sent again. The learner refused ${count(learner.refused)} entries.`;
+  const repeats = `Outcomes that reached the log a second time and were not counted again: ${count(learner.repeats)}. Requests that had no answer and were sent again: ${count(retries)}. Entries that the learner refused: ${count(learner.refused)}.`;
   return renderPage({
     title: "A shop through a change of demand and two crashes",
     sections: [
