@@ -24,6 +24,9 @@ function formatsIn(source) {
 function storeIn(folder) {
   return {
     names: () => (existsSync(folder) ? readdirSync(folder) : []),
+    samples() {
+      return this.names().filter((name) => name.startsWith("sample."));
+    },
     read: (name) => (existsSync(join(folder, name)) ? readJson(folder, name) : undefined),
     /** Compares `current` with the file, and writes it if it is being recorded and has news. */
     settle(name, current, tolerance) {
@@ -40,6 +43,13 @@ function storeIn(folder) {
     },
   };
 }
+
+/** A package may read a sibling's format, whose sample the sibling keeps. */
+const allSamples = () =>
+  workspaces.flatMap(({ folder }) => {
+    const store = storeIn(join(ROOT, folder, "test/stored"));
+    return store.samples().map((file) => store.read(file).saved);
+  });
 
 for (const workspace of workspaces) {
   const at = (path) => join(ROOT, workspace.folder, path);
@@ -83,15 +93,13 @@ for (const workspace of workspaces) {
         await settleSample(file, { format, saved, input: JSON.stringify(input, listed) });
     });
 
-    const sampleFiles = () => store.names().filter((name) => name.startsWith("sample."));
-    test.for(sampleFiles())("%s loads to the same behaviour", (file) =>
+    test.for(store.samples())("%s loads to the same behaviour", (file) =>
       settleSample(file, store.read(file)),
     );
 
     test.for(formats)("%s is in a stored sample", (format) => {
-      const texts = sampleFiles().map((file) => store.read(file).saved);
       expect(
-        texts.some((text) => text.includes(`"format":"${format}"`)),
+        allSamples().some((text) => text.includes(`"format":"${format}"`)),
         "test/stored.js needs a sample of each saved format",
       ).toBe(true);
     });
