@@ -1,4 +1,5 @@
-export { cite, rankerSettings, renderCheck } from "@twosided/study";
+export { cite, renderCheck } from "@twosided/study";
+export { rankerSettings } from "@twosided/study/internal";
 export type {
   Citation,
   ExportOptions,

@@ -2,13 +2,18 @@ import { isTwosidedError, TwosidedError, type TableInput } from "@twosided/core-
 import {
   checkMarketplace,
   fitMarketplace,
-  withStudyRun,
   type LogCheck,
   type MarketplaceOptions,
   type MarketplaceResults,
   type Policies,
 } from "@twosided/study";
-import { compareWithTruth, LEVELS, recorded, withRunner } from "@twosided/study/internal";
+import {
+  compareWithTruth,
+  LEVELS,
+  recorded,
+  withRunner,
+  withStudyRun,
+} from "@twosided/study/internal";
 import { codeModule, workerModule } from "#workers";
 import { EXPEDIA } from "./expedia";
 import { readChoices, type Choices, type Settings, type StudyOptions } from "./options";

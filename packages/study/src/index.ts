@@ -22,13 +22,11 @@ export type {
   ScoringModel,
   Selection,
 } from "./policies/schema";
-export { rankerSettings } from "./ranking/trained";
 export { exportResults } from "./report/export";
 export type { ExportOptions } from "./report/export";
 export { renderReport } from "./report/html";
 export { renderCheck, renderText } from "./report/text";
 export type { MarketplaceResults, PolicyEvaluation } from "./results";
-export { withStudyRun } from "./run";
 export { simulateMarketplace } from "./simulate/shop";
 export type { SimulatedMarketplace, SimulateMarketplaceOptions } from "./simulate/shop";
 export type { ProductCost } from "./supply/costs";

@@ -15,6 +15,7 @@ export { solverOptions } from "./markets/markets";
 export { logOptions, marketsOption, replicatesOption, smoothingOption } from "./options";
 export { PAPERS } from "./papers";
 export { allFeatures, featuresAt, logPriceFeatures, rankerColumns } from "./ranking/features";
+export { rankerSettings } from "./ranking/trained";
 export { EXPORT_FORMATS, exportPage, exportSchema } from "./report/export";
 export {
   describePolicies,
@@ -27,7 +28,7 @@ export {
 export { layOutReport } from "./report/html";
 export { labelOf, percent, PRICING_LABELS, rowAt } from "./report/labels";
 export { capitalised, profitName, revenueName } from "./report/words";
-export { announce, INLINE, recorded, withRunner } from "./run";
+export { announce, INLINE, recorded, withRunner, withStudyRun } from "./run";
 export type { Runner } from "./run";
 export { marginalCostLookup, simulateSearches } from "./simulate/searches";
 export type { World } from "./simulate/searches";

@@ -191,6 +191,7 @@ describe("the check", () => {
     ["pages", 4, null, 'Column "pages", row 4: the value is missing'],
     ["pages", 4, 0, /"logPages" has no value for book 0\d+ in search q0/],
     ["isbn", 4, 9.1e15, 'Column "isbn", row 4: the id 9100000000000000 has lost digits'],
+    ["isbn", 4, "#REF!", "row 4: #REF! is a spreadsheet's error"],
     ["isbn", 4, "9,78014E+12", "row 4: the id 9,78014E+12 has lost digits"],
     ["binding", 4, "Paper", "may be one category"],
     ["member", 2, 7, 'Column "member", row 2: it differs from row 1'],

@@ -175,6 +175,19 @@ it("changes nothing when the model of today's ranking is given as a policy's", a
     expect(Math.abs(consumerSurplusChange) / revenue).toBeLessThan(1e-4);
 });
 
+it("adds a given curve to given costs, and names long ids alike once loaded", async () => {
+  const { demand, ranking, marginalCost } = shop.truth;
+  const own = { demand, ranking, costs: "unitCost", costCurve: { all: { linear: 0.02 } } };
+  const known = await fitMarketplace(
+    { ...shop.log, product: BigInt64Array.from(shop.log.product, BigInt), unitCost: marginalCost },
+    { config: shop.config, ...own, levels: [], markets: [1], draws: 100, threads: 1 },
+  );
+  const [{ cost, quantity }] = known.costs;
+  expect(cost).toBeCloseTo(marginalCost[0] + 0.02 * quantity, 9);
+  expect((await loadMarketplace(JSON.stringify(known))).costs).toEqual(known.costs);
+  expect(known.estimates.rankers.status).toBe("unidentified");
+});
+
 it("refuses a product that has two sellers in one market", async () => {
   const seller = Array.from(shop.log.seller).with(6, "another");
   await expect(fitMarketplace({ ...shop.log, seller }, { config: shop.config })).rejects.toThrow(

@@ -15,6 +15,8 @@ const LEAST_RECURRING = 0.1;
 export const MATERIAL_BIAS = 0.1;
 /** Sellers who see a shock pass it on, so a correlation this strong with price is to be expected. */
 const PLAUSIBLE_CORRELATION = 0.5;
+/** In log price. */
+const PRICE_BAND = 0.02;
 
 export function productsRecur(table: Table): boolean {
   const { start, groupOf } = groupRows(table, "product");
@@ -35,7 +37,7 @@ export function identifyingOptions(
 
 /** The test for shocks to a product's demand that last for a period. */
 export interface DemandShocks {
-  /** What one period is. A log with neither periods nor dates has one for each price of a product. */
+  /** What one period is. Narrow bands of price stand for those that the log does not record. */
   period: "market" | "day" | "price";
   pValue: number;
   detected: boolean;
@@ -49,9 +51,11 @@ function periodsOf(log: Log): [DemandShocks["period"], ArrayLike<string | number
   const { periods, config } = log.design;
   const { date } = config.columns;
   const days = date && Float64Array.from(log.source[date] as Float64Array, Math.floor);
-  const byMarket = periods.length > 0 ? [["market", marketNames(log)] as const] : [];
-  const candidates = [...byMarket, ...(days ? [["day", days] as const] : [])];
-  return candidates.length > 0 ? candidates.map((pair) => [...pair]) : [["price", log.price]];
+  const bands = log.price.map((price) => Math.floor(Math.log(price) / PRICE_BAND));
+  const found: ReturnType<typeof periodsOf> = [["price", bands]];
+  if (days) found.unshift(["day", days]);
+  if (periods.length > 0) found.unshift(["market", marketNames(log)]);
+  return found;
 }
 
 /** The worse result over the kinds of period that the log has; null if no product is seen in two. */

@@ -5,7 +5,7 @@ import type { ShrunkCostCurve } from "@twosided/welfare";
 import type { DemandChecks } from "../demand/checks";
 import { summariseData, type DataSummary } from "../log/data";
 import type { MarketSample } from "../markets/sample";
-import type { TrainedRankers } from "../ranking/trained";
+import { NO_RANKERS, type TrainedRankers } from "../ranking/trained";
 import { verdict, type Verdict } from "../step";
 import { costsByClass, type ClassCosts } from "../supply/costs";
 import type { Chain } from "./chain";
@@ -96,7 +96,7 @@ export function summariseChain(
       ...pick(curve?.value, "classes", "straightClasses", "table"),
     },
     rankers: {
-      ...verdict(model.rankers),
+      ...verdict(rankers ? model.rankers : { value: null, doubts: [NO_RANKERS] }),
       ...pick(rankers?.value, "searches", "bookings", "quality", "gains"),
     },
     ...checks,

@@ -49,6 +49,8 @@ function checkedNumbers(table: Table, name: string): Column {
   return numberColumn(table, name, { allowMissing: true });
 }
 
+const SPREADSHEET_ERRORS = new Set("#DIV/0! #N/A #NAME? #NULL! #NUM! #REF! #VALUE!".split(" "));
+
 function firstRowWhere<Value>(values: ArrayLike<Value>, test: (value: Value) => boolean): number {
   for (let row = 0; row < values.length; row++) if (test(values[row])) return row;
   return -1;
@@ -64,7 +66,10 @@ function isLongNumber(id: unknown): id is number {
 }
 
 function hasLostDigits(id: unknown): boolean {
-  if (typeof id === "string") return id.includes("E+") && /^\d([.,]\d+)?E\+\d+$/.test(id);
+  if (typeof id === "string" && id.includes("E+")) {
+    const [, decimals = "", exponent] = /^\d(?:[.,](\d+))?E\+(\d+)$/.exec(id) ?? [];
+    return Number(exponent) >= 11 && decimals.length < Number(exponent);
+  }
   return typeof id === "number" && Math.abs(id) >= 2 ** 53;
 }
 
@@ -76,6 +81,9 @@ function requireExactIds(table: Table, name: string): void {
     firstLong >= 0 && firstRowWhere(ids, (id) => isLongNumber(id) && +id.toPrecision(6) !== id) < 0;
   const row = areRounded ? firstLong : firstRowWhere(ids, hasLostDigits);
   if (row >= 0) throw cellError(name, row, `the id ${ids[row]} has lost digits. Save ids as text`);
+  const broken = firstRowWhere(ids, (id) => SPREADSHEET_ERRORS.has(id as string));
+  if (broken >= 0)
+    throw cellError(name, broken, `${ids[broken]} is a spreadsheet's error, not an id`);
 }
 
 function atLeast(least: number, table: Table, name: string, advice = ""): ArrayLike<number> {
@@ -107,7 +115,12 @@ export function toLog(table: Table, config: Config, dateOrder?: DateOrder): Log 
   const design = portableDesign(config, source);
   for (const name of design.columns.complete) requireComplete(source, name);
 
-  for (const name of idColumns(config)) requireExactIds(source, name);
+  for (const name of idColumns(config)) {
+    requireExactIds(source, name);
+    // JSON has no such numbers, and a saved marketplace must name products as the fresh one does.
+    if (typeof source[name][0] === "bigint")
+      source[name] = Array.from(source[name] as bigint[], String);
+  }
 
   for (const name of [roles.nights, roles.quantity])
     if (name) source[name] = atLeast(1, source, name);

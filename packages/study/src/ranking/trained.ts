@@ -24,6 +24,8 @@ const SMALL_LOG = 2500;
 const ENOUGH_PURCHASES = 500;
 const RELEVANCE = { query: "search", label: "relevance" };
 
+export const NO_RANKERS = "None were asked for.";
+
 export interface TrainedRankers {
   models: Partial<Record<Level, FoldRankers>>;
   searches: number;

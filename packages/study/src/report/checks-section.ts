@@ -52,7 +52,7 @@ export function checksSection({ checks, data }: MarketplaceResults): Section {
         { key: "note", label: "" },
       ],
       caption:
-        "These rankers' trees are steps in price, so they are smoothed. This is the result after repricing, at three widths.",
+        "These rankers' scores jump with price, so they are smoothed. This is the result after repricing, at three widths.",
     });
   }
   return { heading: "Checks", blocks };

@@ -1,6 +1,7 @@
 import type { Estimate } from "@twosided/core-math";
 import type { QualityRow } from "@twosided/learning-to-rank";
 import { formatNumber, type Block, type Section } from "@twosided/report";
+import { NO_RANKERS } from "../ranking/trained";
 import type { MarketplaceResults } from "../results";
 import { count, labelOf, statusNote } from "./labels";
 
@@ -66,7 +67,7 @@ export function platformSection({ platform }: MarketplaceResults): Section {
 
 export function rankersSection({ rankers, data }: MarketplaceResults): Section {
   const { quality, gains, searches = 0, bookings = 0 } = rankers;
-  const blocks: Block[] = statusNote(rankers);
+  const blocks: Block[] = rankers.reason === NO_RANKERS ? [] : statusNote(rankers);
   if (quality && gains) {
     blocks.push(
       `The rankers are trained on ${count(searches)} searches with a click, shown in ${data.inRandomOrder > 0 ? "random" : "the default"} order. They hold ${count(bookings)} ${data.words.purchase[1]}. Each ranker sees these features, and those of the ones before it.`,

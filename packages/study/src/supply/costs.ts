@@ -1,5 +1,5 @@
 import { isMissing, median, quantiles, type Id, type Provenance } from "@twosided/core-math";
-import { recoverCosts, type CostRow } from "@twosided/welfare";
+import { recoverCosts, type CostRow, type Market } from "@twosided/welfare";
 import { categoryOf } from "../config/features";
 import type { Log } from "../log/log";
 import { shelvesOf } from "../markets/build";
@@ -57,6 +57,15 @@ function known(value: number): number | null {
   return Number.isFinite(value) ? value : null;
 }
 
+/** Each product's marginal cost at a quantity, if the caller gave costs. */
+function givenCostsOf({ costs, costCurve }: Market): ((quantity: number) => number)[] {
+  const { linear, quadratic } = (costCurve ?? {}) as Record<string, number[] | undefined>;
+  return ((costs ?? []) as number[]).map(
+    (cost, j) => (quantity) =>
+      cost + quantity * ((linear?.[j] ?? 0) + quantity * (quadratic?.[j] ?? 0)),
+  );
+}
+
 /**
  * Reads marginal costs off the sellers' first-order conditions. No cost is clipped. A solved market
  * meets the consumers that policies later do, so these are the costs behind every welfare number.
@@ -78,11 +87,11 @@ export async function estimateCosts(
     markets.length > count ? recover(markets.slice(count), DRAWS_FOR_THE_CURVE) : { rows: [] },
   ]);
   const shown = shelves.flatMap(({ productRows }) => productRows);
-  const givenCosts = markets.flatMap(({ costs }) => (costs as number[] | undefined) ?? []);
+  const givenCosts = markets.flatMap(givenCostsOf);
   const rows = [...solved.rows, ...further.rows].map((found, i): ProductCost => {
     const { product, price, quantity, status, directSlope, rankSlope } = found;
     const [row] = shown[i];
-    const cost = givenCosts[i] ?? (status === "upward-sloping" ? NaN : found.cost);
+    const cost = givenCosts[i]?.(quantity) ?? (status === "upward-sloping" ? NaN : found.cost);
     return {
       market: String(found.market),
       segment: String(log.market[row]),
@@ -106,7 +115,8 @@ export async function estimateCosts(
   const doubts = doubtsFrom(
     implausible > 0.1 &&
       `${percent(implausible, 0)} of the implied marginal costs are negative or undefined.`,
-    seenOnce > 0.5 &&
+    givenCosts.length === 0 &&
+      seenOnce > 0.5 &&
       `${percent(seenOnce, 0)} of ${product[1]} are seen in only one search of their period.`,
   );
   const sampleRows = shown.map(([row]) => row);

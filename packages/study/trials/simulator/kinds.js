@@ -81,10 +81,15 @@ export function drawTraits(kind, dice) {
   return { ...usual, ...KINDS[kind](dice) };
 }
 
-/** Said before any study is run. Without its clickless searches, a log does not show the scale of demand. */
-export function expectations({ breaks, searches, randomShare, keepsClickless }) {
+/**
+ * Said before any study is run. Without its clickless searches, a log does not show the scale of demand,
+ * and an instrument needs many months.
+ */
+export function expectations(traits) {
+  const { breaks, searches, randomShare, keepsClickless, hasInstrument, months } = traits;
+  const isLarge = searches >= 8000 && searches * randomShare >= 1500;
   return {
     meetsAssumptions: breaks === null,
-    hasEnoughData: keepsClickless && searches >= 8000 && searches * randomShare >= 1500,
+    hasEnoughData: keepsClickless && isLarge && (!hasInstrument || months >= 9),
   };
 }
