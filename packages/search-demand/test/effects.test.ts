@@ -118,6 +118,8 @@ describe("demand that moves with price", () => {
     const { detected, relativeBias } = biased.testShocks(log, { period: "period" });
     expect(detected).toBe(true);
     expect(relativeBias).toBeGreaterThan(0.3);
+    const both = biased.testShocks(log, { period: ["product", "period"] });
+    expect(both).toMatchObject([{ cells: 0 }, { relativeBias }]);
   });
 
   it("is corrected by an instrument", () => {

@@ -20,8 +20,8 @@ import { assessLog, type AssessDefaults } from "./assess";
 import { cellsByProduct, compareCells, type Comparison } from "./shock-cells";
 
 const shockSchema = z.strictObject({
-  /** The column that names each row's period, such as its day or week. */
-  period: z.string(),
+  /** The column that names each row's period, such as its day or week. Several share one pass over the log. */
+  period: z.union([z.string(), z.array(z.string())]),
   /** The correlation of shocks with a product's prices at which the bias is stated. */
   correlation: z.number().min(0).max(0.99).default(0.5),
 });
@@ -59,9 +59,9 @@ export function testShocks(
   defaults: AssessDefaults,
   log: TableInput,
   options: ShockOptions,
-): ShockTest {
+): ShockTest[] {
   const settings = parseOptions("testShocks", shockSchema, options);
-  const { design, structure } = parts;
+  const { design } = parts;
   if (!design.products || design.price === null) {
     throw new TwosidedError(
       "unsupported",
@@ -69,26 +69,37 @@ export function testShocks(
     );
   }
   const table = toTable(log);
-  const periods = groupRows(table, settings.period);
+  const names = [settings.period].flat();
+  const periods = names.map((name) => groupRows(table, name));
   const { state, searches, pass } = assessLog(parts, defaults, table);
   pass();
   const finishProbe = startProbe({ effects: state.listing.effects, scores: state.rowScores });
   pass();
   const blocks = finishProbe();
-  const products = cellsByProduct(
-    catalogueOf(table, searches.rows, design.products.column),
-    gather(periods.groupOf, searches.rows),
-    {
-      score: state.rowScores[0],
-      information: state.rowScores[0].map((_, row) => blocks[3 * row]),
-      price: numbersByPlace(table, searches, design.price),
-    },
-  );
-  const comparisons = products.flatMap((cells) => compareCells(cells) ?? []);
+  const catalogue = catalogueOf(table, searches.rows, design.products.column);
+  const byRow = {
+    score: state.rowScores[0],
+    information: state.rowScores[0].map((_, row) => blocks[3 * row]),
+    price: numbersByPlace(table, searches, design.price),
+  };
+  return periods.map(({ groupOf }, index) => {
+    const products = cellsByProduct(catalogue, gather(groupOf, searches.rows), byRow);
+    const comparisons = products.flatMap((cells) => compareCells(cells) ?? []);
+    const listLength = searches.rows.length / searches.ids.length;
+    return judge(comparisons, parts, listLength, { ...settings, period: names[index] });
+  });
+}
+
+function judge(
+  comparisons: Comparison[],
+  { design, structure }: Parts,
+  listLength: number,
+  settings: z.output<typeof shockSchema>,
+): ShockTest {
   const total = (part: keyof Comparison): number => sum(comparisons.map((found) => found[part]));
 
   // Products on one list take clicks from one another, so their evidence overlaps.
-  const overlap = 1 + 1 / Math.max(searches.rows.length / searches.ids.length - 1, 1);
+  const overlap = 1 + 1 / Math.max(listLength - 1, 1);
   const variance = overlap * total("variance");
   const statistic = normalScore(
     total("excess") / Math.sqrt(variance),

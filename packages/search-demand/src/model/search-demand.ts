@@ -168,8 +168,11 @@ export class SearchDemand {
   }
 
   /** Tests whether demand for a product varies between periods more than the model allows. */
-  testShocks(log: TableInput, options: ShockOptions): ShockTest {
-    return testShocks(this.#parts, this.#defaults, log, options);
+  testShocks(log: TableInput, options: ShockOptions & { period: string }): ShockTest;
+  testShocks(log: TableInput, options: ShockOptions & { period: string[] }): ShockTest[];
+  testShocks(log: TableInput, options: ShockOptions): ShockTest | ShockTest[] {
+    const tests = testShocks(this.#parts, this.#defaults, log, options);
+    return Array.isArray(options.period) ? tests : tests[0];
   }
 
   /** Tests whether price deters clicks less than purchases, as it does if consumers read it as a sign of quality. */

@@ -66,13 +66,13 @@ export function testShocks(
   priceCoefficient: number,
 ): DemandShocks | null {
   if (!fit.diagnostics.products) return null;
-  const tests = periodsOf(log).flatMap(([period, labels]) => {
-    // The bias is proportional to r / √(1 − r²), which is 1 at this correlation.
-    const options = { period: "study:period", correlation: Math.SQRT1_2 };
-    const { pValue, detected, shockSpread, relativeBias } = fit.testShocks(
-      { ...table, "study:period": labels } as Table,
-      options,
-    );
+  const periods = periodsOf(log);
+  const columns = Object.fromEntries(periods.map(([name, labels]) => [`study:${name}`, labels]));
+  // The bias is proportional to r / √(1 − r²), which is 1 at this correlation.
+  const options = { period: Object.keys(columns), correlation: Math.SQRT1_2 };
+  const found = fit.testShocks({ ...table, ...columns } as Table, options);
+  const tests = found.flatMap(({ pValue, detected, shockSpread, relativeBias }, index) => {
+    const [period] = periods[index];
     if (Number.isNaN(pValue)) return [];
     const criticalCorrelation = MATERIAL_BIAS / Math.hypot(MATERIAL_BIAS, relativeBias);
     return { period, pValue, detected, size: shockSpread / -priceCoefficient, criticalCorrelation };
