@@ -1,3 +1,5 @@
+import { execFileSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -23,7 +25,54 @@ const studyOfFile = (size) => ({
     example("hotel-study", ({ folder }) => [join(folder, "train.csv")])({ ...orders, threads: 2 }),
 });
 
+const TWOSIDED = fileURLToPath(new URL("../../packages/study/dist/cli.js", import.meta.url));
+
+const POLICIES = {
+  best: { score: "2 * rating - logPrice", noise: 1 },
+  dearer: { commission: 0.2 },
+};
+
+async function writeShop({ size, folder }) {
+  const { simulateMarketplace } = await import("@twosided/study");
+  const { formatTable } = await import("@twosided/report");
+  const { log, config } = await simulateMarketplace({ searches: size });
+  writeFileSync(join(folder, "shop.csv"), formatTable(log, { format: "csv" }));
+  writeFileSync(join(folder, "shop.json"), JSON.stringify({ ...config, policies: POLICIES }));
+}
+
+const fitShop = ({ folder, threads }, out = crypto.randomUUID()) => [
+  TWOSIDED,
+  ...["fit", join(folder, "shop.csv"), "--config", join(folder, "shop.json"), "--levels", "none"],
+  ...["--threads", `${threads}`, "--out", join(folder, out)],
+];
+
 export default [
+  {
+    name: "command/fit",
+    title: "`twosided fit` of a simulated shop, without new rankers",
+    unit: "searches",
+    sizes: [3000, 30_000],
+    threads: true,
+    files: writeShop,
+    command: fitShop,
+  },
+  {
+    name: "command/evaluate",
+    title: "`twosided evaluate` of a new ranker and a higher commission, in that shop",
+    unit: "searches",
+    sizes: [10_000],
+    threads: true,
+    async files(orders) {
+      await writeShop(orders);
+      execFileSync(process.execPath, fitShop({ ...orders, threads: 2 }, "shop"), {
+        stdio: "ignore",
+      });
+    },
+    command: ({ folder, threads }) => [
+      ...[TWOSIDED, "evaluate", join(folder, "shop"), "--threads", `${threads}`],
+      ...["--out", join(folder, crypto.randomUUID())],
+    ],
+  },
   {
     name: "command/hotel-study",
     title: "`npm start`, once built",

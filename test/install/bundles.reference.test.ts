@@ -32,8 +32,14 @@ beforeAll(() => {
   );
 });
 
-const byEsbuild = (entry, format, outfile) =>
+/** What the manual asks of an ESM bundle that uses a queue. */
+const QUEUE_BANNER = {
+  js: 'import { createRequire } from "node:module"; const require = createRequire(import.meta.url);',
+};
+
+const byEsbuild = (entry, format, outfile, banner) =>
   build({
+    banner,
     entryPoints: [entry],
     outfile,
     format,
@@ -60,7 +66,11 @@ const bundlers = [
   [
     "esbuild, as ESM",
     "app.mjs",
-    (to) => byEsbuild(join(source, "app.mjs"), "esm", join(to, "app.mjs")),
+    async (to) => {
+      await byEsbuild(join(source, "app.mjs"), "esm", join(to, "app.mjs"));
+      await byEsbuild(join(source, "app.mjs"), "esm", join(to, "queue.mjs"), QUEUE_BANNER);
+    },
+    "queue.mjs",
   ],
   [
     "esbuild, as CJS",
@@ -75,7 +85,7 @@ const bundlers = [
   ["webpack", "app.cjs", (to) => byWebpack(join(source, "app.mjs"), to)],
 ];
 
-describe.for(bundlers)("bundled by %s", ([, app, bundle]) => {
+describe.for(bundlers)("bundled by %s", ([, app, bundle, queueApp = app]) => {
   const deployed = join(folder, "deployed");
 
   beforeAll(async () => {
@@ -86,7 +96,8 @@ describe.for(bundlers)("bundled by %s", ([, app, bundle]) => {
   });
 
   test.for(published)("$name works, on threads if it has any", async ({ name }) => {
-    const printed = await run(deployed, process.execPath, [app, name], {
+    const file = name === "@twosided/cluster" ? queueApp : app;
+    const printed = await run(deployed, process.execPath, [file, name], {
       HAS_NETWORK_LIBRARY: "1",
     });
     expect(printed).toMatch(/^works\n$/m);

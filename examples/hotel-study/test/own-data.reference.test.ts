@@ -17,13 +17,17 @@ it("recovers a bookshop's demand and costs from its required columns, and speaks
     "searchCost:logSlot:1": TRUE_DEMAND["searchCost:logSlot"],
     "searchCost:logSlot:2": TRUE_DEMAND["searchCost:logSlot"],
   };
-  const known = results.demand.coefficients.filter(({ term }) => term in truth);
-  expect(known).toHaveLength(10);
+  // Each book has one price, so only an assumption identifies its effect, and no error is stated.
+  const price = results.demand.coefficients.find(({ term }) => term === "price");
+  expect(price).toMatchObject({ stdError: null, status: "unidentified" });
+  expect(price.estimate / truth.price).toBeCloseTo(1, 1);
+  const known = results.demand.coefficients.filter((row) => row.term in truth && row !== price);
+  expect(known).toHaveLength(9);
   for (const { term, estimate, stdError } of known) {
     expect(Math.abs(estimate - truth[term]), term).toBeLessThan(3 * stdError);
     expect(stdError, term).toBeLessThan(0.15 * Math.abs(truth[term]));
   }
-  // Markups are about 8, and the price coefficient's error is 7%.
+  // Markups are about 8.
   const [{ lowerQuartile, medianCost, upperQuartile }] = results.costs.byClass;
   quantiles(costs, [0.25, 0.5, 0.75]).forEach((cost, i) =>
     expect(Math.abs([lowerQuartile, medianCost, upperQuartile][i] - cost)).toBeLessThan(1.5),

@@ -37,6 +37,9 @@ function slotChart({ fitBySlot, data }: MarketplaceResults, outcome: "Clicks" | 
   };
 }
 
+const EFFECT_TERMS =
+  ' The terms "seen:" and "revealed:" say how unrecorded quality, on the list and after a click, goes with each trait. They are not effects of those traits.';
+
 function coefficientTable({ demand, truth, data }: MarketplaceResults): Block {
   const table = (demand.coefficients ?? []).map(({ term, estimate, stdError, status }) => {
     const value = truth?.coefficients.find((row) => row.term === term)?.value ?? NaN;
@@ -56,7 +59,7 @@ function coefficientTable({ demand, truth, data }: MarketplaceResults): Block {
   return {
     table,
     name: "coefficients",
-    caption: `Coefficients. That of price is for ${money(1, data.words)}${data.words.currency ? "" : " unit of money"}${perPrice(data.words)}.`,
+    caption: `Coefficients. That of price is for ${money(1, data.words)}${data.words.currency ? "" : " unit of money"}${perPrice(data.words)}.${demand.diagnostics?.products ? EFFECT_TERMS : ""}`,
     columns: [
       { key: "term", label: "Term" },
       { key: "estimate", label: "Estimate" },
