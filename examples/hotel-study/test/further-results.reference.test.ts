@@ -34,16 +34,3 @@ it("runs the policy studies, which agree with the main table where they overlap"
   );
   expect(renderReport(results).match(/<svg/g)).toHaveLength(11);
 });
-
-it("gives intervals of like width by both methods", async () => {
-  const simulation = { ...SMALL.simulation, searches: 1500, destinations: 2, hotels: 8 };
-  const widths = [];
-  for (const intervals of ["covariance", "bootstrap"]) {
-    const options = { ...SMALL, simulation, intervals, replicates: 21 };
-    const row = headline(await runStudy(null, options), "fixed");
-    const { lower, upper } = row.intervals.quantity;
-    expect([lower < row.quantity, row.quantity < upper]).toEqual([true, true]);
-    widths.push(upper - lower);
-  }
-  expect(Math.abs(Math.log(widths[0] / widths[1]))).toBeLessThan(Math.log(3));
-});

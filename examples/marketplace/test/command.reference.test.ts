@@ -27,12 +27,16 @@ test("a killed study resumes on two threads, to the bits of an unbroken one on o
   const resumed = spawnSync(process.execPath, command("broken", "2"), { encoding: "utf8" });
   expect(resumed.stderr).toMatch(/^\[.*\] Simulating markets: [23] of 4/);
   expect(results("broken")).toBe(results("whole"));
-  expect(readdirSync(join(folder, "broken"))).toEqual(["report.html", "results.json"]);
+  expect(readdirSync(join(folder, "broken"))).toEqual([
+    ".twosided.json",
+    "report.html",
+    "results.json",
+  ]);
 });
 
 test("a bad option is named", () => {
   const args = [cli, "--epsilons", "1,none", "--out", folder];
   const { status, stderr } = spawnSync(process.execPath, args, { encoding: "utf8" });
   expect(status).toBe(1);
-  expect(stderr).toMatch(/^Error: marketplace: option "epsilons.1"/);
+  expect(stderr).toMatch(/--epsilons .* must be a number/);
 });

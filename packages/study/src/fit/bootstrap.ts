@@ -1,6 +1,6 @@
 import { replicateTask, runReplicates, type Random, type Table } from "@twosided/core-math";
 import { halfOfGroups } from "@twosided/core-math/internal";
-import { fitSearchDemand } from "@twosided/search-demand";
+import { fitSearchDemand, loadSearchDemand } from "@twosided/search-demand";
 import { demandSearches, type FittedDemand } from "../demand/fit";
 import { demandTable } from "../demand/model";
 import type { Model } from "../markets/markets";
@@ -9,7 +9,7 @@ import type { Settings } from "../options";
 import { platformRanking } from "../ranking/curves";
 import { fitPlatformTo, platformSample, platformTable } from "../ranking/platform";
 import { announce, INLINE } from "../run";
-import { attemptValue, given, need, type Step } from "../step";
+import { attemptValue, given, mapStep, need, type Step } from "../step";
 import { estimateCosts } from "../supply/costs";
 import { estimateCurve, termsOf } from "../supply/curve";
 import { overOwnRows, type Chain } from "./chain";
@@ -17,6 +17,9 @@ import type { Prepared } from "./prepare";
 
 /** The estimates of one bootstrap replicate, or why it has none. */
 export type Refit = Step<Pick<Model, "demand" | "ranking" | "curve">>;
+
+/** A model leaves a worker, and enters a checkpoint, in its saved form. The caller's own stays behind. */
+type SavedRefit = Pick<Model, "ranking" | "curve"> & { demand: string | null };
 
 /** A step is absent where the caller's own model stands, and so has no sampling error. */
 interface RefitInput {
@@ -33,10 +36,7 @@ interface RefitInput {
  * and of the products. A half varies as much as a resample with replacement does. Unlike one, it
  * never puts two copies of a search in different folds. The trained rankers are policies, so they stay.
  */
-async function refitOnHalf(
-  input: RefitInput,
-  random: Random,
-): Promise<NonNullable<Refit["value"]>> {
+async function refitOnHalf(input: RefitInput, random: Random): Promise<SavedRefit> {
   const { costed, ownShares } = input;
   const model = { ...input.model };
   if (input.demand) {
@@ -64,7 +64,7 @@ async function refitOnHalf(
     );
   }
   const { demand, ranking, curve } = overOwnRows(model);
-  return { demand, ranking, curve };
+  return { demand: input.demand ? JSON.stringify(need(demand).model) : null, ranking, curve };
 }
 
 export const refitTask = replicateTask("study/refit", (input: RefitInput, { random }) =>
@@ -85,11 +85,18 @@ export async function bootstrap(
     platformTable: platform && platformTable(log, platformSample(log, searches, settings).searches),
     ownShares: curve?.value?.classes.map(({ ownShare }) => ownShare),
   };
-  return runReplicates(refitTask, input, {
+  const refits = await runReplicates(refitTask, input, {
     replicates,
     seed,
     executor,
     signal,
     onProgress: ({ done }) => announce(settings, `Refit ${done} of ${replicates}`),
   });
+  const withModel = (saved: string | null): Model["demand"] =>
+    saved === null
+      ? model.demand
+      : mapStep(model.demand, (whole) => ({ ...whole, model: loadSearchDemand(saved) }));
+  return refits.map((refit) =>
+    mapStep(refit, (found) => ({ ...found, demand: withModel(found.demand) })),
+  );
 }
