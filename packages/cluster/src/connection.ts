@@ -48,7 +48,11 @@ export async function connect(
       Promise.all(clients.map((client) => client.connect())).then(resolve, reject);
     });
   } catch (error) {
-    for (const client of clients) client.disconnect();
+    for (const client of clients) {
+      // The client hears only a socket's first error. A handshake that is cut short has two.
+      client.stream?.on("error", () => undefined);
+      client.disconnect();
+    }
     throw serverError(address, error);
   } finally {
     clearTimeout(timer);

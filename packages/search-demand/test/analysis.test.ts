@@ -44,6 +44,11 @@ const expectNear = (draws, expected) =>
     (4 * standardDeviation(draws)) / Math.sqrt(draws.length),
   );
 
+it("refuses to predict where the integral would need more levels than memory holds", () => {
+  const absurd = define({}, { ...values, searchCost: -1e6, lambda: 0.4 });
+  expect(() => absurd.predict(one)).toThrow(/too near zero/);
+});
+
 const plainModels = [
   ["Gumbel errors", define()],
   [

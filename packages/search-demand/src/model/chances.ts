@@ -1,4 +1,8 @@
+import { TwosidedError } from "@twosided/core-math";
 import type { Grid, Offer, Profile, Shocks } from "../shocks/shocks";
+
+/** A usual offer needs a few hundred. */
+const MAX_LEVELS = 50_000;
 
 export function emptyProfile(room: number): Profile {
   const levels = (): Float64Array => new Float64Array(room);
@@ -30,6 +34,12 @@ export class Chances {
   measure({ from, to, outside }: Offer): void {
     const { shocks } = this;
     const { first, step, count } = (this.grid = shocks.grid());
+    if (count > MAX_LEVELS) {
+      throw new TwosidedError(
+        "not-converged",
+        "A search cost, or λ, is too near zero for a list's chances to be computed.",
+      );
+    }
     if (count > this.below.length) {
       [this.below, this.hazard, this.outsideDensity] = [0, 1, 2].map(
         () => new Float64Array(2 * count),

@@ -120,7 +120,11 @@ export async function testOnExperiment(
   const [before, observed] = [observe(log, shuffled), observe(log, compared)];
   const predicted = predictorOn(compared)(fit);
   const onAFew = predictorOn(subsample(compared, DRAWN.searches, random));
-  const drawn = Array.from({ length: DRAWN.models }, () => onAFew(fit.draw(random)));
+  // A fit can be so uncertain that models drawn from it are absurd. It then predicts nothing.
+  const { value: drawn } = await attemptValue(async () =>
+    Array.from({ length: DRAWN.models }, () => onAFew(fit.draw(random))),
+  );
+  if (!drawn) return null;
 
   // A log that left searches out shows only how its clicks and purchases fall over the slots.
   const totals = sampling === "complete" ? (["clicks", "purchases"] as const) : [];
