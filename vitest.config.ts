@@ -10,6 +10,8 @@ const shared = {
 
 export default defineConfig({
   test: {
+    // The default leaves a core free, which is half of a small machine.
+    maxWorkers: "100%",
     projects: [
       {
         test: {
