@@ -30,6 +30,8 @@ export default {
         // The root repeats these for installs from git.
         ...published.flatMap(({ dependencies }) => Object.keys(dependencies)),
         "typedoc-plugin-zod",
+        // The tests of installs run it by its path.
+        "pnpm",
       ],
     },
     ...Object.fromEntries(
