@@ -47,14 +47,15 @@ export interface DemandShocks {
   criticalCorrelation: number;
 }
 
-function periodsOf(log: Log): [DemandShocks["period"], ArrayLike<string | number>][] {
+type Period = [kind: DemandShocks["period"], labels: ArrayLike<string | number>];
+
+function periodsOf(log: Log): Period[] {
   const { periods, config } = log.design;
   const { date } = config.columns;
-  const days = date && Float64Array.from(log.source[date] as Float64Array, Math.floor);
-  const bands = log.price.map((price) => Math.floor(Math.log(price) / PRICE_BAND));
-  const found: ReturnType<typeof periodsOf> = [["price", bands]];
-  if (days) found.unshift(["day", days]);
-  if (periods.length > 0) found.unshift(["market", marketNames(log)]);
+  const found: Period[] = [];
+  if (periods.length > 0) found.push(["market", marketNames(log)]);
+  if (date) found.push(["day", Float64Array.from(log.source[date] as Float64Array, Math.floor)]);
+  found.push(["price", log.price.map((price) => Math.floor(Math.log(price) / PRICE_BAND))]);
   return found;
 }
 

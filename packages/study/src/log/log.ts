@@ -81,6 +81,8 @@ function requireExactIds(table: Table, name: string): void {
     firstLong >= 0 && firstRowWhere(ids, (id) => isLongNumber(id) && +id.toPrecision(6) !== id) < 0;
   const row = areRounded ? firstLong : firstRowWhere(ids, hasLostDigits);
   if (row >= 0) throw cellError(name, row, `the id ${ids[row]} has lost digits. Save ids as text`);
+  // A typed array holds no text, and may have millions of rows.
+  if (!Array.isArray(ids)) return;
   const broken = firstRowWhere(ids, (id) => SPREADSHEET_ERRORS.has(id as string));
   if (broken >= 0)
     throw cellError(name, broken, `${ids[broken]} is a spreadsheet's error, not an id`);
