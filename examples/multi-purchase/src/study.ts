@@ -55,14 +55,18 @@ interface Trial {
 }
 
 /** One run of one learner: its regret as the rounds go by. */
-export const regretTask = replicateTask("multi-purchase/regret", (trial: Trial, { seed }) => {
-  const { learner, candidate, rounds } = trial;
-  const { known, truth, drawContext } = openShop(trial.shop);
-  const steps = Array.from({ length: POINTS }, (_, i) => (i + 1) / POINTS);
-  const reportAt = steps.map((share) => Math.ceil(rounds * share ** 2));
-  const ranker = learners[learner][candidate]({ ...known, horizon: rounds });
-  return simulateRegret(ranker, truth, { rounds, reportAt, drawContext, seed });
-});
+export const regretTask = {
+  ...replicateTask("multi-purchase/regret", (trial: Trial, { seed }) => {
+    const { learner, candidate, rounds } = trial;
+    const { known, truth, drawContext } = openShop(trial.shop);
+    const steps = Array.from({ length: POINTS }, (_, i) => (i + 1) / POINTS);
+    const reportAt = steps.map((share) => Math.ceil(rounds * share ** 2));
+    const ranker = learners[learner][candidate]({ ...known, horizon: rounds });
+    return simulateRegret(ranker, truth, { rounds, reportAt, drawContext, seed });
+  }),
+  // Many calls run at once, so the pool can time their jobs and need not guess.
+  isLong: () => false,
+};
 
 /** Tunes a learner on seeds of its own, then follows its mean regret over fresh runs. */
 async function followLearner(

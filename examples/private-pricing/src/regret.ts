@@ -47,18 +47,22 @@ interface Trial {
 }
 
 /** One run of one policy, with δ = 1/T². */
-export const regretTask = replicateTask(
-  "private-pricing/regret",
-  ({ demand, customers, policy, epsilon }: Trial & Seller, { seed }) => {
-    const { model, truth } = openMarket(demand);
-    const promise = { horizon: customers, delta: 1 / customers ** 2, insecureSeed: seed };
-    const seller =
-      epsilon === null
-        ? OTHER_POLICIES[policy]({ ...model, seed })
-        : PRIVATE_POLICIES[policy]({ ...model, ...promise, epsilon });
-    return simulatePricing(seller, truth, { customers, seed }).path;
-  },
-);
+export const regretTask = {
+  ...replicateTask(
+    "private-pricing/regret",
+    ({ demand, customers, policy, epsilon }: Trial & Seller, { seed }) => {
+      const { model, truth } = openMarket(demand);
+      const promise = { horizon: customers, delta: 1 / customers ** 2, insecureSeed: seed };
+      const seller =
+        epsilon === null
+          ? OTHER_POLICIES[policy]({ ...model, seed })
+          : PRIVATE_POLICIES[policy]({ ...model, ...promise, epsilon });
+      return simulatePricing(seller, truth, { customers, seed }).path;
+    },
+  ),
+  // Many calls run at once, so the pool can time their jobs and need not guess.
+  isLong: () => false,
+};
 
 /** Each policy's mean regret as customers arrive. All meet the same customers, run by run. */
 export async function measureRegret(trial: Trial, options: ReplicateOptions): Promise<RegretRow[]> {

@@ -1,7 +1,7 @@
 import { getEventListeners } from "node:events";
 import { availableParallelism } from "node:os";
 import fc from "fast-check";
-import { afterAll, describe, expect, it } from "vitest";
+import { afterAll, afterEach, beforeEach, describe, expect, it, vi } from "vitest";
 import {
   mean,
   poolExecutor,
@@ -114,19 +114,66 @@ describe("a pool", () => {
 
 describe("small work", () => {
   const workerModule = new URL("task-worker.js", import.meta.url);
-  const threadsOf = async (task, inputs) => {
-    const pool = poolExecutor({ workerModule, threads: 2, inlineBudget: 200 });
-    const outputs = await pool.map(task, inputs).finally(() => pool.close());
-    return outputs.map(({ threadId }) => threadId > 0);
-  };
+  const pools = [];
+  const open = () => pools[pools.push(poolExecutor({ workerModule, threads: 2 })) - 1];
+  // Time passes only as the calling thread's jobs say, so that no outcome depends on the machine.
+  let clock = 0;
+  const ticking = (milliseconds) => ({
+    ...inspect,
+    run: (input) => ((clock += milliseconds), inspect.run(input)),
+  });
+  beforeEach(() => void vi.spyOn(performance, "now").mockImplementation(() => clock));
+  afterEach(() => {
+    vi.restoreAllMocks();
+    return Promise.all(pools.splice(0).map((pool) => pool.close()));
+  });
+  const numbered = (length) => Array.from({ length }, (_, own) => ({ own }));
+  const threadsOf = (outputs) => outputs.map(({ threadId }) => threadId);
 
-  it("stays on the calling thread, until it has used its budget", async () => {
-    const inputs = [{}, {}, { sleep: 201 }, {}];
-    expect(await threadsOf(inspect, inputs)).toEqual([false, false, false, true]);
+  it("stays on the calling thread if what is left would not repay a worker", async () => {
+    expect(threadsOf(await open().map(ticking(10), numbered(50)))).toEqual(Array(50).fill(0));
+  });
+
+  it("is shared with one worker, on two threads, once it proves longer", async () => {
+    const outputs = await open().map(ticking(10), numbered(200));
+    expect(outputs.map(({ own }) => ({ own }))).toEqual(numbered(200));
+    const threads = threadsOf(outputs);
+    expect(threads.findIndex((thread) => thread > 0)).toBe(15);
+    expect(new Set(threads.slice(15)).size).toBe(2);
+    expect(threads.slice(15)).toContain(0);
+  });
+
+  it("is judged over all the calls under way", async () => {
+    const pool = open();
+    const outputs = await Promise.all(numbered(200).map((job) => pool.map(ticking(10), [job])));
+    expect(threadsOf(outputs.flat()).findIndex((thread) => thread > 0)).toBe(15);
+  });
+
+  it("is left to two workers once it proves very long", async () => {
+    const threads = threadsOf(await open().map(ticking(1000), numbered(20)));
+    expect(threads.lastIndexOf(0)).toBe(0);
+    expect(new Set(threads).size).toBe(3);
   });
 
   it("goes to workers at once if its task says it is long", async () => {
-    expect(await threadsOf({ ...inspect, isLong: () => true }, [{}])).toEqual([true]);
+    const [{ threadId }] = await open().map({ ...inspect, isLong: () => true }, [{}]);
+    expect(threadId).toBeGreaterThan(0);
+  });
+
+  it("survives the abort of another call that shared its worker", async () => {
+    const [pool, controller, task] = [open(), new AbortController(), ticking(10)];
+    await pool.map(task, numbered(70));
+    const aborted = pool.map(task, [{ sleep: 60_000 }], { signal: controller.signal });
+    const other = pool.map(task, numbered(20));
+    controller.abort();
+    await expect(aborted).rejects.toMatchObject({ name: "AbortError" });
+    expect((await other).map(({ own }) => ({ own }))).toEqual(numbered(20));
+  });
+
+  it("may itself call the pool, from a job on the calling thread", async () => {
+    const pool = open();
+    const outer = { name: "outer", run: (own) => pool.map(inspect, [{ own }]) };
+    expect(await pool.map(outer, [1, 2])).toMatchObject([[{ own: 1 }], [{ own: 2 }]]);
   });
 });
 
@@ -147,7 +194,10 @@ describe("a team", () => {
   async function start() {
     const state = { counts: sharedArray(Int32Array, 8), threadOf: sharedArray(Int32Array, 8) };
     const workerModule = new URL("kernel-worker.js", import.meta.url);
-    return { ...state, team: await startTeam(counting, state, { workerModule, threads: 2 }) };
+    return {
+      ...state,
+      team: await startTeam(counting, state, { workerModule, threads: 2, inlineBudget: 5 }),
+    };
   }
 
   it("runs each chunk of each step once, on both threads", async () => {

@@ -103,7 +103,11 @@ export function joinParts(
   kept: Map<string, unknown>,
   builders: ModelBuilders,
 ): unknown {
-  if (typeof part === "string") return kept.get(part);
+  if (typeof part === "string") {
+    // The job that brought the part has failed, and its error is the one that counts.
+    if (!kept.has(part)) throw new TwosidedError("invalid-data", "A job's part is missing.");
+    return kept.get(part);
+  }
   for (const [key, child] of part.children) {
     // A key is only ever a place that is waiting for its child, never one inherited.
     if (!Object.hasOwn(part.body as object, key))

@@ -3,7 +3,7 @@ import { requireCount } from "../count";
 import { TwosidedError } from "../errors";
 import { MOST_THREADS } from "../options";
 import { onAbort } from "./on-abort";
-import { INLINE_BUDGET } from "./pool";
+import { INLINE_BUDGET, Pace } from "./pace";
 import { sharedArray } from "./shared-memory";
 import { serve, Thread } from "./thread";
 import { Turns } from "./turns";
@@ -32,7 +32,7 @@ export interface TeamOptions {
   workerModule: URL;
   /** One for each core by default. */
   threads?: number;
-  /** Milliseconds of chunks that the calling thread runs alone, before workers start. */
+  /** The least milliseconds of chunks that the calling thread runs alone. 0 starts workers at once. */
   inlineBudget?: number;
   /** Stops the team, and fails the step that is under way. */
   signal?: AbortSignal;
@@ -43,6 +43,9 @@ const [UNCLAIMED, STEP, CHUNK_COUNT, JOINED, FINISHED, CONTROL_LENGTH] = [0, 1, 
 
 /** Steps can follow within microseconds, so a thread looks this often before it sleeps. */
 const SPINS = 20_000;
+
+/** A team is not told how many steps will come. Few fits take fewer than this. */
+const STEPS_EXPECTED = 10;
 
 function spinWhile(control: Int32Array, cell: number, value: number): boolean {
   for (let spin = 0; spin < SPINS; spin++) if (Atomics.load(control, cell) !== value) return false;
@@ -81,6 +84,7 @@ export async function startTeam<State>(
   const workerCount = sharesMemory ? (threads ?? coreCount()) - 1 : 0;
   const workers: Thread[] = [];
   const turns = new Turns();
+  const pace = new Pace(inlineBudget);
   let end: { reason: unknown } | undefined;
 
   function stop(reason: unknown): Promise<unknown> {
@@ -97,7 +101,8 @@ export async function startTeam<State>(
   }
 
   function runAndRecruit(step: number, chunk: number): void {
-    while (inlineBudget <= 0 && workers.length < workerCount) {
+    const isWorthSharing = pace.isWorthSharing(STEPS_EXPECTED * control[CHUNK_COUNT]);
+    while (isWorthSharing && workers.length < workerCount) {
       const worker = new Thread(workerModule);
       workers.push(worker);
       const invitation: Invitation<State> = { name: kernel.name, state, control };
@@ -105,7 +110,7 @@ export async function startTeam<State>(
     }
     const start = performance.now();
     runChunk(step, chunk);
-    inlineBudget -= performance.now() - start;
+    pace.add(performance.now() - start);
   }
 
   /** While it sleeps, only the workers can keep the script alive. */

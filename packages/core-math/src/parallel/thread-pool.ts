@@ -13,6 +13,7 @@ export interface PoolJob<Input = Part> {
 
 interface Waiting {
   job: PoolJob;
+  isBeside: boolean;
   resolve(output: unknown): void;
   reject(reason: unknown): void;
 }
@@ -21,10 +22,11 @@ interface Seat {
   thread: Thread;
   /** By batch, the shared parts that the thread has. */
   held: Map<string, Set<string>>;
-  running?: PoolJob;
+  /** The jobs sent and not yet answered. */
+  running: Set<Waiting>;
 }
 
-const stopped = (): TwosidedError =>
+export const stopped = (): TwosidedError =>
   new TwosidedError("worker-failed", "The job was stopped before it ended.");
 
 /** Threads on a module that calls {@link serveTasks}. They start when jobs need them. */
@@ -39,9 +41,13 @@ export class ThreadPool {
     private readonly beforeStart?: () => void,
   ) {}
 
-  run(job: PoolJob): Promise<unknown> {
+  /**
+   * @param isBeside says that the calling thread runs jobs too. It then counts as one of the
+   * threads, and the job may queue on a busy worker.
+   */
+  run(job: PoolJob, { isBeside = false } = {}): Promise<unknown> {
     return new Promise((resolve, reject) => {
-      this.#waiting.push({ job, resolve, reject });
+      this.#waiting.push({ job, isBeside, resolve, reject });
       this.#dispatch();
     });
   }
@@ -59,10 +65,18 @@ export class ThreadPool {
   end(batch: string): void {
     for (const { job, reject } of this.#waiting) if (job.batch === batch) reject(stopped());
     this.#waiting = this.#waiting.filter(({ job }) => job.batch !== batch);
-    for (const { thread, held, running } of this.#seats) {
-      if (running?.batch === batch) void thread.stop(stopped());
-      // A thread that has died holds nothing.
-      else if (held.delete(batch)) thread.call("forget", batch).catch(() => {});
+    for (const seat of this.#seats) {
+      const sent = [...seat.running];
+      if (sent.some(({ job }) => job.batch === batch)) {
+        // Other batches' jobs on the thread start again.
+        const others = sent.filter(({ job }) => job.batch !== batch);
+        for (const other of others) seat.running.delete(other);
+        this.#waiting.unshift(...others);
+        void seat.thread.stop(stopped());
+      } else if (seat.held.delete(batch)) {
+        // A thread that has died holds nothing.
+        seat.thread.call("forget", batch).catch(() => {});
+      }
     }
   }
 
@@ -74,32 +88,44 @@ export class ThreadPool {
   #dispatch(): void {
     this.#seats = this.#seats.filter(({ thread }) => !thread.isStopped);
     while (this.#waiting.length > 0) {
-      const seat = this.#seats.find(({ running }) => !running);
-      if (!seat && this.#seats.length === this.size) return;
-      const { job, resolve, reject } = this.#waiting.shift() as Waiting;
-      this.#runOn(seat, job).then(resolve, reject);
+      const [{ isBeside }] = this.#waiting;
+      let seat = this.#seats.find(({ running }) => running.size === 0);
+      if (!seat && this.#seats.length >= this.size - Number(isBeside)) {
+        if (!isBeside) return;
+        [seat] = this.#seats.sort((a, b) => a.running.size - b.running.size);
+      }
+      const next = this.#waiting.shift() as Waiting;
+      try {
+        void this.#runOn(seat ?? this.#addSeat(), next);
+      } catch (error) {
+        next.reject(error);
+      }
     }
   }
 
-  async #runOn(free: Seat | undefined, job: PoolJob): Promise<unknown> {
-    if (!free) this.beforeStart?.();
-    const seat: Seat = free ?? { thread: new Thread(this.module), held: new Map() };
-    if (!free) this.#seats.push(seat);
+  #addSeat(): Seat {
+    this.beforeStart?.();
+    const seat: Seat = { thread: new Thread(this.module), held: new Map(), running: new Set() };
+    this.#seats.push(seat);
+    return seat;
+  }
+
+  async #runOn(seat: Seat, sent: Waiting): Promise<void> {
+    const { job, resolve, reject } = sent;
     const held = seat.held.get(job.batch) ?? new Set();
     seat.held.set(job.batch, held);
-    seat.running = job;
+    seat.running.add(sent);
     seat.thread.keepAlive(true);
     try {
-      return await seat.thread.call("runTask", { ...job, input: withoutHeld(job.input, held) });
+      resolve(await seat.thread.call("runTask", { ...job, input: withoutHeld(job.input, held) }));
     } catch (error) {
       // The job may have failed before its parts were kept.
       held.clear();
-      throw error;
-    } finally {
-      seat.running = undefined;
-      seat.thread.keepAlive(false);
-      this.#dispatch();
+      if (seat.running.has(sent)) reject(error);
     }
+    seat.running.delete(sent);
+    seat.thread.keepAlive(seat.running.size > 0);
+    this.#dispatch();
   }
 }
 

@@ -3,6 +3,15 @@ import type { Port, WorkerEvents, WorkerPort } from "./port";
 export const coreCount = (): number => navigator.hardwareConcurrency;
 export const sharesMemory = globalThis.crossOriginIsolated;
 
+/** Lets waiting messages in, without a timer's delay. */
+export function nextTurn(): Promise<void> {
+  const { port1, port2 } = new MessageChannel();
+  return new Promise((resolve) => {
+    port1.onmessage = () => resolve(port1.close());
+    port2.postMessage(null);
+  });
+}
+
 export function spawnWorker(module: URL, { onMessage, onFailure }: WorkerEvents): WorkerPort {
   const worker = new Worker(module, { type: "module" });
   // A browser drops messages that come before the worker listens, so they wait for its first word.

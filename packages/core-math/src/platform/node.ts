@@ -5,6 +5,9 @@ import type { Port, WorkerEvents, WorkerPort } from "./port";
 export const coreCount: () => number = availableParallelism;
 export const sharesMemory = true;
 
+/** Lets waiting messages in, without a timer's delay. */
+export const nextTurn = (): Promise<void> => new Promise((resolve) => setImmediate(resolve));
+
 export function spawnWorker(module: URL, { onMessage, onFailure }: WorkerEvents): WorkerPort {
   // A worker inherits Node's flags, and under `--input-type` it could not start from a file.
   const importing = (): URL =>
