@@ -9,11 +9,28 @@ export function emptyProfile(room: number): Profile {
   return { hazard: levels(), bought: levels(), clicked: levels(), passed: levels() };
 }
 
-/** The chances of each row's outcomes in one offer, by integration over the best effective value. */
-export class Chances {
+/** The chances of each row's outcomes in the offer last measured. */
+export interface RowChances {
   readonly click: Float64Array;
   readonly purchase: Float64Array;
   /** A click on the row, and no purchase at all. */
+  readonly idleClick: Float64Array;
+  /** The offer must be loaded in the shocks. */
+  measure(offer: Offer): void;
+}
+
+export function checkLevels(count: number): void {
+  if (count <= MAX_LEVELS) return;
+  throw new TwosidedError(
+    "not-converged",
+    "A search cost, or λ, is too near zero for a list's chances to be computed.",
+  );
+}
+
+/** Integrates over the best effective value, for any shocks. */
+export class Chances implements RowChances {
+  readonly click: Float64Array;
+  readonly purchase: Float64Array;
   readonly idleClick: Float64Array;
   grid!: Grid;
   /** By row, from the offer's first. */
@@ -30,16 +47,10 @@ export class Chances {
     [this.click, this.purchase, this.idleClick] = [0, 1, 2].map(() => new Float64Array(capacity));
   }
 
-  /** The offer must be loaded in the shocks. */
   measure({ from, to, outside }: Offer): void {
     const { shocks } = this;
     const { first, step, count } = (this.grid = shocks.grid());
-    if (count > MAX_LEVELS) {
-      throw new TwosidedError(
-        "not-converged",
-        "A search cost, or λ, is too near zero for a list's chances to be computed.",
-      );
-    }
+    checkLevels(count);
     if (count > this.below.length) {
       [this.below, this.hazard, this.outsideDensity] = [0, 1, 2].map(
         () => new Float64Array(2 * count),

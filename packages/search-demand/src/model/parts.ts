@@ -46,17 +46,18 @@ export function encounter(
 
 /**
  * Visits each search at each point of the model's rule over tastes, with its offer loaded in the shocks.
- * `draw` gives another consumer the same tastes.
+ * `draw` gives another consumer the same tastes. Only every `stride`th search is visited.
  */
 export function forEachOffer(
   { design, integration }: Parts,
   { searches, consumer }: Encounter,
   visit: (offer: Offer, search: number, weight: number, draw: (other: Consumer) => void) => void,
+  stride = 1,
 ): void {
   const rule = tasteRule(integration, design.random.length);
   let point = 0;
   const draw = (drawn: Consumer): void => drawn.draw(rule.points, point * design.random.length);
-  for (let search = 0; search < searches.ids.length; search++) {
+  for (let search = 0; search < searches.ids.length; search += stride) {
     consumer.meet(search, search + 1);
     point = firstPoint(rule, search);
     for (const end = point + rule.count; point < end; point++) {

@@ -2,12 +2,14 @@ import { flagColumn, type TableInput } from "@twosided/core-math";
 import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { observedPriceOption, outcomeShape } from "../design/options";
-import type { Integration } from "../likelihood/draws";
+import type { Consumer } from "../likelihood/consumer";
 import { conditionsOf, samplingSchema } from "../likelihood/sample";
 import { CLICK, CLICK_ONLY, PURCHASE } from "../likelihood/unit";
+import { GumbelShocks } from "../shocks/gumbel";
 import { Sequence } from "../shocks/sequence";
 import { Slopes, type Offer } from "../shocks/shocks";
-import { Chances } from "./chances";
+import { Chances, type RowChances } from "./chances";
+import { POLYNOMIAL_ERROR, PolynomialChances } from "./polynomial-chances";
 import {
   encounter,
   forEachOffer,
@@ -16,6 +18,7 @@ import {
   type Encounter,
   type Parts,
 } from "./parts";
+import { thinRule } from "./thin-rule";
 
 const predictSchema = z
   .strictObject({
@@ -59,7 +62,7 @@ export function clickChances(parts: Parts, met: Encounter): Float64Array {
 }
 
 /** Adds the clicks that are made only because they are free, and the purchases that follow. */
-function addFreeClicks(sequence: Sequence, offer: Offer, chances: Chances): void {
+function addFreeClicks(sequence: Sequence, offer: Offer, chances: RowChances): void {
   const slopes = new Slopes(offer.to);
   for (let row = offer.from; row < offer.to; row++) {
     for (const isBought of [false, true]) {
@@ -70,9 +73,14 @@ function addFreeClicks(sequence: Sequence, offer: Offer, chances: Chances): void
   }
 }
 
-function capped(integration: Integration, maxNodes = Infinity): Integration {
-  if (!("nodes" in integration)) return integration;
-  return { ...integration, nodes: integration.nodes.map((count) => Math.min(count, maxNodes)) };
+function chancesFor(
+  { shocks, capacity }: Consumer,
+  tolerance: number,
+  needsIdle: boolean,
+): RowChances {
+  return shocks instanceof GumbelShocks && tolerance >= POLYNOMIAL_ERROR
+    ? new PolynomialChances(shocks, capacity, needsIdle)
+    : new Chances(shocks, capacity);
 }
 
 export function predict(parts: Parts, lists: TableInput, options?: PredictOptions): Prediction {
@@ -95,12 +103,15 @@ export function predict(parts: Parts, lists: TableInput, options?: PredictOption
       rows.subarray(start[s], start[s + 1]).findIndex((row) => flags[row] === 1),
     );
   });
-  const chances = new Chances(consumer.shocks, consumer.capacity);
+  const chances = chancesFor(consumer, tolerance, sampling === "clicks-and-bookings");
   const { freeFirstClick, outsideOption } = parts.design;
   const sequence = freeFirstClick && outsideOption ? new Sequence(consumer.shocks) : null;
   const [clicks, purchases] = [new Float64Array(rows.length), new Float64Array(rows.length)];
   const anyPurchase = new Float64Array(conditions.length);
-  const rough = { ...parts, integration: draws ? { draws } : capped(parts.integration, maxNodes) };
+  const rough = {
+    ...parts,
+    integration: draws ? { draws } : thinRule(parts, met, chances, tolerance, maxNodes),
+  };
   forEachOffer(rough, met, (offer, search, weight) => {
     const allShare = +(conditions[search] !== CLICK_ONLY);
     const idleShare = conditions[search] === PURCHASE ? -1 : 1 - allShare;

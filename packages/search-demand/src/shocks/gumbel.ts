@@ -1,6 +1,7 @@
 import type { Random } from "@twosided/core-math";
 import { EULER_GAMMA, softplus } from "@twosided/core-math/internal";
 import { Cardell, cardellAt } from "./cardell";
+import { GumbelFactor } from "./factors";
 import { CardellLaw, GumbelLaw } from "./gumbel-laws";
 import { gammaStep, ScaledOffer } from "./gumbel-offer";
 import { GumbelPattern } from "./gumbel-pattern";
@@ -13,7 +14,7 @@ import {
   SERIES_LIMIT,
 } from "./gumbel-tables";
 import { OptionValues, type CostLink } from "./option-value";
-import type { Grid, Offer, Pattern, Profile, Shocks, Slopes } from "./shocks";
+import type { Factor, Grid, Offer, Pattern, Profile, Shocks, Slopes } from "./shocks";
 import { LAMBDA_STEP, Slice, type Curve } from "./spline";
 
 /** Kaye's shocks: λε is seen on the list, and ν, which completes a standard Gumbel, after a click. */
@@ -28,7 +29,7 @@ export class GumbelShocks implements Shocks {
   readonly revealedWidth: number;
   readonly lowestRevealed: number;
   private readonly sides: Cardell[];
-  private readonly scaled: ScaledOffer;
+  readonly scaled: ScaledOffer;
   private lazyTables?: ProductTables;
   private lazyCardell?: Cardell;
   private hazards?: Slice;
@@ -160,6 +161,10 @@ export class GumbelShocks implements Shocks {
       profile.passed[i] = passed;
       profile.clicked[i] = (y * (1 - passed)) / lambda;
     }
+  }
+
+  newFactor(): Factor {
+    return new GumbelFactor(this.lambda, this.tables);
   }
 
   excess(gap: number): number {

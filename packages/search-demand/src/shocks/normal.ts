@@ -1,4 +1,5 @@
 import { normalQuantile, type Random } from "@twosided/core-math";
+import { NormalFactor } from "./factors";
 import { bestIndex, normalCentre, NormalIntegrand, normalStep } from "./normal-integrand";
 import {
   LOG_ROOT_TWO_PI,
@@ -9,7 +10,7 @@ import {
   normalHazard,
 } from "./normal-tables";
 import { OptionValues, type CostLink } from "./option-value";
-import type { Grid, Law, Offer, Part, Pattern, Profile, Shocks, Slopes } from "./shocks";
+import type { Factor, Grid, Law, Offer, Part, Pattern, Profile, Shocks, Slopes } from "./shocks";
 import { Slice } from "./spline";
 
 class NormalLaw implements Law {
@@ -111,6 +112,10 @@ export class NormalShocks implements Shocks {
       profile.clicked[i] = Math.exp(hazard - 0.5 * z * z - LOG_ROOT_TWO_PI);
       profile.passed[i] = -Math.expm1(standard.value + hazard);
     }
+  }
+
+  newFactor(): Factor {
+    return new NormalFactor();
   }
 
   excess(gap: number): number {

@@ -66,6 +66,20 @@ export interface Law {
   read(part: Part, x: number): void;
 }
 
+/** P(r > level > u), the density of w = min(r, u), or −log P(w < level). */
+export type FactorPart = "passed" | "bought" | "hazard";
+
+/** The log of one product's part at any level. `read` leaves it, and its derivatives, in the fields. */
+export interface Factor {
+  readonly value: number;
+  readonly slope: number;
+  readonly gapSlope: number;
+  readonly lambdaSlope: number;
+  cut(part: FactorPart, gap: number): void;
+  /** @param height the level less the product's index */
+  read(height: number): void;
+}
+
 /** A family of shocks, and the integrals over it. Those that take no offer use the one last loaded. */
 export interface Shocks {
   readonly optionValues: OptionValues;
@@ -94,6 +108,7 @@ export interface Shocks {
   /** Levels that cover the best effective value on offer, whenever there is a click. */
   grid(): Grid;
   profile(row: number, grid: Grid, profile: Profile): void;
+  newFactor(): Factor;
   /** E(ν − gap)⁺. */
   excess(gap: number): number;
   /** The shocks as functions of uniform draws; ν with λ moved by `lambdaShift`. */
