@@ -1,6 +1,7 @@
 export { cite } from "@twosided/core-math";
 export type { Citation, Estimate, Provenance } from "@twosided/core-math";
 export type { AssessOptions, FitBySlot, Likelihood, SlotFit } from "./analysis/assess";
+export type { BeliefTest } from "./analysis/belief-test";
 export type { Elasticities, ElasticityOptions } from "./analysis/elasticities";
 export type { PositionEffect, SlotEstimate, SlotOptions, TermEstimate } from "./analysis/money";
 export { reducedFormPositionEffects } from "./analysis/reduced-form";

@@ -13,6 +13,7 @@ export const algorithmVersions = {
   "model of sequential search": { version: 1, papers: ["weitzman1979", "kaye2025"] },
   "test of demand shocks": { version: 1, papers: [] },
   "test of price as a signal": { version: 1, papers: [] },
+  "score test of beliefs": { version: 1, papers: ["kaye2025"] },
   "conditional logit": { version: 2, papers: ["mcfadden1974"] },
   "mixed logit": { version: 2, papers: ["mcfadden2000"] },
   "test of position accounts": { version: 1, papers: ["vuong1989", "kaye2025"] },

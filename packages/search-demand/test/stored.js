@@ -72,6 +72,7 @@ export const results = {
   }),
   "test of demand shocks": async () => (await fitShop()).testShocks(shop, { period: "period" }),
   "test of price as a signal": async () => (await fitShop()).testPriceSignal(shop),
+  "score test of beliefs": () => gumbel().testBeliefs(logOf(gumbel())),
   "logit-smoothed likelihood of sequential search": async () =>
     estimatesOf(await fitNormal({ estimator: "smoothed" })),
   "GHK likelihood of sequential search": async () =>

@@ -80,6 +80,7 @@ export function upToDate<Results extends MarketplaceResults>(saved: Results): Re
     experiment: null,
     demandShocks: null,
     priceSignal: null,
+    positionEffects: null,
   };
   const breakdowns = { byMarket: [], bySeller: [], byGroup: [], prices: [] };
   const smoothing = saved.checks.smoothing.map((check) => ({

@@ -38,6 +38,7 @@ export function assessLog(
   defaults: AssessDefaults,
   log: TableInput,
   options?: AssessOptions,
+  wantsScores = false,
 ): { state: KernelState; searches: Searches; pass(): void } {
   const { sampling, ...roles } = parseOptions("likelihood", assessSchema, {
     ...defaults,
@@ -50,7 +51,10 @@ export function assessLog(
   const table = toTable(log);
   const searches = groupSearches(table, design, design.consumer ? [design.consumer] : []);
   const actions = readActions(table, searches, roles);
-  const state = kernelState(buildSample({ table, searches, design, actions, sampling }));
+  const state = kernelState(
+    buildSample({ table, searches, design, actions, sampling }),
+    wantsScores,
+  );
   const depth = design.random.length > 0 ? 10 : 16;
   const runChunk = likelihoodKernel.prepare(state);
   function pass(): void {

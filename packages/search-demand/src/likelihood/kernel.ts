@@ -63,7 +63,7 @@ export interface KernelState extends Sample {
   /** By unit: the first unit that is just like it, or −1 if no other is. */
   twins: Int32Array;
   sums: Sums[];
-  /** Kept only with products or instruments: each unit's score, over the cells that can move. */
+  /** Kept only with products or instruments, or on request: each unit's score, over the cells that can move. */
   unitScores: Float64Array;
   /** Likewise, by place: the slope of its unit's log-likelihood in each of a row's two effects. */
   rowScores: Float64Array[];
@@ -93,12 +93,12 @@ export function movingCells(design: Design): number[] {
   return [...Array(factor).keys(), ...loadings, lambda];
 }
 
-export function kernelState(sample: Sample): KernelState {
+export function kernelState(sample: Sample, wantsScores = false): KernelState {
   const { size } = layOut(sample.design);
   const moving = movingCells(sample.design).length;
   const doubles = (length: number): Float64Array => sharedArray(Float64Array, length);
   const { products, firstStage } = sample.design;
-  const keepsScores = products !== undefined || firstStage !== undefined;
+  const keepsScores = wantsScores || products !== undefined || firstStage !== undefined;
   const [unitCount, rowCount] = [sample.units.length - 1, sample.listing.price.length];
   return {
     ...sample,

@@ -18,6 +18,7 @@ import {
   type FitBySlot,
   type Likelihood,
 } from "../analysis/assess";
+import { testBeliefs, type BeliefTest } from "../analysis/belief-test";
 import { elasticities, type Elasticities, type ElasticityOptions } from "../analysis/elasticities";
 import {
   perLambda,
@@ -178,6 +179,11 @@ export class SearchDemand {
   /** Tests whether price deters clicks less than purchases, as it does if consumers read it as a sign of quality. */
   testPriceSignal(log: TableInput): SignalTest {
     return testPriceSignal(this.#parts, this.#defaults, log);
+  }
+
+  /** Tests whether slots act through search cost alone, or through beliefs too. It refits nothing. */
+  testBeliefs(log: TableInput): BeliefTest {
+    return testBeliefs(this.#parts, this.#defaults, log);
   }
 
   /** The model at one normal draw of its coefficients and product effects, for intervals on what follows from it. */

@@ -11,6 +11,7 @@ import {
 } from "./fit";
 import type { Experiment } from "./experiment";
 import { demandTable } from "./model";
+import { measurePositionEffects, type PositionEffects } from "./position";
 import type { DemandShocks, PriceSignal } from "./prices";
 import { predictTask } from "./predict";
 import type { Settings } from "../options";
@@ -136,6 +137,8 @@ export interface DemandChecks {
   demandShocks: DemandShocks | null;
   /** Null unless some products are seen at several prices. */
   priceSignal: PriceSignal | null;
+  /** Null unless the log has 30 searches in random order. */
+  positionEffects: PositionEffects | null;
 }
 
 export async function checkDemand(
@@ -143,6 +146,7 @@ export async function checkDemand(
   demand: FittedDemand | null | undefined,
   settings: Settings,
 ): Promise<DemandChecks> {
+  const positionEffects = await measurePositionEffects(data, demand, settings.seed);
   if (!demand)
     return {
       fitBySlot: [],
@@ -150,6 +154,7 @@ export async function checkDemand(
       experiment: null,
       demandShocks: null,
       priceSignal: null,
+      positionEffects,
     };
   return {
     fitBySlot: await fitBySlot(data, demand, settings),
@@ -157,5 +162,6 @@ export async function checkDemand(
     experiment: demand.experiment,
     demandShocks: demand.shocks,
     priceSignal: demand.signal,
+    positionEffects,
   };
 }

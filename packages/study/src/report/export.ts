@@ -22,6 +22,8 @@ function reportTables(results: MarketplaceResults): Tables {
     products: results.products,
     coefficients: demand.coefficients,
     "fit-by-slot": results.fitBySlot,
+    "position-effects": results.positionEffects?.effects,
+    "rates-by-slot": results.positionEffects?.slots,
     "price-thresholds": results.priceThresholds,
     "platform-quality": platform.quality,
     "slot-coefficients": platform.slots,

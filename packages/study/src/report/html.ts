@@ -6,6 +6,7 @@ import { dataSection } from "./data-section";
 import { demandSection } from "./demand-section";
 import { platformSection, rankersSection } from "./ranking-sections";
 import { noiseSections, whoGainsSections } from "./policy-sections";
+import { positionSection } from "./position-section";
 import { supplySection } from "./supply-section";
 import { pricesSection, truthSections, welfareSection } from "./welfare-sections";
 
@@ -14,6 +15,7 @@ export function layOutReport(saved: MarketplaceResults, further: Section[] = [])
   const results = upToDate(saved);
   const steps = [
     assumptionsSection,
+    positionSection,
     experimentSection,
     demandSection,
     platformSection,
