@@ -107,7 +107,7 @@ export class PolynomialChances implements RowChances {
     this.count = count | 0;
     const band = offer.to * Math.ceil((BAND_END - BAND_START) / this.step + 1);
     if (count >= this.below.length || band > this.bandStays.length) {
-      const room = (cells: number): Float64Array => new Float64Array(2 * cells + SUMS);
+      const room = (cells: number): Float64Array<ArrayBuffer> => new Float64Array(2 * cells + SUMS);
       [this.below, this.idle] = [room(count), room(count)];
       [this.sums, this.idleSums] = [room(SUMS * count), room(SUMS * count)];
       [this.bandBought, this.bandStays] = [room(band), room(band)];
