@@ -1,7 +1,8 @@
 import { library } from "../../tsup.base";
+import { withKernels } from "../../tsup.simd";
 import { browserWorkers, embedWorkers } from "../../tsup.workers";
 
-export default {
+export default withKernels({
   ...library(
     ["src/index.ts"],
     ["src/worker.ts", "src/worker-module.ts", "src/worker-module.browser.ts"],
@@ -10,4 +11,4 @@ export default {
     await browserWorkers(["worker"]);
     await embedWorkers({ worker: ["workerModule"] });
   },
-};
+});

@@ -1,3 +1,4 @@
 import { library } from "../../tsup.base";
+import { withKernels } from "../../tsup.simd";
 
-export default library(["src/index.ts"]);
+export default withKernels(library(["src/index.ts"]));

@@ -46,6 +46,8 @@ export { readSaved } from "./saved";
 export type { Migrations, SavedFormat } from "./saved";
 export { SeenIds, seenIdsSchema } from "./seen-ids";
 export type { SavedIds } from "./seen-ids";
+export { compileKernels, openWorkspace } from "./simd";
+export type { MemoryLayout, Workspace } from "./simd";
 export { EULER_GAMMA, power, softplus } from "./special";
 export { gather } from "./table";
 export { groupMeans, spreadWithin } from "./within";

@@ -27,6 +27,13 @@ export class Random {
     return ((this.generator.int32() >>> 0) + 0.5) / 2 ** 32;
   }
 
+  /** Fills each entry with the 32 bits that would make one `uniform`. */
+  fillBits(values: Int32Array): Int32Array {
+    const { generator } = this;
+    for (let at = 0; at < values.length; at++) values[at] = generator.int32();
+    return values;
+  }
+
   /** An integer from 0 to `count − 1`. */
   integer(count: number): number {
     return Math.floor(this.uniform() * count);

@@ -2,8 +2,7 @@ import { Random } from "@twosided/core-math";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { recoverCosts, sampleRankings, scoreRanker } from "../src/index";
-import { describeLottery, drawClocks, race, tabulate } from "../src/ranking/lottery";
-import { placeMovers } from "../src/ranking/placements";
+import { Lottery } from "../src/ranking/lottery";
 import { checkMarket } from "../src/checked-market";
 import { Simulator } from "../src/simulation/simulator";
 import {
@@ -19,23 +18,16 @@ import {
 
 function place(coefficients: number[], score: number[], moved: number[], seed: number) {
   const { length } = score;
-  const lottery = describeLottery(new Float64Array(coefficients), new Float64Array(score));
-  const [table, movedTable, weight, slope] = [0, 1, 2, 3].map(() => new Float64Array(length ** 2));
-  const [tails, totals, weightSum, slopeSum] = [0, 1, 2, 3].map(() => new Float64Array(length));
-  const drawn = { rankings: new Int32Array(length), tails, totals };
-  tabulate(lottery, new Float64Array(score), table);
-  tabulate(lottery, new Float64Array(moved), movedTable);
-  race(length, table, drawClocks(Random.fromSeed(seed), length), drawn.rankings, tails);
-  const scoreSlope = new Float64Array(length).fill(1);
-  for (const rates of [table, movedTable]) {
-    placeMovers(lottery, { table, movedTable: rates, scoreSlope }, drawn, {
-      weight,
-      slope,
-      weightSum,
-      slopeSum,
-    });
-  }
-  return { order: [...drawn.rankings], weight, slope };
+  const rankings = new Int32Array(length);
+  let placed = { weight: new Float64Array(0), slope: new Float64Array(0) };
+  Lottery.borrow(length, (lottery) => {
+    lottery.setScores(new Float64Array(coefficients), new Float64Array(score));
+    lottery.race(Random.fromSeed(seed).fillBits(new Int32Array(length)), rankings);
+    lottery.setMovers(new Float64Array(length).fill(1), new Float64Array(moved));
+    const { weight, slope } = lottery.place({ rankings, totals: new Float64Array(length) });
+    placed = { weight: weight.slice(0, length ** 2), slope: slope.slice(0, length ** 2) };
+  });
+  return { order: [...rankings], ...placed };
 }
 
 test("placement weights and their slopes match the definition", () => {

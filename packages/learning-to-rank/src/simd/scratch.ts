@@ -1,3 +1,4 @@
+import { compileKernels } from "@twosided/core-math/internal";
 import { BINARY } from "#kernels";
 
 type Kernels = Record<"lambdaRank" | "locate" | "route", (...numbers: number[]) => number>;
@@ -5,15 +6,7 @@ type Kernels = Record<"lambdaRank" | "locate" | "route", (...numbers: number[]) 
 const PAGE_BYTES = 65536;
 const FIRST_PAGES = 64;
 
-let compiled: WebAssembly.Module | undefined;
 let current: { exports: Kernels; buffer: ArrayBuffer } | undefined;
-
-function compile(): WebAssembly.Module {
-  const text = atob(BINARY);
-  const bytes = new Uint8Array(text.length);
-  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-  return new WebAssembly.Module(bytes);
-}
 
 /**
  * Kernels with at least this much memory. One that is too small is replaced, and never grown: growing
@@ -25,7 +18,7 @@ function withMemory(bytes: number): { exports: Kernels; buffer: ArrayBuffer } {
   const memory = new WebAssembly.Memory({
     initial: FIRST_PAGES + Math.ceil((1.25 * bytes) / PAGE_BYTES),
   });
-  const { exports } = new WebAssembly.Instance((compiled ??= compile()), { env: { memory } });
+  const { exports } = new WebAssembly.Instance(compileKernels(BINARY), { env: { memory } });
   return (current = { exports: exports as Kernels, buffer: memory.buffer });
 }
 

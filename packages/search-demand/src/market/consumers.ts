@@ -7,19 +7,35 @@ import type {
   Responses,
 } from "@twosided/core-math";
 import type { Beliefs } from "../design/beliefs";
-import { searchCostAt } from "../shocks/option-value";
-import { Lineup } from "./lineup";
-import { Priced, Shopper } from "./shopper";
+import type { Memory } from "./memory";
+import { Shopper } from "./shopper";
 import type { MarketState } from "./state";
+
+type Pairs = NonNullable<Moves["pairs"]>;
+
+/** Adds the responses of the row in `slot` to the last mover, which came from `home`. */
+function addOther(
+  { perWeight: sums, here, lowered, raised }: Memory,
+  length: number,
+  slot: number,
+  home: number,
+  share: number,
+  cross: Responses,
+  entry: number,
+): void {
+  const last = 3 * (slot < home ? slot : slot - 1);
+  const next = 3 * length + last + 3;
+  const behind = share * (slot < home ? lowered[slot] : here[slot]);
+  const ahead = share * (slot < home ? here[slot] : raised[slot]);
+  cross.quantity[entry] += behind * sums[last] + ahead * sums[next];
+  cross.directSlope[entry] += behind * sums[last + 1] + ahead * sums[next + 1];
+  cross.rankSlope[entry] += behind * sums[last + 2] + ahead * sums[next + 2];
+}
 
 /** Expected outcomes given tastes and every product's ν. A draw costs O(length), or O(length²) with moves. */
 export class MarketConsumers implements Consumers {
   private readonly shopper: Shopper;
-  private readonly standing: Priced;
-  private readonly moving: Priced;
-  private readonly lineup: Lineup;
   private readonly slotOfProduct: Int32Array;
-  private zeros = new Float64Array(0);
 
   constructor(
     private readonly state: MarketState,
@@ -27,37 +43,29 @@ export class MarketConsumers implements Consumers {
     private readonly options: ConsumerDraws,
   ) {
     this.shopper = new Shopper(state, beliefs, options);
-    const { capacity } = this.shopper;
-    [this.standing, this.moving] = [new Priced(capacity), new Priced(capacity)];
-    this.lineup = new Lineup(this.shopper, this.standing);
     this.slotOfProduct = new Int32Array(state.lists.productCount).fill(-1);
   }
 
   addOutcomes(batch: Batch, totals: Outcomes): void {
-    const { shopper, standing, lineup } = this;
-    const { here, above, below } = lineup;
-    const { list, rankings } = batch;
+    const { shopper } = this;
+    const { list } = batch;
     const { product } = this.state.lists;
-    const { link } = this.state.design.cost;
+    const isSoftplus = Number(this.state.design.cost.link === "softplus");
     const listShare = this.begin(batch);
-    const { from, length, stride, tables, slotFactor, slotGap, costIndex } = shopper;
+    const { from, length, stride, tables } = shopper;
+    const { kernels, ranking, here, below, clicked, searchCosts, gap, slotGap } = shopper.memory;
     for (let draw = 0; draw < batch.drawCount; draw++) {
       this.arrange(batch, draw);
       const share = listShare * shopper.importance;
-      tables.read(here[0] + below[0]);
-      const perWeight = share * tables.value;
+      const perWeight = share * kernels.chooseAmong(length, stride, isSoftplus);
       let utility = tables.gain(here[0] + below[0]);
       let cost = 0;
       for (let slot = 0; slot < length; slot++) {
-        const row = rankings[draw * length + slot];
-        const at = row * stride + slot;
-        const reserved = standing.reserved[row] * slotFactor[at];
-        tables.read(above[slot] + reserved + below[slot]);
-        const clicked = reserved * tables.value;
+        const row = ranking[slot];
         totals.quantity[product[from + row]] += here[slot] * perWeight;
         // What a click finds beyond its reservation utility has a known mean. Drawn, it is very noisy.
-        utility += clicked * tables.excess(standing.gap[row] + slotGap[at]);
-        cost += clicked * searchCostAt(link, costIndex[at]);
+        utility += clicked[slot] * tables.excess(gap[row] + slotGap[row * stride + slot]);
+        cost += clicked[slot] * searchCosts[slot];
       }
       totals.choiceUtility[list] -= (share * utility) / shopper.priceSlope;
       totals.searchCost[list] -= (share * cost) / shopper.priceSlope;
@@ -65,67 +73,85 @@ export class MarketConsumers implements Consumers {
   }
 
   addResponses(batch: Batch, moves: Moves, own: Responses, cross?: Responses): void {
+    const { shopper } = this;
     const { placements } = moves;
-    this.lineup.variesMatch = true;
-    if (!placements?.isSteep) return this.addMoves(batch, moves, own, cross);
-    // Levels are best read with another ν in each slot, and a steep slope with the same ν in all.
-    const { weight, slope } = placements;
-    if (this.zeros.length < weight.length) this.zeros = new Float64Array(weight.length);
-    this.addMoves(batch, { ...moves, placements: { weight, slope: this.zeros } }, own, cross);
-    this.lineup.variesMatch = false;
-    this.addMoves(batch, { ...moves, placements: { weight: this.zeros, slope } }, own, cross);
-  }
-
-  private addMoves(batch: Batch, moves: Moves, own: Responses, cross?: Responses): void {
-    const { shopper, slotOfProduct, lineup } = this;
-    const { rankings } = batch;
     const { product } = this.state.lists;
     const listShare = this.begin(batch);
-    const { from, length } = shopper;
-    shopper.setPrices(this.moving, moves.prices);
-    const repriced = this.moving.price.some(
-      (price, row) => row < length && price !== this.standing.price[row],
-    );
-    const mover = repriced ? this.moving : this.standing;
+    const { from, length, stride } = shopper;
+    const { kernels, movingPrices, weight, slope, responses } = shopper.memory;
+    const isRepriced = moves.prices !== batch.prices;
+    if (isRepriced) shopper.setPrices(movingPrices, moves.prices);
+    const cells = length * length;
+    const isPlaced = placements !== undefined;
     const pairs = cross && moves.pairs;
+    responses.fill(0, 0, 3 * length);
+    weight[0] = 1;
+    slope[0] = 0;
     for (let draw = 0; draw < batch.drawCount; draw++) {
       this.arrange(batch, draw);
-      lineup.loosen(rankings, draw * length);
+      kernels.loosen(length, stride);
+      if (isRepriced) shopper.weigh(movingPrices);
       const share = listShare * shopper.importance;
-      if (repriced) shopper.weigh(mover);
-      for (let slot = 0; slot < length && pairs; slot++) {
-        slotOfProduct[product[from + rankings[draw * length + slot]]] = slot;
+      if (placements) weight.set(placements.weight.subarray(draw * cells, (draw + 1) * cells));
+      // Levels are best read with another ν in each slot, and a steep slope with the same ν in all.
+      if (placements?.isSteep) {
+        slope.fill(0, 0, cells);
+        this.moveRows(share, isPlaced, true, pairs, cross);
+        weight.fill(0, 0, cells);
       }
-      for (let slot = 0; slot < length; slot++) {
-        const row = rankings[draw * length + slot];
-        const moved = product[from + row];
-        const isWatched = pairs !== undefined && pairs.start[moved + 1] > pairs.start[moved];
-        lineup.move(mover, row, slot, moves.placements, (draw * length + row) * length, isWatched);
-        own.quantity[moved] += share * lineup.quantity;
-        own.directSlope[moved] += share * lineup.directSlope;
-        own.rankSlope[moved] += share * lineup.rankSlope;
-        if (!isWatched) continue;
-        for (let pair = pairs.start[moved]; pair < pairs.start[moved + 1]; pair++) {
-          const other = slotOfProduct[pairs.product[pair]];
-          if (other >= 0 && other !== slot)
-            lineup.addOther(other, slot, share, cross as Responses, pair);
-        }
+      if (placements) slope.set(placements.slope.subarray(draw * cells, (draw + 1) * cells));
+      this.moveRows(share, isPlaced, !placements?.isSteep, pairs, cross);
+    }
+    for (let row = 0; row < length; row++) {
+      const mover = product[from + row];
+      own.quantity[mover] += responses[3 * row];
+      own.directSlope[mover] += responses[3 * row + 1];
+      own.rankSlope[mover] += responses[3 * row + 2];
+      this.slotOfProduct[mover] = -1;
+    }
+  }
+
+  private moveRows(
+    share: number,
+    isPlaced: boolean,
+    variesMatch: boolean,
+    pairs: Pairs | undefined,
+    cross: Responses | undefined,
+  ): void {
+    const { memory, from, length, stride } = this.shopper;
+    const { kernels, ranking } = memory;
+    if (!pairs || !cross) {
+      kernels.moveRows(length, stride, 0, length, share, +isPlaced, +variesMatch, 0);
+      return;
+    }
+    const { slotOfProduct } = this;
+    const { product } = this.state.lists;
+    for (let slot = 0; slot < length; slot++) slotOfProduct[product[from + ranking[slot]]] = slot;
+    for (let home = 0; home < length; home++) {
+      const mover = product[from + ranking[home]];
+      const isWatched = pairs.start[mover + 1] > pairs.start[mover];
+      kernels.moveRows(length, stride, home, home + 1, share, +isPlaced, +variesMatch, +isWatched);
+      for (let pair = pairs.start[mover]; pair < pairs.start[mover + 1]; pair++) {
+        const other = slotOfProduct[pairs.product[pair]];
+        if (other >= 0 && other !== home) addOther(memory, length, other, home, share, cross, pair);
       }
     }
-    for (let row = 0; row < length && pairs; row++) slotOfProduct[product[from + row]] = -1;
   }
 
   /** Returns the room-nights that one draw's purchase stands for. */
   private begin({ list, prices }: Batch): number {
     this.shopper.meet(list);
-    this.shopper.setPrices(this.standing, prices);
+    this.shopper.setPrices(this.shopper.memory.standingPrices, prices);
     return (this.state.weight[list] * this.state.nights[list]) / this.options.draws;
   }
 
   private arrange({ firstDraw, rankings }: Batch, draw: number): void {
     const { shopper } = this;
+    const { length, memory } = shopper;
+    const { ranking } = memory;
     shopper.draw(firstDraw + draw);
-    shopper.weigh(this.standing);
-    this.lineup.arrange(rankings, draw * shopper.length);
+    shopper.weigh(memory.standingPrices);
+    for (let slot = 0; slot < length; slot++) ranking[slot] = rankings[draw * length + slot];
+    memory.kernels.arrange(length, shopper.stride);
   }
 }

@@ -3,13 +3,11 @@ import { exponentiate, power } from "@twosided/core-math/internal";
 import type { Cardell } from "../shocks/cardell";
 import { Axis, Curve } from "../shocks/spline";
 
-/** Points of ν, in an order in which every run of them is evenly spread. */
-export interface Lattice {
-  /** exp(ν / λ). */
-  factors: Float64Array;
-  /** Importance weights. */
-  weights: Float64Array;
-}
+/**
+ * Points of ν, in an order in which every run of them is evenly spread: exp(ν / λ) for each, and then
+ * each one's importance weight. Both runs end with their first entry again, as they are read in pairs.
+ */
+type Lattice = Float64Array;
 
 export interface Matches {
   even: Lattice;
@@ -17,7 +15,8 @@ export interface Matches {
   tilted: Lattice;
 }
 
-export const LATTICE_POINTS = 4096;
+const LATTICE_POINTS = 4096;
+export const LATTICE_SIZE = 2 * (LATTICE_POINTS + 1);
 /** The golden section of the points, and its inverse modulo their number. */
 const STEP = 2531;
 const INVERSE_STEP = 971;
@@ -47,7 +46,8 @@ export function tabulateMatches(cardell: Cardell): Matches {
     exponentiate(factors, 0, LATTICE_POINTS);
     const weights = shares.map((share) => power(share, tilt - 1));
     const scale = mean(weights);
-    return { factors, weights: weights.map((weight) => weight / scale) };
+    const importance = weights.map((weight) => weight / scale);
+    return Float64Array.from([...factors, factors[0], ...importance, importance[0]]);
   };
   return { even: lattice(1), tilted: lattice(TILT) };
 }

@@ -1,5 +1,5 @@
 import { normalQuantile, Random, type ConsumerDraws } from "@twosided/core-math";
-import { exponentiate, longestGroup } from "@twosided/core-math/internal";
+import { longestGroup } from "@twosided/core-math/internal";
 import { priceSignal, type Beliefs } from "../design/beliefs";
 import { layOut, OUTSIDE, PRICE, type Layout } from "../design/layout";
 import { addColumns } from "../design/terms";
@@ -8,6 +8,7 @@ import { shocksOf } from "../shocks/families";
 import type { GumbelShocks } from "../shocks/gumbel";
 import { buildLayer, type Layer } from "./layers";
 import { latticePlace } from "./matches";
+import { memoryFor, type Memory } from "./memory";
 import type { MarketState } from "./state";
 import { marketTables, type MarketTables } from "./tables";
 
@@ -35,64 +36,38 @@ function scramble(point: number, shift: number, multiplier: number): number {
   return x ^ Math.imul(x, 0x53a22864);
 }
 
-/** A list's weights at some prices, by row. */
-export class Priced {
-  /** In the first slot: the weight of the reservation utility, and that of the utility itself. */
-  readonly reserved: Float64Array;
-  readonly realised: Float64Array;
-  /** `realised` without ν. */
-  readonly beforeMatch: Float64Array;
-  /** The derivatives in price of the logs of those weights. */
-  readonly reservedSlope: Float64Array;
-  readonly realisedSlope: Float64Array;
-  /** In the first slot: the ν at which the two weights are equal. */
-  readonly gap: Float64Array;
-  readonly price: Float64Array;
-  readonly signal: Float64Array;
-  readonly signalSlope: Float64Array;
-
-  constructor(capacity: number) {
-    const rows = (): Float64Array => new Float64Array(capacity);
-    [this.reserved, this.realised, this.beforeMatch] = [rows(), rows(), rows()];
-    [this.reservedSlope, this.realisedSlope, this.gap] = [rows(), rows(), rows()];
-    [this.price, this.signal, this.signalSlope] = [rows(), rows(), rows()];
-  }
-}
-
 /**
  * One simulated consumer in front of one list. Each taste and each product's ν follows its own
  * randomised, even sequence through all draws of all lists, so both are stratified and unbiased.
  */
 export class Shopper {
   readonly tables: MarketTables;
-  readonly capacity: number;
-  readonly lambda: number;
+  /** It holds her list from `meet` to the end of the batch. */
+  memory: Memory;
   from = 0;
   length = 0;
   /** The importance weight of her tastes. */
   importance = NaN;
   /** Her price coefficient. */
   priceSlope = NaN;
-  /** `slotFactor[row * stride + slot]` scales a row's reserved weight; `stride` is 0 if rows agree. */
-  readonly slotFactor: Float64Array;
-  readonly costIndex: Float64Array;
-  /** Laid out likewise: what the slot adds to a row's gap. */
-  readonly slotGap: Float64Array;
-  /** By row: the place of its ν in the lattice. */
-  readonly matchPlaces: Int32Array;
+  /** As in `Memory.slotFactor`. */
   stride = 0;
+  private readonly capacity: number;
+  private readonly lambda: number;
   private list = 0;
   private readonly layout: Layout;
   private readonly shocks: GumbelShocks;
   private readonly tastes: Tastes;
   private readonly mean: Layer;
   private readonly random: { taste: number; layer: Layer }[];
-  /** The layer of her own coefficients. Only the rows of her list are kept up to date. */
-  private readonly own: Layer;
+  /** By rank: the parts of her own layer that the kernels do not read. */
+  private readonly own: Pick<Layer, "rowCost" | "rankBelief" | "slotCost">;
+  private priceBelief = NaN;
   private readonly multipliers: Int32Array;
   private readonly shifts: Int32Array;
   private readonly point: Float64Array;
-
+  /** By product: the last entries of `standingPrices`, and of `movingPrices`. */
+  private readonly signals: Float64Array[];
   private firstSlot = NaN;
 
   constructor(
@@ -122,12 +97,11 @@ export class Shopper {
         ),
       };
     });
-    this.own = this.random.length > 0 ? structuredClone(this.mean) : this.mean;
     this.capacity = longestGroup(lists.start);
-    const cells = this.capacity * (state.costShifters.length > 0 ? this.capacity : 1);
-    [this.slotFactor, this.costIndex, this.slotGap] = [0, 1, 2].map(() => new Float64Array(cells));
-
-    this.matchPlaces = new Int32Array(this.capacity);
+    const rows = (): Float64Array => new Float64Array(this.capacity);
+    this.own = { rowCost: rows(), rankBelief: rows(), slotCost: rows() };
+    this.memory = this.claimMemory();
+    this.signals = [0, 1].map(() => new Float64Array(3 * lists.productCount).fill(NaN));
     this.point = new Float64Array(layout.random.length);
 
     const random = Random.fromSeed(options.seed, "search consumers", options.stream);
@@ -141,25 +115,46 @@ export class Shopper {
   }
 
   meet(list: number): void {
-    const { start } = this.state.lists;
-    [this.list, this.from, this.length] = [list, start[list], start[list + 1] - start[list]];
-    const varies = (column: Float64Array): boolean =>
-      column.subarray(start[list], start[list + 1]).some((x) => x !== column[this.from]);
-    this.stride = this.state.costShifters.some(varies) ? this.length : 0;
+    const { lists, costShifters, feeRate, expectedFeeRate } = this.state;
+    const memory = (this.memory = this.claimMemory());
+    const from = (this.from = lists.start[list]);
+    const length = (this.length = lists.start[list + 1] - from);
+    this.list = list;
+    this.stride = 0;
+    for (const column of costShifters) {
+      for (let row = 1; row < length; row++)
+        if (column[from + row] !== column[from]) this.stride = length;
+    }
+    for (let row = 0; row < length; row++) {
+      memory.feeRate[row] = feeRate[from + row];
+      memory.expectedFeeRate[row] = expectedFeeRate[from + row];
+    }
+    if (this.random.length === 0) this.mixLayers();
   }
 
-  setPrices(priced: Priced, prices: Float64Array): void {
-    const { lists, design } = this.state;
-    const form = design.beliefs.price;
-    for (let row = 0; row < this.length; row++) {
-      priced.price[row] = prices[lists.product[this.from + row]];
-      priced.signal[row] = priceSignal(form, priced.price[row]);
-      priced.signalSlope[row] = form === "log" ? 1 / priced.price[row] : Number(form === "linear");
+  /** @param into `standingPrices` or `movingPrices` */
+  setPrices(into: Float64Array, prices: Float64Array): void {
+    const { from, length } = this;
+    const { product } = this.state.lists;
+    const form = this.state.design.beliefs.price;
+    const known = into === this.memory.standingPrices ? this.signals[0] : this.signals[1];
+    for (let row = 0; row < length; row++) {
+      const at = 3 * product[from + row];
+      const price = prices[product[from + row]];
+      if (known[at] !== price) {
+        known[at] = price;
+        known[at + 1] = priceSignal(form, price);
+        known[at + 2] = form === "log" ? 1 / price : Number(form === "linear");
+      }
+      into[3 * row] = price;
+      into[3 * row + 1] = known[at + 1];
+      into[3 * row + 2] = known[at + 2];
     }
   }
 
   draw(draw: number): void {
     const { state, tastes, point, multipliers, shifts, own, from, length, stride } = this;
+    const { kernels, matchPlaces, slotGap, costIndex } = this.memory;
     const turn = this.list * this.options.draws + draw;
     const reversed = reverseBits(turn);
     let logImportance = 0;
@@ -180,71 +175,62 @@ export class Shopper {
     const { product } = state.lists;
     for (let row = 0; row < length; row++) {
       const stream = point.length + product[from + row];
-      this.matchPlaces[row] = latticePlace(scramble(reversed, shifts[stream], multipliers[stream]));
+      matchPlaces[row] = latticePlace(scramble(reversed, shifts[stream], multipliers[stream]));
     }
 
     const optionValue = this.shocks.optionValues.at(
       Math.sqrt(tastes.variance + slope * slope * state.feeVariance),
     );
-    const { slotFactor, slotGap, costIndex } = this;
-    const { slotCost, rankBelief } = own;
+    const { rowCost, slotCost, rankBelief } = own;
     const rows = stride > 0 ? length : 1;
     for (let row = 0, at = 0; row < rows; row++) {
-      const constant = tastes.own[this.layout.cost] + own.rowCost[from + row];
-      for (let slot = 0; slot < length; slot++) costIndex[at++] = constant + slotCost[from + slot];
+      const constant = tastes.own[this.layout.cost] + rowCost[row];
+      for (let slot = 0; slot < length; slot++) costIndex[at++] = constant + slotCost[slot];
     }
     optionValue.readValues(costIndex, slotGap, 0, rows * length);
-    const firstSlot = (this.firstSlot = slotGap[0] + rankBelief[from]);
-    const sharpness = 1 / this.lambda;
+    const firstSlot = (this.firstSlot = slotGap[0] + rankBelief[0]);
     for (let row = 0, at = 0; row < rows; row++) {
-      for (let slot = 0; slot < length; slot++, at++) {
-        slotFactor[at] = (slotGap[at] += rankBelief[from + slot] - firstSlot) * sharpness;
-      }
+      for (let slot = 0; slot < length; slot++) slotGap[at++] += rankBelief[slot] - firstSlot;
     }
-    exponentiate(slotFactor, 0, rows * length);
+    kernels.scaleSlots(rows * length, 1 / this.lambda);
   }
 
-  /** Fills in the weights, at the prices last set and for the consumer last drawn. */
-  weigh(priced: Priced): void {
-    const { price, signal, signalSlope, reserved, realised, beforeMatch, gap } = priced;
-    const { reservedSlope, realisedSlope } = priced;
-    const { from, length, priceSlope, matchPlaces, firstSlot } = this;
-    const { expected, actual, priceBelief } = this.own;
-    const { feeRate, expectedFeeRate } = this.state;
-    const outside = this.tastes.own[OUTSIDE];
-    const sharpness = 1 / this.lambda;
-    for (let row = 0, at = from; row < length; row++, at++) {
-      const expectedSlope = priceSlope * (1 + expectedFeeRate[at]);
-      const actualSlope = priceSlope * (1 + feeRate[at]);
-      const index =
-        expected[at] + expectedSlope * price[row] + priceBelief * signal[row] + firstSlot;
-      const known = actual[at] + actualSlope * price[row];
-      gap[row] = index - known;
-      reserved[row] = (index - outside) * sharpness;
-      beforeMatch[row] = (known - outside) * sharpness;
-      reservedSlope[row] = (expectedSlope + priceBelief * signalSlope[row]) * sharpness;
-      realisedSlope[row] = actualSlope * sharpness;
-    }
-    exponentiate(reserved, 0, length);
-    exponentiate(beforeMatch, 0, length);
-    const { factors } = this.tables.matches.even;
-    for (let row = 0; row < length; row++)
-      realised[row] = beforeMatch[row] * factors[matchPlaces[row]];
+  /** Fills in the weights of the consumer last drawn. @param prices as in `setPrices` */
+  weigh(prices: Float64Array): void {
+    this.memory.kernels.weigh(
+      prices.byteOffset,
+      this.length,
+      this.priceSlope,
+      this.priceBelief,
+      this.firstSlot,
+      this.tastes.own[OUTSIDE],
+      1 / this.lambda,
+    );
   }
 
+  private claimMemory(): Memory {
+    const { capacity, state } = this;
+    const isSquare = state.design.slot !== null || state.costShifters.length > 0;
+    return memoryFor(this.tables, capacity, isSquare ? capacity * capacity : capacity);
+  }
+
+  /** Her own layer: the mean one, and each random coefficient's times her departure in it. */
   private mixLayers(): void {
-    const { own, mean, from, length } = this;
-    const { departures } = this.tastes;
-    for (const part of ["expected", "actual", "rowCost", "rankBelief", "slotCost"] as const) {
-      const total = own[part];
-      total.set(mean[part].subarray(from, from + length), from);
-      for (const { taste, layer } of this.random) {
-        const column = layer[part];
-        for (let at = from; at < from + length; at++) total[at] += departures[taste] * column[at];
+    const { from, length, random } = this;
+    const { expected, actual } = this.memory;
+    const { rowCost, rankBelief, slotCost } = this.own;
+    for (let index = -1; index < random.length; index++) {
+      const layer = index < 0 ? this.mean : random[index].layer;
+      const scale = index < 0 ? 1 : this.tastes.departures[random[index].taste];
+      const isFirst = index < 0;
+      for (let row = 0, at = from; row < length; row++, at++) {
+        expected[row] = (isFirst ? 0 : expected[row]) + scale * layer.expected[at];
+        actual[row] = (isFirst ? 0 : actual[row]) + scale * layer.actual[at];
+        rowCost[row] = (isFirst ? 0 : rowCost[row]) + scale * layer.rowCost[at];
+        rankBelief[row] = (isFirst ? 0 : rankBelief[row]) + scale * layer.rankBelief[at];
+        slotCost[row] = (isFirst ? 0 : slotCost[row]) + scale * layer.slotCost[at];
       }
+      this.priceBelief = (isFirst ? 0 : this.priceBelief) + scale * layer.priceBelief;
     }
-    own.priceBelief = mean.priceBelief;
-    for (const { taste, layer } of this.random)
-      own.priceBelief += departures[taste] * layer.priceBelief;
   }
 }

@@ -7,6 +7,9 @@ import { tabulateMatches, type Matches } from "./matches";
 
 /** Weights stay below the exponential of this, with room for their sums. */
 const LARGEST_EXPONENT = 612;
+const SMALLEST_SUM = 1e-300;
+/** Room for a header, and for a cubic in every sixteenth of an octave that a double has. */
+export const MOST_CELLS = 4 * (1 + 2 ** 15);
 
 // The top 16 bits of a positive double number its sixteenth of an octave.
 const bits = new DataView(new ArrayBuffer(8));
@@ -27,37 +30,30 @@ function startOf(cell: number): number {
  * outside option integrates out: a product is bought with chance B · H(S), where S is the sum of weights.
  */
 export class MarketTables {
-  /** H(S) and H′(S), as `read` left them. */
-  value = NaN;
-  slope = NaN;
   readonly matches: Matches;
-  /** A sum, and its bits, low word first. */
-  private readonly sum = new Float64Array(1);
-  private readonly words = new Int32Array(this.sum.buffer);
-  private readonly firstCell: number;
-  private readonly cellCount: number;
-  /** For each cell: its start, one over its width, and a cubic. */
-  private readonly cells: Float64Array;
+  /** H(S): four numbers that start with its lowest and highest sum, and then each cell's cubic. */
+  readonly cells: Float64Array;
   private readonly gains: Curve;
   private readonly excesses: Curve;
 
   constructor(private readonly shocks: GumbelShocks) {
     const { lambda, clickOdds, cardell } = shocks;
     // Below the first cell H is constant, and above the last it is 1 / S.
-    this.firstCell = cellOf(Math.exp(-clickOdds.axis.high / lambda - 4));
-    this.cellCount = cellOf(Math.exp(Math.min(24 / lambda, LARGEST_EXPONENT))) - this.firstCell;
-    this.cells = new Float64Array(6 * this.cellCount);
+    const firstCell = cellOf(Math.max(Math.exp(-clickOdds.axis.high / lambda - 4), SMALLEST_SUM));
+    const cellCount = cellOf(Math.exp(Math.min(24 / lambda, LARGEST_EXPONENT))) - firstCell;
+    this.cells = new Float64Array(4 * (1 + cellCount));
+    this.cells.set([startOf(firstCell), startOf(firstCell + cellCount) * (1 - Number.EPSILON)]);
     const exact = (total: number): number[] => {
       const odds = clickOdds.read(-lambda * Math.log(total));
       const value = logistic(odds.value) / total;
       return [value, value * (-lambda * odds.slope * logistic(-odds.value) - 1)];
     };
-    for (let cell = 0; cell < this.cellCount; cell++) {
-      const [left, right] = [startOf(this.firstCell + cell), startOf(this.firstCell + cell + 1)];
+    for (let cell = 0; cell < cellCount; cell++) {
+      const [left, right] = [startOf(firstCell + cell), startOf(firstCell + cell + 1)];
       const [[a, logA], [b, logB]] = [exact(left), exact(right)];
       const [da, db] = [logA * (right / left - 1), logB * (1 - left / right)];
       const cubic = [a, da, 3 * (b - a) - 2 * da - db, 2 * (a - b) + da + db];
-      this.cells.set([left, 1 / (right - left), ...cubic], 6 * cell);
+      this.cells.set(cubic, 4 * (1 + cell));
     }
 
     const { axis } = clickOdds;
@@ -74,25 +70,6 @@ export class MarketTables {
       gaps.points.map((gap) => cardell.excess(gap)),
     );
     this.matches = tabulateMatches(cardell);
-  }
-
-  read(total: number): void {
-    const { cells } = this;
-    this.sum[0] = total;
-    const cell = (this.words[1] >> 16) - this.firstCell;
-    if (cell < 0 || cell >= this.cellCount) {
-      this.value = cell < 0 ? cells[2] : 1 / total;
-      this.slope = cell < 0 ? 0 : -this.value / total;
-      return;
-    }
-    const at = 6 * cell;
-    const perWidth = cells[at + 1];
-    const x = (total - cells[at]) * perWidth;
-    const cubic = x * cells[at + 5];
-    const top = cells[at + 4] + cubic;
-    const middle = cells[at + 3] + x * top;
-    this.value = cells[at + 2] + x * middle;
-    this.slope = (middle + x * (top + cubic)) * perWidth;
   }
 
   /** The mean of the best effective value, less that of the outside option. */

@@ -9,7 +9,7 @@ const STRAY = 0.5;
  * are reweighted. Each new anchor holds for longer, so that no price hops between two for ever.
  */
 export class Anchors {
-  private readonly limits: Float64Array;
+  private limits: Float64Array;
   private readonly longest: number;
 
   constructor(
@@ -25,11 +25,18 @@ export class Anchors {
 
   follow(prices: Float64Array, score: Float64Array): void {
     const { product } = this.lists;
-    const strayed = new Set(
-      product.filter((j, row) => Math.abs(score[row] - this.score[row]) > this.limits[j]),
+    const strayed = new Uint8Array(prices.length);
+    for (let row = 0; row < product.length; row++) {
+      if (Math.abs(score[row] - this.score[row]) > this.limits[product[row]])
+        strayed[product[row]] = 1;
+    }
+    if (!strayed.includes(1)) return;
+    this.limits = this.limits.map((limit, j) =>
+      strayed[j] ? Math.min(1.3 * limit, this.longest) : limit,
     );
-    for (const j of strayed) this.limits[j] = Math.min(1.3 * this.limits[j], this.longest);
-    this.prices = this.prices.map((held, j) => (strayed.has(j) ? prices[j] : held));
-    this.score = this.score.map((held, row) => (strayed.has(product[row]) ? score[row] : held));
+    this.prices = this.prices.map((held, j) => (strayed[j] ? prices[j] : held));
+    this.score = this.score.slice();
+    for (let row = 0; row < product.length; row++)
+      if (strayed[product[row]]) this.score[row] = score[row];
   }
 }

@@ -1,18 +1,8 @@
 import { median, Random, type Lists, type Ranker, type Scores } from "@twosided/core-math";
-import { longestGroup } from "@twosided/core-math/internal";
 import { marketError, productError, type Names } from "../inputs";
 import { sameValues } from "../vectors";
 import { Anchors } from "./anchors";
-import {
-  describeLottery,
-  drawClocks,
-  likelihoodRatios,
-  race,
-  sortRows,
-  tabulate,
-  type Lottery,
-} from "./lottery";
-import { placeMovers, placeSorted, type DrawnRankings, type Placements } from "./placements";
+import { batchSize, Lottery, sortRows, type Placed } from "./lottery";
 
 export interface RankingDraws {
   /** For each list. */
@@ -21,29 +11,28 @@ export interface RankingDraws {
   stream: string;
 }
 
-/** Fills the placements for some of a list's draws. */
-export type Placer = (firstDraw: number, drawCount: number, placements: Placements) => void;
+/** Gives the placements of up to {@link batchSize} of a list's draws. */
+export type Placer = (firstDraw: number, drawCount: number) => Placed;
 
 /** Above this elasticity of a typical row's odds of a slot, a ranker is steep. */
 const STEEP = 6;
 
 /** Rankings of every list, from fixed random numbers, at the prices last given to `rank`. */
 export class RankedLists {
-  private readonly clocks: Float32Array;
-  private readonly drawn: DrawnRankings;
-  private readonly table: Float64Array;
-  private readonly movedTable: Float64Array;
   private readonly draws: number;
-  /** By list: whether its rankings are those of the current prices. */
-  private readonly isCurrent: Uint8Array;
-  private tabulated?: { list: number; lottery: Lottery };
+  /** By list, draw and row. */
+  private readonly uniforms: Int32Array;
+  private readonly drawn: Int32Array;
+  private totals?: Float64Array;
+  /** By list and draw, while there are anchors: the log of its ranking's chance when it was drawn. */
+  private logChances?: Float64Array;
+  /** By list: whether its rankings are those of `drawing`. */
+  private readonly isDrawn: Uint8Array;
+  /** The scores that draw the rankings: the current ones, or the anchors'. */
+  private drawing?: Float64Array;
   private prices?: Float64Array;
   private anchors?: Anchors;
-  /** The scores that draw the current rankings, if they are not the current scores. */
-  private drawing?: Float64Array;
   private isReweighted = false;
-  /** By list: each draw's importance weight. */
-  private ratios: Float64Array[] = [];
   private current: Scores = { score: new Float64Array(0), slope: new Float64Array(0) };
 
   constructor(
@@ -63,17 +52,11 @@ export class RankedLists {
       );
     }
     const size = lists.product.length * draws;
-    const randomSize = slotCoefficients ? size : 0;
+    const random = Random.fromSeed(seed, "rankings", stream);
     this.draws = draws;
-    this.clocks = drawClocks(Random.fromSeed(seed, "rankings", stream), randomSize);
-    this.drawn = {
-      rankings: new Int32Array(size),
-      tails: new Float64Array(randomSize),
-      totals: new Float64Array(randomSize),
-    };
-    this.table = new Float64Array(longestGroup(lists.start) ** 2);
-    this.movedTable = this.table.slice();
-    this.isCurrent = new Uint8Array(lists.start.length - 1);
+    this.uniforms = random.fillBits(new Int32Array(slotCoefficients ? size : 0));
+    this.drawn = new Int32Array(size);
+    this.isDrawn = new Uint8Array(lists.start.length - 1);
   }
 
   /** The ranker's scores, checked and copied. */
@@ -99,12 +82,12 @@ export class RankedLists {
     this.current = this.scores(prices);
     this.prices = prices.slice();
     this.isReweighted = mayReweight;
-    this.tabulated = this.drawing = undefined;
-    this.ratios = [];
-    this.isCurrent.fill(0);
-    if (!mayReweight || !this.anchors) return;
-    this.anchors.follow(prices, this.current.score);
-    if (!sameValues(this.anchors.score, this.current.score)) this.drawing = this.anchors.score;
+    this.totals?.fill(0);
+    const anchors = mayReweight ? this.anchors : undefined;
+    anchors?.follow(prices, this.current.score);
+    const { score } = anchors ?? this.current;
+    if (!sameValues(score, this.drawing)) this.isDrawn.fill(0);
+    this.drawing = sameValues(score, this.current.score) ? this.current.score : score;
   }
 
   /** Keeps the rankings of these prices for as long as prices stay near them. */
@@ -112,7 +95,8 @@ export class RankedLists {
     const { slotCoefficients } = this.ranker;
     if (!slotCoefficients) return;
     this.anchors = new Anchors(this.lists, slotCoefficients, prices, this.scores(prices).score);
-    this.prices = undefined;
+    this.logChances ??= new Float64Array(this.isDrawn.length * this.draws);
+    this.prices = this.drawing = undefined;
   }
 
   isSteepAt(prices: Float64Array): boolean {
@@ -130,84 +114,75 @@ export class RankedLists {
 
   /** As in `Batch.rankings`. */
   rankings(list: number, firstDraw = 0, drawCount = this.draws): Int32Array {
-    if (!this.isCurrent[list]) this.draw(list);
-    return this.slice(this.drawn.rankings, list, firstDraw, drawCount);
+    if (!this.isDrawn[list]) this.withLottery(list, (lottery) => this.draw(list, lottery));
+    return this.slice(this.drawn, list, firstDraw, drawCount);
   }
 
-  /** Prepares one list's placements. The result serves until another list is asked for. */
-  placer(list: number, moved: Scores): Placer {
-    if (!this.isCurrent[list]) this.draw(list);
+  /** Prepares one list's placements, for as long as `use` runs. */
+  place(list: number, moved: Scores, use: (placer: Placer) => void): void {
+    const { slotCoefficients } = this.ranker;
+    const score = this.rows(this.current.score, list);
     const movedScore = this.rows(moved.score, list);
-    if (!this.ranker.slotCoefficients) {
-      const score = this.rows(this.current.score, list);
-      return (_, drawCount, placements) => placeSorted(score, movedScore, drawCount, placements);
-    }
-    const lottery = this.lottery(list, this.ranker.slotCoefficients);
-    const { table } = this;
-    const scoreSlope = this.rows(moved.slope, list);
-    const movedTable = moved === this.current ? table : this.movedTable;
-    if (movedTable !== table) tabulate(lottery, movedScore, movedTable);
-    return (firstDraw, drawCount, placements) => {
-      const drawn = {
-        rankings: this.slice(this.drawn.rankings, list, firstDraw, drawCount),
-        tails: this.slice(this.drawn.tails, list, firstDraw, drawCount),
-        totals: this.slice(this.drawn.totals, list, firstDraw, drawCount),
-        ratios: this.ratios[list]?.subarray(firstDraw),
-      };
-      if (movedTable !== table && drawn.totals.includes(0)) {
-        const unused = { weightSum: scoreSlope.slice(), slopeSum: scoreSlope.slice() };
-        const unmoved = { table, movedTable: table, scoreSlope };
-        placeMovers(lottery, unmoved, drawn, { ...placements, ...unused });
-      }
-      placeMovers(lottery, { table, movedTable, scoreSlope }, drawn, placements);
-    };
+    const isReweighted = this.drawing !== this.current.score;
+    this.withLottery(list, (lottery) => {
+      const wasDrawn = this.isDrawn[list];
+      if (!wasDrawn) this.draw(list, lottery);
+      if (!slotCoefficients)
+        return use((_, count) => lottery.placeSorted(score, movedScore, count));
+      if (wasDrawn || isReweighted) lottery.setScores(slotCoefficients, score);
+      const isMoved = moved !== this.current;
+      lottery.setMovers(this.rows(moved.slope, list), isMoved ? movedScore : undefined);
+      const totals = (this.totals ??= new Float64Array(this.drawn.length));
+      use((first, count) =>
+        lottery.place({
+          rankings: this.slice(this.drawn, list, first, count),
+          totals: this.slice(totals, list, first, count),
+          drawnLogChances: isReweighted ? this.logChancesFrom(list, first) : undefined,
+        }),
+      );
+    });
   }
 
-  private draw(list: number): void {
-    const rankings = this.slice(this.drawn.rankings, list);
-    if (this.ranker.slotCoefficients) {
-      const { length } = this.lottery(list, this.ranker.slotCoefficients);
-      const tails = this.slice(this.drawn.tails, list);
-      const drawing = this.drawing ? this.movedTable : this.table;
-      if (this.drawing) {
-        const score = this.rows(this.drawing, list);
-        tabulate(describeLottery(this.ranker.slotCoefficients, score), score, drawing);
-      }
-      race(length, drawing, this.slice(this.clocks, list), rankings, tails);
-      if (this.drawing)
-        this.ratios[list] = likelihoodRatios(
-          length,
-          { drawing, table: this.table },
-          rankings,
-          tails,
-        );
-      this.slice(this.drawn.totals, list).fill(0);
-    } else {
-      const order = sortRows(this.rows(this.current.score, list));
-      for (let draw = 0; draw < this.draws; draw++) rankings.set(order, draw * order.length);
+  /** Leaves the scores that drew the rankings in the lottery. */
+  private draw(list: number, lottery: Lottery): void {
+    const { slotCoefficients } = this.ranker;
+    const score = this.rows(this.drawing as Float64Array, list);
+    const size = batchSize(score.length);
+    this.isDrawn[list] = 1;
+    if (!slotCoefficients) {
+      const order = sortRows(score);
+      for (let draw = 0; draw < this.draws; draw++)
+        this.slice(this.drawn, list, draw, 1).set(order);
+      return;
     }
-    this.isCurrent[list] = 1;
+    lottery.setScores(slotCoefficients, score);
+    for (let first = 0; first < this.draws; first += size) {
+      const count = Math.min(size, this.draws - first);
+      lottery.race(
+        this.slice(this.uniforms, list, first, count),
+        this.slice(this.drawn, list, first, count),
+        this.logChancesFrom(list, first),
+      );
+    }
   }
 
-  /** Leaves the list's rates in `table`. */
-  private lottery(list: number, slotCoefficients: Float64Array): Lottery {
-    if (this.tabulated?.list !== list) {
-      const score = this.rows(this.current.score, list);
-      this.tabulated = { list, lottery: describeLottery(slotCoefficients, score) };
-      tabulate(this.tabulated.lottery, score, this.table);
-    }
-    return this.tabulated.lottery;
+  private withLottery(list: number, use: (lottery: Lottery) => void): void {
+    Lottery.borrow(this.lists.start[list + 1] - this.lists.start[list], use);
+  }
+
+  private logChancesFrom(list: number, firstDraw: number): Float64Array | undefined {
+    return this.logChances?.subarray(list * this.draws + firstDraw);
   }
 
   private rows(values: Float64Array, list: number): Float64Array {
     return values.subarray(this.lists.start[list], this.lists.start[list + 1]);
   }
 
-  private slice<Values extends Int32Array | Float32Array | Float64Array>(
+  private slice<Values extends Int32Array | Float64Array>(
     values: Values,
     list: number,
-    firstDraw = 0,
-    drawCount = this.draws,
+    firstDraw: number,
+    drawCount: number,
   ): Values {
     const { start } = this.lists;
     const length = start[list + 1] - start[list];

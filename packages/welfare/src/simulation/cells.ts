@@ -27,3 +27,27 @@ export function contrastOf(list: number, cell: number, cellCount: number): numbe
 export function departureScale(cellCount: number): number {
   return Math.sqrt(cellCount / (cellCount - 1));
 }
+
+/**
+ * Gives the function that moves one entry of a list's cells into the total and the contrasts.
+ * @param shares each cell's share of the draws
+ */
+export function cellFolder(
+  cells: Float64Array[],
+  shares: number[],
+  total: Float64Array,
+  contrasts: Float64Array[],
+): (list: number, entry: number) => void {
+  const count = cells.length;
+  const scale = departureScale(count);
+  return (list, entry) => {
+    let sum = 0;
+    for (let cell = 0; cell < count; cell++) sum += cells[cell][entry];
+    total[entry] += sum;
+    for (let cell = 0; cell < count; cell++) {
+      const departure = cells[cell][entry] - sum * shares[cell];
+      if (count > 1) contrasts[contrastOf(list, cell, count)][entry] += scale * departure;
+      cells[cell][entry] = 0;
+    }
+  };
+}

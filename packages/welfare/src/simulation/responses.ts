@@ -1,4 +1,4 @@
-import type { Responses } from "@twosided/core-math";
+import type { Lists, Responses } from "@twosided/core-math";
 import type { Pairs } from "../checked-market";
 import { contrastOf, departureScale } from "./cells";
 
@@ -22,73 +22,97 @@ export function emptyResponses(products: number, pairs: number): MarketResponses
 }
 
 /** What one cell of a list added up, with the sums of each mover's weights and of their slopes. */
-export interface CellResponses extends MarketResponses {
+export interface CellResponses extends Sides {
   drawCount: number;
   weightSum: Float64Array;
   slopeSum: Float64Array;
 }
 
+type Sides = Pick<MarketResponses, "own" | "cross">;
+
 /** With fewer draws, dividing by the weights' sample mean adds more bias than it removes noise. */
 const FEWEST_DRAWS_TO_NORMALISE = 8;
 
-function foldEntry(
-  cells: CellResponses[],
-  { list, row, draws }: { list: number; row: number; draws: number },
-  side: "own" | "cross",
-  entry: number,
-  totals: MarketResponses,
-): void {
-  let [quantity, direct, rank, weight, slope] = [0, 0, 0, 0, 0];
-  for (const cell of cells) {
-    quantity += cell[side].quantity[entry];
-    direct += cell[side].directSlope[entry];
-    rank += cell[side].rankSlope[entry];
-    weight += cell.weightSum[row] / draws;
-    slope += cell.slopeSum[row] / draws;
+/** One side of a list's cells, and where it goes. `contrasts` is by cell, or empty. */
+interface Folding {
+  added: Responses[];
+  total: Responses;
+  contrasts: Responses[];
+}
+
+/** @param means by cell: its part of the mean of the mover's weights, then of their slopes */
+function foldEntry({ added, total, contrasts }: Folding, means: Float64Array, entry: number): void {
+  const count = added.length;
+  let quantity = 0;
+  let direct = 0;
+  let rank = 0;
+  let weight = 0;
+  let slope = 0;
+  for (let cell = 0; cell < count; cell++) {
+    quantity += added[cell].quantity[entry];
+    direct += added[cell].directSlope[entry];
+    rank += added[cell].rankSlope[entry];
+    weight += means[2 * cell];
+    slope += means[2 * cell + 1];
   }
-  quantity /= weight;
-  direct /= weight;
-  rank = (rank - quantity * slope) / weight;
-  totals[side].quantity[entry] += quantity;
-  totals[side].directSlope[entry] += direct;
-  totals[side].rankSlope[entry] += rank;
-  const scale = departureScale(cells.length) / weight;
-  for (let index = 0; index < cells.length; index++) {
-    const added = cells[index][side];
-    if (totals.contrasts.length > 0) {
-      const contrast = totals.contrasts[contrastOf(list, index, cells.length)][side];
-      const share = cells[index].weightSum[row] / draws;
-      const drift = (quantity * cells[index].slopeSum[row]) / draws;
-      contrast.quantity[entry] += scale * (added.quantity[entry] - share * quantity);
-      contrast.directSlope[entry] += scale * (added.directSlope[entry] - share * direct);
-      contrast.rankSlope[entry] += scale * (added.rankSlope[entry] - drift - share * rank);
+  const perWeight = 1 / weight;
+  quantity *= perWeight;
+  direct *= perWeight;
+  rank = (rank - quantity * slope) * perWeight;
+  total.quantity[entry] += quantity;
+  total.directSlope[entry] += direct;
+  total.rankSlope[entry] += rank;
+  const scale = contrasts.length > 0 ? departureScale(count) * perWeight : 0;
+  for (let cell = 0; cell < count; cell++) {
+    const part = added[cell];
+    if (contrasts.length > 0) {
+      const contrast = contrasts[cell];
+      const share = means[2 * cell];
+      const drift = quantity * means[2 * cell + 1];
+      contrast.quantity[entry] += scale * (part.quantity[entry] - share * quantity);
+      contrast.directSlope[entry] += scale * (part.directSlope[entry] - share * direct);
+      contrast.rankSlope[entry] += scale * (part.rankSlope[entry] - drift - share * rank);
     }
-    added.quantity[entry] = added.directSlope[entry] = added.rankSlope[entry] = 0;
+    part.quantity[entry] = part.directSlope[entry] = part.rankSlope[entry] = 0;
   }
 }
 
 /**
- * Moves a list's cells into the totals, and clears them. A mover's weights average 1 at any price,
- * so dividing by their sample mean removes noise, most of all for a distant price.
- * @param products the list's products, by row
+ * Gives the function that moves a list's cells into the totals, and clears them. A mover's weights
+ * average 1 at any price, so dividing by their sample mean removes noise, most of all for a distant price.
  */
-export function foldList(
+export function listFolder(
   cells: CellResponses[],
-  list: number,
-  products: Int32Array,
+  { start, product }: Lists,
   pairs: Pairs,
   totals: MarketResponses,
-): void {
-  const draws = cells.reduce((count, cell) => count + cell.drawCount, 0);
-  products.forEach((product, row) => {
-    if (draws < FEWEST_DRAWS_TO_NORMALISE || cells[0].weightSum[row] === 0) {
-      for (const cell of cells) [cell.weightSum[row], cell.slopeSum[row]] = [cell.drawCount, 0];
+): (list: number) => void {
+  const count = cells.length;
+  const draws = cells.reduce((sum, cell) => sum + cell.drawCount, 0);
+  const means = new Float64Array(2 * count);
+  const [own, cross] = (["own", "cross"] as const).map((side): Folding => ({
+    added: cells.map((cell) => cell[side]),
+    total: totals[side],
+    contrasts: [],
+  }));
+  return (list) => {
+    for (let cell = 0; cell < count && totals.contrasts.length > 0; cell++) {
+      const contrast = totals.contrasts[contrastOf(list, cell, count)];
+      own.contrasts[cell] = contrast.own;
+      cross.contrasts[cell] = contrast.cross;
     }
-    const place = { list, row, draws };
-    foldEntry(cells, place, "own", product, totals);
-    for (let pair = pairs.start[product]; pair < pairs.start[product + 1]; pair++) {
-      foldEntry(cells, place, "cross", pair, totals);
+    for (let row = 0; row < start[list + 1] - start[list]; row++) {
+      const isNormalised = draws >= FEWEST_DRAWS_TO_NORMALISE && cells[0].weightSum[row] !== 0;
+      for (let cell = 0; cell < count; cell++) {
+        const { drawCount, weightSum, slopeSum } = cells[cell];
+        means[2 * cell] = (isNormalised ? weightSum[row] : drawCount) / draws;
+        means[2 * cell + 1] = isNormalised ? slopeSum[row] / draws : 0;
+        weightSum[row] = slopeSum[row] = 0;
+      }
+      const mover = product[start[list] + row];
+      foldEntry(own, means, mover);
+      for (let pair = pairs.start[mover]; pair < pairs.start[mover + 1]; pair++)
+        foldEntry(cross, means, pair);
     }
-    for (const cell of cells) cell.weightSum[row] = cell.slopeSum[row] = 0;
-  });
+  };
 }

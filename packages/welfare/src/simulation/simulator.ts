@@ -10,10 +10,11 @@ import type {
 import { longestGroup } from "@twosided/core-math/internal";
 import { requireRoomFor } from "../inputs";
 import type { CheckedMarket, Pairs } from "../checked-market";
-import { RankedLists } from "../ranking/ranked-lists";
-import { contrastOf, CONTRASTS, cutCells, departureScale, type Cell } from "./cells";
+import { batchSize } from "../ranking/lottery";
+import { RankedLists, type Placer } from "../ranking/ranked-lists";
+import { cellFolder, CONTRASTS, cutCells, type Cell } from "./cells";
 import { requireOutcomes, requireQuantities, requireResponses } from "./guards";
-import { emptyResponses, foldList, type MarketResponses } from "./responses";
+import { emptyResponses, listFolder, type MarketResponses } from "./responses";
 
 export type Beliefs = ConsumerDraws["beliefs"];
 
@@ -36,8 +37,7 @@ export interface ResponseRequest {
   withError?: boolean;
 }
 
-/** Placements in one batch: with their slopes they fill 320 kB, which stays in the cache. */
-const BATCH_PLACEMENTS = 20_000;
+const OUTCOMES = ["quantity", "choiceUtility", "searchCost"] as const;
 
 /** Whether demand is known without simulation. */
 export function isExact({ demand, ranker }: CheckedMarket): boolean {
@@ -45,7 +45,9 @@ export function isExact({ demand, ranker }: CheckedMarket): boolean {
 }
 
 export function addEvidence(total: Evidence | undefined, part: Evidence): Evidence {
-  return total ? total.map((value, index) => value + part[index]) : part.slice();
+  const sum = part.slice();
+  for (let index = 0; total && index < sum.length; index++) sum[index] += total[index];
+  return sum;
 }
 
 /** A market's expected demand under its ranker, from draws that are the same at every price. */
@@ -59,7 +61,7 @@ export class Simulator {
   private readonly consumers: Consumers;
   private readonly ranked?: RankedLists;
   private readonly unranked: Int32Array[] = [];
-  private placements?: NonNullable<Moves["placements"]>;
+  private isSteep?: boolean;
 
   /** @param purpose labels the random stream: another purpose gets fresh draws */
   constructor(
@@ -121,26 +123,27 @@ export class Simulator {
       choiceUtility: new Float64Array(this.listCount),
       searchCost: new Float64Array(this.listCount),
     });
-    const cells = cutCells(this.draws, this.listCount).map((cell) => ({ ...cell, ...empty() }));
-    const contrasts = Array.from({ length: cells.length > 1 ? CONTRASTS : 0 }, empty);
+    const cuts = cutCells(this.draws, this.listCount);
+    const cells = cuts.map(empty);
+    const contrasts = Array.from({ length: cuts.length > 1 ? CONTRASTS : 0 }, empty);
     const totals = { ...empty(), contrasts };
-    const scale = departureScale(cells.length);
-    const fold = (list: number, key: keyof Outcomes, entry: number): void => {
-      const total = cells.reduce((added, cell) => added + cell[key][entry], 0);
-      totals[key][entry] += total;
-      cells.forEach((cell, index) => {
-        const departure = cell[key][entry] - (total * cell.drawCount) / this.draws;
-        if (cells.length > 1)
-          contrasts[contrastOf(list, index, cells.length)][key][entry] += scale * departure;
-        cell[key][entry] = 0;
-      });
-    };
+    const shares = cuts.map(({ drawCount }) => drawCount / this.draws);
+    const [foldQuantity, foldUtility, foldCost] = OUTCOMES.map((key) =>
+      cellFolder(
+        cells.map((cell) => cell[key]),
+        shares,
+        totals[key],
+        contrasts.map((contrast) => contrast[key]),
+      ),
+    );
+    const { start, product } = this.lists;
     this.ranked?.rank(prices);
     for (let list = 0; list < this.listCount; list++) {
-      for (const cell of cells) this.consumers.addOutcomes(this.batch(prices, list, cell), cell);
-      for (const product of this.productsOf(list)) fold(list, "quantity", product);
-      fold(list, "choiceUtility", list);
-      fold(list, "searchCost", list);
+      for (let cell = 0; cell < cuts.length; cell++)
+        this.consumers.addOutcomes(this.batch(prices, list, cuts[cell]), cells[cell]);
+      for (let row = start[list]; row < start[list + 1]; row++) foldQuantity(list, product[row]);
+      foldUtility(list, list);
+      foldCost(list, list);
     }
     requireOutcomes(this.market, totals, prices);
     return totals;
@@ -184,47 +187,54 @@ export class Simulator {
     totals: MarketResponses,
     empty: () => MarketResponses,
   ): void {
+    const { ranked, draws, consumers } = this;
     const cuts =
       totals.contrasts.length > 0
-        ? cutCells(this.draws, this.listCount)
-        : [{ firstDraw: 0, drawCount: this.draws }];
-    const cells = cuts.map((cell) => ({
-      ...cell,
-      ...empty(),
-      weightSum: new Float64Array(this.longest),
-      slopeSum: new Float64Array(this.longest),
-    }));
-    this.ranked?.rank(prices, true);
-    const moved = this.ranked?.scores(moves.prices);
-    const batchSize = Math.min(this.draws, Math.ceil(BATCH_PLACEMENTS / this.longest ** 2));
-    const size = moved ? batchSize * this.longest ** 2 : 0;
-    this.placements ??= {
-      weight: new Float64Array(size),
-      slope: new Float64Array(size),
-      isSteep: this.ranked?.isSteepAt(this.market.prices),
-    };
-    const { weight, slope } = this.placements;
-    const placed = moved ? { ...moves, placements: this.placements } : moves;
-    for (let list = 0; list < this.listCount; list++) {
-      const place = moved && this.ranked?.placer(list, moved);
+        ? cutCells(draws, this.listCount)
+        : [{ firstDraw: 0, drawCount: draws }];
+    const cells = cuts.map(({ firstDraw, drawCount }) => {
+      const { own, cross } = empty();
+      const [weightSum, slopeSum] = [0, 1].map(() => new Float64Array(this.longest));
+      return { firstDraw, drawCount, own, cross, weightSum, slopeSum };
+    });
+    const isSteep = (this.isSteep ??= ranked?.isSteepAt(this.market.prices));
+    ranked?.rank(prices, true);
+    const moved = ranked?.scores(moves.prices);
+    const addList = (list: number, place?: Placer): void => {
+      const length = this.lengthOf(list);
+      const size = place ? batchSize(length) : draws;
       for (const { firstDraw: first, drawCount: count, own, cross, weightSum, slopeSum } of cells) {
-        for (let firstDraw = first; firstDraw < first + count; firstDraw += batchSize) {
-          const drawCount = Math.min(batchSize, first + count - firstDraw);
-          place?.(firstDraw, drawCount, { weight, slope, weightSum, slopeSum });
-          const batch = this.batch(prices, list, { firstDraw, drawCount });
-          this.consumers.addResponses(batch, placed, own, moves.pairs && cross);
+        for (let firstDraw = first; firstDraw < first + count; firstDraw += size) {
+          const drawCount = Math.min(size, first + count - firstDraw);
+          const placed = place?.(firstDraw, drawCount);
+          for (let row = 0; placed && row < length; row++) {
+            weightSum[row] += placed.weightSum[row];
+            slopeSum[row] += placed.slopeSum[row];
+          }
+          const placements = placed && { weight: placed.weight, slope: placed.slope, isSteep };
+          consumers.addResponses(
+            this.batch(prices, list, { firstDraw, drawCount }),
+            { prices: moves.prices, pairs: moves.pairs, placements },
+            own,
+            moves.pairs && cross,
+          );
         }
       }
-      foldList(cells, list, this.productsOf(list), pairs, totals);
+    };
+    const fold = listFolder(cells, this.lists, pairs, totals);
+    for (let list = 0; list < this.listCount; list++) {
+      if (ranked && moved) ranked.place(list, moved, (place) => addList(list, place));
+      else addList(list);
+      fold(list);
     }
   }
 
-  private productsOf(list: number): Int32Array {
-    return this.lists.product.subarray(this.lists.start[list], this.lists.start[list + 1]);
+  private lengthOf(list: number): number {
+    return this.lists.start[list + 1] - this.lists.start[list];
   }
 
   private batch(prices: Float64Array, list: number, { firstDraw, drawCount }: Cell): Batch {
-    const length = this.lists.start[list + 1] - this.lists.start[list];
+    const length = this.lengthOf(list);
     const rankings =
       this.ranked?.rankings(list, firstDraw, drawCount) ??
       (this.unranked[length] ??= new Int32Array(length * this.draws).map((_, at) => at % length));

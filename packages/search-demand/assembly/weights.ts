@@ -1,0 +1,142 @@
+import {
+  clamp,
+  exponentiate,
+  get,
+  getInteger,
+  getTwo,
+  logRatio,
+  put,
+  putTwo,
+} from "../../core-math/assembly/doubles";
+import { chancePerWeight } from "./cells";
+import {
+  above,
+  actual,
+  beforeMatch,
+  below,
+  clicked,
+  costIndex,
+  evenLattice,
+  expected,
+  expectedFeeRate,
+  feeRate,
+  gap,
+  here,
+  matchPlaces,
+  ranking,
+  realised,
+  realisedSlope,
+  reserved,
+  reservedSlope,
+  searchCosts,
+  slotFactor,
+  slotGap,
+  standingPrices,
+  standingReserved,
+} from "./memory";
+
+/** Exponentials of any values. None exceeds exp(600), so that sums stay finite; under exp(−700) they are 0. */
+function toWeights(values: usize, count: i32): void {
+  for (let at = 0; at < count; at += 2)
+    putTwo(values, at, clamp(getTwo(values, at), f64x2.splat(-700), f64x2.splat(600)));
+  exponentiate(values, count);
+  for (let at = 0; at < count; at += 2) {
+    const value = getTwo(values, at);
+    putTwo(values, at, v128.and(value, f64x2.gt(value, f64x2.splat(1e-304))));
+  }
+}
+
+/** slotFactor = exp(slotGap / λ). @param sharpness 1 / λ */
+export function scaleSlots(count: i32, sharpness: f64): void {
+  for (let at = 0; at < count; at += 2)
+    putTwo(slotFactor, at, f64x2.mul(getTwo(slotGap, at), f64x2.splat(sharpness)));
+  toWeights(slotFactor, count);
+}
+
+/**
+ * Each row's weights exp((utility − outside) / λ), as the mover; at `standingPrices`, also as it stands.
+ * @param firstSlot what the first slot adds to a reservation utility
+ */
+export function weigh(
+  prices: usize,
+  length: i32,
+  priceSlope: f64,
+  priceBelief: f64,
+  firstSlot: f64,
+  outside: f64,
+  sharpness: f64,
+): void {
+  const isStanding = prices == standingPrices;
+  for (let row = 0; row < length; row++) {
+    const price = get(prices, 3 * row);
+    const expectedSlope = priceSlope * (1 + get(expectedFeeRate, row));
+    const actualSlope = priceSlope * (1 + get(feeRate, row));
+    const signalled = priceBelief * get(prices, 3 * row + 1);
+    const index = get(expected, row) + expectedSlope * price + signalled + firstSlot;
+    const known = get(actual, row) + actualSlope * price;
+    put(gap, row, index - known);
+    put(reserved, row, (index - outside) * sharpness);
+    put(beforeMatch, row, (known - outside) * sharpness);
+    put(reservedSlope, row, (expectedSlope + priceBelief * get(prices, 3 * row + 2)) * sharpness);
+    put(realisedSlope, row, actualSlope * sharpness);
+  }
+  toWeights(reserved, length);
+  toWeights(beforeMatch, length);
+  for (let row = 0; isStanding && row < length; row++) {
+    put(standingReserved, row, get(reserved, row));
+    put(realised, row, get(beforeMatch, row) * get(evenLattice, getInteger(matchPlaces, row)));
+  }
+}
+
+/** A standing row's weight in a slot: that of its utility, capped by that of its reservation utility. */
+export function weightIn(row: i32, slot: i32, stride: i32): f64 {
+  const capped = get(standingReserved, row) * get(slotFactor, row * stride + slot);
+  return f64x2.extract_lane(f64x2.pmin(f64x2.splat(capped), f64x2.splat(get(realised, row))), 0);
+}
+
+/** Fills `here`, `above` and `below` for the ranking. */
+export function arrange(length: i32, stride: i32): void {
+  let sum = 0.0;
+  for (let slot = 0; slot < length; slot++) {
+    const own = weightIn(getInteger(ranking, slot), slot, stride);
+    put(here, slot, own);
+    put(above, slot, sum);
+    sum += own;
+  }
+  sum = 0;
+  for (let slot = length - 1; slot >= 0; slot--) {
+    put(below, slot, sum);
+    sum += get(here, slot);
+  }
+}
+
+/**
+ * Fills `clicked` and `searchCosts`, and returns the chance of a purchase for each unit of weight.
+ * A row is clicked as often as it would be bought if its utility were its reservation utility.
+ * @param isSoftplus whether a cost is log(1 + eˣ) of its index, or eˣ
+ */
+export function chooseAmong(length: i32, stride: i32, isSoftplus: bool): f64 {
+  const zero = f64x2.splat(0);
+  for (let slot = 0; slot < length; slot++) {
+    const row = getInteger(ranking, slot);
+    put(clicked, slot, get(standingReserved, row) * get(slotFactor, row * stride + slot));
+    const index = get(costIndex, row * stride + slot);
+    put(searchCosts, slot, isSoftplus ? -abs(index) : index);
+  }
+  toWeights(searchCosts, length);
+  for (let slot = 0; slot < length; slot += 2) {
+    const own = getTwo(clicked, slot);
+    const sum = f64x2.add(f64x2.add(getTwo(above, slot), own), getTwo(below, slot));
+    putTwo(clicked, slot, f64x2.mul(own, chancePerWeight(sum)));
+    if (!isSoftplus) continue;
+    const next = min(slot + 1, length - 1);
+    const index = f64x2(
+      get(costIndex, getInteger(ranking, slot) * stride + slot),
+      get(costIndex, getInteger(ranking, next) * stride + next),
+    );
+    const small = getTwo(searchCosts, slot);
+    const log1p = logRatio(f64x2.div(small, f64x2.add(small, f64x2.splat(2))));
+    putTwo(searchCosts, slot, f64x2.add(f64x2.pmax(zero, index), log1p));
+  }
+  return f64x2.extract_lane(chancePerWeight(f64x2.splat(get(here, 0) + get(below, 0))), 0);
+}
