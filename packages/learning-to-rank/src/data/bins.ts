@@ -14,6 +14,8 @@ export interface Binning {
 interface Tally {
   values: Float64Array;
   counts: Int32Array;
+  /** The sum of the counts. */
+  size: number;
 }
 
 /** A column is tallied over this many rows, or if its values are too many, sorted over fewer. */
@@ -38,57 +40,82 @@ export function sampleQueries({ start, rows }: Groups): Pick<Groups, "start" | "
   return { start: Int32Array.from(ends), rows: sampled };
 }
 
-/** Counts values in a small hash table, and gives up once it is half full. */
-function tallyFew(column: FeatureColumn, rows: Int32Array): Tally | null {
-  const size = 1 << TALLY_BITS;
-  const shift = 32 - TALLY_BITS;
-  const [keys, counts] = [new Float64Array(size), new Int32Array(size)];
-  const double = new Float64Array(1);
-  const words = new Int32Array(double.buffer);
-  const slots: number[] = [];
-  for (let i = 0, slot = 0; i < rows.length; i++) {
+// As in sort.ts, each long loop has a function to itself.
+
+/** Copies the values of these rows that are not missing, and returns how many there are. */
+function gatherPresent(column: FeatureColumn, rows: Int32Array, present: Float64Array): number {
+  let size = 0;
+  for (let i = 0; i < rows.length; i++) {
     const value = column[rows[i]] + 0;
-    if (value !== value) continue;
-    if (keys[slot] !== value || counts[slot] === 0) {
-      double[0] = value;
-      slot = Math.imul(Math.imul(words[0], 0x85ebca6b) ^ words[1], 0x9e3779b1) >>> shift;
-      while (keys[slot] !== value && counts[slot] > 0) slot = (slot + 1) & (size - 1);
-    }
+    present[size] = value;
+    size += +(value === value);
+  }
+  return size;
+}
+
+/** Counts values in a hash table. It gives up, and returns false, once `slots` lists half of it. */
+function countInTable(
+  values: Float64Array,
+  keys: Float64Array,
+  counts: Int32Array,
+  slots: number[],
+): boolean {
+  const words = new Int32Array(values.buffer, 0, 2 * values.length);
+  const [size, shift] = [keys.length, 32 - TALLY_BITS];
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i];
+    let slot = Math.imul(Math.imul(words[2 * i], 0x85ebca6b) ^ words[2 * i + 1], 0x9e3779b1) >>> shift;
+    while (keys[slot] !== value && counts[slot] > 0) slot = (slot + 1) & (size - 1);
     if (counts[slot]++ > 0) continue;
     keys[slot] = value;
-    if (2 * slots.push(slot) > size) return null;
+    if (2 * slots.push(slot) > size) return false;
+  }
+  return true;
+}
+
+/** Null if the distinct values are too many for a small hash table. */
+function tallyFew(column: FeatureColumn, rows: Int32Array): Tally | null {
+  const cells = 1 << TALLY_BITS;
+  const [keys, present] = [new Float64Array(cells), new Float64Array(cells)];
+  const counts = new Int32Array(cells);
+  const slots: number[] = [];
+  let size = 0;
+  for (let first = 0; first < rows.length; first += cells) {
+    const found = gatherPresent(column, rows.subarray(first, first + cells), present);
+    size += found;
+    if (!countInTable(present.subarray(0, found), keys, counts, slots)) return null;
   }
   slots.sort((a, b) => keys[a] - keys[b]);
   return {
     values: Float64Array.from(slots, (slot) => keys[slot]),
     counts: Int32Array.from(slots, (slot) => counts[slot]),
+    size,
   };
 }
 
 function tallyMany(column: FeatureColumn, { start, rows }: Pick<Groups, "start" | "rows">): Tally {
   const present = new Float64Array(rows.length);
+  const count = start.length - 1;
   let size = 0;
-  for (
-    let query = 0;
-    query + 1 < start.length && (size < SORTED_VALUES || query < MIN_QUERIES / 2);
-    query++
-  ) {
-    for (let at = start[query]; at < start[query + 1]; at++) {
-      const value = column[rows[at]] + 0;
-      if (value === value) present[size++] = value;
-    }
+  for (let query = 0; query < count && (size < SORTED_VALUES || query < MIN_QUERIES / 2); ) {
+    // These queries are needed even if none of their values is missing.
+    const first = start[query++];
+    while (query < count && (size + start[query] - first < SORTED_VALUES || query < MIN_QUERIES / 2)) query++;
+    size += gatherPresent(column, rows.subarray(first, start[query]), present.subarray(size));
   }
-  return countRuns(sortedNumbers(present.subarray(0, size)));
+  const [values, counts] = [sortedNumbers(present.subarray(0, size)), new Int32Array(size)];
+  const distinct = countRuns(values, counts);
+  return { values: values.subarray(0, distinct), counts: counts.subarray(0, distinct), size };
 }
 
-function countRuns(sorted: Float64Array): Tally {
-  const counts = new Int32Array(sorted.length);
+/** Moves the distinct values to the front, counts each, and returns how many there are. */
+function countRuns(sorted: Float64Array, counts: Int32Array): number {
   let distinct = 0;
   for (let i = 0; i < sorted.length; i++) {
     if (i === 0 || sorted[i] !== sorted[distinct - 1]) sorted[distinct++] = sorted[i];
     counts[distinct - 1]++;
   }
-  return { values: sorted.subarray(0, distinct), counts: counts.subarray(0, distinct) };
+  return distinct;
 }
 
 /** A finite threshold that `low` is at or under and `high` is over. */
@@ -100,7 +127,7 @@ function between(low: number, high: number): number {
 }
 
 /** Bins of about equal size. A value that would fill a bin has one to itself. */
-function cut({ values, counts }: Tally, size: number, maxBins: number): Float64Array {
+function cut({ values, counts, size }: Tally, maxBins: number): Float64Array {
   const heavy = size / maxBins;
   let lightValues = size;
   let lightBins = maxBins;
@@ -138,9 +165,9 @@ export function chooseBins(
   maxBins: number,
 ): Binning {
   const tally = tallyFew(column, sample.rows) ?? tallyMany(column, sample);
-  const size = tally.counts.reduce((total, count) => total + count, 0);
+  const tail = tally.size / 100;
   return {
-    edges: cut(tally, size, maxBins),
-    support: [valuePast(tally, size / 100, 1), valuePast(tally, size / 100, -1)],
+    edges: cut(tally, maxBins),
+    support: [valuePast(tally, tail, 1), valuePast(tally, tail, -1)],
   };
 }

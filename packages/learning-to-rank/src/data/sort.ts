@@ -48,47 +48,82 @@ export function sortByKey(items: Int32Array, keys: Float64Array, size: number): 
   }
 }
 
-const [DIGIT_BITS, DIGITS] = [11, 3];
+// Each loop below has a function to itself. V8 compiles a long loop while it runs, and must throw
+// that code away if it then comes to lines that have never run.
 
-/** One pass of a radix sort: deals `order` into `dealt` by a digit of the keys. */
-function dealByDigit(keys: Int32Array, shift: number, order: Int32Array, dealt: Int32Array): void {
-  const next = new Int32Array(1 << DIGIT_BITS);
-  const mask = next.length - 1;
-  for (let i = 0; i < keys.length; i++) next[(keys[i] >>> shift) & mask]++;
-  for (let digit = 0, before = 0; digit <= mask; digit++) {
-    before += next[digit];
-    next[digit] = before - next[digit];
+const DIGIT_BITS = 11;
+const DIGIT_VALUES = 2048;
+
+/** The high word of a double, as a key that rises with the double when read without a sign. */
+function keyAt(words: Int32Array, index: number): number {
+  const high = words[2 * index + 1];
+  return high ^ ((high >> 31) | (1 << 31));
+}
+
+function wordsOf(values: Float64Array): Int32Array {
+  return new Int32Array(values.buffer, values.byteOffset, 2 * values.length);
+}
+
+function countDigits(words: Int32Array, counts: Int32Array): void {
+  for (let i = 0; 2 * i < words.length; i++) {
+    const key = keyAt(words, i);
+    counts[key & 2047]++;
+    counts[2048 | ((key >>> 11) & 2047)]++;
+    counts[4096 | (key >>> 22)]++;
   }
-  for (let i = 0; i < keys.length; i++) dealt[next[(keys[order[i]] >>> shift) & mask]++] = order[i];
+}
+
+function countsToStarts(counts: Int32Array): void {
+  for (let digit = 0, before = 0; digit < counts.length; digit++) {
+    before += counts[digit];
+    counts[digit] = before - counts[digit];
+  }
+}
+
+function deal(
+  values: Float64Array,
+  words: Int32Array,
+  shift: number,
+  next: Int32Array,
+  dealt: Float64Array,
+): void {
+  for (let i = 0; i < values.length; i++)
+    dealt[next[(keyAt(words, i) >>> shift) & 2047]++] = values[i];
+}
+
+/** The first place from `from` on whose value is under the one before it, or else the length. */
+function nextDescent(values: Float64Array, from: number): number {
+  let at = from;
+  while (at < values.length && values[at] >= values[at - 1]) at++;
+  return at;
+}
+
+/** Orders each run of equal keys that is not in order already. */
+function settleTies(values: Float64Array): void {
+  const words = wordsOf(values);
+  for (let to = 1; (to = nextDescent(values, to)) < values.length; ) {
+    const key = keyAt(words, to);
+    let from = to;
+    while (from > 0 && keyAt(words, from - 1) === key) from--;
+    while (to < values.length && keyAt(words, to) === key) to++;
+    values.subarray(from, to).sort();
+  }
 }
 
 /**
- * The numbers, none of them NaN, in ascending order. A radix sort in single precision leaves little
+ * The numbers, none of them NaN, in ascending order. A radix sort on their high words leaves little
  * for the built-in sort, which is several times slower.
  */
 export function sortedNumbers(values: Float64Array): Float64Array {
-  const keys = new Int32Array(new Float32Array(values).buffer);
-  let [order, dealt] = [new Int32Array(keys.length), new Int32Array(keys.length)];
-  for (let i = 0; i < keys.length; i++) {
-    keys[i] ^= (keys[i] >> 31) | (1 << 31);
-    order[i] = i;
-  }
-  for (let digit = 0; digit < DIGITS; digit++) {
-    dealByDigit(keys, digit * DIGIT_BITS, order, dealt);
-    [order, dealt] = [dealt, order];
-  }
-  return settleTies(values, keys, order);
-}
-
-function settleTies(values: Float64Array, keys: Int32Array, order: Int32Array): Float64Array {
-  const sorted = new Float64Array(values.length);
-  for (let from = 0, to = 0; from < order.length; from = to) {
-    let isSorted = true;
-    for (; to < order.length && keys[order[to]] === keys[order[from]]; to++) {
-      sorted[to] = values[order[to]];
-      if (to > from && sorted[to] < sorted[to - 1]) isSorted = false;
-    }
-    if (!isSorted) sorted.subarray(from, to).sort();
-  }
+  const counts = new Int32Array(3 * DIGIT_VALUES);
+  countDigits(wordsOf(values), counts);
+  const [sorted, spare] = [new Float64Array(values.length), new Float64Array(values.length)];
+  [sorted, spare, sorted].reduce((source, target, digit) => {
+    const next = counts.subarray(digit * DIGIT_VALUES, (digit + 1) * DIGIT_VALUES);
+    countsToStarts(next);
+    deal(source, wordsOf(source), digit * DIGIT_BITS, next, target);
+    return target;
+  }, values);
+  settleTies(sorted);
   return sorted;
 }

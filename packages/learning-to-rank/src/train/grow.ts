@@ -25,10 +25,17 @@ const NO_SPLIT = new Float64Array(SPLIT.size);
 /** The data say less about a slope than about a level, so its trees are small. */
 const SLOPE_LEAVES = 4;
 
+function markCodes(isLeft: Uint8Array, binOfCode: Uint8Array, goesLeft: Uint8Array): void {
+  goesLeft.fill(0);
+  for (let code = 0; code < binOfCode.length; code++) goesLeft[code] = isLeft[binOfCode[code]];
+}
+
 /** Grows trees leaf by leaf, always splitting the leaf that gains most. */
 export class Grower {
   private readonly search: SplitSearch;
   private readonly parts: number;
+  /** By bin, for the latest split. */
+  private readonly isLeft = new Uint8Array(CODES);
   private open: OpenLeaf[] = [];
   private root?: Tree;
 
@@ -145,7 +152,7 @@ export class Grower {
       left: pending,
       right: pending,
     };
-    const isLeft = new Uint8Array(CODES);
+    const isLeft = this.isLeft.fill(0);
     if (isCategorical) {
       this.search.begin(leaf, 0);
       const order = this.search.orderCategories(
@@ -157,8 +164,7 @@ export class Grower {
       branch.categories = bins.map((bin) => edges[bin - 1]).sort((a, b) => a - b);
     } else isLeft.fill(1, +!branch.missingLeft, lastLeft + 1);
     const child = this.open.length;
-    const goesLeft = this.work.goesLeft.subarray(child * CODES, (child + 1) * CODES).fill(0);
-    for (let code = 0; code < binOfCode.length; code++) goesLeft[code] = isLeft[binOfCode[code]];
+    markCodes(isLeft, binOfCode, this.work.goesLeft.subarray(child * CODES, (child + 1) * CODES));
     moves[child * MOVE.size + MOVE.parent] = leaf;
     moves[child * MOVE.size + MOVE.column] = column;
     return branch;

@@ -9,14 +9,17 @@ const TILE = 4096;
 
 /** The inner loops. V8 compiles a closure's constant arrays into them, with no checks of bounds. */
 const tile = /* @__PURE__ */ (() => {
-  const starts = new Int32Array(TILE + 1);
+  const starts = new Int32Array(TILE);
   const values = new Float64Array(TILE);
   const cells = new Float64Array(BLOCK_CELLS);
   return {
     cells,
 
-    /** Gathers the derivatives. Touching the rows here, many at once, hides the wait for memory. */
-    fetch({ rows, packed, data }: Workspace, from: number, size: number): void {
+    /**
+     * Gathers the derivatives. Touching the rows here, many at once, hides the wait for memory. The
+     * result is of no use, but makes the compiler keep those loads.
+     */
+    fetch({ rows, packed, data }: Workspace, from: number, size: number): number {
       const { matrix } = data;
       const stride = 2 * data.blocks;
       let touched = 0;
@@ -27,8 +30,7 @@ const tile = /* @__PURE__ */ (() => {
         values[i] = packed[row];
         touched ^= matrix[start] ^ matrix[(start + stride - 1) | 0];
       }
-      // This is stored only so that the compiler keeps the loads.
-      starts[TILE] = touched;
+      return touched;
     },
 
     /** @param isFull whether the block has columns in its second word */
@@ -58,13 +60,14 @@ export function histogramStep(work: Workspace): (part: number) => void {
   const sums = Array.from({ length: work.partSums.length * blocks }, (_, block) =>
     work.partHistograms.subarray(block * BLOCK_CELLS, (block + 1) * BLOCK_CELLS),
   );
+  const touched = new Int32Array(1);
   return (part) => {
     const range = rangeIndex(work, part, work.orders[ORDER.smaller]);
     const first = work.ranges[range];
     const end = work.ranges[range + 1];
     for (let from = first; from < end || from === first; from += TILE) {
       const size = Math.min(TILE, end - from);
-      tile.fetch(work, from, size);
+      touched[0] = tile.fetch(work, from, size);
       for (let block = 0; block < blocks; block++) {
         if (from === first) tile.cells.fill(0);
         else tile.cells.set(sums[part * blocks + block]);

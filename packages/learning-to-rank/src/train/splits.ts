@@ -24,8 +24,11 @@ export class SplitSearch {
 
   constructor(private readonly work: Workspace) {}
 
-  /** Turns to a leaf, whose best split will be written to `work.splits` at `record`. */
-  begin(leaf: number, record: number): void {
+  /**
+   * Turns to a leaf, whose best split will be written to `work.splits` at `record`, and says whether
+   * it is large enough to have one.
+   */
+  begin(leaf: number, record: number): boolean {
     const { leaves, orders, scales, settings, splits } = this.work;
     const at = leaf * LEAF.size;
     const hessianScale = scales[SCALE.hessian];
@@ -50,6 +53,7 @@ export class SplitSearch {
       2 * orders[ORDER.child] + +(leaf === orders[ORDER.parent]),
     );
     splits[record + SPLIT.gain] = 0;
+    return hessianOf(this.total) >= 2 * this.minHessian;
   }
 
   /** The Newton step for rows with this packed sum, within the current leaf's bounds. */

@@ -102,20 +102,9 @@ export function rowsOfPart({ scores, partSums }: Workspace, part: number): [numb
   return [Math.min(scores.length, part * share), Math.min(scores.length, (part + 1) * share)];
 }
 
-type RowArrays = Pick<Workspace, "scores" | "packed" | "gains" | "rows">;
-
-function rowArrays(data: Dataset, { objective }: BoostSettings, isShared: boolean): RowArrays {
-  const rowCount = data.label.length;
-  const hasGains = !["sequential-logit", "binary", "squared-error"].includes(objective);
-  const buffer = (bytes: number): ArrayBufferLike =>
-    isShared ? sharedArray(Uint8Array, bytes).buffer : new ArrayBuffer(bytes);
-  return {
-    scores: new Float64Array(buffer(8 * rowCount)),
-    packed: new Float64Array(buffer(8 * rowCount)),
-    gains: new Float32Array(buffer(hasGains ? 4 * rowCount : 0)),
-    rows: new Int32Array(buffer(4 * rowCount)),
-  };
-}
+/** Memory that is not shared is copied several times faster. */
+const ownArray: typeof sharedArray = (type, length) =>
+  new type(new ArrayBuffer(length * type.BYTES_PER_ELEMENT));
 
 export function createWorkspace(
   data: Dataset,
@@ -148,6 +137,9 @@ export function createWorkspace(
   }
   const chunks = chunkStart.length - 1;
   const parts = Math.min(threads, chunks);
+  const array = parts > 1 ? sharedArray : ownArray;
+  const rowCount = data.label.length;
+  const hasGains = !["sequential-logit", "binary", "squared-error"].includes(settings.objective);
   return {
     data,
     settings,
@@ -156,24 +148,27 @@ export function createWorkspace(
     longestChunk,
     chunkStart: Int32Array.from(chunkStart),
     partStart: Int32Array.from({ length: parts + 1 }, (_, part) => (part * chunks) / parts),
-    ...rowArrays(data, settings, parts > 1),
-    chunkSums: sharedArray(Float64Array, SUM.size * chunks),
-    ranges: sharedArray(Int32Array, 2 * parts * leaves),
-    partSums: sharedArray(Float64Array, parts),
-    partHistograms: sharedArray(Float64Array, parts * data.blocks * BLOCK_WIDTH * CODES),
-    histograms: sharedArray(Float64Array, leaves * data.totalBins),
-    leaves: sharedArray(Float64Array, leaves * LEAF.size),
-    leafValues: sharedArray(Float64Array, leaves),
-    splits: sharedArray(Float64Array, 2 * data.blocks * SPLIT.size),
-    isDrawn: sharedArray(Uint8Array, data.features.length),
-    leafCounts: sharedArray(Int32Array, parts * leaves),
-    moves: sharedArray(Int32Array, leaves * MOVE.size),
-    goesLeft: sharedArray(Uint8Array, leaves * CODES),
-    orders: sharedArray(Int32Array, ORDER.size).fill(-1, ORDER.price, ORDER.price + 1),
-    scales: sharedArray(Float64Array, SCALE.size),
-    positionSums: sharedArray(Float64Array, parts * settings.positionCount),
-    positionSteps: sharedArray(Float64Array, settings.positionCount),
-    priceSums: sharedArray(Float64Array, chunks * data.prices.length * (data.prices.length + 1)),
-    priceSteps: sharedArray(Float64Array, data.prices.length),
+    scores: array(Float64Array, rowCount),
+    packed: array(Float64Array, rowCount),
+    gains: array(Float32Array, hasGains ? rowCount : 0),
+    rows: array(Int32Array, rowCount),
+    chunkSums: array(Float64Array, SUM.size * chunks),
+    ranges: array(Int32Array, 2 * parts * leaves),
+    partSums: array(Float64Array, parts),
+    partHistograms: array(Float64Array, parts * data.blocks * BLOCK_WIDTH * CODES),
+    histograms: array(Float64Array, leaves * data.totalBins),
+    leaves: array(Float64Array, leaves * LEAF.size),
+    leafValues: array(Float64Array, leaves),
+    splits: array(Float64Array, 2 * data.blocks * SPLIT.size),
+    isDrawn: array(Uint8Array, data.features.length),
+    leafCounts: array(Int32Array, parts * leaves),
+    moves: array(Int32Array, leaves * MOVE.size),
+    goesLeft: array(Uint8Array, leaves * CODES),
+    orders: array(Int32Array, ORDER.size).fill(-1, ORDER.price, ORDER.price + 1),
+    scales: array(Float64Array, SCALE.size),
+    positionSums: array(Float64Array, parts * settings.positionCount),
+    positionSteps: array(Float64Array, settings.positionCount),
+    priceSums: array(Float64Array, chunks * data.prices.length * (data.prices.length + 1)),
+    priceSteps: array(Float64Array, data.prices.length),
   };
 }
