@@ -109,6 +109,38 @@ test("SHAP values are the mean contributions over every order of the features", 
   expect(baseline).toBeCloseTo(ranker.predict(log).reduce((a, b) => a + b) / log.a.length, 11);
 });
 
+test("SHAP values of deep trees match Shapley's formula, in every tile of a long table", async () => {
+  const random = Random.fromSeed(2);
+  const features = [..."abcdefg"];
+  const column = (valueAt) => Float64Array.from({ length: 9001 }, (_, row) => valueAt(row));
+  const rows = Object.fromEntries(
+    features.map((name) => [name, column(() => (random.uniform() < 0.1 ? NaN : random.normal()))]),
+  );
+  const label = column((row) => features.filter((name) => rows[name][row] > 0).length);
+  const deep = await fitLambdaMart(
+    { ...rows, label, query: column((row) => row >> 3) },
+    { query: "query", label: "label", features, trees: 2, leaves: 150, minLeafRows: 1 },
+  );
+  const { contributions } = shapValues(deep, rows);
+  const factorial = (n) => (n > 1 ? n * factorial(n - 1) : 1);
+  for (const row of [0, 4500, 4501, 9000]) {
+    // A set of known features is the bits of its index.
+    const worth = Array.from({ length: 2 ** 7 }, (_, set) => {
+      const [valueOf, known] = [(k) => rows[features[k]][row], (k) => (set >> k) & 1];
+      return deep.state.trees.reduce((total, tree) => total + walk(tree, valueOf, known), 0);
+    });
+    features.forEach((name, k) => {
+      const value = worth.reduce((total, without, set) => {
+        if ((set >> k) & 1) return total;
+        const size = set.toString(2).replaceAll("0", "").length;
+        const weight = (factorial(size) * factorial(6 - size)) / factorial(7);
+        return total + weight * (worth[set | (1 << k)] - without);
+      }, 0);
+      expect(contributions[name][row]).toBeCloseTo(value, 11);
+    });
+  }
+});
+
 test("covers count the training rows, in trees of several pages too", async () => {
   const { state } = await fitLambdaMart(log, {
     ...GRADED,

@@ -64,7 +64,8 @@ function countInTable(
   const [size, shift] = [keys.length, 32 - TALLY_BITS];
   for (let i = 0; i < values.length; i++) {
     const value = values[i];
-    let slot = Math.imul(Math.imul(words[2 * i], 0x85ebca6b) ^ words[2 * i + 1], 0x9e3779b1) >>> shift;
+    let slot =
+      Math.imul(Math.imul(words[2 * i], 0x85ebca6b) ^ words[2 * i + 1], 0x9e3779b1) >>> shift;
     while (keys[slot] !== value && counts[slot] > 0) slot = (slot + 1) & (size - 1);
     if (counts[slot]++ > 0) continue;
     keys[slot] = value;
@@ -97,10 +98,14 @@ function tallyMany(column: FeatureColumn, { start, rows }: Pick<Groups, "start" 
   const present = new Float64Array(rows.length);
   const count = start.length - 1;
   let size = 0;
-  for (let query = 0; query < count && (size < SORTED_VALUES || query < MIN_QUERIES / 2); ) {
+  for (let query = 0; query < count && (size < SORTED_VALUES || query < MIN_QUERIES / 2);) {
     // These queries are needed even if none of their values is missing.
     const first = start[query++];
-    while (query < count && (size + start[query] - first < SORTED_VALUES || query < MIN_QUERIES / 2)) query++;
+    while (
+      query < count &&
+      (size + start[query] - first < SORTED_VALUES || query < MIN_QUERIES / 2)
+    )
+      query++;
     size += gatherPresent(column, rows.subarray(first, start[query]), present.subarray(size));
   }
   const [values, counts] = [sortedNumbers(present.subarray(0, size)), new Int32Array(size)];

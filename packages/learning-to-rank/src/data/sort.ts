@@ -101,7 +101,7 @@ function nextDescent(values: Float64Array, from: number): number {
 /** Orders each run of equal keys that is not in order already. */
 function settleTies(values: Float64Array): void {
   const words = wordsOf(values);
-  for (let to = 1; (to = nextDescent(values, to)) < values.length; ) {
+  for (let to = 1; (to = nextDescent(values, to)) < values.length;) {
     const key = keyAt(words, to);
     let from = to;
     while (from > 0 && keyAt(words, from - 1) === key) from--;

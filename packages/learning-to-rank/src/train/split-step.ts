@@ -105,7 +105,8 @@ export function splitStep(work: Workspace): (group: number) => void {
       const plan = plans[members[i]];
       const smaller = orders[ORDER.smallerSlot] * totalBins + offset;
       const larger = orders[ORDER.largerSlot] * totalBins + offset;
-      if (plan) fillBundled(partHistograms, column * CODES, plan, total, histograms, smaller, larger);
+      if (plan)
+        fillBundled(partHistograms, column * CODES, plan, total, histograms, smaller, larger);
       else fillPlain(partHistograms, column * CODES, binCount, histograms, smaller, larger);
     }
   }
