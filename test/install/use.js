@@ -34,10 +34,10 @@ const uses = {
   async datasets({ readTable }) {
     writeFileSync("prices.csv", "hotel,price\nRitz,120.5\n");
     assert.equal((await readTable("prices.csv")).price[0], 120.5);
-    const { price } = await onThreads((effort) => {
-      writeFileSync("prices.csv", `hotel,price\n${"Ritz,120.5\n".repeat(effort * 2e6)}`);
-      return readTable("prices.csv", { threads: 2 });
-    });
+    // Workers start only for a large file, so this one says that it is.
+    const file = new Blob([`hotel,price\n${"Ritz,120.5\n".repeat(1e5)}`]);
+    Object.defineProperty(file, "size", { value: 1e9 });
+    const { price } = await onThreads(() => readTable(file, { threads: 2 }));
     assert.equal(price.at(-1), 120.5);
   },
   async report({ drawChart }, load) {

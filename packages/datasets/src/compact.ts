@@ -11,20 +11,29 @@ interface Kind {
 /** From the narrowest. */
 const KINDS: Kind[] = [Int8Array, Int16Array, Float32Array, Int32Array, Float64Array];
 
-function narrowestKind(values: Float64Array): Kind {
-  // The bits of every size together reach as high as the largest does.
-  let [largest, row] = [0, 0];
-  for (; row < values.length && Object.is(values[row] | 0, values[row]); row++)
-    largest |= Math.abs(values[row]);
-  if (row < values.length) {
-    for (row = 0; row < values.length; row++) {
-      const value = values[row];
-      if (Math.fround(value) !== value && !Number.isNaN(value)) return Float64Array;
-    }
-    return Float32Array;
+/** The bits of every size together, which reach as high as the largest. −1 unless all fit 32 bits. */
+function integerBits(values: Float64Array): number {
+  let bits = 0;
+  for (let row = 0; row < values.length; row++) {
+    const whole = values[row] | 0;
+    if (!Object.is(whole, values[row])) return -1;
+    bits |= Math.abs(whole);
   }
-  largest >>>= 0;
-  return largest < 2 ** 7 ? Int8Array : largest < 2 ** 15 ? Int16Array : Int32Array;
+  return bits >>> 0;
+}
+
+function areSingles(values: Float64Array): boolean {
+  for (let row = 0; row < values.length; row++) {
+    // NaN passes, without a branch that missing values would mispredict.
+    if (Math.abs(Math.fround(values[row]) - values[row]) > 0) return false;
+  }
+  return true;
+}
+
+function narrowestKind(values: Float64Array): Kind {
+  const bits = integerBits(values);
+  if (bits < 0) return areSingles(values) ? Float32Array : Float64Array;
+  return bits < 2 ** 7 ? Int8Array : bits < 2 ** 15 ? Int16Array : Int32Array;
 }
 
 /**

@@ -1,4 +1,4 @@
-import { openFile } from "#files";
+import { fileSize, openFile } from "#files";
 import { isTwosidedError, TwosidedError, type RunOptions } from "@twosided/core-math";
 import { checkLimit, MAX_BYTES } from "./limits";
 
@@ -11,9 +11,19 @@ export interface Bytes {
   head: string;
   /** All of the bytes, the head included. */
   chunks: AsyncIterable<Uint8Array>;
+  /** A low guess at their number, or 0 for a stream. It only decides whether workers start. */
+  size: number;
 }
 
 const HEAD_LENGTH = 264;
+/** Gzip shrinks most tables by more than this. */
+const GZIP_RATIO = 3;
+
+export async function sizeOf(source: Source): Promise<number> {
+  if (typeof source === "string") return fileSize(source);
+  if (source instanceof Blob) return source.size;
+  return source instanceof Uint8Array || source instanceof ArrayBuffer ? source.byteLength : 0;
+}
 
 export async function* rawChunks(source: Source, run: RunOptions): AsyncGenerator<Uint8Array> {
   let chunks = source;
@@ -31,6 +41,7 @@ export async function* rawChunks(source: Source, run: RunOptions): AsyncGenerato
 
 async function peek<Result>(
   source: AsyncIterable<Uint8Array>,
+  size: number,
   read: (bytes: Bytes) => Promise<Result>,
 ): Promise<Result> {
   const rest = source[Symbol.asyncIterator]();
@@ -45,7 +56,7 @@ async function peek<Result>(
     yield* { [Symbol.asyncIterator]: () => rest };
   }
   try {
-    return await read({ head: String.fromCharCode(...head), chunks: chunks() });
+    return await read({ head: String.fromCharCode(...head), chunks: chunks(), size });
   } finally {
     await rest.return?.();
   }
@@ -70,9 +81,12 @@ function gunzip(chunks: AsyncIterable<Uint8Array>): AsyncIterable<Uint8Array> {
 export function openBytes<Result>(
   chunks: AsyncIterable<Uint8Array>,
   read: (bytes: Bytes) => Promise<Result>,
+  size = 0,
 ): Promise<Result> {
-  return peek(chunks, (bytes) =>
-    bytes.head.startsWith("\x1f\x8b") ? peek(gunzip(bytes.chunks), read) : read(bytes),
+  return peek(chunks, size, (bytes) =>
+    bytes.head.startsWith("\x1f\x8b")
+      ? peek(gunzip(bytes.chunks), GZIP_RATIO * size, read)
+      : read(bytes),
   );
 }
 

@@ -4,7 +4,6 @@ import { describe, expect, it } from "vitest";
 import { readTable } from "../src";
 import { compacted, joinNumbers } from "../src/compact";
 
-// Workers start after 4 MB. Wide rows get there in few cells.
 const [ROWS, LATE] = [13_000, 11_000];
 const FILLER = "x".repeat(500);
 
@@ -18,11 +17,14 @@ function file(changes = {}) {
   return Buffer.from(`id;code;amount;note\r\n${lines.join("\r\n")}\r\n`);
 }
 
+/** Workers start only for a large file, so this one says that it is. */
+const large = (bytes) => Object.defineProperty(new Blob([bytes]), "size", { value: 1e9 });
+
 describe("a long file, on any number of threads", () => {
   it("gives what was written, though its types show late", async () => {
     const bytes = file({ [LATE]: { code: "007", amount: "1,5" }, [ROWS - 1]: { code: "1.50" } });
     for (const threads of [1, 3]) {
-      const { id, code, amount, note } = await readTable(bytes, { threads });
+      const { id, code, amount, note } = await readTable(large(bytes), { threads });
       expect(id.length === ROWS && id.every((value, row) => value === row)).toBe(true);
       expect([code[8], code[LATE], code[ROWS - 1]]).toEqual(["1", "007", "1.50"]);
       expect([amount[8], amount[LATE]]).toEqual([3, 1.5]);
@@ -32,7 +34,9 @@ describe("a long file, on any number of threads", () => {
 
   it("takes a column's decimal mark from any block, and names a doubt by its row", async () => {
     const doubt = { [LATE]: { amount: "1,234" } };
-    await expect(readTable(file(doubt))).rejects.toThrow(`"amount", row ${LATE + 1}: "1,234"`);
+    await expect(readTable(large(file(doubt)))).rejects.toThrow(
+      `"amount", row ${LATE + 1}: "1,234"`,
+    );
     expect((await readTable(file({ ...doubt, 5: { amount: "0.5" } }))).amount[LATE]).toBe(1234);
     const late = { 5: { amount: "1,234" }, [LATE]: { amount: "0,5" } };
     expect((await readTable(file(late))).amount[5]).toBe(1.234);
@@ -43,7 +47,7 @@ describe("a long file, on any number of threads", () => {
     const bytes = file({ [LATE]: { note: "a;b" }, [LATE + 900]: { note: "c;d;e" } });
     const cutArchive = gzipSync(bytes, { level: 1 }).subarray(0, -20);
     await expect(readTable(bytes, { threads: 1 })).rejects.toThrow(message);
-    await expect(readTable(cutArchive, { threads: 2 })).rejects.toThrow(message);
+    await expect(readTable(large(cutArchive), { threads: 2 })).rejects.toThrow(message);
   });
 });
 

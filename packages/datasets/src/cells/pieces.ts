@@ -1,5 +1,7 @@
 import { compacted, type Numbers } from "../compact";
 import type { DecimalMark } from "../request";
+import { reusedBuffer } from "../reused";
+import { gridOfRecords, repeatsAbove, type Cells, type Grid } from "./cells";
 import { parseNumber, spellNumber } from "./numerals";
 import { scanNumbers, type Style } from "./scan";
 
@@ -40,35 +42,35 @@ export function rowsIn(piece: Piece): number {
 
 type Evidence = Pick<NumberPiece, "showsMark" | "doubtfulRow">;
 
-function evidenceOf(
-  rows: string[][],
-  { cell, marks }: Place,
-  style: Style,
-  values: Float64Array,
-): Evidence {
+function evidenceOf(cells: Cells, { marks }: Place, style: Style, values: Float64Array): Evidence {
   if (marks.length === 1) return { showsMark: true, doubtfulRow: -1 };
   let doubtfulRow = -1;
-  for (let row = 0; row < rows.length; row++) {
+  if (!style.hasFractions && !style.odd) return { showsMark: false, doubtfulRow };
+  for (let row = 0; row < values.length; row++) {
     const value = values[row];
     if (!style.odd && !style.isPadded && (Math.floor(value) === value || value !== value)) continue;
-    const other = parseNumber(rows[row][cell].trim(), style.mark === "." ? "," : ".");
+    const other = parseNumber(cells.textAt(row).trim(), style.mark === "." ? "," : ".");
     if (other === undefined) return { showsMark: true, doubtfulRow: -1 };
     if (doubtfulRow < 0 && !Object.is(other, value)) doubtfulRow = row;
   }
   return { showsMark: false, doubtfulRow };
 }
 
+const lendValues = reusedBuffer();
+
 /** A piece for each place: numbers if its cells all are, and else text. */
-export function piecesOf(rows: string[][], places: Place[]): Piece[] {
-  const all = new Float64Array(rows.length * places.length);
+export function piecesOf(grid: Grid, places: Place[]): Piece[] {
+  const { rows } = grid;
+  const all = new Float64Array(lendValues(8 * rows * places.length), 0, rows * places.length);
   const numeric: Float64Array[] = [];
   const styles = places.map((place, i) => {
-    const values = all.subarray(i * rows.length, (i + 1) * rows.length);
+    const values = all.subarray(i * rows, (i + 1) * rows);
+    const cells = grid.column(place.cell);
     for (const mark of place.marks) {
-      const style = scanNumbers(rows, place, mark, values);
+      const style = scanNumbers(cells, place, mark, values);
       if (!style) continue;
       numeric.push(values);
-      return Object.assign(style, evidenceOf(rows, place, style, values));
+      return Object.assign(style, evidenceOf(cells, place, style, values));
     }
     return undefined;
   });
@@ -76,25 +78,27 @@ export function piecesOf(rows: string[][], places: Place[]): Piece[] {
   return styles.map((style, i) =>
     style
       ? Object.assign(style, { values: numbers.next().value as Numbers })
-      : textPiece(rows, places[i].cell),
+      : textPiece(grid.column(places[i].cell)),
   );
 }
 
 /** The same for one list of cells, with every spelling checked. */
 export function pieceOf(cells: string[], marks: DecimalMark[]): Piece {
-  return piecesOf(
-    cells.map((cell) => [cell]),
-    [{ cell: 0, marks, isLabel: true }],
-  )[0];
+  return piecesOf(gridOfRecords(cells.map((cell) => [cell])), [
+    { cell: 0, marks, isLabel: true },
+  ])[0];
 }
 
-function textPiece(rows: string[][], cell: number): TextPiece {
+function textPiece(cells: Cells): TextPiece {
   const codeOf = new Map<string, number>();
-  const codes = new Int32Array(rows.length);
-  for (let row = 0; row < rows.length; row++) {
-    const text = rows[row][cell];
-    if (row > 0 && text === rows[row - 1][cell]) codes[row] = codes[row - 1];
-    else codeOf.set(text, (codes[row] = codeOf.get(text) ?? codeOf.size));
+  const codes = new Int32Array(cells.ends.length);
+  for (let row = 0; row < codes.length; row++) {
+    if (row > 0 && repeatsAbove(cells, row)) codes[row] = codes[row - 1];
+    else {
+      const text = cells.textAt(row);
+      codes[row] = codeOf.get(text) ?? codeOf.size;
+      if (codes[row] === codeOf.size) codeOf.set(text, codes[row]);
+    }
   }
   // An accent is one spelling whether or not it is stored apart from its letter, as macOS does.
   const distinct = [...codeOf.keys()].map((text) => text.trim().normalize());
@@ -123,9 +127,9 @@ export function speller(piece: NumberPiece): (row: number) => string {
 
 /** The cells of a piece of numbers, read again under other marks. */
 export function readAgain(piece: NumberPiece, marks: DecimalMark[]): Piece {
-  const cellAt = speller(piece);
+  const spell = speller(piece);
   return pieceOf(
-    Array.from(piece.values, (_, row) => cellAt(row)),
+    Array.from(piece.values, (_, row) => spell(row)),
     marks,
   );
 }

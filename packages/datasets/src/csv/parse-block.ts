@@ -1,6 +1,8 @@
 import { TwosidedError, type Task } from "@twosided/core-math";
 import { decodeBlock, type Block } from "../blocks";
+import { gridOfRecords } from "../cells/cells";
 import { piecesOf, type Piece, type Place } from "../cells/pieces";
+import { plainGrid } from "./plain-lines";
 import { isBlank, splitRecords, type Records } from "./records";
 
 /** How to read the rows of a file. */
@@ -47,12 +49,15 @@ export function toPieces(
   before: Position,
 ): ParsedBlock {
   const rows = wholeRows(records, layout.width, before);
-  const pieces = rows.length > 0 ? piecesOf(rows, layout.places) : [];
+  const pieces = rows.length > 0 ? piecesOf(gridOfRecords(rows), layout.places) : [];
   return { pieces, rest, rows: rows.length, lines: records.length };
 }
 
 export function parseBlock(block: Block, layout: Layout, before: Position): ParsedBlock {
   const text = before.rest + decodeBlock(block.bytes);
+  const grid = !block.isLast && plainGrid(text, layout.delimiter, layout.width);
+  if (grid)
+    return { pieces: piecesOf(grid, layout.places), rest: "", rows: grid.rows, lines: grid.rows };
   return toPieces(splitRecords(text, layout.delimiter, block.isLast, before.lines), layout, before);
 }
 

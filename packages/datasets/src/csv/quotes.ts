@@ -25,7 +25,8 @@ function escapeLiteralQuotes(text: string, isLast: boolean): string {
 
 /** Papa takes a quote for text unless it is the first character of its cell. */
 function dropSpacesBeforeQuotes(text: string, delimiter: string): string {
-  if (!text.includes(`${delimiter} "`)) return text;
+  // The first search is far quicker, as delimiters are everywhere.
+  if (!text.includes(' "') || !text.includes(`${delimiter} "`)) return text;
   const code = delimiter.charCodeAt(0).toString(16).padStart(4, "0");
   const cell = new RegExp(`(?<=^|[\\u${code}\\n]) *("${inside()}(?:"|$))`, "g");
   return text.replace(cell, "$1");

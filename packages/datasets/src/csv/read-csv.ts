@@ -7,8 +7,11 @@ import type { Bytes } from "../source";
 import { parseBlockTask, type ParsedBlock } from "./parse-block";
 import { TableBuilder } from "./table-builder";
 
-/** Workers start after this many blocks, about 4 MB, which take as long as their start does. */
-const BLOCKS_BEFORE_THREADS = 16;
+/**
+ * Each worker loads and compiles the parser afresh, which only a file of this many bytes repays. A
+ * stream may end at any moment, so it must first have run for twice as long.
+ */
+const BYTES_FOR_THREADS = 128e6;
 /** One thread reads and gathers for all, and cannot feed more. */
 const MAX_THREADS = 8;
 const BLOCKS_AHEAD_PER_THREAD = 4;
@@ -31,7 +34,7 @@ function startPool(threads: number): Executor | undefined {
  * Workers parse blocks ahead of the reader. A block that turns out to start inside a quoted
  * cell is parsed again, so the table and any error are those of one thread.
  */
-export async function readCsv({ chunks }: Bytes, request: Request): Promise<Table> {
+export async function readCsv({ chunks, size }: Bytes, request: Request): Promise<Table> {
   const threads = Math.min(request.threads ?? defaultThreads(), MAX_THREADS);
   const table = new TableBuilder(request);
   const ahead: { block: Block; parsed: Promise<(ParsedBlock | null)[]> }[] = [];
@@ -45,11 +48,13 @@ export async function readCsv({ chunks }: Bytes, request: Request): Promise<Tabl
     }
   }
   let pool: Executor | undefined;
-  let count = 0;
+  let bytesRead = 0;
   try {
     for await (const block of readBlocks(chunks, () => table.layout?.width ?? 0)) {
       const { layout } = table;
-      if (!pool && threads > 1 && ++count > BLOCKS_BEFORE_THREADS) pool = startPool(threads);
+      bytesRead += block.bytes.length;
+      if (threads > 1 && Math.max(size, bytesRead / 2) >= BYTES_FOR_THREADS)
+        pool ??= startPool(threads);
       if (!pool || !layout) {
         table.add(block);
         continue;

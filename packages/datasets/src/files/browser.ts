@@ -5,3 +5,7 @@ export function openFile(): never {
 export function listFolder(): never {
   return openFile();
 }
+
+export function fileSize(): never {
+  return openFile();
+}

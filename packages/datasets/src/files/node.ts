@@ -5,6 +5,10 @@ export function openFile(path: string): AsyncIterable<Uint8Array> {
   return createReadStream(path, { highWaterMark: 1 << 20 });
 }
 
+export async function fileSize(path: string): Promise<number> {
+  return (await stat(path)).size;
+}
+
 /** The paths of all files within a folder, with / between names. Undefined if it is no folder. */
 export async function listFolder(path: string): Promise<string[] | undefined> {
   if (!(await stat(path)).isDirectory()) return undefined;

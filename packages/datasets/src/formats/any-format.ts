@@ -3,7 +3,15 @@ import { TwosidedError, type RunOptions, type Table } from "@twosided/core-math"
 import { readCsv } from "../csv/read-csv";
 import { checkLimit, MAX_ARCHIVE_DEPTH, MAX_BYTES } from "../limits";
 import type { Request } from "../request";
-import { allBytes, namingFile, openBytes, rawChunks, type Source } from "../source";
+import {
+  allBytes,
+  namingFile,
+  openBytes,
+  rawChunks,
+  sizeOf,
+  type Bytes,
+  type Source,
+} from "../source";
 import { readArrow } from "./arrow";
 import { readJsonArray, readJsonLines } from "./json";
 import { partPaths, readParquet, type Part } from "./parquet";
@@ -14,10 +22,10 @@ import { readZip } from "./zip";
 async function readFile(
   raw: AsyncIterable<Uint8Array>,
   request: Request,
-  depth = 0,
+  { size = 0, depth = 0 },
 ): Promise<Table> {
   checkLimit(depth, "archives inside one another", MAX_ARCHIVE_DEPTH);
-  return openBytes(raw, async (bytes) => {
+  async function read(bytes: Bytes): Promise<Table> {
     const format = formatOf(bytes.head);
     if (format === "text") return readCsv(bytes, request);
     if (format === "json-lines") return readJsonLines(bytes, request);
@@ -25,8 +33,9 @@ async function readFile(
     const file = await allBytes(bytes.chunks);
     if (format === "parquet") return readParquet([{ path: "", file }], request);
     if (format !== "zip") return readArrow(file, format === "arrow-stream", request);
-    return readZip(file, request, (member, asked) => readFile(member, asked, depth + 1));
-  });
+    return readZip(file, request, (member, asked) => readFile(member, asked, { depth: depth + 1 }));
+  }
+  return openBytes(raw, read, size);
 }
 
 async function readFolder(
@@ -59,7 +68,7 @@ export function readAnyFormat<Result>(
     return finish(
       await (paths
         ? readFolder(source as string, paths, request)
-        : readFile(rawChunks(source, request), request)),
+        : readFile(rawChunks(source, request), request, { size: await sizeOf(source) })),
     );
   });
 }
