@@ -35,6 +35,7 @@ const SECTIONS = {
     "quick-start/search-demand": "Quick start",
     "search-demand": "Fitting",
     "search-demand-prices": "Hidden quality and prices",
+    "search-demand-models": "Wider models",
     "search-demand-results": "Using a model",
     "search-demand-method": "Method",
     "search-demand-benchmarks": "Accuracy",

@@ -3,6 +3,7 @@ export type { Citation, Estimate, Provenance } from "@twosided/core-math";
 export type { AssessOptions, FitBySlot, Likelihood, SlotFit } from "./analysis/assess";
 export type { BeliefTest } from "./analysis/belief-test";
 export type { Elasticities, ElasticityOptions } from "./analysis/elasticities";
+export type { ClickCountFit, ClicksOptions, FitByClicks } from "./analysis/fit-by-clicks";
 export type { PositionEffect, SlotEstimate, SlotOptions, TermEstimate } from "./analysis/money";
 export { reducedFormPositionEffects } from "./analysis/reduced-form";
 export type { ReducedForm, ReducedFormOptions } from "./analysis/reduced-form";

@@ -2,6 +2,16 @@ import type { Bibliography } from "@twosided/core-math/internal";
 
 /** The sources of this package's algorithms. Results carry the entries that they cite. */
 export const PAPERS = {
+  greminger2022: {
+    type: "article",
+    author: "Greminger, Rafael P.",
+    title: "Optimal Search and Discovery",
+    journal: "Management Science",
+    volume: 68,
+    number: 5,
+    pages: "3904--3924",
+    year: 2022,
+  },
   kaye2025: {
     type: "misc",
     author: "Kaye, Aaron P.",

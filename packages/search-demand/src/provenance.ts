@@ -5,6 +5,11 @@ import { PAPERS } from "./papers";
 /** Raise an algorithm's version whenever its numbers change. */
 export const algorithmVersions = {
   "exact likelihood of sequential search": { version: 2, papers: ["weitzman1979", "kaye2025"] },
+  "exact likelihood of search and discovery": {
+    version: 1,
+    papers: ["weitzman1979", "greminger2022"],
+  },
+  "model of search and discovery": { version: 1, papers: ["weitzman1979", "greminger2022"] },
   "logit-smoothed likelihood of sequential search": {
     version: 1,
     papers: ["weitzman1979", "ursu2018"],

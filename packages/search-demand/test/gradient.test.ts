@@ -25,6 +25,8 @@ const clicksOnly = takeRows(
 );
 
 const inOrder = { clickOrder: "clickOrder", random: [], correlated: [] };
+const scrolling = { discovery: true, searchCost: {}, random: [], correlated: [] };
+const values = { ...hotelTruth, discovery: 2, "discovery:logSlot": -0.5 };
 const everyTaste = {
   random: ["outside", "stars=4", "location:1", "searchCost:logSlot:1"],
   correlated: [["outside", "location:1"]],
@@ -35,6 +37,15 @@ describe.each([
   ["a log of clicks and bookings", clicksOnly, "clicks-and-bookings", {}],
   ["a panel with tastes on any term", clicksOnly, "clicks", { consumer: "person", ...everyTaste }],
   ["normal shocks", clicksOnly, "clicks-and-bookings", { errors: "normal" }],
+  ["three kinds of visitor", clicksOnly, "clicks-and-bookings", { visitorKinds: 3 }],
+  ["discovery", complete, "complete", { ...scrolling, discovery: { shown: 2 } }],
+  ["discovery by two kinds", clicksOnly, "clicks-and-bookings", { ...scrolling, visitorKinds: 2 }],
+  [
+    "discovery with normal shocks",
+    clicksOnly,
+    "clicks-and-bookings",
+    { ...scrolling, errors: "normal" },
+  ],
   ["ordered, free clicks", clicksOnly, "complete", { ...inOrder, freeFirstClick: true }],
   [
     "ordered, free, normal clicks",
@@ -80,7 +91,7 @@ describe.each([
     };
     const structure = toStructure(
       layout,
-      layout.parameters.map(({ term }) => hotelTruth[term] ?? 0.3),
+      layout.parameters.map(({ term }) => values[term] ?? 0.3),
     );
     const { score } = sums(structure);
     const width = method ? 1e-6 : 1e-4;

@@ -27,6 +27,13 @@ const state = (errors, own) =>
 const gumbel = () => state("gumbel", { "searchCost:logSlot": 0.4, lambda: 0.5 });
 const normal = () => state("normal", { "searchCost:logSlot": 0.4 });
 
+const scrolling = () =>
+  search.defineSearchDemand(lists, {
+    ...roles,
+    discovery: true,
+    coefficients: { ...common, discovery: 0.8, "discovery:logSlot": -0.5, lambda: 0.5 },
+  });
+
 function logOf(model) {
   const { clicked, purchased, clickOrder } = model.simulate(lists);
   return lists.map((row, at) => ({
@@ -70,6 +77,13 @@ export const results = {
     normal: estimatesOf(await fitNormal()),
     products: estimatesOf(await fitShop({ instruments: ["ship"] })),
   }),
+  "exact likelihood of search and discovery": async () =>
+    estimatesOf(await search.fitSearchDemand(logOf(scrolling()), { ...options, discovery: true })),
+  "model of search and discovery": () => {
+    const model = scrolling();
+    const { counts } = model.fitByClicks(logOf(model));
+    return { model, ...model.predict(few), counts, simulated: model.simulate(lists) };
+  },
   "test of demand shocks": async () => (await fitShop()).testShocks(shop, { period: "period" }),
   "test of price as a signal": async () => (await fitShop()).testPriceSignal(shop),
   "score test of beliefs": () => gumbel().testBeliefs(logOf(gumbel())),

@@ -9,7 +9,7 @@ import {
 import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { Chances, emptyProfile } from "../model/chances";
-import { encounter, forEachOffer, requirePlainSearch, type Parts } from "../model/parts";
+import { encounter, forEachOffer, requireFormula, type Parts } from "../model/parts";
 
 const STEP = 1e-4;
 const MAX_GROUPS = 500;
@@ -38,7 +38,7 @@ export function elasticities(
   const { by } = parseOptions("elasticities", elasticitySchema, options);
   const { price } = parts.design;
   if (price === null) throw new TwosidedError("unsupported", "The model has no price.");
-  requirePlainSearch(parts, "elasticities");
+  requireFormula(parts, "elasticities");
   const met = encounter(parts, lists);
   const { table, searches, consumer } = met;
   const dearer = encounter(parts, {

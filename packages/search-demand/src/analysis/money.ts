@@ -87,6 +87,9 @@ export function positionEffects(
 ): PositionEffect[] {
   const { slots } = parseOptions("positionEffects", slotsSchema, options);
   const { design } = parts;
+  if (design.discovery) {
+    throw new TwosidedError("unsupported", "With discovery, position acts only through scrolling.");
+  }
   const { beliefs } = design;
   const layout = layOut(design);
   const positions = slots.flatMap((slot) => [slot, slot + 1]);

@@ -10,7 +10,7 @@ import {
   forEachOffer,
   requireMoney,
   requireObservedPrice,
-  requirePlainSearch,
+  requireFormula,
   type Parts,
 } from "../model/parts";
 import { searchCostAt } from "../shocks/option-value";
@@ -34,7 +34,7 @@ export function surplus(parts: Parts, lists: TableInput, options?: SurplusOption
   const { observedPrice } = parseOptions("surplus", surplusSchema, options);
   requireObservedPrice(parts, "surplus", observedPrice);
   requireMoney(parts);
-  requirePlainSearch(parts, "surplus");
+  requireFormula(parts, "surplus");
   const met = encounter(parts, lists, { observedPrice });
   const { table, searches, consumer } = met;
   const { shocks, costIndex } = consumer;

@@ -1,5 +1,5 @@
 import { indicesWhere, mean, numberColumn, TwosidedError, type Table } from "@twosided/core-math";
-import { crossProducts, dot, gather } from "@twosided/core-math/internal";
+import { crossProducts, dot, gather, longestGroup } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { beliefsSchema, regressProducts, type Beliefs } from "./beliefs";
 import { firstStageSchema } from "./first-stage";
@@ -55,6 +55,9 @@ export const designSchema = z.object({
     .nullable(),
   random: z.array(z.string()),
   correlated: z.array(z.array(z.string())),
+  visitorKinds: z.int().min(1).max(4).optional(),
+  /** The cost of one scroll for each kind of visitor, in utility, follows from the coefficients. */
+  discovery: z.object({ shown: z.int().min(1), scrollCosts: z.array(z.number()) }).optional(),
   products: productsSchema.optional(),
   firstStage: firstStageSchema.optional(),
 });
@@ -67,11 +70,12 @@ const DEFAULT_KNOTS = [4, 10];
 function learnCost(table: Table, searches: Searches, spec: Specification): Design["cost"] {
   const { link = spec.errors === "normal" ? "exp" : "softplus", ...given } = spec.searchCost;
   const shifters = given.shifters.map((term) => learnEncoder(table, term));
-  if (spec.slot === null) {
+  if (spec.slot === null || spec.discovery) {
     if (!given.firstSlot && !given.knots?.length) {
       return { link, firstSlot: false, knots: null, shifters };
     }
-    throw new TwosidedError("invalid-option", 'Slot terms in "searchCost" need a "slot" column.');
+    const need = spec.discovery ? 'a model without "discovery"' : 'a "slot" column';
+    throw new TwosidedError("invalid-option", `Slot terms in "searchCost" need ${need}.`);
   }
   const slots = [...new Set(searches.slot)];
   const between = (low: number, high: number): number =>
@@ -137,6 +141,22 @@ function learnBeliefs(
   return { ...design.beliefs, ...regressProducts(crossProducts(columns), regressors.length) };
 }
 
+function learnDiscovery(searches: Searches, spec: Specification): Pick<Design, "discovery"> {
+  if (!spec.discovery) return {};
+  if (spec.slot === null || !spec.outsideOption || spec.freeFirstClick || !spec.listShock) {
+    throw new TwosidedError(
+      "invalid-option",
+      '"discovery" needs a "slot", an outside option, a shock on the list and no free click.',
+    );
+  }
+  const shown = spec.discovery === true ? 1 : spec.discovery.shown;
+  if (longestGroup(searches.start) <= shown) {
+    const problem = `"discovery" shows ${shown} products at first, and no list is longer`;
+    throw new TwosidedError("invalid-option", `${problem}, so nobody scrolls.`);
+  }
+  return { discovery: { shown, scrollCosts: [] } };
+}
+
 export function learnDesign(table: Table, searches: Searches, spec: Specification): Design {
   const learn = (terms: Term[]): Encoder[] => terms.map((term) => learnEncoder(table, term));
   const { search, price, slot, nights, randomOrder, consumer, errors, random, correlated } = spec;
@@ -153,7 +173,8 @@ export function learnDesign(table: Table, searches: Searches, spec: Specificatio
   const isPositive = price !== null && numberColumn(table, price).every((value) => value > 0);
   const infers = spec.hidden.length > 0;
   // Where every list was random, no ranking has been seen from which to learn what a rank signals.
-  const seesRanks = slot !== null && flagBySearch(table, searches, randomOrder).includes(0);
+  const seesRanks =
+    slot !== null && !spec.discovery && flagBySearch(table, searches, randomOrder).includes(0);
   const design: Design = {
     ...{ search, price, slot, nights, randomOrder, consumer, errors, random, correlated, visible },
     outsideOption: spec.outsideOption,
@@ -175,6 +196,8 @@ export function learnDesign(table: Table, searches: Searches, spec: Specificatio
       covariance: [],
     },
     fees: null,
+    ...(spec.visitorKinds && { visitorKinds: spec.visitorKinds }),
+    ...learnDiscovery(searches, spec),
   };
   design.shifterMeans = shifterColumns(table, searches, design).map(mean);
   const signals = withConstant(table, design.beliefs.terms, searches.rows);

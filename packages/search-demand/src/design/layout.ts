@@ -15,6 +15,10 @@ export type Kind =
   | "utility"
   | "costConstant"
   | "cost"
+  | "discovery"
+  | "discoverySlope"
+  | "kindOdds"
+  | "kindShift"
   | "sd"
   | "correlation"
   | "lambda";
@@ -29,9 +33,16 @@ export interface Parameter {
 // The first cells of a structure.
 export const [OUTSIDE, PRICE, SHIFTERS] = [0, 1, 2];
 
+/** The cells of each kind of visitor after the first: its log odds against the first, then its shifts. */
+export const [KIND_ODDS, KIND_OUTSIDE, KIND_COST, KIND_DISCOVERY, KIND_CELLS] = [0, 1, 2, 3, 4];
+
+/** A rising discovery value would break Greminger's rule, and the likelihood divides by this slope. */
+const FLATTEST_DISCOVERY = -1e-4;
+
 /**
  * Where things are in a model's structure: the flat vector that its kernels read. That holds the mean
  * coefficients, the Cholesky factor of the random ones and λ, whether or not the model has each.
+ * Discovery and kinds of visitor follow, if it has them.
  */
 export interface Layout {
   parameters: Parameter[];
@@ -43,6 +54,9 @@ export interface Layout {
   cost: number;
   factor: number;
   lambda: number;
+  /** The discovery value, then its slope in log slot. */
+  discovery: number;
+  kinds: number;
   size: number;
   /** The cell of each random coefficient's mean. */
   random: number[];
@@ -58,6 +72,23 @@ export function findTerm(parameters: { term: string }[], term: string, option: s
   if (position >= 0) return position;
   const known = parameters.map((parameter) => `"${parameter.term}"`).join(", ");
   throw refuse(`Option "${option}" names "${term}", which is not one of: ${known}.`);
+}
+
+function kindParameters(design: Design, first: number): Parameter[] {
+  const names = [
+    "logOdds",
+    design.outsideOption && "outside",
+    "searchCost",
+    design.discovery && "discovery",
+  ];
+  return Array.from({ length: (design.visitorKinds ?? 1) - 1 }, (_, k) =>
+    names.flatMap((name, cell): Parameter[] => {
+      const kind = cell === KIND_ODDS ? "kindOdds" : "kindShift";
+      return name
+        ? [{ term: `kind${k + 2}:${name}`, kind, at: [first + KIND_CELLS * k + cell] }]
+        : [];
+    }),
+  ).flat();
 }
 
 export function layOut(design: Design): Layout {
@@ -104,6 +135,14 @@ export function layOut(design: Design): Layout {
     }),
   );
   const lambda = cells.length + random.length ** 2;
+  const kinds = lambda + (design.discovery ? 3 : 1);
+  if (design.discovery) {
+    parameters.push(
+      { term: "discovery", kind: "discovery", at: [lambda + 1] },
+      { term: "discovery:logSlot", kind: "discoverySlope", at: [lambda + 2] },
+    );
+  }
+  parameters.push(...kindParameters(design, kinds));
   if (design.errors === "gumbel") parameters.push({ term: "lambda", kind: "lambda", at: [lambda] });
 
   const names = parameters.map(({ term }) => term);
@@ -121,7 +160,9 @@ export function layOut(design: Design): Layout {
     cost: firstCost,
     factor: cells.length,
     lambda,
-    size: lambda + 1,
+    discovery: lambda + 1,
+    kinds,
+    size: kinds + KIND_CELLS * ((design.visitorKinds ?? 1) - 1),
     random: means,
   };
 }
@@ -129,6 +170,7 @@ export function layOut(design: Design): Layout {
 /** The range of values that a parameter can take. */
 export function naturalRange(kind: Kind): number[] {
   if (kind === "lambda") return LAMBDA_RANGE;
+  if (kind === "discoverySlope") return [-Infinity, FLATTEST_DISCOVERY];
   return kind === "correlation" ? [-1, 1] : [kind === "sd" ? 0 : -Infinity, Infinity];
 }
 

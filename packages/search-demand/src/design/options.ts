@@ -74,6 +74,10 @@ export const specificationShape = {
   random: z.array(z.string()).max(24).default([]),
   /** Groups of random terms that are correlated with one another. */
   correlated: z.array(z.array(z.string()).min(2)).default([]),
+  /** Kinds of visitor, each with its own share, outside option and search cost. One by default. */
+  visitorKinds: z.int().min(1).max(4).optional(),
+  /** Greminger's search and discovery: she sees `shown` products at first, and pays to scroll to each further one. */
+  discovery: z.union([z.boolean(), z.strictObject({ shown: z.int().min(1) })]).optional(),
   errors: z.enum(["gumbel", "normal"]).default("gumbel"),
   /** False if every search must end in a purchase. */
   outsideOption: z.boolean().default(true),

@@ -1,9 +1,6 @@
 import { indicesWhere, sum, TwosidedError } from "@twosided/core-math";
-import type { Design } from "../design/design";
-import { toStructure, layOut } from "../design/layout";
-import { encounter } from "../model/parts";
+import { encounter, type Parts } from "../model/parts";
 import { clickChances } from "../model/predict";
-import type { Optimum } from "./estimation";
 import type { Prepared } from "./prepare";
 
 /** With a larger share of clickless searches than this, a log is taken to be complete. */
@@ -13,11 +10,7 @@ const SUSPECT_SHARE = 0.02;
  * A few stray clickless searches, as in a file that was cut, make a log of clicks look complete. They
  * are told from a log in which nearly everyone clicks by how many the fitted model expects.
  */
-export function refuseStrayClickless(
-  { sample, table, ids }: Prepared,
-  { values, pass }: Optimum,
-  fitted: Design,
-): void {
+export function refuseStrayClickless({ sample, table, ids }: Prepared, parts: Parts): void {
   const { design, actions } = sample;
   const { clickStart } = actions;
   const clickless = indicesWhere(
@@ -26,8 +19,6 @@ export function refuseStrayClickless(
   );
   if (clickless.length === 0 || clickless.length > SUSPECT_SHARE * ids.length || !design.listShock)
     return;
-  const structure = toStructure(layOut(design), values) as Float64Array;
-  const parts = { design: fitted, structure, integration: pass.integration };
   const expected = ids.length - sum(clickChances(parts, encounter(parts, table)));
   if (expected < 2 * clickless.length + 4 * Math.sqrt(Math.max(expected, 0))) return;
   const listed = Array.from(clickless.subarray(0, 8), (search) => ids[search]).join(", ");

@@ -140,7 +140,7 @@ export class Coordinates {
     const isLone = kind === "sd" && links.length === 0;
     const axis: Axis = {
       parameter,
-      unit: isPure ? 1 : this.moments.spread[cell],
+      unit: isPure || cell >= this.layout.factor ? 1 : this.moments.spread[cell],
       perLambda: scales && kind !== "revealed" && !limits.has(parameter),
       form: kind === "lambda" ? "log" : isLone && isSymmetric ? "square" : "linear",
     };
@@ -153,7 +153,7 @@ export class Coordinates {
     if (links.length > 0 && mayCross && !limits.has(parameter)) range = [-Infinity, Infinity];
     this.lower.push(this.toCoordinate(axis, range[0]));
     this.upper.push(this.toCoordinate(axis, range[1]));
-    this.maxStep.push(isPure || kind === "priceShifter" ? 0.4 : 1.5);
+    this.maxStep.push(isPure || kind === "priceShifter" || cell > this.layout.lambda ? 0.4 : 1.5);
     return axis;
   }
 
@@ -184,7 +184,7 @@ export class Coordinates {
     return values;
   }
 
-  /** Moves between the two constants as they are (−1) and as they are for centred columns (1). */
+  /** Moves between the constants as they are (−1) and as they are for centred columns (1). */
   private shiftConstants(values: Float64Array, sign: number): Float64Array {
     const { parameters } = this.layout;
     const { free, limits } = this.freedom;
@@ -196,7 +196,8 @@ export class Coordinates {
       );
     for (const i of free) {
       if (limits.has(i)) continue;
-      if (parameters[i].kind === "outside") values[i] -= sign * shift(["price", "utility"]);
+      if (["outside", "discovery"].includes(parameters[i].kind))
+        values[i] -= sign * shift(["price", "utility"]);
       if (parameters[i].kind === "costConstant") values[i] += sign * shift(["cost"]);
     }
     return values;

@@ -1,6 +1,7 @@
 import { startTeam, type TableInput } from "@twosided/core-math";
 import { parseOptions } from "@twosided/core-math/internal";
-import { layOut } from "../design/layout";
+import { layOut, toStructure } from "../design/layout";
+import { withScrollCosts } from "../discovery/scroll-costs";
 import { shiftCovariance } from "../effects/fixed-features";
 import { kernelState, likelihoodKernel } from "../likelihood/kernel";
 import { SearchDemand } from "../model/search-demand";
@@ -22,6 +23,7 @@ const MIN_ROWS_FOR_THREADS = 20_000;
 
 const ALGORITHMS = {
   exact: "exact likelihood of sequential search",
+  discovery: "exact likelihood of search and discovery",
   smoothed: "logit-smoothed likelihood of sequential search",
   ghk: "GHK likelihood of sequential search",
 } as const;
@@ -46,8 +48,12 @@ export async function fitSearchDemand(log: TableInput, options: FitOptions): Pro
     startEffects(estimation, options.start, restrictions.given);
     const optima = await maximiseFromStarts(estimation, restrictions);
     const optimum = (optima[0] = await estimation.meetClickRate(optima[0]));
-    const fitted = withEffects(estimation, optimum.values);
-    if (settings.sampling === "auto") refuseStrayClickless(prepared, optimum, fitted);
+    const parts = {
+      design: withEffects(estimation, optimum.values),
+      structure: toStructure(estimation.layout, optimum.values) as Float64Array,
+      integration: optimum.pass.integration,
+    };
+    if (settings.sampling === "auto") refuseStrayClickless(prepared, parts);
     const uncertainty = await measureUncertainty(estimation, optimum);
     const errors = effectErrors(estimation, optimum, uncertainty);
     const rows = rowsOf(uncertainty.covariance).map((row) => [...row]);
@@ -56,7 +62,7 @@ export async function fitSearchDemand(log: TableInput, options: FitOptions): Pro
     const { isNormalised } = restrictions;
     const { clicked, purchased, clickOrder, weight } = settings;
     return new SearchDemand({
-      design: fitted,
+      design: withScrollCosts(parts, prepared.table),
       effectErrors: errors,
       outcomes: { clicked, purchased, clickOrder, weight },
       coefficients,
@@ -70,7 +76,10 @@ export async function fitSearchDemand(log: TableInput, options: FitOptions): Pro
         coefficients,
         isNormalised,
       }),
-      provenance: provenanceOf(ALGORITHMS[settings.estimator], settings),
+      provenance: provenanceOf(
+        ALGORITHMS[design.discovery ? "discovery" : settings.estimator],
+        settings,
+      ),
     });
   } finally {
     await team.close();

@@ -80,6 +80,8 @@ function checkSettings(
   ) {
     throw refuse('estimator "ghk" needs normal errors, a "clickOrder" and no free first click');
   }
+  if (design.discovery && estimator !== "exact")
+    throw refuse('"discovery" needs the exact estimator');
   if (settings.cluster && (standardErrors === "hessian" || standardErrors === "outer-product")) {
     throw refuse(`"${standardErrors}" standard errors cannot be clustered`);
   }

@@ -1,10 +1,16 @@
 import { Random, TwosidedError } from "@twosided/core-math";
 import { clamp } from "@twosided/core-math/internal";
-import { PRICE, toStructure, type Kind } from "../design/layout";
+import { KIND_CELLS, KIND_COST, KIND_ODDS, PRICE, toStructure, type Kind } from "../design/layout";
 import { Coordinates } from "./coordinates";
 import type { Estimation, Optimum } from "./estimation";
 import type { Restrictions } from "./restrictions";
 import { maximise } from "./stages";
+
+/** Each further kind starts rarer than the last, and quicker to click. Equal kinds would be a saddle. */
+function kindStart(cell: number): number {
+  const step = { [KIND_ODDS]: -2, [KIND_COST]: -1 }[cell % KIND_CELLS] ?? 0;
+  return step * Math.floor(1 + cell / KIND_CELLS);
+}
 
 /** Fills in the values that are NaN. Half of all searches would have a click at these. */
 function withDefaultStart(
@@ -22,14 +28,18 @@ function withDefaultStart(
         total + (kinds.includes(kind) ? (given[i] || 0) * moments.centre[at[0]] : 0),
       0,
     );
+  const outside = 0.8 + lambda * Math.log(length) + shift("price", "utility");
   const defaults: Partial<Record<Kind, number>> = {
-    outside: 0.8 + lambda * Math.log(length) + shift("price", "utility"),
+    outside,
+    discovery: outside + 0.5,
+    discoverySlope: -0.3,
     costConstant: (isGumbel ? -1 : -2) - shift("cost"),
     lambda,
   };
   return given.map((value, i) => {
     const { kind, at } = parameters[i];
     if (value === value) return value;
+    if (kind === "kindOdds" || kind === "kindShift") return kindStart(at[0] - layout.kinds);
     if (kind !== "sd") return defaults[kind] ?? 0;
     return random[at[0]] === PRICE ? 0.4 : (0.5 * lambda) / moments.spread[random[at[0]]];
   });

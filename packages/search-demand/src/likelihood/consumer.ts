@@ -1,8 +1,11 @@
 import type { Design } from "../design/design";
 import { layOut, OUTSIDE, PRICE, SHIFTERS, type Layout } from "../design/layout";
 import type { Listing } from "../design/listing";
+import { visitorKinds, type VisitorKind } from "../design/visitor-kinds";
+import { DiscoveryEvents } from "../discovery/events";
+import { discoveryCap } from "../discovery/caps";
 import { shocksOf } from "../shocks/families";
-import type { Offer, Shocks } from "../shocks/shocks";
+import type { Events, Offer, Shocks } from "../shocks/shocks";
 import { MEMO_CELLS } from "../shocks/spline";
 
 /** One consumer's coefficients: the model's means, moved by her draw of tastes. */
@@ -94,6 +97,10 @@ export class Consumer {
   readonly tastes: Tastes;
   readonly shocks: Shocks;
   readonly offer: Offer;
+  readonly events: Events;
+  readonly kinds: VisitorKind[];
+  /** The number of her kind. Set it before `draw`. */
+  kind = 0;
   readonly feeVariance: number;
   /** The place of her first row, and the number of her rows. */
   origin = 0;
@@ -109,7 +116,7 @@ export class Consumer {
   readonly lambdaSlope: Float64Array;
   private readonly shifts: Float64Array;
   /** For each draw and slot: most searches ask for the option value at the same cost again. */
-  private readonly memo = new Float64Array(MEMO_DRAWS * MEMO_SLOTS * MEMO_CELLS).fill(NaN);
+  private readonly memo: Float64Array;
   private memoOffset = 0;
   /** Expected utility, its surprise and the cost index at the mean coefficients, price apart. */
   private readonly means: Float64Array[];
@@ -117,7 +124,7 @@ export class Consumer {
 
   /** @param capacity the most rows in a run */
   constructor(
-    design: Design,
+    private readonly design: Design,
     readonly listing: Listing,
     readonly structure: Float64Array,
     readonly capacity: number,
@@ -128,6 +135,17 @@ export class Consumer {
     this.shocks = shocksOf(design.errors, structure[this.layout.lambda], design.cost.link);
     this.feeVariance = design.fees?.variance ?? 0;
     this.offer = { from: 0, to: 0, index: rows(), gap: rows(), outside: NaN };
+    if (design.discovery) {
+      const slope = structure[this.layout.discovery + 1];
+      this.offer.discovery = { value: NaN, slope, caps: rows() };
+    }
+    this.events = design.discovery
+      ? new DiscoveryEvents(this.shocks, this.offer, capacity)
+      : this.shocks;
+    this.kinds = visitorKinds(this.layout, structure);
+    this.memo = new Float64Array(this.kinds.length * MEMO_DRAWS * MEMO_SLOTS * MEMO_CELLS).fill(
+      NaN,
+    );
     [this.priceScale, this.spread, this.shifts] = [rows(), rows(), rows()];
     [this.costIndex, this.costSlope] = [rows(), rows()];
     [this.spreadSlope, this.lambdaSlope] = [rows(), rows()];
@@ -164,9 +182,9 @@ export class Consumer {
   draw(points: Float64Array, offset: number): void {
     const { tastes, layout, means, drawn } = this;
     tastes.draw(points, offset);
-    this.memoOffset =
-      ((offset / layout.random.length) & (MEMO_DRAWS - 1)) * MEMO_SLOTS * MEMO_CELLS;
-    this.offer.outside = tastes.own[OUTSIDE];
+    const turn = (offset / layout.random.length) & (MEMO_DRAWS - 1);
+    this.memoOffset = (this.kind * MEMO_DRAWS + turn) * MEMO_SLOTS * MEMO_CELLS;
+    this.offer.outside = tastes.own[OUTSIDE] + this.kinds[this.kind].outside;
     if (drawn === means) return;
     for (let part = 0; part < 3; part++) drawn[part].set(means[part].subarray(0, this.rowCount));
     for (let r = 0; r < layout.random.length; r++) {
@@ -192,7 +210,7 @@ export class Consumer {
     const spread = Math.sqrt(tastes.variance + slope * slope * this.feeVariance);
     this.spread[search - this.first] = spread;
     const optionValue = this.shocks.optionValues.at(spread);
-    const costConstant = tastes.own[this.layout.cost];
+    const costConstant = tastes.own[this.layout.cost] + this.kinds[this.kind].cost;
     const from = (offer.from = listing.start[search] - origin);
     const to = (offer.to = listing.start[search + 1] - origin);
     for (let row = from; row < to; row++) {
@@ -205,7 +223,23 @@ export class Consumer {
       spreadSlope[row] = optionValue.ySlope;
       lambdaSlope[row] = optionValue.lambdaSlope;
     }
+    this.setCaps();
     return offer;
+  }
+
+  private setCaps(): void {
+    const { from, to, discovery } = this.offer;
+    if (!discovery) return;
+    const { slot } = this.listing;
+    discovery.value = this.structure[this.layout.discovery] + this.kinds[this.kind].discovery;
+    for (let row = from; row < to; row++) {
+      discovery.caps[row] = discoveryCap(
+        this.design,
+        discovery,
+        row - from,
+        slot[this.origin + row],
+      );
+    }
   }
 
   private addTerm(parts: Float64Array[], cell: number, weight: number): void {

@@ -82,7 +82,7 @@ const MAX_CHUNKS = 32;
 
 /** The cells of the structure that some parameter moves. */
 export function movingCells(design: Design): number[] {
-  const { random, factor, lambda } = layOut(design);
+  const { random, factor, lambda, parameters } = layOut(design);
   const isLinked = (r: number): boolean =>
     design.correlated.some((group) => group.includes(design.random[r]));
   const loadings = random.flatMap((_, r) =>
@@ -90,7 +90,8 @@ export function movingCells(design: Design): number[] {
       c === r || (c < r && isLinked(r) && isLinked(c)) ? [factor + r * random.length + c] : [],
     ),
   );
-  return [...Array(factor).keys(), ...loadings, lambda];
+  const further = parameters.flatMap(({ at: [cell] }) => (cell > lambda ? [cell] : []));
+  return [...Array(factor).keys(), ...loadings, ...further, lambda];
 }
 
 export function kernelState(sample: Sample, wantsScores = false): KernelState {
@@ -122,10 +123,11 @@ export function kernelState(sample: Sample, wantsScores = false): KernelState {
 
 function patternsOf(
   { design, actions }: Sample,
-  { shocks, capacity }: Consumer,
+  { shocks, events, capacity }: Consumer,
   { simulator }: Pass,
 ): Patterns {
   const { isOrdered } = actions;
+  if (design.discovery) return { chance: (_, pattern, slopes) => events.pattern(pattern, slopes) };
   if (!simulator) return new ExactPatterns(shocks, design, isOrdered, capacity);
   const pool = shockPool(shocks, simulator, capacity);
   if (simulator.kind === "ghk") return new GhkPatterns(pool, capacity);

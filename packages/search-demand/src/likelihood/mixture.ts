@@ -1,4 +1,13 @@
-import { OUTSIDE, PRICE, SHIFTERS } from "../design/layout";
+import {
+  KIND_CELLS,
+  KIND_COST,
+  KIND_DISCOVERY,
+  KIND_ODDS,
+  KIND_OUTSIDE,
+  OUTSIDE,
+  PRICE,
+  SHIFTERS,
+} from "../design/layout";
 import { Slopes } from "../shocks/shocks";
 import type { Consumer } from "./consumer";
 
@@ -26,6 +35,8 @@ export class Mixture {
   private logProbability = NaN;
   private outside = NaN;
   private lambda = NaN;
+  private discovery = 0;
+  private discoverySlope = 0;
   private end = 0;
   // How the last draw compares with the one before it, and with all so far.
   private lastLogMass = NaN;
@@ -57,12 +68,14 @@ export class Mixture {
     const { index } = this.slopes;
     // Only differences of utility matter. Enforcing that keeps quadrature error from being multiplied
     // by a feature's mean, which may be far larger than its spread.
-    let total = 0;
+    let total = this.slopes.discovery;
     for (let row = from; row < to; row++) total += index[row];
     if (outside > -Infinity) this.outside -= total;
     else index[from] -= total;
     this.logProbability += this.slopes.value;
     this.lambda += this.slopes.lambda;
+    this.discovery += this.slopes.discovery;
+    this.discoverySlope += this.slopes.discoverySlope;
   }
 
   addDraw(logWeight: number, points: Float64Array, offset: number): void {
@@ -74,7 +87,7 @@ export class Mixture {
     this.lastLogMass = logMass;
     this.lastShare = weight / this.total;
     if (weight > 1e-14 * this.total) this.addSlopes(weight, points, offset);
-    this.logProbability = this.outside = this.lambda = 0;
+    this.logProbability = this.outside = this.lambda = this.discovery = this.discoverySlope = 0;
   }
 
   /** Whether the last draw added less than the one before, and less than this share of all. */
@@ -130,6 +143,18 @@ export class Mixture {
     return seen + dotAt(parts[1], listing.surprise[cell - layout.hidden], origin, rowCount);
   }
 
+  private addKindSlopes(weight: number, costConstant: number): void {
+    const { score } = this;
+    const { kinds, kind: own, layout } = this.consumer;
+    for (let kind = 1, at = layout.kinds; kind < kinds.length; kind++, at += KIND_CELLS) {
+      score[at + KIND_ODDS] += weight * (+(kind === own) - kinds[kind].share);
+      if (kind !== own) continue;
+      score[at + KIND_OUTSIDE] += weight * this.outside;
+      score[at + KIND_COST] += weight * costConstant;
+      score[at + KIND_DISCOVERY] += weight * this.discovery;
+    }
+  }
+
   private addSlopes(weight: number, points: Float64Array, offset: number): void {
     const { consumer, score, movesRows } = this;
     const { listing, layout, structure, tastes, origin, first } = consumer;
@@ -172,6 +197,11 @@ export class Mixture {
     }
     score[OUTSIDE] += weight * this.outside;
     score[layout.lambda] += weight * lambda;
+    if (consumer.offer.discovery) {
+      score[layout.discovery] += weight * this.discovery;
+      score[layout.discovery + 1] += weight * this.discoverySlope;
+    }
+    this.addKindSlopes(weight, costConstant);
     const { varianceSlopes } = tastes;
     for (let k = 0; k < varianceSlopes.length; k++) {
       score[layout.hidden + k] += weight * variance * varianceSlopes[k];

@@ -21,6 +21,8 @@ export function addChance({ from, to }: Offer, slopes: Slopes, other: Slopes, si
   slopes.value = isLost ? slopes.value + Math.log(1e-4) : larger + Math.log(own + added);
   slopes.outside += share * (other.outside - slopes.outside);
   slopes.lambda += share * (other.lambda - slopes.lambda);
+  slopes.discovery += share * (other.discovery - slopes.discovery);
+  slopes.discoverySlope += share * (other.discoverySlope - slopes.discoverySlope);
   for (let row = from; row < to; row++) {
     slopes.index[row] += share * (other.index[row] - slopes.index[row]);
     slopes.gap[row] += share * (other.gap[row] - slopes.gap[row]);

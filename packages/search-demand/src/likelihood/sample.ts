@@ -20,7 +20,7 @@ function firstClickless({ clickStart }: Actions): number {
   return clickStart.findIndex((start, search) => start === clickStart[search + 1]);
 }
 
-function alwaysClicks({ outsideOption, freeFirstClick }: Design): boolean {
+export function alwaysClicks({ outsideOption, freeFirstClick }: Design): boolean {
   return freeFirstClick || !outsideOption;
 }
 
@@ -88,6 +88,9 @@ export function buildSample(parts: SampleParts): Sample {
   if (!design.outsideOption && actions.bought.includes(-1)) {
     const problem = "has no purchase, but the model has no outside option";
     throw refuse(design.search, actions.bought.indexOf(-1), problem);
+  }
+  if (design.discovery && actions.isOrdered) {
+    throw new TwosidedError("invalid-option", 'A model with "discovery" takes no "clickOrder".');
   }
   const units = runsOf(table, searches, design.consumer);
   if (design.consumer && new Set(Array.from(table[design.consumer])).size < units.length - 1) {

@@ -9,8 +9,8 @@ const PROBED_UNITS = 100;
  * Designs with a few brands repeat themselves, and each distinct likelihood is then found once.
  */
 export function findTwins({ listing, actions, conditions, units }: Sample): Int32Array {
-  const { start, price, feeSurprise, utility, surprise, cost, priceShifters } = listing;
-  const columns = [price, feeSurprise, ...utility, ...surprise, ...cost];
+  const { start, slot, price, feeSurprise, utility, surprise, cost, priceShifters } = listing;
+  const columns = [slot, price, feeSurprise, ...utility, ...surprise, ...cost];
   const twins = sharedArray(Int32Array, units.length - 1).fill(-1);
   const firsts = new Map<string, number>();
   for (let unit = 0; unit < twins.length; unit++) {

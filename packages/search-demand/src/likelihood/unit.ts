@@ -34,12 +34,37 @@ export class UnitLikelihood {
   /** Searches `first` to `end − 1` belong to the consumer numbered `unit`. */
   evaluate(unit: number, first: number, end: number, rule: TasteRule): void {
     const { consumer, observed, sampled, score } = this;
-    const { shocks } = consumer;
-    const dimensions = consumer.layout.random.length;
     const isConditioned = this.conditions[first] !== ANYTHING;
     consumer.meet(first, end);
     observed.reset(end);
     if (isConditioned) sampled.reset(end);
+    for (let kind = 0; kind < consumer.kinds.length; kind++) {
+      consumer.kind = kind;
+      this.addTastes(unit, first, end, rule);
+    }
+    observed.finish();
+    this.value = observed.value;
+    if (!isConditioned) return;
+    sampled.finish();
+    this.value -= sampled.value;
+    for (let cell = 0; cell < score.length; cell++) score[cell] -= sampled.score[cell];
+  }
+
+  /** Adds the slopes of the last value in each row's two product effects. */
+  addRowScores(scores: Float64Array[]): void {
+    const isConditioned = this.conditions[this.consumer.first] !== ANYTHING;
+    for (let part = 0; part < scores.length; part++) {
+      this.observed.addRowSlopes(scores[part], part, 1);
+      if (isConditioned) this.sampled.addRowSlopes(scores[part], part, -1);
+    }
+  }
+
+  private addTastes(unit: number, first: number, end: number, rule: TasteRule): void {
+    const { consumer, observed, sampled } = this;
+    const { shocks } = consumer;
+    const { logShare } = consumer.kinds[consumer.kind];
+    const dimensions = consumer.layout.random.length;
+    const isConditioned = this.conditions[first] !== ANYTHING;
     const { rayEnds } = rule;
     // In a normal tail, the next point adds a twentieth as much or less.
     const negligible = 20 * Math.exp(-shocks.depth);
@@ -61,26 +86,12 @@ export class UnitLikelihood {
         this.condition(this.conditions[search], sampled.slopes);
         sampled.addSearch();
       }
-      observed.addDraw(rule.logWeights[draw], rule.points, offset);
-      if (isConditioned) sampled.addDraw(rule.logWeights[draw], rule.points, offset);
+      const logWeight = rule.logWeights[draw] + logShare;
+      observed.addDraw(logWeight, rule.points, offset);
+      if (isConditioned) sampled.addDraw(logWeight, rule.points, offset);
       if (!rayEnds || draw === 0 || rayEnds[draw - 1] !== rayEnds[draw]) continue;
       if (observed.hasFaded(negligible) && (!isConditioned || sampled.hasFaded(negligible)))
         draw = rayEnds[draw] - 1;
-    }
-    observed.finish();
-    this.value = observed.value;
-    if (!isConditioned) return;
-    sampled.finish();
-    this.value -= sampled.value;
-    for (let cell = 0; cell < score.length; cell++) score[cell] -= sampled.score[cell];
-  }
-
-  /** Adds the slopes of the last value in each row's two product effects. */
-  addRowScores(scores: Float64Array[]): void {
-    const isConditioned = this.conditions[this.consumer.first] !== ANYTHING;
-    for (let part = 0; part < scores.length; part++) {
-      this.observed.addRowSlopes(scores[part], part, 1);
-      if (isConditioned) this.sampled.addRowSlopes(scores[part], part, -1);
     }
   }
 
@@ -97,11 +108,11 @@ export class UnitLikelihood {
   }
 
   private condition(event: number, slopes: Slopes): void {
-    const { shocks, offer } = this.consumer;
-    if (event === PURCHASE) return shocks.anyPurchase(slopes);
-    shocks.anyClick(slopes);
+    const { events, offer } = this.consumer;
+    if (event === PURCHASE) return events.anyPurchase(slopes);
+    events.anyClick(slopes);
     if (event === CLICK) return;
-    shocks.anyPurchase(this.spare);
+    events.anyPurchase(this.spare);
     addChance(offer, slopes, this.spare, -1);
   }
 }

@@ -18,7 +18,8 @@ import { qualityOf } from "../design/quality";
 import { groupSearches, positiveBySearch, type Searches } from "../design/searches";
 import { addColumns, encode } from "../design/terms";
 import { priceShift } from "../likelihood/consumer";
-import { encounter, requireMoney, type Parts } from "../model/parts";
+import { alwaysClicks } from "../likelihood/sample";
+import { encounter, requireFormula, requireMoney, type Parts } from "../model/parts";
 import { clickChances } from "../model/predict";
 import { SearchMarket } from "./market";
 
@@ -31,6 +32,8 @@ const marketSchema = z.strictObject({
   perClick: z.boolean().default(false),
   /** Shows hidden fees on the list. */
   showFees: z.boolean().default(false),
+  /** For a model with no shock on the list: the standard deviation of a small one, which makes demand smooth. */
+  listShock: z.number().min(1e-3).max(1).optional(),
   /** The position on the page of each rank. By default each list's own slots, or 1, 2, 3 and so on. */
   slots: z.array(z.number().min(1)).optional(),
 });
@@ -68,11 +71,11 @@ function marketQuality(
 export function buildMarket(parts: Parts, lists: TableInput, options: MarketOptions): SearchMarket {
   const settings = parseOptions("marketDemand", marketSchema, options);
   const { design, structure } = parts;
-  if (design.errors !== "gumbel" || !design.outsideOption || design.freeFirstClick) {
-    throw new TwosidedError(
-      "unsupported",
-      "marketDemand needs Gumbel errors, an outside option and no free click.",
-    );
+  if (design.listShock === (settings.listShock !== undefined)) {
+    const problem = design.listShock
+      ? 'the model has its own shock on the list, so leave out "listShock"'
+      : 'with no shock on the list, demand jumps wherever two products change places in the order of search. Give "listShock" a small standard deviation, such as 0.05, to smooth it';
+    throw new TwosidedError("invalid-option", `marketDemand: ${problem}.`);
   }
   requireMoney(parts);
   const table = toTable(lists);
@@ -90,13 +93,17 @@ export function buildMarket(parts: Parts, lists: TableInput, options: MarketOpti
       }
       lastList[product[at]] = list;
       if (settings.slots) slots[at] = settings.slots[at - start[list]];
+      if (design.discovery && at > start[list] && slots[at] < slots[at - 1]) {
+        throw new TwosidedError("invalid-option", 'With discovery, "slots" must not fall.');
+      }
       if (slots[at] >= 1) continue;
       throw new TwosidedError("invalid-option", `Option "slots" is shorter than search ${id}.`);
     }
   });
 
   const weight = positiveBySearch(table, searches, settings.weight);
-  if (settings.perClick) {
+  if (settings.perClick && !alwaysClicks(design)) {
+    requireFormula(parts, '"perClick"', false);
     clickChances(parts, encounter(parts, table)).forEach(
       (chance, list) => (weight[list] /= chance),
     );
@@ -123,6 +130,7 @@ export function buildMarket(parts: Parts, lists: TableInput, options: MarketOpti
     signals: design.hidden.length > 0 ? signals : [],
     costShifters: encode(table, design.cost.shifters, rows),
     quality: marketQuality(parts, table, searches, settings.product),
+    listShock: settings.listShock,
     feeRate,
     expectedFeeRate: settings.showFees ? feeRate : expectedFeeRates(signals, design),
     feeVariance: settings.showFees ? 0 : (design.fees?.variance ?? 0),

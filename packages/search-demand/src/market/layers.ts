@@ -20,7 +20,7 @@ export interface Layer {
 }
 
 /** @param weights laid out like the structure */
-export function buildLayer(
+function buildLayer(
   state: MarketState,
   beliefs: Beliefs,
   layout: Layout,
@@ -60,4 +60,24 @@ export function buildLayer(
     slotCost: combine(slotColumns(slots, design), weights.subarray(layout.cost)),
     priceBelief: onSignals[signals.length] ?? 0,
   };
+}
+
+/** The layer of the mean coefficients, less the constant of search cost, and that of one unit of each random one. */
+export interface Layers {
+  mean: Layer;
+  random: { taste: number; layer: Layer }[];
+}
+
+export function buildLayers(state: MarketState, beliefs: Beliefs, layout: Layout): Layers {
+  const { structure, quality } = state;
+  const mean = buildLayer(state, beliefs, layout, structure.with(layout.cost, 0));
+  // What is seen is both expected and real. What a click reveals is only real.
+  addColumns(mean.expected, quality, [1, 0]);
+  addColumns(mean.actual, quality, [1, 1]);
+  const random = layout.random.flatMap((cell, taste) => {
+    if (cell < layout.utility || cell === layout.cost) return [];
+    const unit = structure.map((_, i) => +(i === cell));
+    return { taste, layer: buildLayer(state, beliefs, layout, unit) };
+  });
+  return { mean, random };
 }

@@ -7,11 +7,19 @@ import type {
   ModelBuilders,
   PortableModel,
 } from "@twosided/core-math";
+import type { Design } from "../design/design";
 import { MarketConsumers } from "./consumers";
+import { GeneralConsumers } from "./general/consumers";
+import { joinConsumers, splitByKind } from "./kinds";
 import { Learning, shiftBeliefs } from "./learning";
 import type { MarketState } from "./state";
 
 const KIND = "search-demand";
+
+/** Whether purchases are logit given every ν, which makes a market far quicker and less noisy. */
+function isLogit({ errors, outsideOption, freeFirstClick, discovery }: Design): boolean {
+  return errors === "gumbel" && outsideOption && !freeFirstClick && !discovery;
+}
 
 /** Some searches as a market: demand for their products, at any prices and in any order. */
 export class SearchMarket implements Demand {
@@ -44,7 +52,10 @@ export class SearchMarket implements Demand {
   drawConsumers(options: ConsumerDraws): Consumers {
     const state = this.#state;
     const beliefs = shiftBeliefs(state.design.beliefs, options.beliefs);
-    const consumers: Consumers = new MarketConsumers(state, beliefs, options);
+    const Kind = isLogit(state.design) ? MarketConsumers : GeneralConsumers;
+    const consumers = joinConsumers(
+      splitByKind(state).map((own) => new Kind(own, beliefs, options)),
+    );
     if (beliefs.rankKnots) {
       const learning = new Learning(state, beliefs.rankKnots);
       consumers.evidence = (batch) => learning.evidence(batch, options.draws);

@@ -2,39 +2,18 @@ import { normalQuantile, Random, type ConsumerDraws } from "@twosided/core-math"
 import { longestGroup } from "@twosided/core-math/internal";
 import { priceSignal, type Beliefs } from "../design/beliefs";
 import { layOut, OUTSIDE, PRICE, type Layout } from "../design/layout";
-import { addColumns } from "../design/terms";
 import { Tastes } from "../likelihood/consumer";
 import { shocksOf } from "../shocks/families";
 import type { GumbelShocks } from "../shocks/gumbel";
-import { buildLayer, type Layer } from "./layers";
+import { buildLayers, type Layer, type Layers } from "./layers";
 import { latticePlace } from "./matches";
 import { memoryFor, type Memory } from "./memory";
+import { evenRotation, reverseBits, scramble } from "./sequences";
 import type { MarketState } from "./state";
 import { marketTables, type MarketTables } from "./tables";
 
-/** The rotation of the circle, in 32 bits, whose continued fraction repeats one term. It fills evenly. */
-function evenRotation(term: number): number {
-  return (((Math.sqrt(term * term + 4) - term) / 2) * 2 ** 32) | 1;
-}
-
 /** So many tastes follow rotations, which are also even in pairs. */
 const ROTATED_TASTES = 3;
-
-function reverseBits(value: number): number {
-  let reversed = 0;
-  for (let rest = value, bit = 31; rest !== 0; rest >>>= 1, bit--) reversed |= (rest & 1) << bit;
-  return reversed;
-}
-
-/**
- * Shuffles a van der Corput point by a hash in which each bit moves only those above it. Every aligned
- * run of turns then stays stratified, while two streams are unrelated.
- */
-function scramble(point: number, shift: number, multiplier: number): number {
-  let x = Math.imul(((point ^ Math.imul(point, 0x3d20adea)) + shift) | 0, multiplier);
-  x ^= Math.imul(x, 0x05526c56);
-  return x ^ Math.imul(x, 0x53a22864);
-}
 
 /**
  * One simulated consumer in front of one list. Each taste and each product's ν follows its own
@@ -59,7 +38,7 @@ export class Shopper {
   private readonly shocks: GumbelShocks;
   private readonly tastes: Tastes;
   private readonly mean: Layer;
-  private readonly random: { taste: number; layer: Layer }[];
+  private readonly random: Layers["random"];
   /** By rank: the parts of her own layer that the kernels do not read. */
   private readonly own: Pick<Layer, "rowCost" | "rankBelief" | "slotCost">;
   private priceBelief = NaN;
@@ -81,22 +60,7 @@ export class Shopper {
     this.shocks = shocksOf("gumbel", this.lambda, design.cost.link) as GumbelShocks;
     this.tables = marketTables(this.shocks);
     this.tastes = new Tastes(layout, beliefs, structure);
-    this.mean = buildLayer(state, beliefs, layout, structure.with(layout.cost, 0));
-    // What is seen is both expected and real. What a click reveals is only real.
-    addColumns(this.mean.expected, state.quality, [1, 0]);
-    addColumns(this.mean.actual, state.quality, [1, 1]);
-    this.random = layout.random.flatMap((cell, taste) => {
-      if (cell < layout.utility || cell === layout.cost) return [];
-      return {
-        taste,
-        layer: buildLayer(
-          state,
-          beliefs,
-          layout,
-          structure.map((_, i) => +(i === cell)),
-        ),
-      };
-    });
+    ({ mean: this.mean, random: this.random } = buildLayers(state, beliefs, layout));
     this.capacity = longestGroup(lists.start);
     const rows = (): Float64Array => new Float64Array(this.capacity);
     this.own = { rowCost: rows(), rankBelief: rows(), slotCost: rows() };

@@ -26,6 +26,8 @@ export interface MarketState {
   feeRate: Float64Array;
   expectedFeeRate: Float64Array;
   feeVariance: number;
+  /** The scale of the shock on the list, for a model that has none of its own. */
+  listShock?: number;
   /** Where tastes are drawn around, in standard units. When clicks are rare, buyers lie far from 0. */
   tasteCentre: number[];
 }

@@ -33,23 +33,24 @@ export class Chances implements RowChances {
   readonly purchase: Float64Array;
   readonly idleClick: Float64Array;
   grid!: Grid;
+  levelCount = 0;
   /** By row, from the offer's first. */
   profiles: Profile[] = [];
-  /** By level: the chance that every effective value is below it, times the grid's step. */
+  /** By level: the chance that every effective value is below it, times the level's weight. */
   below = new Float64Array(0);
+  /** By level: the outside option's density over its distribution function. */
+  outsideDensity = new Float64Array(0);
   private hazard = new Float64Array(0);
-  private outsideDensity = new Float64Array(0);
 
   constructor(
-    private readonly shocks: Shocks,
+    protected readonly shocks: Shocks,
     capacity: number,
   ) {
     [this.click, this.purchase, this.idleClick] = [0, 1, 2].map(() => new Float64Array(capacity));
   }
 
-  measure({ from, to, outside }: Offer): void {
-    const { shocks } = this;
-    const { first, step, count } = (this.grid = shocks.grid());
+  /** Makes room for so many levels. What they held is lost. */
+  protected reserve(count: number, rows: number): void {
     checkLevels(count);
     if (count > this.below.length) {
       [this.below, this.hazard, this.outsideDensity] = [0, 1, 2].map(
@@ -57,10 +58,18 @@ export class Chances implements RowChances {
       );
       this.profiles = [];
     }
+    while (this.profiles.length < rows) this.profiles.push(emptyProfile(this.below.length));
+  }
+
+  /** Fills in the levels. */
+  protected tabulate({ from, to, outside }: Offer): void {
+    const { shocks } = this;
+    const { first, step, count } = (this.grid = shocks.grid());
+    this.reserve((this.levelCount = count), to - from);
     const { below, hazard, outsideDensity } = this;
     hazard.fill(0, 0, count);
     for (let row = from; row < to; row++) {
-      const profile = (this.profiles[row - from] ??= emptyProfile(below.length));
+      const profile = this.profiles[row - from];
       shocks.profile(row, this.grid, profile);
       for (let i = 0; i < count; i++) hazard[i] += profile.hazard[i];
     }
@@ -69,6 +78,12 @@ export class Chances implements RowChances {
       below[i] = step * Math.exp(shocks.standard.value - hazard[i]);
       outsideDensity[i] = shocks.standard.slope;
     }
+  }
+
+  measure(offer: Offer): void {
+    this.tabulate(offer);
+    const { from, to } = offer;
+    const { below, outsideDensity, levelCount: count } = this;
     for (let row = from; row < to; row++) {
       const { bought, clicked, passed } = this.profiles[row - from];
       let [click, purchase, idleClick] = [0, 0, 0];

@@ -2,9 +2,10 @@ import { toTable, TwosidedError, type TableInput } from "@twosided/core-math";
 import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { learnDesign } from "../design/design";
-import { layOut, valuesByTerm } from "../design/layout";
+import { layOut, toStructure, valuesByTerm } from "../design/layout";
 import { specificationShape } from "../design/options";
 import { groupSearches } from "../design/searches";
+import { withScrollCosts } from "../discovery/scroll-costs";
 import { tasteRule } from "../likelihood/draws";
 import { provenanceOf } from "../provenance";
 import { SearchDemand } from "./search-demand";
@@ -36,8 +37,9 @@ export function defineSearchDemand(lists: TableInput, options: DefineOptions): S
   }
   const nodes = NODES[design.random.length];
   const integration = nodes ? { nodes } : { draws: 500 };
+  const structure = toStructure(layout, values);
   return new SearchDemand({
-    design,
+    design: structure ? withScrollCosts({ design, structure, integration }, table) : design,
     outcomes: { clicked: "clicked", purchased: "purchased" },
     coefficients: layout.parameters.map(({ term }, i) => ({
       term,
@@ -61,6 +63,9 @@ export function defineSearchDemand(lists: TableInput, options: DefineOptions): S
       draws: tasteRule(integration, design.random.length).count,
       warnings: [],
     },
-    provenance: provenanceOf("model of sequential search", settings),
+    provenance: provenanceOf(
+      `model of ${design.discovery ? "search and discovery" : "sequential search"}`,
+      settings,
+    ),
   });
 }

@@ -45,7 +45,7 @@ export function encounter(
 }
 
 /**
- * Visits each search at each point of the model's rule over tastes, with its offer loaded in the shocks.
+ * Visits each search for each kind of visitor and each point of the rule over tastes, with its offer loaded in the shocks.
  * `draw` gives another consumer the same tastes. Only every `stride`th search is visited.
  */
 export function forEachOffer(
@@ -56,25 +56,32 @@ export function forEachOffer(
 ): void {
   const rule = tasteRule(integration, design.random.length);
   let point = 0;
-  const draw = (drawn: Consumer): void => drawn.draw(rule.points, point * design.random.length);
+  let kind = 0;
+  const draw = (drawn: Consumer): void => {
+    drawn.kind = kind;
+    drawn.draw(rule.points, point * design.random.length);
+  };
   for (let search = 0; search < searches.ids.length; search += stride) {
     consumer.meet(search, search + 1);
-    point = firstPoint(rule, search);
-    for (const end = point + rule.count; point < end; point++) {
-      draw(consumer);
-      consumer.shocks.load(consumer.view(search));
-      visit(consumer.offer, search, Math.exp(rule.logWeights[point]), draw);
+    for (kind = 0; kind < consumer.kinds.length; kind++) {
+      const { logShare } = consumer.kinds[kind];
+      point = firstPoint(rule, search);
+      for (const end = point + rule.count; point < end; point++) {
+        draw(consumer);
+        consumer.shocks.load(consumer.view(search));
+        visit(consumer.offer, search, Math.exp(rule.logWeights[point] + logShare), draw);
+      }
     }
   }
 }
 
-export function requirePlainSearch(
-  { design }: Parts,
-  caller: string,
-  allowsFreeClick = false,
-): void {
-  if (design.listShock && (allowsFreeClick || !design.freeFirstClick)) return;
-  const cause = design.listShock ? "a free first click" : "no shock on the list";
+/** @param needsPlainRules whether the caller has no formula for a free click or for discovery either */
+export function requireFormula({ design }: Parts, caller: string, needsPlainRules = true): void {
+  const cause =
+    (!design.listShock && "no shock on the list") ||
+    (needsPlainRules && design.freeFirstClick && "a free first click") ||
+    (needsPlainRules && design.discovery && "discovery");
+  if (!cause) return;
   throw new TwosidedError(
     "unsupported",
     `${caller} has no formula for a model with ${cause}. Average over simulate instead.`,

@@ -2,6 +2,7 @@ import { flagColumn, type TableInput } from "@twosided/core-math";
 import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { observedPriceOption, outcomeShape } from "../design/options";
+import { DiscoveryChances } from "../discovery/chances";
 import type { Consumer } from "../likelihood/consumer";
 import { conditionsOf, samplingSchema } from "../likelihood/sample";
 import { CLICK, CLICK_ONLY, PURCHASE } from "../likelihood/unit";
@@ -14,11 +15,13 @@ import {
   encounter,
   forEachOffer,
   requireObservedPrice,
-  requirePlainSearch,
+  requireFormula,
   type Encounter,
   type Parts,
 } from "./parts";
 import { thinRule } from "./thin-rule";
+
+export const drawsOption = z.int().min(1).max(1000).optional();
 
 const predictSchema = z
   .strictObject({
@@ -34,7 +37,7 @@ const predictSchema = z
      * Takes only so many draws of tastes for each search. A row is then rough, but totals over many
      * searches are unbiased. It needs the complete sampling.
      */
-    draws: z.int().min(1).max(1000).optional(),
+    draws: drawsOption,
     /** Takes at most so many of the fit's nodes for each random coefficient, under any sampling. */
     maxNodes: z.int().min(2).optional(),
   })
@@ -55,14 +58,18 @@ export function clickChances(parts: Parts, met: Encounter): Float64Array {
   const slopes = new Slopes(met.consumer.capacity);
   const chances = new Float64Array(met.searches.ids.length);
   forEachOffer(parts, met, (_, search, weight) => {
-    met.consumer.shocks.anyClick(slopes);
+    met.consumer.events.anyClick(slopes);
     chances[search] += weight * Math.exp(slopes.value);
   });
   return chances;
 }
 
+export function chancesByLevel({ shocks, capacity, offer }: Consumer): Chances {
+  return offer.discovery ? new DiscoveryChances(shocks, capacity) : new Chances(shocks, capacity);
+}
+
 /** Adds the clicks that are made only because they are free, and the purchases that follow. */
-function addFreeClicks(sequence: Sequence, offer: Offer, chances: RowChances): void {
+export function addFreeClicks(sequence: Sequence, offer: Offer, chances: RowChances): void {
   const slopes = new Slopes(offer.to);
   for (let row = offer.from; row < offer.to; row++) {
     for (const isBought of [false, true]) {
@@ -73,14 +80,11 @@ function addFreeClicks(sequence: Sequence, offer: Offer, chances: RowChances): v
   }
 }
 
-function chancesFor(
-  { shocks, capacity }: Consumer,
-  tolerance: number,
-  needsIdle: boolean,
-): RowChances {
-  return shocks instanceof GumbelShocks && tolerance >= POLYNOMIAL_ERROR
+function chancesFor(consumer: Consumer, tolerance: number, needsIdle: boolean): RowChances {
+  const { shocks, capacity, offer } = consumer;
+  return shocks instanceof GumbelShocks && !offer.discovery && tolerance >= POLYNOMIAL_ERROR
     ? new PolynomialChances(shocks, capacity, needsIdle)
-    : new Chances(shocks, capacity);
+    : chancesByLevel(consumer);
 }
 
 export function predict(parts: Parts, lists: TableInput, options?: PredictOptions): Prediction {
@@ -91,7 +95,7 @@ export function predict(parts: Parts, lists: TableInput, options?: PredictOption
   );
   // The integral over tastes is no more accurate than that.
   const { tolerance = parts.design.random.length > 0 ? 1e-4 : 1e-7 } = given;
-  requirePlainSearch(parts, "predict", true);
+  requireFormula(parts, "predict", false);
   requireObservedPrice(parts, "predict", observedPrice);
   const met = encounter(parts, lists, { observedPrice });
   const { table, searches, consumer } = met;

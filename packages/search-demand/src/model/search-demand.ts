@@ -20,6 +20,7 @@ import {
 } from "../analysis/assess";
 import { testBeliefs, type BeliefTest } from "../analysis/belief-test";
 import { elasticities, type Elasticities, type ElasticityOptions } from "../analysis/elasticities";
+import { fitByClicks, type ClicksOptions, type FitByClicks } from "../analysis/fit-by-clicks";
 import {
   perLambda,
   positionEffects,
@@ -52,7 +53,7 @@ import { predict, type Prediction, type PredictOptions } from "./predict";
 import { simulate, type SimulateOptions, type Simulation } from "./simulate";
 
 const HEADER = { format: "twosided/search-demand", formatVersion: 2 };
-/** Version 2 only adds fields, for products and instruments. */
+/** Version 2 only adds fields, for products, instruments, kinds of visitor and discovery. */
 const migrations: Migrations = { 1: (fields) => fields };
 
 const stateSchema = z.object({
@@ -131,6 +132,14 @@ export class SearchDemand {
   /** Observed against predicted clicks and purchases, slot by slot. */
   fitBySlot(log: TableInput, options?: AssessOptions): FitBySlot & Citable {
     return { ...fitBySlot(this.#parts, this.#defaults, log, options), provenance: this.provenance };
+  }
+
+  /** Observed against predicted searches by their number of clicks, and purchases per click. */
+  fitByClicks(log: TableInput, options?: ClicksOptions): FitByClicks & Citable {
+    return {
+      ...fitByClicks(this.#parts, this.#defaults, log, options),
+      provenance: this.provenance,
+    };
   }
 
   /** How purchases respond to prices, with the order of each list held fixed. */

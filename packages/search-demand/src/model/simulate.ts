@@ -5,6 +5,7 @@ import { PRICE } from "../design/layout";
 import { feeRates, pricesOf } from "../design/listing";
 import { observedPriceOption } from "../design/options";
 import { positiveBySearch } from "../design/searches";
+import { kindAt } from "../design/visitor-kinds";
 import { searchCostAt } from "../shocks/option-value";
 import { encounter, requireObservedPrice, type Parts } from "./parts";
 
@@ -30,11 +31,15 @@ export interface Simulation {
     search: Id[];
     /** The utility of the choice, less that of the outside option if there is one. */
     choiceUtility: Float64Array;
+    /** Of clicks, and of scrolling. */
     searchCost: Float64Array;
   };
 }
 
-/** Follows Weitzman's rules literally: click by falling reservation utility, stop, take the best. */
+/**
+ * Follows Weitzman's rules literally: click by falling reservation utility, stop, take the best.
+ * With discovery she first scrolls on, for as long as that is worth more than either.
+ */
 export function simulate(parts: Parts, lists: TableInput, options?: SimulateOptions): Simulation {
   const { seed, commonShocks, observedPrice } = parseOptions("simulate", simulateSchema, options);
   requireObservedPrice(parts, "simulate", observedPrice);
@@ -44,7 +49,7 @@ export function simulate(parts: Parts, lists: TableInput, options?: SimulateOpti
     observedPrice,
   });
   const { rows, ids } = searches;
-  const { shocks } = consumer;
+  const { shocks, kinds } = consumer;
   const scale = design.listShock ? shocks.scale : 0;
   const nights = positiveBySearch(table, searches, design.nights);
   const [clicked, purchased] = [new Uint8Array(rows.length), new Uint8Array(rows.length)];
@@ -62,19 +67,27 @@ export function simulate(parts: Parts, lists: TableInput, options?: SimulateOpti
 
   for (let unit = 0; unit + 1 < units.length; unit++) {
     consumer.meet(units[unit], units[unit + 1]);
+    if (kinds.length > 1) consumer.kind = kindAt(kinds, random.uniform());
+    const scrollCost = design.discovery?.scrollCosts[consumer.kind] ?? 0;
     consumer.draw(
       Float64Array.from(design.random, () => random.normal()),
       0,
     );
     for (let search = units[unit]; search < units[unit + 1]; search++) {
-      const { from, to, index, gap, outside } = consumer.view(search);
+      const { from, to, index, gap, outside, discovery } = consumer.view(search);
       for (let row = from; row < to; row++)
         reservation[row] = index[row] + scale * listShock(rows[consumer.origin + row]);
       const fallback = outside + shocks.drawStandard(random);
       let [inHand, chosen, spent] = [fallback, -1, 0];
-      for (let turn = 1; turn <= to - from; turn++) {
+      for (let turn = 1, seen = discovery ? from : to; turn <= to - from; turn++) {
         let next = from;
-        for (let row = from; row < to; row++) if (reservation[row] > reservation[next]) next = row;
+        for (let row = from; row < seen; row++)
+          if (reservation[row] > reservation[next]) next = row;
+        for (; discovery && seen < to; seen++) {
+          if (discovery.caps[seen] <= Math.max(inHand, reservation[next])) break;
+          if (discovery.caps[seen] < Infinity) spent += scrollCost;
+          if (reservation[seen] > reservation[next]) next = seen;
+        }
         const isFree = turn === 1 && design.freeFirstClick;
         if (reservation[next] < inHand && !isFree) break;
         const row = rows[consumer.origin + next];

@@ -11,6 +11,16 @@ export interface Offer {
   gap: Float64Array;
   /** The mean utility of the outside option; −∞ if there is none. */
   outside: number;
+  /** Only in a model of search and discovery. */
+  discovery?: DiscoveryValues;
+}
+
+/** She scrolls to a row while all that she has found is worth less than its cap: value + slope · log slot. */
+export interface DiscoveryValues {
+  value: number;
+  slope: number;
+  /** By row, never rising; ∞ for the rows that are shown at first. */
+  caps: Float64Array;
 }
 
 /** What the consumer did. Rows are numbered as in the offer. */
@@ -27,6 +37,8 @@ export class Slopes {
   value = NaN;
   outside = NaN;
   lambda = NaN;
+  discovery = 0;
+  discoverySlope = 0;
   readonly index: Float64Array;
   readonly gap: Float64Array;
 
@@ -80,8 +92,16 @@ export interface Factor {
   read(height: number): void;
 }
 
+/** The chances of what can happen in the offer last loaded. */
+export interface Events {
+  /** The clicks, in any order, and the purchase. */
+  pattern(pattern: Pattern, slopes: Slopes): void;
+  anyClick(slopes: Slopes): void;
+  anyPurchase(slopes: Slopes): void;
+}
+
 /** A family of shocks, and the integrals over it. Those that take no offer use the one last loaded. */
-export interface Shocks {
+export interface Shocks extends Events {
   readonly optionValues: OptionValues;
   /** The outside option's shock. The one on the list is `scale` times such a shock. No part "above". */
   readonly standard: Law;
@@ -94,10 +114,6 @@ export interface Shocks {
   /** Integrals are accurate to about exp(−depth). */
   depth: number;
   load(offer: Offer): void;
-  /** The clicks, in any order, and the purchase. */
-  pattern(pattern: Pattern, slopes: Slopes): void;
-  anyClick(slopes: Slopes): void;
-  anyPurchase(slopes: Slopes): void;
   /** For a pattern with so many clicks: a likely best effective value, and a trapezoid step. */
   centre(clicks: number): number;
   step(clicks: number): number;

@@ -1,0 +1,98 @@
+import { mean, standardDeviation, sum } from "@twosided/core-math";
+import { describe, expect, it } from "vitest";
+import { describeDemandContract } from "../../core-math/test/market-contract";
+import { fitSearchDemand, searchDemandModels } from "../src";
+import { hotelLists } from "./hotels";
+import { copiesOf, few, roles, stated, variants } from "./variants";
+
+it.each(["two kinds", "discovery"])("a fit recovers the parameters of %s", async (name) => {
+  const lists = hotelLists(5000, { length: 7, seed: 2 });
+  const truth = stated(name, lists);
+  const { clicked, purchased } = truth.simulate(lists);
+  const options = { ...roles, ...variants[name][0], standardErrors: "outer-product", threads: 1 };
+  const fit = await fitSearchDemand({ ...lists, clicked, purchased }, options);
+  expect(fit.converged).toBe(true);
+  fit.coefficients.forEach(({ term, estimate, stdError }, i) => {
+    expect(Math.abs(estimate - truth.coefficients[i].estimate), term).toBeLessThan(3.5 * stdError);
+    expect(stdError, term).toBeLessThan(0.3);
+  });
+});
+
+function open(name) {
+  const listShock = name === "no shock on the list" ? 0.02 : undefined;
+  const demand = stated(name).marketDemand(few, { product: "product", listShock });
+  return { demand, prices: demand.prices, builders: searchDemandModels };
+}
+
+// The contract's finite differences and its allowance for noise are for a shock of ordinary size.
+for (const name of Object.keys(variants).filter((one) => one !== "no shock on the list")) {
+  describeDemandContract(`search demand with ${name}`, () => open(name));
+}
+
+describe.each(Object.keys(variants))("a market with %s", (name) => {
+  const [COPIES, DRAWS] = [30_000, 2 ** 15];
+  const { demand, prices } = open(name);
+  const { start, product } = demand.lists;
+  const zeros = (length = prices.length) => new Float64Array(length);
+  const consumers = demand.drawConsumers({ draws: DRAWS, seed: 1, stream: "test" });
+  const batches = demand.searchIds.map((_, list) => {
+    const length = start[list + 1] - start[list];
+    const rankings = Int32Array.from({ length: DRAWS * length }, (_, i) => i % length);
+    return { list, firstDraw: 0, drawCount: DRAWS, prices, rankings };
+  });
+  const many = copiesOf(few, COPIES);
+  const simulate = (lists) => stated(name).simulate(lists, { commonShocks: true });
+  /** By copy: the room-nights of one product. */
+  function salesOf({ purchased }, sold) {
+    const sales = zeros(COPIES);
+    purchased.forEach((flag, i) => {
+      if (flag && product[i % product.length] === sold)
+        sales[Math.floor(i / product.length)] += many.nights[i];
+    });
+    return sales;
+  }
+  const expectNear = (found, draws) =>
+    expect(Math.abs(found - mean(draws))).toBeLessThan(
+      (4.5 * standardDeviation(draws)) / Math.sqrt(draws.length) + 1e-4,
+    );
+
+  it("has the quantities and the surplus of literal searches", () => {
+    const simulated = simulate(many);
+    const totals = { quantity: zeros(), choiceUtility: zeros(2), searchCost: zeros(2) };
+    for (const batch of batches) consumers.addOutcomes(batch, totals);
+    totals.quantity.forEach((quantity, sold) => expectNear(quantity, salesOf(simulated, sold)));
+    for (const part of ["choiceUtility", "searchCost"]) {
+      expectNear(sum(totals[part]) / 2, simulated.searches[part]);
+    }
+  });
+
+  it("has their slopes, own and cross", () => {
+    const [mover, rival, step] = [product[1], product[2], 0.15];
+    const responses = (length) => ({
+      quantity: zeros(length),
+      directSlope: zeros(length),
+      rankSlope: zeros(length),
+    });
+    const [own, cross] = [responses(prices.length), responses(1)];
+    const pairs = {
+      start: Int32Array.from({ length: prices.length + 1 }, (_, j) => +(j > mover)),
+      product: Int32Array.of(rival),
+    };
+    for (const batch of batches) consumers.addResponses(batch, { prices, pairs }, own, cross);
+    const [up, down] = [step, -step].map((move) =>
+      simulate({
+        ...many,
+        price: many.price.map(
+          (price, i) => price + move * +(product[i % product.length] === mover),
+        ),
+      }),
+    );
+    const slopesOf = (sold) => {
+      const before = salesOf(down, sold);
+      return salesOf(up, sold).map((sales, copy) => (sales - before[copy]) / (2 * step));
+    };
+    expect(own.directSlope[mover]).toBeLessThan(0);
+    expectNear(own.directSlope[mover], slopesOf(mover));
+    expectNear(cross.directSlope[0], slopesOf(rival));
+  });
+});
