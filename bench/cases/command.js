@@ -1,13 +1,20 @@
-import { execFileSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { runCommand } from "../harness/processes.js";
+import { onQueue } from "../harness/queue.js";
+import { SEARCHES, writeMarketplace, writeResults, writeShop } from "../inputs/shop.js";
 
-/** An example's command, which writes to a new folder, so that it resumes no earlier run. */
+const built = (path) => new URL(`../../${path}`, import.meta.url);
+
+/** Each run writes to a new place, so that it resumes no earlier one. */
+const newOutput = ({ folder }) => ["--out", join(folder, crypto.randomUUID())];
+
+const placement = (orders) => ["--threads", `${orders.threads}`, ...newOutput(orders)];
+
 const example = (name, flags) => (orders) => [
-  fileURLToPath(new URL(`../../examples/${name}/dist/cli.js`, import.meta.url)),
+  fileURLToPath(built(`examples/${name}/dist/cli.js`)),
   ...flags(orders).map(String),
-  ...["--threads", `${orders.threads}`, "--out", join(orders.folder, crypto.randomUUID())],
+  ...placement(orders),
 ];
 
 const simulatedStudy = example("hotel-study", ({ size }) => ["--searches", size]);
@@ -25,52 +32,75 @@ const studyOfFile = (size) => ({
     example("hotel-study", ({ folder }) => [join(folder, "train.csv")])({ ...orders, threads: 2 }),
 });
 
-const TWOSIDED = fileURLToPath(new URL("../../packages/study/dist/cli.js", import.meta.url));
+const twosided = (command, { folder }, file) => [
+  fileURLToPath(built("packages/study/dist/cli.js")),
+  command,
+  join(folder, file),
+];
 
-const POLICIES = {
-  best: { score: "2 * rating - logPrice", noise: 1 },
-  dearer: { commission: 0.2 },
-};
+const onShop = (command, orders) => [
+  ...twosided(command, orders, "shop.csv"),
+  "--config",
+  join(orders.folder, "shop.json"),
+];
 
-async function writeShop({ size, folder }) {
-  const { simulateMarketplace } = await import("@twosided/study");
-  const { formatTable } = await import("@twosided/report");
-  const { log, config } = await simulateMarketplace({ searches: size });
-  writeFileSync(join(folder, "shop.csv"), formatTable(log, { format: "csv" }));
-  writeFileSync(join(folder, "shop.json"), JSON.stringify({ ...config, policies: POLICIES }));
-}
-
-const fitShop = ({ folder, threads }, out = crypto.randomUUID()) => [
-  TWOSIDED,
-  ...["fit", join(folder, "shop.csv"), "--config", join(folder, "shop.json"), "--levels", "none"],
-  ...["--threads", `${threads}`, "--out", join(folder, out)],
+const evaluateShop = (orders) => [
+  ...twosided("evaluate", orders, "marketplace.json"),
+  ...placement(orders),
 ];
 
 export default [
   {
+    name: "command/init",
+    title: "`twosided init` on a simulated shop's log",
+    ...SEARCHES,
+    files: writeShop,
+    command: (orders) => twosided("init", orders, "shop.csv"),
+  },
+  {
+    name: "command/check",
+    title: "`twosided check` of that log",
+    ...SEARCHES,
+    files: writeShop,
+    command: (orders) => onShop("check", orders),
+  },
+  {
     name: "command/fit",
-    title: "`twosided fit` of a simulated shop, without new rankers",
-    unit: "searches",
-    sizes: [3000, 30_000],
+    title: "`twosided fit` of that shop, without new rankers",
+    ...SEARCHES,
     threads: true,
     files: writeShop,
-    command: fitShop,
+    command: (orders) => [...onShop("fit", orders), "--levels", "none", ...placement(orders)],
   },
   {
     name: "command/evaluate",
     title: "`twosided evaluate` of a new ranker and a higher commission, in that shop",
     unit: "searches",
-    sizes: [10_000],
+    sizes: [3000, 10_000, 30_000],
     threads: true,
-    async files(orders) {
-      await writeShop(orders);
-      execFileSync(process.execPath, fitShop({ ...orders, threads: 2 }, "shop"), {
-        stdio: "ignore",
-      });
-    },
-    command: ({ folder, threads }) => [
-      ...[TWOSIDED, "evaluate", join(folder, "shop"), "--threads", `${threads}`],
-      ...["--out", join(folder, crypto.randomUUID())],
+    files: writeMarketplace,
+    command: evaluateShop,
+  },
+  {
+    name: "command/evaluate-queue",
+    title: "The same at fixed prices, on a queue with one worker, and written as Parquet",
+    ...SEARCHES,
+    files: writeMarketplace,
+    measure: onQueue(built("packages/study/dist/worker.js"), (orders) => {
+      const flags = ["--queue", orders.queue, "--pricing", "fixed", "--format", "parquet"];
+      return runCommand([...evaluateShop(orders), ...flags], orders);
+    }),
+  },
+  {
+    name: "command/report",
+    title: "`twosided report`, with every export",
+    ...SEARCHES,
+    files: writeResults,
+    command: (orders) => [
+      ...twosided("report", orders, "results.json"),
+      "--export",
+      "csv,latex,svg",
+      ...newOutput(orders),
     ],
   },
   {
@@ -139,5 +169,17 @@ export default [
     sizes: [100, 500, 5000],
     threads: true,
     command: example("multi-purchase", ({ size }) => ["--rounds", size, "--replicates", 2]),
+  },
+  {
+    name: "command/shop",
+    title: "The shop example: two HTTP servers and a learner, through two crashes",
+    unit: "visitors",
+    sizes: [5000, 30_000],
+    command: (orders) => [
+      fileURLToPath(built("examples/shop/dist/cli.js")),
+      "--visitors",
+      `${orders.size}`,
+      ...newOutput(orders),
+    ],
   },
 ];

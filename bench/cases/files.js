@@ -1,10 +1,10 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { sum } from "@twosided/core-math";
 import { readExpedia, readSvmlight, readTable, readTrivago, toParquet } from "@twosided/datasets";
 import { python, sameNumbers } from "../harness/peers.js";
-import { repeatRows, writeSessions } from "../inputs/files.js";
+import { repeatRows, workbook, writeSessions, zipped } from "../inputs/files.js";
 
 const EXPEDIA = "data/expedia/train-sample.csv.gz";
 const SIZES = [2000, 20_000, 200_000];
@@ -77,6 +77,8 @@ async function toArrow(table) {
   return tableToIPC(tableFromArrays(table), { format: "file" });
 }
 
+const toZip = (csv) => zipped({ "data.csv": readFileSync(csv, "utf8") });
+
 const [TRIVAGO, LETOR] = ["data/trivago/train-sample.csv.gz", "data/letor/mq2008-S1.txt.gz"];
 
 export default [
@@ -86,6 +88,15 @@ export default [
     ...expediaFile(readTable, "data.csv"),
     sizes: [2000, 50_000, 500_000],
     threads: true,
+  },
+  {
+    name: "files/csv-long",
+    title: "The same with `compact`, in a file that is long enough for threads",
+    ...expediaFile((path, options) => readTable(path, { ...options, compact: true }), "data.csv"),
+    sizes: [2_000_000],
+    threads: true,
+    onRequest: true,
+    peers: [],
   },
   {
     name: "files/expedia",
@@ -112,6 +123,46 @@ export default [
       }),
     ]),
     sizes: [2000, 20_000],
+  },
+  {
+    name: "files/zip",
+    title: "`readTable`: the CSV in a zip archive",
+    ...expediaFile(readTable, "data.zip", toZip, [csvPeers("data.zip", SUMMED)[0]]),
+    sizes: [2000, 200_000],
+  },
+  {
+    name: "files/parquet-folder",
+    title: "`readTable`: a folder of ten Parquet parts",
+    needs: [EXPEDIA],
+    async files({ size, folder }) {
+      repeatRows(EXPEDIA, join(folder, "data.csv"), size / 10);
+      const bytes = await toParquet(await readTable(join(folder, "data.csv")));
+      mkdirSync(join(folder, "parts"));
+      for (let part = 0; part < 10; part++)
+        writeFileSync(join(folder, "parts", `part-${part}.parquet`), bytes);
+    },
+    ...reading(readTable, "parts", SUMMED),
+    sizes: [2000, 200_000],
+  },
+  {
+    name: "files/write-parquet",
+    title: "`toParquet`: those columns",
+    needs: [EXPEDIA],
+    unit: "rows",
+    sizes: [2000, 200_000],
+    files: ({ size, folder }) => repeatRows(EXPEDIA, join(folder, "data.csv"), size),
+    async prepare({ folder }) {
+      const table = await readTable(join(folder, "data.csv"));
+      return () => toParquet(table);
+    },
+  },
+  {
+    name: "files/workbook",
+    title: "`readTable`: an xlsx workbook of ten columns",
+    files: async ({ size, folder }) =>
+      writeFileSync(join(folder, "data.xlsx"), await workbook(size, 10)),
+    ...reading(readTable, "data.xlsx", ["x1", "x2"]),
+    sizes: [1000, 50_000],
   },
   {
     name: "files/wide",

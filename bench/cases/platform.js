@@ -1,6 +1,10 @@
 import * as ranking from "@twosided/learning-to-rank";
 import { simulatePlatformLog } from "../../packages/learning-to-rank/test/simulate.js";
-import { SHOP, simulateShop } from "../../packages/learning-to-rank/test/simulate-shop.js";
+import {
+  SHOP,
+  SHOP_PRICES,
+  simulateShop,
+} from "../../packages/learning-to-rank/test/simulate-shop.js";
 import { r, sameNumbers } from "../harness/peers.js";
 
 const simulate = (queries) => simulatePlatformLog({ queries, noise: 13 });
@@ -65,6 +69,22 @@ export default [
       });
       const prices = { query: "query", price: "price", logPriceFeatures: ["logPrice", "gap"] };
       return () => ranking.priceResponses(ranker, log, prices).smooth({ width: 0.4 });
+    },
+  },
+  {
+    name: "platform/exact-curves",
+    title: "`scoreCurves`: 100 trees with a slope in price",
+    unit: "lists of 10",
+    sizes: [200, 20_000],
+    tables: (size) => ({ log: simulateShop({ queries: size, products: 100 }) }),
+    async prepare({ load }) {
+      const [log, train] = [load("log"), simulateShop({ queries: 200, products: 100 })];
+      const { query, features, logPriceFeatures } = SHOP;
+      const ranker = await ranking.fitLambdaMart(
+        { ...train, label: train.slot.map((slot) => -slot) },
+        { query, label: "label", objective: "pairwise", features, logPriceFeatures, trees: 100 },
+      );
+      return () => ranking.scoreCurves(ranker, log, SHOP_PRICES);
     },
   },
   {

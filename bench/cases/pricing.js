@@ -100,6 +100,19 @@ export default [
     prepare: selling(openServers, hard()),
   },
   {
+    name: "pricing/save-and-load",
+    title: "`secretState` of `privatePricing`, then `loadPricing`",
+    ...CUSTOMERS,
+    sizes: [2000, 200_000],
+    prepare(orders) {
+      const market = hard();
+      let seller;
+      selling((options) => (seller = pricing.privatePricing(options)), market)(orders)();
+      const { features } = market.model;
+      return () => pricing.loadPricing(JSON.stringify(seller.secretState()), { features });
+    },
+  },
+  {
     name: "pricing/private-wide",
     title: "`privatePricing` with 50 features",
     unit: "customers",

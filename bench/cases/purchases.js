@@ -101,6 +101,21 @@ export default [
     },
   },
   {
+    name: "purchases/propensities",
+    title: "`decide` with random lists, then `slotPropensity` and `prefixPropensity`: 20 slots",
+    unit: "requests",
+    sizes: [100, 100_000],
+    prepare({ size }) {
+      const { revenues } = shops.syntheticModel({ products: 300 });
+      const shop = shops.adaptiveRanking({ revenues, slots: 20, randomShare: 0.02 });
+      return () =>
+        Array.from({ length: size }, () => {
+          const decision = shop.decide();
+          return shops.slotPropensity(decision, 0, 1) + shops.prefixPropensity(decision, 5);
+        });
+    },
+  },
+  {
     name: "purchases/contextual",
     title: "`simulateRegret` of `adaptiveRanking`: 50 products, with a context",
     unit: "rounds",

@@ -157,6 +157,24 @@ export default [
     ),
   },
   {
+    name: "ranking/compare-slots",
+    title: "The same, corrected for position",
+    ...denseRows,
+    prepare({ load }) {
+      const rows = load("rows");
+      const log = { ...rows, slot: rows.query.map((_, row) => 1 + (row % 25)) };
+      const propensities = Array.from({ length: 25 }, (_, slot) => (slot + 1) ** -0.5);
+      const options = {
+        query: "query",
+        label: "label",
+        metric: "ndcg",
+        slot: "slot",
+        propensities,
+      };
+      return () => ranking.compareRankers(log, rows.x0, rows.x1, options);
+    },
+  },
+  {
     name: "ranking/relative-features",
     title: "`relativeFeatures`: four kinds for five features",
     ...onRows((rows) => ranking.relativeFeatures(rows, { query: "query", features: RELATED })),

@@ -103,6 +103,19 @@ export default [
     ...onShop({ product: "product", instruments: ["ship"] }),
   },
   {
+    name: "search/shocks",
+    title: "`testShocks`, after the fit with product effects",
+    ...onShop({}),
+    sizes: [100, 3000],
+    threads: false,
+    async prepare({ load }) {
+      const log = load("log");
+      const demand = await search.fitSearchDemand(log, { ...shopModel, product: "product" });
+      return () => demand.testShocks(log, { period: "period" });
+    },
+    answer: ({ pValue }) => pValue,
+  },
+  {
     name: "search/fit-real",
     title: "`fitSearchDemand`: real trivago searches, normal errors",
     unit: "searches",

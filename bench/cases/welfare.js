@@ -2,7 +2,7 @@ import { poolExecutor, Random } from "@twosided/core-math";
 import * as welfare from "@twosided/welfare";
 import { rankedMarket } from "../../packages/welfare/bench/markets.js";
 import { logitOptions, readLargeCases } from "../../packages/welfare/bench/pyblp-cases.js";
-import { r, recorded, sameNumbers } from "../harness/peers.js";
+import { r, sameNumbers } from "../harness/peers.js";
 import { CONTROLS, INSTRUMENTS, regressionRows } from "../inputs/regression.js";
 
 const PYBLP_CASES = "reference/welfare/bertrand-large.json.gz";
@@ -17,8 +17,8 @@ async function withPool(threads, call) {
   return call(executor).finally(() => executor.close());
 }
 
-/** One of the cases on which pyblp was timed, whose 200 markets come round again in a larger input. */
-const pyblpCase = (index, seconds) => ({
+/** One of the cases that pyblp solved, whose 200 markets come round again in a larger input. */
+const pyblpCase = (index) => ({
   unit: "markets of 30",
   sizes: [10, 200, 2000],
   needs: [PYBLP_CASES],
@@ -36,14 +36,6 @@ const pyblpCase = (index, seconds) => ({
   answer({ failed }) {
     if (failed.length > 0) throw new Error(`${failed.length} markets were not solved.`);
   },
-  peers: [
-    recorded(
-      "pyblp 1.2.0",
-      200,
-      seconds,
-      "CPU time to solve, without a certificate, on a like machine",
-    ),
-  ],
 });
 
 /** A call on logit markets of 25 products and 50 lists, under a ranker. */
@@ -80,18 +72,18 @@ export default [
   {
     name: "welfare/solve-logit",
     title: "`solveMarkets`, certified: logit demand",
-    ...pyblpCase(0, 0.238),
+    ...pyblpCase(0),
   },
   {
     name: "welfare/solve-normal",
     title: "The same with 200 types, and a normal price coefficient",
-    ...pyblpCase(1, 0.511),
+    ...pyblpCase(1),
   },
   {
     name: "welfare/solve-lognormal",
     title: "The same with a lognormal one",
     threads: true,
-    ...pyblpCase(2, 2.024),
+    ...pyblpCase(2),
   },
   {
     name: "welfare/solve-owners",
@@ -171,8 +163,13 @@ export default [
     ...onRows((rows) => welfare.fitCostCurve(rows, COST_CURVE)),
   },
   {
+    name: "welfare/shrunk-cost-curve",
+    title: "`fitShrunkCostCurve`, on those rows",
+    ...onRows((rows) => welfare.fitShrunkCostCurve(rows, COST_CURVE)),
+  },
+  {
     name: "welfare/cost-curve-classes",
-    title: "The same on 8,000 rows and 20 markets, as the classes grow",
+    title: "`fitCostCurve` on 8,000 rows and 20 markets, as the classes grow",
     unit: "classes",
     sizes: [10, 100, 200],
     prepare({ size }) {

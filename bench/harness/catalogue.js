@@ -24,7 +24,9 @@
 export const GROUPS = {
   import: "Importing a package",
   command: "Command line",
-  files: "Reading files",
+  study: "The study as a library",
+  jobs: "Threads, checkpoints and the queue",
+  files: "Reading and writing files",
   search: "Search demand",
   ranking: "Rankers",
   platform: "The platform model",

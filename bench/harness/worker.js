@@ -1,5 +1,6 @@
 import { serveTasks } from "@twosided/core-math";
 import { searchDemandModels } from "@twosided/search-demand";
 import { welfareModels, welfareTasks } from "@twosided/welfare";
+import { meanOfDraws } from "../inputs/jobs.js";
 
-await serveTasks(welfareTasks, { ...welfareModels, ...searchDemandModels });
+await serveTasks([...welfareTasks, meanOfDraws], { ...welfareModels, ...searchDemandModels });

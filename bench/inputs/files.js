@@ -27,3 +27,31 @@ export async function writeSessions(target, count, items) {
     events += log.step.length;
   }
 }
+
+/** A zip archive of texts, by their paths. */
+export async function zipped(texts) {
+  const { TextReader, Uint8ArrayWriter, ZipWriter } = await import("@zip.js/zip.js");
+  const writer = new ZipWriter(new Uint8ArrayWriter(), { useWebWorkers: false });
+  for (const [path, text] of Object.entries(texts)) await writer.add(path, new TextReader(text));
+  return writer.close();
+}
+
+/** An xlsx file with one sheet of numbers, in up to 26 columns that are named x0, x1… */
+export function workbook(rows, columns) {
+  const line = (row, cellAt) => {
+    const place = (column) => `${String.fromCharCode(65 + column)}${row}`;
+    const cells = Array.from({ length: columns }, (_, k) => `<c r="${place(k)}"${cellAt(k)}</c>`);
+    return `<row r="${row}">${cells.join("")}</row>`;
+  };
+  const header = line(1, (k) => ` t="inlineStr"><is><t>x${k}</t></is>`);
+  const body = Array.from({ length: rows }, (_, row) =>
+    line(row + 2, (k) => `><v>${((row * k) % 997) / 10}</v>`),
+  );
+  const schema = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
+  return zipped({
+    "[Content_Types].xml": "<Types/>",
+    "xl/workbook.xml": `<workbook xmlns:r="${schema}"><sheets><sheet name="data" sheetId="1" r:id="rId1"/></sheets></workbook>`,
+    "xl/_rels/workbook.xml.rels": `<Relationships><Relationship Id="rId1" Type="${schema}/worksheet" Target="worksheets/sheet1.xml"/></Relationships>`,
+    "xl/worksheets/sheet1.xml": `<worksheet><sheetData>${header}${body.join("")}</sheetData></worksheet>`,
+  });
+}

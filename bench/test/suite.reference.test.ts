@@ -33,9 +33,9 @@ it("refuses a filter that matches nothing", () => {
   expect(bench(["no-such-case"]).status).toBe(2);
 });
 
-const SLOW = /search\/(fit-(tastes|real)|refits)|welfare\/(frontier|table)/;
+const SLOW = /search\/(fit-(tastes|real)|refits)|welfare\/(frontier|table)|study\/(?!check)/;
 const cases = (await loadCases()).filter(
-  ({ name, prepare, onRequest }) => prepare && !onRequest && !SLOW.test(name),
+  ({ name, prepare, measure, onRequest }) => prepare && !measure && !onRequest && !SLOW.test(name),
 );
 
 it.each(cases.map((one) => [one.name, one]))("%s still fits the library", async (_, benchmark) => {
