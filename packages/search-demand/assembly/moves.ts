@@ -28,10 +28,8 @@ import {
   responses,
   rising,
   sinking,
-  slope,
   slotFactor,
   tiltedLattice,
-  weight,
 } from "./memory";
 import { weightIn } from "./weights";
 
@@ -71,6 +69,7 @@ export function loosen(length: i32, stride: i32): void {
  *
  *     quantity = Σ W B H(S),   directSlope = Σ W B (∂ log B / ∂p) (H + B H′),   rankSlope = Σ W′ B H.
  *
+ * @param weight with `slope`, the address of this draw's placements
  * @param isPlaced if not, each row keeps its slot
  * @param variesMatch whether each slot meets another ν of the mover's. That takes out most of the noise.
  * @param isWatched whether to fill `perWeight`, for the responses of other rows
@@ -81,6 +80,8 @@ export function moveRows(
   firstHome: i32,
   endHome: i32,
   share: f64,
+  weight: usize,
+  slope: usize,
   isPlaced: bool,
   variesMatch: bool,
   isWatched: bool,

@@ -15,25 +15,34 @@ import {
   beforeMatch,
   below,
   clicked,
+  consumerTotals,
   costIndex,
   evenLattice,
+  excesses,
   expected,
   expectedFeeRate,
   feeRate,
   gap,
   here,
   matchPlaces,
+  optionValues,
+  rankBelief,
   ranking,
   realised,
   realisedSlope,
   reserved,
   reservedSlope,
+  responses,
+  rowCost,
   searchCosts,
+  slotCost,
   slotFactor,
   slotGap,
   standingPrices,
   standingReserved,
+  surprises,
 } from "./memory";
+import { readSpline } from "./splines";
 
 /** Exponentials of any values. None exceeds exp(600), so that sums stay finite; under exp(−700) they are 0. */
 function toWeights(values: usize, count: i32): void {
@@ -46,11 +55,36 @@ function toWeights(values: usize, count: i32): void {
   }
 }
 
-/** slotFactor = exp(slotGap / λ). @param sharpness 1 / λ */
-export function scaleSlots(count: i32, sharpness: f64): void {
-  for (let at = 0; at < count; at += 2)
-    putTwo(slotFactor, at, f64x2.mul(getTwo(slotGap, at), f64x2.splat(sharpness)));
-  toWeights(slotFactor, count);
+/**
+ * Fills `costIndex`, `slotGap` and `slotFactor` = exp(slotGap / λ) for the first `rows` rows, and returns
+ * what the first slot adds to a reservation utility.
+ * @param offset with `rowLength`, her cut of `optionValues`
+ * @param sharpness 1 / λ
+ */
+export function valueSlots(
+  rows: i32,
+  length: i32,
+  ownCost: f64,
+  offset: i32,
+  rowLength: i32,
+  sharpness: f64,
+): f64 {
+  for (let row = 0; row < rows; row++) {
+    const constant = f64x2.splat(ownCost + get(rowCost, row));
+    for (let slot = 0; slot < length; slot += 2)
+      putTwo(costIndex, row * length + slot, f64x2.add(constant, getTwo(slotCost, slot)));
+  }
+  readSpline(optionValues, offset, rowLength, costIndex, slotGap, rows * length);
+  const firstSlot = get(slotGap, 0) + get(rankBelief, 0);
+  for (let row = 0, at = 0; row < rows; row++) {
+    for (let slot = 0; slot < length; slot++, at++) {
+      const added = get(slotGap, at) + (get(rankBelief, slot) - firstSlot);
+      put(slotGap, at, added);
+      put(slotFactor, at, added * sharpness);
+    }
+  }
+  toWeights(slotFactor, rows * length);
+  return firstSlot;
 }
 
 /**
@@ -111,18 +145,21 @@ export function arrange(length: i32, stride: i32): void {
 }
 
 /**
- * Fills `clicked` and `searchCosts`, and returns the chance of a purchase for each unit of weight.
+ * Adds `share` of her purchases to `responses`, and leaves what her clicks find and cost in `consumerTotals`.
  * A row is clicked as often as it would be bought if its utility were its reservation utility.
  * @param isSoftplus whether a cost is log(1 + eˣ) of its index, or eˣ
  */
-export function chooseAmong(length: i32, stride: i32, isSoftplus: bool): f64 {
+export function chooseAmong(length: i32, stride: i32, isSoftplus: bool, share: f64): void {
   const zero = f64x2.splat(0);
   for (let slot = 0; slot < length; slot++) {
     const row = getInteger(ranking, slot);
     put(clicked, slot, get(standingReserved, row) * get(slotFactor, row * stride + slot));
     const index = get(costIndex, row * stride + slot);
     put(searchCosts, slot, isSoftplus ? -abs(index) : index);
+    put(surprises, slot, get(gap, row) + get(slotGap, row * stride + slot));
   }
+  // What a click finds beyond its reservation utility has a known mean. Drawn, it is very noisy.
+  readSpline(excesses, 0, 0, surprises, surprises, length);
   toWeights(searchCosts, length);
   for (let slot = 0; slot < length; slot += 2) {
     const own = getTwo(clicked, slot);
@@ -138,5 +175,16 @@ export function chooseAmong(length: i32, stride: i32, isSoftplus: bool): f64 {
     const log1p = logRatio(f64x2.div(small, f64x2.add(small, f64x2.splat(2))));
     putTwo(searchCosts, slot, f64x2.add(f64x2.pmax(zero, index), log1p));
   }
-  return f64x2.extract_lane(chancePerWeight(f64x2.splat(get(here, 0) + get(below, 0))), 0);
+  const weights = f64x2.splat(get(here, 0) + get(below, 0));
+  const perWeight = share * f64x2.extract_lane(chancePerWeight(weights), 0);
+  let found = 0.0;
+  let spent = 0.0;
+  for (let slot = 0; slot < length; slot++) {
+    const out = responses + 24 * getInteger(ranking, slot);
+    put(out, 0, get(out, 0) + get(here, slot) * perWeight);
+    found += get(clicked, slot) * get(surprises, slot);
+    spent += get(clicked, slot) * get(searchCosts, slot);
+  }
+  put(consumerTotals, 0, found);
+  put(consumerTotals, 1, spent);
 }

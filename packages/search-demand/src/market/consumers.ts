@@ -34,16 +34,20 @@ function addOther(
 
 /** Expected outcomes given tastes and every product's ν. A draw costs O(length), or O(length²) with moves. */
 export class MarketConsumers implements Consumers {
-  private readonly shopper: Shopper;
+  private made?: Shopper;
   private readonly slotOfProduct: Int32Array;
 
   constructor(
     private readonly state: MarketState,
-    beliefs: Beliefs,
+    private readonly beliefs: Beliefs,
     private readonly options: ConsumerDraws,
   ) {
-    this.shopper = new Shopper(state, beliefs, options);
     this.slotOfProduct = new Int32Array(state.lists.productCount).fill(-1);
+  }
+
+  /** Made when first needed, since a pass for evidence needs none. */
+  private get shopper(): Shopper {
+    return (this.made ??= new Shopper(this.state, this.beliefs, this.options));
   }
 
   addOutcomes(batch: Batch, totals: Outcomes): void {
@@ -53,23 +57,17 @@ export class MarketConsumers implements Consumers {
     const isSoftplus = Number(this.state.design.cost.link === "softplus");
     const listShare = this.begin(batch);
     const { from, length, stride, tables } = shopper;
-    const { kernels, ranking, here, below, clicked, searchCosts, gap, slotGap } = shopper.memory;
+    const { kernels, here, below, responses, consumerTotals } = shopper.memory;
     for (let draw = 0; draw < batch.drawCount; draw++) {
       this.arrange(batch, draw);
       const share = listShare * shopper.importance;
-      const perWeight = share * kernels.chooseAmong(length, stride, isSoftplus);
-      let utility = tables.gain(here[0] + below[0]);
-      let cost = 0;
-      for (let slot = 0; slot < length; slot++) {
-        const row = ranking[slot];
-        totals.quantity[product[from + row]] += here[slot] * perWeight;
-        // What a click finds beyond its reservation utility has a known mean. Drawn, it is very noisy.
-        utility += clicked[slot] * tables.excess(gap[row] + slotGap[row * stride + slot]);
-        cost += clicked[slot] * searchCosts[slot];
-      }
+      kernels.chooseAmong(length, stride, isSoftplus, share);
+      const utility = tables.gain(here[0] + below[0]) + consumerTotals[0];
       totals.choiceUtility[list] -= (share * utility) / shopper.priceSlope;
-      totals.searchCost[list] -= (share * cost) / shopper.priceSlope;
+      totals.searchCost[list] -= (share * consumerTotals[1]) / shopper.priceSlope;
     }
+    for (let row = 0; row < length; row++)
+      totals.quantity[product[from + row]] += responses[3 * row];
   }
 
   addResponses(batch: Batch, moves: Moves, own: Responses, cross?: Responses): void {
@@ -78,29 +76,32 @@ export class MarketConsumers implements Consumers {
     const { product } = this.state.lists;
     const listShare = this.begin(batch);
     const { from, length, stride } = shopper;
-    const { kernels, movingPrices, weight, slope, responses } = shopper.memory;
+    const { kernels, movingPrices, weight, slope, zeros, responses } = shopper.memory;
     const isRepriced = moves.prices !== batch.prices;
     if (isRepriced) shopper.setPrices(movingPrices, moves.prices);
     const cells = length * length;
     const isPlaced = placements !== undefined;
     const pairs = cross && moves.pairs;
-    responses.fill(0, 0, 3 * length);
     weight[0] = 1;
     slope[0] = 0;
+    const held = Math.floor(weight.length / cells) || 1;
+    const [weights, slopes, none] = [weight.byteOffset, slope.byteOffset, zeros.byteOffset];
     for (let draw = 0; draw < batch.drawCount; draw++) {
       this.arrange(batch, draw);
       kernels.loosen(length, stride);
       if (isRepriced) shopper.weigh(movingPrices);
       const share = listShare * shopper.importance;
-      if (placements) weight.set(placements.weight.subarray(draw * cells, (draw + 1) * cells));
-      // Levels are best read with another ν in each slot, and a steep slope with the same ν in all.
-      if (placements?.isSteep) {
-        slope.fill(0, 0, cells);
-        this.moveRows(share, isPlaced, true, pairs, cross);
-        weight.fill(0, 0, cells);
+      if (placements && draw % held === 0) {
+        const end = Math.min(draw + held, batch.drawCount) * cells;
+        weight.set(placements.weight.subarray(draw * cells, end));
+        slope.set(placements.slope.subarray(draw * cells, end));
       }
-      if (placements) slope.set(placements.slope.subarray(draw * cells, (draw + 1) * cells));
-      this.moveRows(share, isPlaced, !placements?.isSteep, pairs, cross);
+      const at = isPlaced ? 8 * cells * (draw % held) : 0;
+      if (placements?.isSteep) {
+        // Levels are best read with another ν in each slot, and a steep slope with the same ν in all.
+        this.moveRows(share, weights + at, none, isPlaced, true, pairs, cross);
+        this.moveRows(share, none, slopes + at, isPlaced, false, pairs, cross);
+      } else this.moveRows(share, weights + at, slopes + at, isPlaced, true, pairs, cross);
     }
     for (let row = 0; row < length; row++) {
       const mover = product[from + row];
@@ -111,8 +112,11 @@ export class MarketConsumers implements Consumers {
     }
   }
 
+  /** @param weights with `slopes`, the address of the draw's placements */
   private moveRows(
     share: number,
+    weights: number,
+    slopes: number,
     isPlaced: boolean,
     variesMatch: boolean,
     pairs: Pairs | undefined,
@@ -121,7 +125,7 @@ export class MarketConsumers implements Consumers {
     const { memory, from, length, stride } = this.shopper;
     const { kernels, ranking } = memory;
     if (!pairs || !cross) {
-      kernels.moveRows(length, stride, 0, length, share, +isPlaced, +variesMatch, 0);
+      kernels.moveRows(length, stride, 0, length, share, weights, slopes, +isPlaced, +variesMatch, 0);
       return;
     }
     const { slotOfProduct } = this;
@@ -130,7 +134,7 @@ export class MarketConsumers implements Consumers {
     for (let home = 0; home < length; home++) {
       const mover = product[from + ranking[home]];
       const isWatched = pairs.start[mover + 1] > pairs.start[mover];
-      kernels.moveRows(length, stride, home, home + 1, share, +isPlaced, +variesMatch, +isWatched);
+      kernels.moveRows(length, stride, home, home + 1, share, weights, slopes, +isPlaced, +variesMatch, +isWatched);
       for (let pair = pairs.start[mover]; pair < pairs.start[mover + 1]; pair++) {
         const other = slotOfProduct[pairs.product[pair]];
         if (other >= 0 && other !== home) addOther(memory, length, other, home, share, cross, pair);
@@ -142,6 +146,7 @@ export class MarketConsumers implements Consumers {
   private begin({ list, prices }: Batch): number {
     this.shopper.meet(list);
     this.shopper.setPrices(this.shopper.memory.standingPrices, prices);
+    this.shopper.memory.responses.fill(0, 0, 3 * this.shopper.length);
     return (this.state.weight[list] * this.state.nights[list]) / this.options.draws;
   }
 

@@ -1,23 +1,39 @@
 import { openWorkspace, type Workspace } from "@twosided/core-math/internal";
 import { BINARY } from "#kernels";
+import type { Surface } from "../shocks/spline";
 import { LATTICE_SIZE } from "./matches";
+import { copySpline, splineSize } from "./splines";
 import { MOST_CELLS, type MarketTables } from "./tables";
 
 /** Memory for lists of this length serves all shorter ones. */
 const USUAL_LENGTH = 64;
+/** Room for a surface of option values at the largest spread. */
+const MOST_OPTION_VALUES = 2 ** 16;
+/** Placements that are copied in at once. */
+const BATCH_PLACEMENTS = 8000;
+
+type Sizes = Record<"length" | "cellCount" | "excessCount", number>;
 
 // eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- its type is the layout
-function layoutFor(length: number, cellCount: number) {
+function layoutFor({ length, cellCount, excessCount }: Sizes) {
   const line = [Float64Array, length] as const;
   const square = [Float64Array, cellCount] as const;
   const triples = [Float64Array, 3 * length] as const;
+  const placements = [Float64Array, BATCH_PLACEMENTS + cellCount] as const;
   return {
     /** As in `MarketTables`. */
     cells: [Float64Array, MOST_CELLS],
     evenLattice: [Float64Array, LATTICE_SIZE],
     tiltedLattice: [Float64Array, LATTICE_SIZE],
+    /** As `copySpline` writes them. */
+    optionValues: [Float64Array, MOST_OPTION_VALUES],
+    excesses: [Float64Array, excessCount],
 
+    /** By slot, as in `Layer`. */
+    slotCost: line,
+    rankBelief: line,
     /** By row, as in `Layer` and `MarketState`. */
+    rowCost: line,
     expected: line,
     actual: line,
     expectedFeeRate: line,
@@ -51,9 +67,12 @@ function layoutFor(length: number, cellCount: number) {
     here: line,
     above: line,
     below: line,
-    /** By slot: the chance of a click, and its cost. */
+    /** By slot: the chance of a click, its cost, and what it finds beyond the reservation utility. */
     clicked: line,
     searchCosts: line,
+    surprises: line,
+    /** What one consumer's clicks find, and what they cost. */
+    consumerTotals: [Float64Array, 2],
     /** By slot: the weight of its row one slot higher, and one slot lower. */
     raised: line,
     lowered: line,
@@ -66,9 +85,10 @@ function layoutFor(length: number, cellCount: number) {
     rising: line,
     sinking: line,
 
-    /** One draw of `Moves.placements`. Without placements, the first entries are the mover's own slot. */
-    weight: square,
-    slope: square,
+    /** Some draws of `Moves.placements`. Without placements, the first entries are the mover's own slot. */
+    weight: placements,
+    slope: placements,
+    zeros: square,
     /** By row: running sums of its quantity, its direct slope and its slope through rank. */
     responses: triples,
     /**
@@ -79,28 +99,44 @@ function layoutFor(length: number, cellCount: number) {
   } as const;
 }
 
-type Kernel = "scaleSlots" | "weigh" | "arrange" | "chooseAmong" | "loosen" | "moveRows";
+type Kernel = "valueSlots" | "weigh" | "arrange" | "chooseAmong" | "loosen" | "moveRows";
 export type Memory = Workspace<Kernel, ReturnType<typeof layoutFor>>;
 
-let shared:
-  { memory: Memory; length: number; cellCount: number; tables?: MarketTables } | undefined;
+let shared: (Sizes & { memory: Memory; tables?: MarketTables; surface?: Surface }) | undefined;
 
 /**
  * The kernels' memory, with these tables in it. All markets share it, so it lasts for one batch.
  * @param cellCount the length, or its square if anything varies by both row and slot
  */
 export function memoryFor(tables: MarketTables, length: number, cellCount: number): Memory {
-  if (!shared || shared.length < length || shared.cellCount < cellCount) {
-    const rows = Math.max(length, shared?.length ?? USUAL_LENGTH);
-    const cells = Math.max(cellCount, shared?.cellCount ?? USUAL_LENGTH ** 2);
-    const memory: Memory = openWorkspace(BINARY, layoutFor(rows, cells));
-    shared = { memory, length: rows, cellCount: cells };
+  const { excesses } = tables;
+  const excessCount = splineSize(excesses.coefficients);
+  if (
+    !shared ||
+    shared.length < length ||
+    shared.cellCount < cellCount ||
+    shared.excessCount < excessCount
+  ) {
+    const sizes = {
+      length: Math.max(length, shared?.length ?? USUAL_LENGTH),
+      cellCount: Math.max(cellCount, shared?.cellCount ?? USUAL_LENGTH ** 2),
+      excessCount: Math.max(excessCount, shared?.excessCount ?? 0),
+    };
+    shared = { ...sizes, memory: openWorkspace(BINARY, layoutFor(sizes)) };
   }
   if (shared.tables !== tables) {
     shared.memory.cells.set(tables.cells);
     shared.memory.evenLattice.set(tables.matches.even);
     shared.memory.tiltedLattice.set(tables.matches.tilted);
+    copySpline(excesses.axis, excesses.coefficients, shared.memory.excesses);
     shared.tables = tables;
   }
   return shared.memory;
+}
+
+/** Puts these option values in the memory last given, unless they are there. */
+export function holdOptionValues(surface: Surface): void {
+  if (!shared || shared.surface === surface) return;
+  copySpline(surface.x, surface.coefficients, shared.memory.optionValues);
+  shared.surface = surface;
 }

@@ -7,8 +7,9 @@ import { shocksOf } from "../shocks/families";
 import type { GumbelShocks } from "../shocks/gumbel";
 import { buildLayers, type Layer, type Layers } from "./layers";
 import { latticePlace } from "./matches";
-import { memoryFor, type Memory } from "./memory";
+import { holdOptionValues, memoryFor, type Memory } from "./memory";
 import { evenRotation, reverseBits, scramble } from "./sequences";
+import { weighRows } from "./splines";
 import type { MarketState } from "./state";
 import { marketTables, type MarketTables } from "./tables";
 
@@ -39,8 +40,6 @@ export class Shopper {
   private readonly tastes: Tastes;
   private readonly mean: Layer;
   private readonly random: Layers["random"];
-  /** By rank: the parts of her own layer that the kernels do not read. */
-  private readonly own: Pick<Layer, "rowCost" | "rankBelief" | "slotCost">;
   private priceBelief = NaN;
   private readonly multipliers: Int32Array;
   private readonly shifts: Int32Array;
@@ -62,8 +61,6 @@ export class Shopper {
     this.tastes = new Tastes(layout, beliefs, structure);
     ({ mean: this.mean, random: this.random } = buildLayers(state, beliefs, layout));
     this.capacity = longestGroup(lists.start);
-    const rows = (): Float64Array => new Float64Array(this.capacity);
-    this.own = { rowCost: rows(), rankBelief: rows(), slotCost: rows() };
     this.memory = this.claimMemory();
     this.signals = [0, 1].map(() => new Float64Array(3 * lists.productCount).fill(NaN));
     this.point = new Float64Array(layout.random.length);
@@ -117,8 +114,8 @@ export class Shopper {
   }
 
   draw(draw: number): void {
-    const { state, tastes, point, multipliers, shifts, own, from, length, stride } = this;
-    const { kernels, matchPlaces, slotGap, costIndex } = this.memory;
+    const { state, tastes, point, multipliers, shifts, from, length, stride } = this;
+    const { kernels, matchPlaces, optionValues } = this.memory;
     const turn = this.list * this.options.draws + draw;
     const reversed = reverseBits(turn);
     let logImportance = 0;
@@ -142,21 +139,19 @@ export class Shopper {
       matchPlaces[row] = latticePlace(scramble(reversed, shifts[stream], multipliers[stream]));
     }
 
-    const optionValue = this.shocks.optionValues.at(
+    const { surface, offset, across } = this.shocks.optionValues.at(
       Math.sqrt(tastes.variance + slope * slope * state.feeVariance),
     );
-    const { rowCost, slotCost, rankBelief } = own;
-    const rows = stride > 0 ? length : 1;
-    for (let row = 0, at = 0; row < rows; row++) {
-      const constant = tastes.own[this.layout.cost] + rowCost[row];
-      for (let slot = 0; slot < length; slot++) costIndex[at++] = constant + slotCost[slot];
-    }
-    optionValue.readValues(costIndex, slotGap, 0, rows * length);
-    const firstSlot = (this.firstSlot = slotGap[0] + rankBelief[0]);
-    for (let row = 0, at = 0; row < rows; row++) {
-      for (let slot = 0; slot < length; slot++) slotGap[at++] += rankBelief[slot] - firstSlot;
-    }
-    kernels.scaleSlots(rows * length, 1 / this.lambda);
+    holdOptionValues(surface);
+    weighRows(optionValues, across);
+    this.firstSlot = kernels.valueSlots(
+      stride > 0 ? length : 1,
+      length,
+      tastes.own[this.layout.cost],
+      offset / 2,
+      surface.stride / 2,
+      1 / this.lambda,
+    );
   }
 
   /** Fills in the weights of the consumer last drawn. @param prices as in `setPrices` */
@@ -181,8 +176,7 @@ export class Shopper {
   /** Her own layer: the mean one, and each random coefficient's times her departure in it. */
   private mixLayers(): void {
     const { from, length, random } = this;
-    const { expected, actual } = this.memory;
-    const { rowCost, rankBelief, slotCost } = this.own;
+    const { expected, actual, rowCost, rankBelief, slotCost } = this.memory;
     for (let index = -1; index < random.length; index++) {
       const layer = index < 0 ? this.mean : random[index].layer;
       const scale = index < 0 ? 1 : this.tastes.departures[random[index].taste];

@@ -33,8 +33,9 @@ export class MarketTables {
   readonly matches: Matches;
   /** H(S): four numbers that start with its lowest and highest sum, and then each cell's cubic. */
   readonly cells: Float64Array;
+  /** E(ν − gap)⁺, by gap. */
+  readonly excesses: Curve;
   private readonly gains: Curve;
-  private readonly excesses: Curve;
 
   constructor(private readonly shocks: GumbelShocks) {
     const { lambda, clickOdds, cardell } = shocks;
@@ -75,11 +76,6 @@ export class MarketTables {
   /** The mean of the best effective value, less that of the outside option. */
   gain(total: number): number {
     return total > 0 ? softplus(this.gains.read(-this.shocks.lambda * Math.log(total)).value) : 0;
-  }
-
-  /** E(ν − gap)⁺. */
-  excess(gap: number): number {
-    return this.excesses.read(gap).value;
   }
 }
 

@@ -79,7 +79,7 @@ export class Curve {
   value = NaN;
   slope = NaN;
   lambdaSlope = NaN;
-  private readonly coefficients: Float64Array;
+  readonly coefficients: Float64Array;
   private readonly weights = new Float64Array(8);
 
   constructor(
@@ -162,12 +162,12 @@ export class Slice {
   xSlope = NaN;
   ySlope = NaN;
   lambdaSlope = NaN;
-  private offset = 0;
-  private readonly across = new Float64Array(8);
+  /** Where its four rows start, and their weights. */
+  offset = 0;
+  readonly across = new Float64Array(8);
   private readonly along = new Float64Array(8);
-  private readonly knots = new Float64Array(4);
 
-  constructor(private surface: Surface) {}
+  constructor(public surface: Surface) {}
 
   /** @param stretch the derivative of y in the variable that `ySlope` should refer to */
   cut(surface: Surface, y: number, stretch: number): this {
@@ -197,21 +197,6 @@ export class Slice {
     this.xSlope = xSlope;
     this.ySlope = ySlope;
     this.lambdaSlope = lambdaSlope;
-  }
-
-  /** Writes the values alone, at the x from `from` to `to − 1`. Neighbours in one cell share work. */
-  readValues(xs: Float64Array, values: Float64Array, from: number, to: number): void {
-    const { surface, across: v, along: w, knots } = this;
-    const { coefficients: c, stride } = surface;
-    for (let at = from, known = -1; at < to; at++) {
-      const cell = surface.x.weigh(xs[at], w);
-      for (let k = 0, i = this.offset + 2 * cell; k < 4 && cell !== known; k++, i += 2) {
-        knots[k] =
-          v[0] * c[i] + v[1] * c[i + stride] + v[2] * c[i + 2 * stride] + v[3] * c[i + 3 * stride];
-      }
-      known = cell;
-      values[at] = w[0] * knots[0] + w[1] * knots[1] + w[2] * knots[2] + w[3] * knots[3];
-    }
   }
 
   /**

@@ -161,7 +161,11 @@ export class Visitor {
       for (let slot = 0; slot < length; slot++) costIndex[at++] = constant + slotCost[from + slot];
     }
     const spread = Math.sqrt(tastes.variance + priceSlope ** 2 * this.state.feeVariance);
-    this.shocks.optionValues.at(spread).readValues(costIndex, slotValue, 0, rows * length);
+    const optionValue = this.shocks.optionValues.at(spread);
+    for (let at = 0; at < rows * length; at++) {
+      optionValue.read(costIndex[at]);
+      slotValue[at] = optionValue.value;
+    }
     for (let at = 0; at < rows * length; at++) slotValue[at] += rankBelief[from + (at % length)];
   }
 
