@@ -51,6 +51,11 @@ export interface Demand extends Partial<Portable> {
   readonly isSimulated: boolean;
   /** Set when `addOutcomes` gives quantities alone, and NaN for the consumers' totals. */
   readonly lacksSurplus?: boolean;
+  /**
+   * Set when a firm's revenue is concave in its quantities, whatever rivals charge, and a bound on a price
+   * is linear in them, as under plain logit. Prices then need no search to certify them.
+   */
+  readonly hasConcaveRevenue?: boolean;
   /** Fixes the random draws, so that every scenario meets the same consumers. */
   drawConsumers(options: ConsumerDraws): Consumers;
 }
@@ -118,6 +123,8 @@ export interface Responses {
  */
 export interface Consumers {
   addOutcomes(batch: Batch, totals: Outcomes): void;
+  /** The quantities of `addOutcomes` alone, where that is much cheaper. */
+  addQuantities?(batch: Batch, quantity: Float64Array): void;
   /**
    * @param own the mover's own response, by product
    * @param cross the other products' responses, by entry of `moves.pairs`

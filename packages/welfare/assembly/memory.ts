@@ -17,3 +17,17 @@ export let slope: usize = 0;
 export let weightSum: usize = 0;
 export let slopeSum: usize = 0;
 export let bySlot: usize = 0;
+
+// And of those that src/demand/logit-types.ts does.
+export let levels: usize = 0;
+export let priceSlopes: usize = 0;
+export let typeWeights: usize = 0;
+export let shifts: usize = 0;
+export let inside: usize = 0;
+export let movedRates: usize = 0;
+export let outside: usize = 0;
+export let top: usize = 0;
+export let rest: usize = 0;
+export let perRate: usize = 0;
+export let perRateSlope: usize = 0;
+export let sums: usize = 0;

@@ -4,7 +4,7 @@ import { PAPERS } from "./papers";
 
 /** Raise an algorithm's version whenever its numbers change. */
 export const algorithmVersions = {
-  "certified Bertrand equilibrium": { version: 3, papers: ["berry1995", "kaye2025"] },
+  "certified Bertrand equilibrium": { version: 4, papers: ["berry1995", "kaye2025"] },
   "inversion of first-order conditions": { version: 2, papers: ["berry1995", "kaye2025"] },
   "two-stage least squares": { version: 1, papers: ["basmann1957"] },
   "cost curve by two-stage least squares": { version: 1, papers: ["kaye2025", "basmann1957"] },

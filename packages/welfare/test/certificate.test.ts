@@ -125,3 +125,31 @@ test("prices that start on a bound stay there only if nothing inside is better",
   }
   expect(onBound).toBeGreaterThan(30);
 });
+
+test("plain logit is certified by theory, and brute force agrees", async () => {
+  let proven = 0;
+  for (let index = 0; index < 40; index++) {
+    const mixed = randomMarket(5, index, index % 2 === 0);
+    const market = {
+      ...mixed,
+      utilities: mixed.utilities.slice(0, 1),
+      priceCoefficients: mixed.priceCoefficients.slice(0, 1),
+      maxPrices: mixed.costs.map((cost, j) => (j % 3 === 2 ? 1.5 * cost : Infinity)),
+    };
+    const [few, many] = await Promise.all(
+      [5, 50].map((gridPoints) => solveRandom(market, { gridPoints })),
+    );
+    if (!few.converged || few.evaluations !== many.evaluations) continue;
+    proven++;
+    expect(bruteForceGain(market, few.prices, 100)).toBeLessThan(1e-6);
+    expect(jointSearchGain(market, few.prices, 5)).toBeLessThan(1e-6);
+  }
+  expect(proven).toBeGreaterThan(20);
+});
+
+test("theory does not certify plain logit prices that were solved loosely", async () => {
+  const demand = logitDemand({ utilities: [[2, 1]], priceCoefficients: -1 });
+  const { status, certificate } = await solvePrices(demand, { costs: 1, tolerance: 10 });
+  expect(status).toBe("not-equilibrium");
+  expect(certificate.gain).toBeGreaterThan(0.1);
+});

@@ -125,7 +125,18 @@ export class MarketConsumers implements Consumers {
     const { memory, from, length, stride } = this.shopper;
     const { kernels, ranking } = memory;
     if (!pairs || !cross) {
-      kernels.moveRows(length, stride, 0, length, share, weights, slopes, +isPlaced, +variesMatch, 0);
+      kernels.moveRows(
+        length,
+        stride,
+        0,
+        length,
+        share,
+        weights,
+        slopes,
+        +isPlaced,
+        +variesMatch,
+        0,
+      );
       return;
     }
     const { slotOfProduct } = this;
@@ -134,7 +145,18 @@ export class MarketConsumers implements Consumers {
     for (let home = 0; home < length; home++) {
       const mover = product[from + ranking[home]];
       const isWatched = pairs.start[mover + 1] > pairs.start[mover];
-      kernels.moveRows(length, stride, home, home + 1, share, weights, slopes, +isPlaced, +variesMatch, +isWatched);
+      kernels.moveRows(
+        length,
+        stride,
+        home,
+        home + 1,
+        share,
+        weights,
+        slopes,
+        +isPlaced,
+        +variesMatch,
+        +isWatched,
+      );
       for (let pair = pairs.start[mover]; pair < pairs.start[mover + 1]; pair++) {
         const other = slotOfProduct[pairs.product[pair]];
         if (other >= 0 && other !== home) addOther(memory, length, other, home, share, cross, pair);

@@ -12,13 +12,14 @@ export function rankedConsumers(groups: Rates[], boosts: Float64Array, draws: nu
   return {
     addOutcomes({ list, drawCount, prices, rankings }, totals) {
       const rates = groups[list];
-      rates.update(prices);
-      const { count, inside, outside } = rates;
+      const { inside, outside } = rates.update(prices);
+      const { stride } = rates;
+      const { count } = rates.types;
       for (let first = 0; first < drawCount * length; first += length) {
         for (let type = 0; type < count; type++) {
           let total = 0;
           for (let slot = 0; slot < length; slot++) {
-            total += others[slot] = inside[rankings[first + slot] * count + type] * boosts[slot];
+            total += others[slot] = inside[rankings[first + slot] * stride + type] * boosts[slot];
           }
           const weight = rates.types.weights[type] / draws;
           totals.choiceUtility[list] += weight * rates.surplus(type, total);
@@ -36,11 +37,12 @@ export function rankedConsumers(groups: Rates[], boosts: Float64Array, draws: nu
       cross,
     ) {
       const rates = groups[list];
-      rates.update(prices);
-      const { count, inside, outside } = rates;
+      const { inside, outside, movedRates } = rates.update(prices);
+      const { stride } = rates;
+      const { count } = rates.types;
       const { weight = kept, slope = still } = placements ?? {};
       for (let mover = 0; mover < length; mover++) {
-        const moved = rates.at(mover, movedPrices[mover]);
+        rates.move(mover, movedPrices[mover]);
         for (let first = 0; first < drawCount * length; first += length) {
           const drawn = rankings.indexOf(mover, first) - first;
           const at = placements ? (first + mover) * length : 0;
@@ -51,7 +53,7 @@ export function rankedConsumers(groups: Rates[], boosts: Float64Array, draws: nu
             let rest = outside[type];
             for (let place = 0; place < length - 1; place++) {
               others[place] =
-                inside[rankings[first + (place < drawn ? place : place + 1)] * count + type];
+                inside[rankings[first + (place < drawn ? place : place + 1)] * stride + type];
               rest += others[place] * boosts[place + 1];
             }
             let quantity = 0;
@@ -59,7 +61,7 @@ export function rankedConsumers(groups: Rates[], boosts: Float64Array, draws: nu
             let rank = 0;
             for (let slot = 0; slot < length; slot++) {
               if (slot > 0) rest += others[slot - 1] * (boosts[slot - 1] - boosts[slot]);
-              const rate = moved[mover * count + type] * boosts[slot];
+              const rate = movedRates[type] * boosts[slot];
               const inverse = (inverses[slot] = 1 / (rest + rate));
               const chance = rate * inverse;
               quantity += weight[at + slot] * chance;
@@ -76,7 +78,7 @@ export function rankedConsumers(groups: Rates[], boosts: Float64Array, draws: nu
               for (let slot = 0; slot < length; slot++) {
                 const sold =
                   share * others[place] * boosts[place < slot ? place : place + 1] * inverses[slot];
-                const chance = moved[mover * count + type] * boosts[slot] * inverses[slot];
+                const chance = movedRates[type] * boosts[slot] * inverses[slot];
                 cross.quantity[pair] += weight[at + slot] * sold;
                 cross.directSlope[pair] -= weight[at + slot] * sold * chance * coefficient;
                 cross.rankSlope[pair] += slope[at + slot] * sold;

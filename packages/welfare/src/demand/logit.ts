@@ -39,6 +39,8 @@ export function buildLogitDemand(state: LogitState): Demand {
     groups,
     usesRank: boosts !== undefined,
     isSimulated: false,
+    hasConcaveRevenue:
+      !boosts && lists.length === 1 && lists[0].count === 1 && lists[0].priceCoefficients[0] < 0,
     drawConsumers({ draws }) {
       const rates = lists.map((types) => new Rates(types));
       return boosts ? rankedConsumers(rates, boosts, draws) : plainConsumers(rates, draws);
@@ -51,19 +53,34 @@ function refuse(problem: string): TwosidedError {
   return new TwosidedError("invalid-option", `logitDemand: ${problem}.`);
 }
 
-function packUtilities(utilities: readonly ArrayLike<number>[], types: Int32Array): Float64Array {
+function packTypes(
+  utilities: readonly ArrayLike<number>[],
+  coefficients: Float64Array,
+  weights: Float64Array,
+  members: Int32Array,
+): Types {
   const productCount = utilities[0].length;
-  const packed = new Float64Array(productCount * types.length);
-  types.forEach((type, place) => {
+  const count = members.length;
+  const stride = count + (count % 2);
+  const packed = {
+    count,
+    utilities: new Float64Array(productCount * stride),
+    priceCoefficients: new Float64Array(stride),
+    weights: new Float64Array(stride),
+  };
+  for (let place = 0; place < stride; place++) {
+    const type = members[Math.min(place, count - 1)];
     const row = utilities[type];
     if (row.length !== productCount)
       throw refuse(`type ${type} has ${row.length} utilities, and type 0 has ${productCount}`);
     for (let j = 0; j < productCount; j++) {
       if (!Number.isFinite(row[j]))
         throw refuse(`the utility of product ${j} for type ${type} is ${row[j]}`);
-      packed[j * types.length + place] = row[j];
+      packed.utilities[j * stride + place] = row[j];
     }
-  });
+    packed.priceCoefficients[place] = coefficients[type];
+    packed.weights[place] = place < count ? weights[type] : 0;
+  }
   return packed;
 }
 
@@ -94,15 +111,9 @@ export function logitDemand(options: LogitDemandOptions): Demand {
   const effects =
     slotEffects &&
     expandNumbers(`logitDemand: "slotEffects"`, slotEffects, slotEffects.length || 1);
-  const pick = (values: Float64Array, types: Int32Array): Float64Array =>
-    new Float64Array(types.length).map((_, place) => values[types[place]]);
   return buildLogitDemand({
     productCount,
-    lists: members.map((types) => ({
-      utilities: packUtilities(utilities, types),
-      priceCoefficients: pick(coefficients, types),
-      weights: pick(weights, types),
-    })),
+    lists: members.map((types) => packTypes(utilities, coefficients, weights, types)),
     groups: grouped?.ids,
     boosts:
       effects &&

@@ -6,6 +6,7 @@ import { clampPrice } from "../profit";
 import { isExact, Simulator, type Sampling } from "../simulation/simulator";
 import { largestChange } from "../vectors";
 import { audit, type Audit, type Certificate } from "./certificate";
+import { isProvenBest } from "./concave";
 import { evaluate, findPrices, type Hints, type Point, type Root, type Stopping } from "./iterate";
 
 export const solverOptions = {
@@ -195,7 +196,10 @@ export class Solver {
     return this.simulator.evaluations + (this.fresh?.evaluations ?? 0) + this.finerEvaluations;
   }
 
-  audit({ prices, responses }: Point): Audit {
+  audit(point: Point): Audit {
+    const { prices, responses } = point;
+    if (isProvenBest(this.market, point, this.gainTolerance))
+      return { gain: 0, netGain: 0, mover: 0, prices, betterPrices: prices };
     const reached = this.reached.filter((other) => largestChange(prices, other) >= this.nearness);
     const rules = {
       gainTolerance: this.gainTolerance,

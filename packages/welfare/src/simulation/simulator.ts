@@ -159,10 +159,9 @@ export class Simulator {
     };
     this.ranked?.rank(prices);
     for (let list = 0; list < this.listCount; list++) {
-      this.consumers.addOutcomes(
-        this.batch(prices, list, { firstDraw: 0, drawCount: this.draws }),
-        totals,
-      );
+      const batch = this.batch(prices, list, { firstDraw: 0, drawCount: this.draws });
+      if (this.consumers.addQuantities) this.consumers.addQuantities(batch, totals.quantity);
+      else this.consumers.addOutcomes(batch, totals);
     }
     requireQuantities(this.market, totals.quantity, prices, -Infinity);
     return totals.quantity;
