@@ -65,9 +65,11 @@ function planDemand({ log, searches: usable }: StudyData, settings: FitChoices):
     listed("Seen on the list", namesOf(demand.visible)),
     listed("Seen after a click", namesOf(demand.hidden)),
     listed("Sensitivity to price varies with", namesOf(demand.priceShifters)),
-    productsRecur(table)
-      ? `Each ${config.words.product[0]} gets an effect, for quality that the log does not show.`
-      : `Hardly any ${config.words.product[0]} recurs, so none gets an effect of its own.`,
+    config.method.productEffects === false
+      ? `The config gives no ${config.words.product[0]} an effect of its own.`
+      : productsRecur(table)
+        ? `Each ${config.words.product[0]} gets an effect, for quality that the log does not show.`
+        : `Hardly any ${config.words.product[0]} recurs, so none gets an effect of its own.`,
     listed("Instruments for price", namesOf(demand.instruments)),
     omittedTerms.length > 0 && listed("Left out, as constant or redundant", omittedTerms),
   );

@@ -52,6 +52,9 @@ describe("a config file", () => {
     [{ demand: { visible: ["rating"], hidden: ["rating"] } }, '"rating" is named twice'],
     [{ demand: { priceShifters: ["member", "member"] } }, '"member" is named twice'],
     [{ demand: { hidden: ["rating"], beliefs: ["rating"] } }, '"rating" is hidden until a click'],
+    [{ demand: { random: ["binding"] } }, '"binding" is a category'],
+    [{ demand: { random: ["price"], correlated: [["price", "outside"]] } }, '"outside" is not in'],
+    [{ method: { slotKnots: [8, 3] } }, "knots must rise"],
     [
       { features: { perPage: "price_eur / pages" }, levels: { features: ["perPage"] } },
       'how "perPage" moves with the price',
@@ -91,6 +94,19 @@ describe("formulas", () => {
     ["logPriceOverList", [-Math.LN2, Math.LN2, 0, 0]],
   ])("%s", async (formula, expected) => {
     const log = await logFor({ features: { f: formula }, levels: { query: ["f"] } });
+    expect([...featureColumns(log, log.design.levels.query).f]).toEqual(expected);
+  });
+
+  it.each([
+    // 31 March 2024 was a Sunday.
+    ["dayOfWeek(day)", [7, 7, 1, 1]],
+    ["monthOfYear(day)", [3, 3, 4, 4]],
+    ["monthOfYear(day + 275)", [12, 12, 1, 1]],
+    ["hour(day)", [23, 23, 0, 0]],
+    ["hour(day + x)", [23, 23, NaN, 0]],
+  ])("%s", async (f, expected) => {
+    const columns = { ...BOOKSHOP.columns, date: "day" };
+    const log = await logFor({ columns, features: { f }, levels: { query: ["f"] } });
     expect([...featureColumns(log, log.design.levels.query).f]).toEqual(expected);
   });
 

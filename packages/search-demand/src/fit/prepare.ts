@@ -42,8 +42,9 @@ function weighBookings({ bought, weight }: Actions, isRandom: Float64Array): voi
     );
   const oddsRatio = total(0, true) / total(0, false) / (total(1, true) / total(1, false));
   if (!(oddsRatio > 0 && oddsRatio < Infinity)) {
-    throw refuse(
-      "booking weights need searches with and without a booking, both in random order and not",
+    throw new TwosidedError(
+      "not-identified",
+      "fitSearchDemand: booking weights need searches with and without a booking, both in random order and not.",
     );
   }
   weight.forEach((value, search) => {

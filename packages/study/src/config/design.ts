@@ -17,7 +17,8 @@ import { LEVELS, type Config, type Level } from "./schema";
 /** A config, with its defaults settled and its formulas compiled. */
 export interface Design {
   config: Config;
-  demand: Record<keyof Config["demand"], Feature[]>;
+  /** `random` holds the features with a random coefficient, whether or not they are also terms. */
+  demand: Record<Exclude<keyof Config["demand"], "correlated">, Feature[]>;
   /** What each level adds to the one before. */
   levels: Record<Level, Feature[]>;
   periods: Feature[];
@@ -29,6 +30,10 @@ export interface Design {
 }
 
 const LOG_PRICE: Feature = { name: "logPrice", formula: PRICE_FEATURES.logPrice };
+
+/** The coefficients of every model of search, which may be random too. */
+export const OWN_COEFFICIENTS = ["price", "outside", "searchCost"];
+export const USUAL_RANDOM = ["price", "searchCost"];
 
 function distinct(features: Feature[]): Feature[] {
   return [...new Map(features.map((feature) => [feature.name, feature])).values()];
@@ -128,7 +133,7 @@ export function designOf(config: Config, source?: Table): Design {
     (name) => !personal.includes(name),
   );
   refuseRepeats("demand", [...demand.visible, ...demand.hidden]);
-  for (const list of ["priceShifters", "beliefs", "fees", "instruments"] as const)
+  for (const list of ["priceShifters", "beliefs", "fees", "instruments", "random"] as const)
     refuseRepeats(`demand.${list}`, demand[list] ?? []);
   const revealed = demand.beliefs?.find((name) => demand.hidden.includes(name));
   if (revealed) throw configError(`In demand.beliefs: "${revealed}" is hidden until a click.`);
@@ -136,6 +141,16 @@ export function designOf(config: Config, source?: Table): Design {
   const notExcluded = demand.instruments.find((name) => valued.includes(name));
   if (notExcluded)
     throw configError(`In demand.instruments: "${notExcluded}" is also a term of demand.`);
+  const { random = USUAL_RANDOM, correlated = [] } = demand;
+  refuseRepeats("demand.correlated", correlated.flat());
+  const unvaried = correlated.flat().find((name) => !random.includes(name));
+  if (unvaried) throw configError(`In demand.correlated: "${unvaried}" is not in demand.random.`);
+  const randomTerm = (name: string): Feature[] => {
+    if (OWN_COEFFICIENTS.includes(name)) return [];
+    if (!config.categories.some((category) => isSameName(name, category)))
+      return terms("demand.random", [name]).slice(0, 1);
+    throw configError(`In demand.random: "${name}" is a category. Name a feature for each value.`);
+  };
   refuseRepeats("levels", [...(levels.features ?? []), ...personal]);
   refuseRepeats("columns", [roles.search, roles.product, roles.slot, roles.price]);
   const month = (date: string): Feature => ({
@@ -151,6 +166,7 @@ export function designOf(config: Config, source?: Table): Design {
       beliefs: terms("demand.beliefs", demand.beliefs ?? demand.visible),
       fees: terms("demand.fees", demand.fees),
       instruments: terms("demand.instruments", demand.instruments),
+      random: random.flatMap(randomTerm),
     },
     levels: Object.fromEntries(
       LEVELS.map((level, index) => {

@@ -31,7 +31,7 @@ The config:
       dearer: { commission: 0.2 }
 
   Formulas have + - * / < <= > >= == != && || ! and a ? b : c, and the functions log, log1p, abs,
-  floor, min, max, fill, isMissing, unlessZero, zScore, gapToMax, anyInSearch, month and week.
-  Further sections are commission, prices, periods, costs, groups, sameInSearch and notFromPrice. A
-  policy has any of score, model or level, with noise; boost, pin, commission, tax, unitTax, priceCap,
-  merge, remove and showFees.`;
+  floor, min, max, fill, isMissing, unlessZero, zScore, gapToMax, anyInSearch, month, week,
+  monthOfYear, dayOfWeek and hour. Further sections are commission, prices, periods, costs, groups,
+  method, sameInSearch and notFromPrice. A policy has any of score, model or level, with noise; boost,
+  pin, commission, tax, unitTax, priceCap, merge, remove and showFees.`;

@@ -88,6 +88,10 @@ function calendar(label: (day: number) => string): Operation {
   };
 }
 
+function partOfDate(part: (day: number) => number): Operation {
+  return jumping({ takes: ["number"], apply: ([days]) => (days as Float64Array).map(part) });
+}
+
 function isoDate(day: number): string {
   return new Date(DAY * Math.floor(day)).toISOString().slice(0, 10);
 }
@@ -141,6 +145,9 @@ export const FUNCTIONS: Record<string, Operation> = {
     },
   },
   month: calendar((day) => isoDate(day).slice(0, 7)),
+  monthOfYear: partOfDate((day) => new Date(DAY * Math.floor(day)).getUTCMonth() + 1),
+  dayOfWeek: partOfDate((day) => new Date(DAY * Math.floor(day)).getUTCDay() || 7),
+  hour: partOfDate((day) => new Date(Math.round(DAY * day)).getUTCHours()),
   week: calendar((day) => isoDate(A_MONDAY + 7 * Math.floor((day - A_MONDAY) / 7))),
 };
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Policies } from "../policies/schema";
+import { methodSchema } from "./method";
 
 export const LEVELS = ["features", "query", "personalized", "most-personalized"] as const;
 export type Level = (typeof LEVELS)[number];
@@ -86,6 +87,10 @@ export const configSchema = z.strictObject({
       fees: names.default([]),
       /** What moves prices and not demand, such as a cost or a price experiment. */
       instruments: names.default([]),
+      /** The coefficients that vary among consumers. By default, price and searchCost. */
+      random: z.array(name).max(24).optional(),
+      /** Groups of those that are correlated. By default price and searchCost, if both are random. */
+      correlated: z.array(z.array(name).min(2).max(24)).max(12).optional(),
     })
     .prefault({}),
   /** What each ranker sees beyond the one before. */
@@ -113,6 +118,7 @@ export const configSchema = z.strictObject({
     .default({}),
   /** Traits of a search by which surplus is broken down. By default, the price shifters with few values. */
   groups: names.optional(),
+  method: methodSchema.default({}),
   /** Changes to evaluate, by name. */
   policies: z.custom<Policies>().optional(),
   /** Further columns that must not change within a search. */

@@ -39,7 +39,7 @@ async function fitBySlot(
   { fit }: FittedDemand,
   { seed, executor, signal }: Settings,
 ): Promise<SlotCounts[]> {
-  const fitted = demandSearches(searches, seed);
+  const fitted = demandSearches(log, searches, seed);
   const samples = (["default", "random"] as const).flatMap((order, isRandom) => {
     const shownSo = fitted.filter(([row]) => log.randomOrder[row] === isRandom);
     const sample = subsample(shownSo, CHECK_LIMIT, Random.fromSeed(seed, "fit by slot"));

@@ -8,7 +8,7 @@ import {
 } from "@twosided/search-demand";
 
 import { experimentDoubts, testOnExperiment, type Experiment } from "./experiment";
-import { demandSpec, demandTable, FEWEST_PURCHASES, redundantTerms } from "./model";
+import { demandSpec, demandTable, FEWEST_PURCHASES, methodOptions, redundantTerms } from "./model";
 import {
   identifyingOptions,
   priceDoubts,
@@ -18,6 +18,7 @@ import {
   type DemandShocks,
   type PriceSignal,
 } from "./prices";
+import { forUnweightedChecks, purchaseWeights, type PurchaseWeights } from "./weights";
 import { takeLog, type Log } from "../log/log";
 import type { FitChoices, Settings } from "../options";
 import { having, rowsOf, type Search } from "../log/searches";
@@ -32,7 +33,7 @@ const MIN_CLICK_RATE = 0.01;
 /** Surplus is inversely proportional to the price coefficient, so two such errors move it by a quarter. */
 const LARGEST_PRICE_ERROR = 1 / 8;
 /** Fits that only serve as checks leave these out, and are ten times quicker. */
-export const WITHOUT_RANDOM_TERMS = { random: [], correlated: [] };
+export const WITHOUT_RANDOM_TERMS = { random: [], correlated: [], integration: undefined };
 
 export interface FittedDemand {
   fit: SearchDemand;
@@ -41,6 +42,7 @@ export interface FittedDemand {
   omittedTerms: string[];
   /** Whether the log holds only searches with a click. */
   perClick: boolean;
+  weights: PurchaseWeights | null;
   experiment: Experiment | null;
   shocks: DemandShocks | null;
   signal: PriceSignal | null;
@@ -65,8 +67,9 @@ async function identifiesScale(table: Table, options: FitOptions): Promise<boole
   return isPlausible(await fitSearchDemand(table, { ...options, ...WITHOUT_RANDOM_TERMS }));
 }
 
-export function demandSearches(usable: Search[], seed: number): Search[] {
-  return subsample(usable, SEARCH_LIMIT, Random.fromSeed(seed, "demand"));
+export function demandSearches({ design }: Log, usable: Search[], seed: number): Search[] {
+  const limit = design.config.method.demandSearches ?? SEARCH_LIMIT;
+  return subsample(usable, limit, Random.fromSeed(seed, "demand"));
 }
 
 /** The searches to which demand is fitted, and what is in doubt before the fit. */
@@ -80,7 +83,7 @@ export function demandSample(
   doubts: string[];
 } {
   const { product, purchase } = log.design.config.words;
-  const searches = demandSearches(usable, seed);
+  const searches = demandSearches(log, usable, seed);
   const purchases = having(log.purchased, searches).length;
   if (purchases < FEWEST_PURCHASES)
     throw unidentified(
@@ -110,9 +113,12 @@ async function estimateDemand(
   const sample = demandSample(log, usable, settings);
   const { table, omittedTerms, perClick } = sample;
   const { clickRate, lambda } = settings;
+  const weights = purchaseWeights(log, sample.searches);
   const base: FitOptions = {
     ...demandSpec(log.design, table, omittedTerms),
     ...identifyingOptions(log.design, table),
+    ...methodOptions(log.design, table, omittedTerms),
+    ...(weights && { sampling: "booking-weights" as const }),
     clickRate,
     extremeValues: "accept",
   };
@@ -121,8 +127,10 @@ async function estimateDemand(
   const assumesLambda =
     isUnpinned && !(await identifiesScale(table, { ...base, ...fitOptions(settings) }));
   const fixedLambda = assumesLambda ? PAPER_LAMBDA : lambda;
-  const options = fixedLambda === undefined ? base : { ...base, fixed: { lambda: fixedLambda } };
-  const fit = await fitSearchDemand(table, { ...options, ...fitOptions(settings) });
+  const options =
+    fixedLambda === undefined ? base : { ...base, fixed: { ...base.fixed, lambda: fixedLambda } };
+  const fitted = await fitSearchDemand(table, { ...options, ...fitOptions(settings) });
+  const fit = weights ? forUnweightedChecks(fitted) : fitted;
 
   const price = priceCoefficient(fit);
   // Such a coefficient has no standard error, and has a doubt of its own.
@@ -141,12 +149,15 @@ async function estimateDemand(
     !isPlausible(fit) && "The fit implies that hardly any visitor clicks, which is not plausible.",
     price.stdError > LARGEST_PRICE_ERROR * -price.estimate &&
       "The price coefficient's standard error is over an eighth of it.",
-    ...priceDoubts(fit, shocks, words),
+    ...priceDoubts(fit, shocks, log.design.config),
     ...signalDoubts(signal, words),
     ...experimentDoubts(experiment, words),
     ...sample.doubts,
   );
-  return { value: { fit, options, omittedTerms, perClick, experiment, shocks, signal }, doubts };
+  return {
+    value: { fit, options, omittedTerms, perClick, weights, experiment, shocks, signal },
+    doubts,
+  };
 }
 
 export function fitDemand(

@@ -1,7 +1,7 @@
 import { rowCount, type Table } from "@twosided/core-math";
 import { crossProducts, findCollinear } from "@twosided/core-math/internal";
-import type { DefineOptions } from "@twosided/search-demand";
-import type { Design } from "../config/design";
+import type { DefineOptions, FitOptions } from "@twosided/search-demand";
+import { OWN_COEFFICIENTS, USUAL_RANDOM, type Design } from "../config/design";
 import type { Feature } from "../config/features";
 import { takeLog, termColumns, type Log } from "../log/log";
 import { rowsOf, type Search } from "../log/searches";
@@ -50,19 +50,62 @@ export function redundantTerms({ demand }: Design, table: Table): string[] {
 }
 
 /** The knots of the search-cost spline that have slots beyond them. */
-export function costKnots(table: Table): number[] {
-  return [4, 10].filter((knot) => (table.slot as Float64Array).some((slot) => slot > knot + 1));
+export function costKnots(table: Table, knots = [4, 10]): number[] {
+  return knots.filter((knot) => (table.slot as Float64Array).some((slot) => slot > knot + 1));
+}
+
+/** The random coefficients whose features are no terms of demand, and vary. Their mean is zero. */
+function withoutMeans({ demand }: Design, table: Table, omitted: string[]): string[] {
+  const terms = namesOf([...demand.visible, ...demand.hidden]);
+  return namesOf(demand.random).filter((name) => {
+    const values = table[name] as Float64Array;
+    return ![...terms, ...omitted].includes(name) && values.some((x) => x !== values[0]);
+  });
+}
+
+function randomTerms(
+  { config, demand }: Design,
+  terms: string[],
+): { random: string[]; correlated: string[][] } {
+  const { random = USUAL_RANDOM, correlated = [USUAL_RANDOM] } = config.demand;
+  const features = random.filter((name) => !OWN_COEFFICIENTS.includes(name));
+  const kept = (names: string[]): string[] =>
+    names
+      .filter((name) => random.includes(name))
+      .map((name) => demand.random[features.indexOf(name)]?.name ?? name)
+      .filter((term) => [...OWN_COEFFICIENTS, ...terms].includes(term));
+  return {
+    random: kept(random),
+    correlated: correlated.map(kept).filter(({ length }) => length > 1),
+  };
+}
+
+/** What the config's random coefficients and `method` ask of the fit, beyond its specification. */
+export function methodOptions(
+  design: Design,
+  table: Table,
+  omitted: string[],
+): Pick<FitOptions, "fixed" | "integration"> {
+  const held = withoutMeans(design, table, omitted);
+  const draws = design.config.method.tasteDraws;
+  return {
+    ...(held.length > 0 && { fixed: Object.fromEntries(held.map((term) => [term, 0])) }),
+    ...(draws && { integration: { draws } }),
+  };
 }
 
 /** The study's demand model for these rows, without the terms that are `omitted`. */
 export function demandSpec(
-  { demand }: Design,
+  design: Design,
   table: Table,
   omitted: string[],
 ): Omit<DefineOptions, "coefficients"> {
+  const { demand } = design;
+  const { slotKnots, firstSlotCost = true } = design.config.method;
   const seesFees = (table.fee as Float64Array).some(Number.isFinite);
   const kept = (terms: Feature[]): string[] =>
     namesOf(terms).filter((name) => !omitted.includes(name));
+  const visible = [...kept(demand.visible), ...withoutMeans(design, table, omitted)];
   return {
     search: "search",
     price: "price",
@@ -70,16 +113,15 @@ export function demandSpec(
     nights: "nights",
     randomOrder: "randomOrder",
     errors: "gumbel",
-    visible: kept(demand.visible),
+    visible,
     hidden: kept(demand.hidden),
     ...(seesFees && { hiddenPrice: "fee", hiddenPriceTerms: kept(demand.fees) }),
     beliefs: { terms: kept(demand.beliefs) },
     searchCost: {
-      knots: costKnots(table),
-      firstSlot: (table.slot as Float64Array).some((slot) => slot > 2),
+      knots: costKnots(table, slotKnots),
+      firstSlot: firstSlotCost && (table.slot as Float64Array).some((slot) => slot > 2),
     },
     priceShifters: kept(demand.priceShifters),
-    random: ["price", "searchCost"],
-    correlated: [["price", "searchCost"]],
+    ...randomTerms(design, [...visible, ...kept(demand.hidden)]),
   };
 }

@@ -34,7 +34,7 @@ function testAccounts(
   if (!demand) throw unidentified("The test needs the study's own fit of demand.");
   if (!demand.options.hidden?.length)
     throw unidentified("Demand has no hidden terms, so a rank can be a sign of nothing.");
-  const fitted = demandSearches(searches, seed);
+  const fitted = demandSearches(log, searches, seed);
   if (having(log.randomOrder, fitted).length === fitted.length)
     throw unidentified("Every search is in random order, so no ranking shows what a rank signals.");
   const sample = subsample(fitted, TEST_LIMIT, Random.fromSeed(seed, "beliefs"));

@@ -2,7 +2,7 @@
 import { groupRows, type Table } from "@twosided/core-math";
 import type { FitOptions, SearchDemand, SignalTest } from "@twosided/search-demand";
 import type { Design } from "../config/design";
-import type { Words } from "../config/schema";
+import type { Config, Words } from "../config/schema";
 import type { Log } from "../log/log";
 import { marketNames } from "../markets/sample";
 import { percent } from "../report/labels";
@@ -26,11 +26,11 @@ export function productsRecur(table: Table): boolean {
 
 /** The options that keep quality and shocks which the log does not show out of the price coefficient. */
 export function identifyingOptions(
-  { demand }: Design,
+  { demand, config }: Design,
   table: Table,
 ): Pick<FitOptions, "product" | "instruments"> {
   return {
-    ...(productsRecur(table) && { product: "product" }),
+    ...(config.method.productEffects !== false && productsRecur(table) && { product: "product" }),
     instruments: namesOf(demand.instruments),
   };
 }
@@ -104,11 +104,17 @@ export function signalDoubts(signal: PriceSignal | null, { purchase }: Words): s
 export function priceDoubts(
   { diagnostics: { products, firstStage } }: SearchDemand,
   shocks: DemandShocks | null,
-  { product: [product] }: Words,
+  { words, method }: Config,
 ): string[] {
+  const [product] = words.product;
   if (firstStage) {
     const f = firstStage.fStatistic.toFixed(1);
     return doubtsFrom(firstStage.isWeak && `The instruments for price are weak: their F is ${f}.`);
+  }
+  if (method.productEffects === false) {
+    return [
+      `The config gives no ${product} an effect of its own, so quality that the log does not record can bias the effect of price.`,
+    ];
   }
   if (!products || products.priceIdentifiedBy === "nothing") {
     return [

@@ -81,7 +81,10 @@ export async function bootstrap(
   const input = {
     model: { ...model, ...own, rankers: given({}) },
     costed,
-    demand: demand && { ...need(demand), table: demandTable(log, demandSearches(searches, seed)) },
+    demand: demand && {
+      ...need(demand),
+      table: demandTable(log, demandSearches(log, searches, seed)),
+    },
     platformTable: platform && platformTable(log, platformSample(log, searches, settings).searches),
     ownShares: curve?.value?.classes.map(({ ownShare }) => ownShare),
   };

@@ -1,10 +1,12 @@
 import { median } from "@twosided/core-math";
-import type { PlatformFit, PlatformModel } from "@twosided/learning-to-rank";
+import type { PlatformModel } from "@twosided/learning-to-rank";
 import type { SearchDemand } from "@twosided/search-demand";
 import type { ShrunkCostCurve } from "@twosided/welfare";
 import type { DemandChecks } from "../demand/checks";
+import type { PurchaseWeights } from "../demand/weights";
 import { summariseData, type DataSummary } from "../log/data";
 import type { MarketSample } from "../markets/sample";
+import type { FittedPlatform } from "../ranking/platform";
 import { NO_RANKERS, type TrainedRankers } from "../ranking/trained";
 import { verdict, type Verdict } from "../step";
 import { costsByClass, type ClassCosts } from "../supply/costs";
@@ -27,14 +29,17 @@ export interface Estimates extends DemandChecks {
   demand: Summary<
     Pick<SearchDemand, "coefficients" | "logLikelihood" | "converged" | "diagnostics"> & {
       omittedTerms: string[];
+      weights: PurchaseWeights | null;
     }
   >;
   platform: Summary<
     Pick<PlatformModel, "slots" | "priceSlope"> &
-      Pick<PlatformFit, "quality"> & { searches: number }
+      Pick<FittedPlatform, "quality" | "searches" | "test">
   >;
   costs: Summary<object> & Coverage & { byClass: ClassCosts[]; medianRankShare: number | null };
-  costCurve: Summary<Pick<ShrunkCostCurve, "classes" | "straightClasses" | "table">>;
+  costCurve: Summary<
+    Pick<ShrunkCostCurve, "classes" | "straightClasses" | "table"> & { method: "three-step" }
+  >;
   rankers: Summary<Omit<TrainedRankers, "models">>;
   /** The markets over which every welfare total is summed. */
   repriced: Coverage;
@@ -75,12 +80,12 @@ export function summariseChain(
       ...verdict(model.demand),
       ...marked("demand"),
       ...pick(demand?.value?.fit, "coefficients", "logLikelihood", "converged", "diagnostics"),
-      ...pick(demand?.value, "omittedTerms"),
+      ...pick(demand?.value, "omittedTerms", "weights"),
     },
     platform: {
       ...verdict(model.ranking),
       ...marked("ranking"),
-      ...pick(platform?.value, "searches", "quality"),
+      ...pick(platform?.value, "searches", "quality", "test"),
       ...pick(platform?.value?.model, "slots", "priceSlope"),
     },
     costs: {
@@ -94,6 +99,7 @@ export function summariseChain(
       ...(curve ? verdict(model.demand, model.ranking, costs, curve) : verdict()),
       ...marked("curve"),
       ...pick(curve?.value, "classes", "straightClasses", "table"),
+      ...(data.log.design.config.method.costCurve === "three-step" && { method: "three-step" }),
     },
     rankers: {
       ...verdict(rankers ? model.rankers : { value: null, doubts: [NO_RANKERS] }),

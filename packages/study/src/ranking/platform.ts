@@ -13,6 +13,7 @@ import { takeLog, type Log } from "../log/log";
 import type { FitChoices, Settings } from "../options";
 import type { Runner } from "../run";
 import { plainFeatures, priceMovement, rankerColumns } from "./features";
+import { testRanking, type RankingTest } from "./held-out";
 import { rowsOf, type Search } from "../log/searches";
 import { doubtsFrom, unidentified, type Step } from "../step";
 
@@ -28,6 +29,8 @@ type Learned = Pick<PlatformFit, "quality" | "converged"> & { model: PlatformMod
 
 export interface FittedPlatform extends Learned {
   searches: number;
+  /** The fit on the searches that the config holds out, if any. */
+  test?: RankingTest;
 }
 
 /** The searches from which the default ranking is learned, and what is in doubt before the fit. */
@@ -35,19 +38,23 @@ export function platformSample(
   log: Log,
   usable: Search[],
   settings: Pick<FitChoices, "seed">,
-): { searches: Search[]; doubts: string[] } {
+): { searches: Search[]; heldOut: Search[]; doubts: string[] } {
   const ranked = usable.filter((rows) => !log.randomOrder[rows[0]] && rows.length > 1);
   if (ranked.length < 2 * FOLDS) {
     throw unidentified(
       `The default ranking needs at least ${2 * FOLDS} searches in its order, and the log has ${ranked.length}.`,
     );
   }
-  const searches = subsample(ranked, SEARCH_LIMIT, Random.fromSeed(settings.seed, "platform"));
+  const { rankingTestSearches = 0 } = log.design.config.method;
+  const tested = Math.min(rankingTestSearches, Math.floor(ranked.length / 5));
+  const heldOut = new Set(subsample(ranked, tested, Random.fromSeed(settings.seed, "held out")));
+  const rest = ranked.filter((rows) => !heldOut.has(rows));
+  const searches = subsample(rest, SEARCH_LIMIT, Random.fromSeed(settings.seed, "platform"));
   const doubts = doubtsFrom(
     searches.length < ENOUGH_SEARCHES &&
       `The default ranking is learned from only ${searches.length} searches.`,
   );
-  return { searches, doubts };
+  return { searches, heldOut: [...heldOut], doubts };
 }
 
 export function platformTable(log: Log, searches: Search[]): Table {
@@ -74,10 +81,12 @@ export async function fitPlatformTo(
 ): Promise<Learned> {
   const features = plainFeatures(design);
   const { logPriceFeatures, rates } = priceMovement(features);
-  const options = {
+  const { productEffects = true, rankingObjective } = design.config.method;
+  const options: PlatformOptions = {
     query: "search",
     slot: "slot",
-    product: "product",
+    ...(productEffects && { product: "product" }),
+    ...(rankingObjective === "ndcg" && { objective: "ndcg", recalibrate: false }),
     features: namesOf(features),
     logPriceFeatures,
     rates,
@@ -96,7 +105,7 @@ export async function fitPlatform(
   usable: Search[],
   settings: Settings,
 ): Promise<Step<FittedPlatform>> {
-  const { searches, ...sample } = platformSample(log, usable, settings);
+  const { searches, heldOut, ...sample } = platformSample(log, usable, settings);
   const fitted = await fitPlatformTo(platformTable(log, searches), log.design, settings);
   const slope = fitted.model.priceSlope;
   const [product] = log.design.config.words.product;
@@ -110,5 +119,13 @@ export async function fitPlatform(
       "The standard error of the default ranking's slope in price is over 15% of it.",
     ...sample.doubts,
   );
-  return { value: { ...fitted, searches: searches.length }, doubts };
+  const test =
+    heldOut.length > 0 &&
+    (await testRanking(
+      fitted.model,
+      (some) => platformTable(log, some),
+      { training: searches, heldOut },
+      settings.signal,
+    ));
+  return { value: { ...fitted, searches: searches.length, ...(test && { test }) }, doubts };
 }

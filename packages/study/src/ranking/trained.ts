@@ -114,6 +114,7 @@ export async function trainRankers(
     const options = {
       ...RELEVANCE,
       ...rankerSettings(searches.length),
+      ...log.design.config.method.rankers,
       features: namesOf(features),
       logPriceFeatures: logPriceFeatures(features),
       folds: FOLDS,

@@ -64,7 +64,7 @@ function coefficientTable({ demand, truth, data }: MarketplaceResults): Block {
       { key: "term", label: "Term" },
       { key: "estimate", label: "Estimate" },
       { key: "stdError", label: "Standard error" },
-      ...(truth ? truthColumns : []),
+      ...(truth?.coefficients.length ? truthColumns : []),
       { key: "note", label: "" },
     ],
   };
@@ -102,11 +102,11 @@ function thresholdBlocks({ priceThresholds, data }: MarketplaceResults): Block[]
 }
 
 export function demandSection(results: MarketplaceResults): Section {
-  const { diagnostics, omittedTerms = [] } = results.demand;
+  const { diagnostics, omittedTerms = [], weights } = results.demand;
   const blocks: Block[] = statusNote(results.demand);
   if (diagnostics) {
     blocks.push(
-      `A model of sequential search, fitted by its exact likelihood to ${count(diagnostics.searches)} searches. ${SAMPLING_NOTES[diagnostics.sampling]}`,
+      `A model of sequential search, fitted by its exact likelihood to ${count(diagnostics.searches)} searches. ${weights ? `${SAMPLING_NOTES.clicks} Purchases are over-sampled in the default order, so each of those has a weight of ${weights.weight.toPrecision(2)}.` : SAMPLING_NOTES[diagnostics.sampling]}`,
       ...(omittedTerms.length > 0
         ? [
             `The log cannot tell these terms from others, so they are left out: ${omittedTerms.join(", ")}.`,

@@ -77,7 +77,7 @@ function curveBlocks({ costs, costCurve, truth, data: { words } }: MarketplaceRe
       name: "cost-curve",
       table,
       columns,
-      caption: `The cost curve: ${inCurrency("marginal cost", words)} by ${words.unit[1]} sold, q, by two-stage least squares. A class takes the pooled curve, moved towards its own as far as that clearly differs.`,
+      caption: `The cost curve: ${inCurrency("marginal cost", words)} by ${words.unit[1]} sold, q, ${costCurve.method ? "in three steps, whose standard errors ignore the first two" : "by two-stage least squares"}. ${table.every(({ ownShare }) => ownShare === 1) ? "Each class has its own curve." : "A class takes the pooled curve, moved towards its own as far as that clearly differs."}`,
     },
   ];
 }

@@ -43,6 +43,7 @@ export async function estimateCurve(
   redone?: { products: Set<Id>; ownShares: number[] },
 ): Promise<ShrunkCostCurve> {
   const { own, rivals, controls } = sample.log.design.costs;
+  const { costCurve: method, shrinkCurves = true } = sample.log.design.config.method;
   const table = costTable(sample, costs);
   const instruments = quantityInstruments(table, namesOf(own), namesOf(rivals));
   const { product } = table;
@@ -56,7 +57,8 @@ export async function estimateCurve(
     fixedEffects: ["market"],
     instruments: Object.keys(instruments),
     cluster: "product",
-    ownShares: redone?.ownShares,
+    method,
+    ownShares: redone?.ownShares ?? (shrinkCurves ? undefined : sample.classes.map(() => 1)),
     signal,
   });
   const failed = curve.classes.find(({ status }) => status === "unidentified");
@@ -88,6 +90,8 @@ export async function fitCurve(
     value: curve,
     doubts: doubtsFrom(
       weak && `In the cost curve, ${weak.reason}.`,
+      sample.log.design.config.method.costCurve === "three-step" &&
+        "The cost curve is estimated in three steps, which pulls its curvature towards zero.",
       curve.straightClasses.length > 0 &&
         "The estimated cost curve bends down, so that cost would fall without limit. A straight line stands in for it.",
     ),
