@@ -1,8 +1,9 @@
-import { mean, standardDeviation, sum } from "@twosided/core-math";
+import { indicesWhere, mean, standardDeviation, sum, takeRows } from "@twosided/core-math";
 import { describe, expect, it } from "vitest";
 import { describeDemandContract } from "../../core-math/test/market-contract";
 import { fitSearchDemand, searchDemandModels } from "../src";
 import { hotelLists } from "./hotels";
+import { readData } from "./shared-data";
 import { copiesOf, few, roles, stated, variants } from "./variants";
 
 it.each(["two kinds", "discovery"])("a fit recovers the parameters of %s", async (name) => {
@@ -16,6 +17,35 @@ it.each(["two kinds", "discovery"])("a fit recovers the parameters of %s", async
     expect(Math.abs(estimate - truth.coefficients[i].estimate), term).toBeLessThan(3.5 * stdError);
     expect(stdError, term).toBeLessThan(0.3);
   });
+});
+
+it("two kinds fit a real city at a click rate of 5%, where one kind does not", async () => {
+  const all = await readData("expedia/one-city.csv.gz");
+  const isInCity = (row) => Number(all.destination[row]) === 8192 && all.randomOrder[row] === 1;
+  const city = takeRows(all, indicesWhere(all.price.length, isInCity));
+  const fit = (options) =>
+    fitSearchDemand(city, {
+      price: "price",
+      slot: "slot",
+      purchased: "booked",
+      randomOrder: "randomOrder",
+      visible: ["stars", "review", "chain", "promotion"],
+      hidden: ["location"],
+      standardErrors: "none",
+      threads: 1,
+      ...options,
+    });
+  const free = await fit();
+  const one = await fit({ clickRate: 0.05 });
+  const two = await fit({ clickRate: 0.05, visitorKinds: 2 });
+  expect([free, one, two].map(({ converged }) => converged)).toEqual([true, true, true]);
+  expect(two.diagnostics.searches).toBe(1248);
+  expect(free.diagnostics.impliedClickRate).toBeLessThan(1e-6);
+  expect(Math.abs(two.diagnostics.impliedClickRate - 0.05)).toBeLessThan(2e-4);
+  expect(one.logLikelihood).toBeLessThan(free.logLikelihood - 50);
+  expect(one.fitByClicks(city).pValue).toBeLessThan(1e-6);
+  expect(two.logLikelihood).toBeGreaterThan(free.logLikelihood - 10);
+  expect(two.fitByClicks(city).pValue).toBeGreaterThan(0.01);
 });
 
 function open(name) {
