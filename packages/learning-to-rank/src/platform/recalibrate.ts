@@ -50,7 +50,8 @@ export class Recalibration {
   private readonly crossProducts: Float64Array;
   private point: Float64Array;
   private scores: Float64Array;
-  private places: PlaceDerivatives;
+  /** At the present scores and slot coefficients, once they have been asked for. */
+  private knownPlaces: PlaceDerivatives | undefined;
 
   constructor(
     lists: ShownLists,
@@ -74,7 +75,6 @@ export class Recalibration {
     this.point.set(terms.map(({ start }, k) => start * this.scales[k]));
     this.point.set(shrinkage?.effects ?? [], terms.length);
     this.scores = scoresAt(this.problem, this.point);
-    this.places = placeDerivatives(lists, this.scores, bands);
   }
 
   get weights(): number[] {
@@ -133,6 +133,11 @@ export class Recalibration {
     return Math.sqrt(Math.max(own, dot(shares, shares)));
   }
 
+  private get places(): PlaceDerivatives {
+    const { lists, bands } = this.problem;
+    return (this.knownPlaces ??= placeDerivatives(lists, this.scores, bands));
+  }
+
   private system(): WeightSystem {
     return new WeightSystem(this.problem, this.point, this.scores, this.places);
   }
@@ -146,12 +151,6 @@ export class Recalibration {
     return { z, information };
   }
 
-  private moveTo(point: Float64Array): void {
-    this.point = point;
-    this.scores = scoresAt(this.problem, point);
-    this.places = placeDerivatives(this.problem.lists, this.scores, this.problem.bands);
-  }
-
   /** Effects follow the very lists that they were fitted to, so the slots are fitted without that help. */
   private refitBands(): void {
     const { lists, bands } = this.problem;
@@ -160,7 +159,7 @@ export class Recalibration {
     const usual = meanCoefficient(fitBands(lists, this.heldOutScores(), trial, 2).slots);
     if (!(usual > 0)) return;
     bands.coefficients = trial.coefficients.map((coefficient) => coefficient / usual);
-    this.moveTo(this.point);
+    this.knownPlaces = undefined;
   }
 
   /** A product that was shown once cannot tell its effect from the noise, so it has no say. */
@@ -203,15 +202,19 @@ export class Recalibration {
     const room = terms.map(({ sign }, k) => (sign * full[k] < 0 ? -point[k] / full[k] : Infinity));
     const length = Math.min(1, ...room);
     const step = full.map((change, k) => (room[k] === length ? -point[k] : length * change));
-    const evaluate = (trial: Float64Array): { logLikelihood: number } => {
-      const effects = trial.subarray(problem.size);
-      const penalty = dot(effects, effects) / (2 * problem.variance);
-      return {
-        logLikelihood: walk(problem.lists, scoresAt(problem, trial), problem.bands) - penalty,
-      };
+    const penalty = (at: Float64Array): number => {
+      const effects = at.subarray(problem.size);
+      return dot(effects, effects) / (2 * problem.variance);
     };
-    const reached = stepUphill({ ...evaluate(point), point }, step, evaluate);
-    if (reached) this.moveTo(reached.point);
-    return reached !== null;
+    const here = { point, logLikelihood: system.logLikelihood - penalty(point) };
+    const reached = stepUphill(here, step, (trial) => {
+      const scores = scoresAt(problem, trial);
+      return { scores, logLikelihood: walk(problem.lists, scores, problem.bands) - penalty(trial) };
+    });
+    if (!reached) return false;
+    this.point = reached.point;
+    this.scores = reached.scores;
+    this.knownPlaces = undefined;
+    return true;
   }
 }

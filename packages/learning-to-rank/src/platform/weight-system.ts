@@ -53,6 +53,8 @@ function collect(
 
 /** The objective's gradient and curvature at one point. */
 export class WeightSystem {
+  /** Without the penalty on the effects. */
+  readonly logLikelihood: number;
   readonly gradient: Float64Array;
   /** By product: the curvature in its effect. */
   private readonly masses: Float64Array;
@@ -74,7 +76,9 @@ export class WeightSystem {
       : new Float64Array(0);
     this.shifts = new Float64Array(this.masses.length * size);
     const within = products ? this.takeOutProducts(products, places.information) : design;
-    this.information = weightCurvature(lists, within, scores, bands).information;
+    const curvature = weightCurvature(lists, within, scores, bands);
+    this.logLikelihood = curvature.logLikelihood;
+    this.information = curvature.information;
     for (let first = 0; first < this.shifts.length; first += size)
       addLowerOuter(this.information, this.shifts, 1 / variance, size, first);
     mirrorLower(this.information);
