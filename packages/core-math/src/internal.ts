@@ -42,6 +42,8 @@ export { pause, Turns } from "./parallel/turns";
 export { crossProducts, findCollinear, requireIndependent } from "./regression";
 export type { Collinearity } from "./regression";
 export { drawWithReplacement, halfOfGroups, resampleGroups, subsample } from "./resample";
+export { studentReach } from "./mean-interval";
+export { sampleBySize, varianceOfSampledTotal } from "./sample-by-size";
 export { readSaved } from "./saved";
 export type { Migrations, SavedFormat } from "./saved";
 export { SeenIds, seenIdsSchema } from "./seen-ids";

@@ -18,6 +18,15 @@ function centralChance(angle: number, degrees: number): number {
   return isOdd ? (angle + Math.sin(angle) * series) / (Math.PI / 2) : Math.sin(angle) * series;
 }
 
+/** How many standard errors a two-sided interval reaches, for a whole number of degrees of freedom. */
+export function studentReach(level: number, degrees: number): number {
+  const angle = findRoot((x) => centralChance(x, degrees) - level, {
+    lower: 0,
+    upper: Math.PI / 2,
+  });
+  return Math.sqrt(degrees) * Math.tan(angle);
+}
+
 /** The mean of independent replicates, with Student's interval. For paired runs, pass differences. */
 export function meanInterval(values: ArrayLike<number>, level = 0.95): Interval {
   if (!(level > 0 && level < 1)) {
@@ -30,12 +39,8 @@ export function meanInterval(values: ArrayLike<number>, level = 0.95): Interval 
   if (!(degrees > 0)) {
     throw new TwosidedError("invalid-data", "meanInterval needs at least two values.");
   }
-  const angle = findRoot((x) => centralChance(x, degrees) - level, {
-    lower: 0,
-    upper: Math.PI / 2,
-  });
   const estimate = mean(values);
   const stdError = standardDeviation(values) / Math.sqrt(values.length);
-  const margin = Math.sqrt(degrees) * Math.tan(angle) * stdError;
+  const margin = studentReach(level, degrees) * stdError;
   return { estimate, stdError, lower: estimate - margin, upper: estimate + margin };
 }

@@ -31,6 +31,9 @@ export interface CheckedMarket extends Names {
   groups?: ArrayLike<Id>;
   /** For each product, its firm's other products. */
   siblings: Pairs;
+  /** How many markets it stands for. */
+  weight: number;
+  drawFactor: number;
 }
 
 /** Stands in for a price of zero, as a share of the market's mean price. */
@@ -98,7 +101,7 @@ function guessPrices(costs: Float64Array, sellerShare: Float64Array): Float64Arr
 }
 
 export function checkMarket(
-  market: Market & { id: Id; drawnAt?: Float64Array },
+  market: Market & { id: Id; drawnAt?: Float64Array; weight?: number },
   required: readonly ("prices" | "costs")[],
 ): CheckedMarket {
   const { id, demand, ranker, costCurve } = market;
@@ -152,5 +155,7 @@ export function checkMarket(
     owners,
     groups,
     siblings: checkOwners(names, owners),
+    weight: market.weight ?? 1,
+    drawFactor: market.drawFactor ?? 1,
   };
 }

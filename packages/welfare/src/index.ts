@@ -49,8 +49,10 @@ export { addIntervals, attemptReplicate } from "./table/intervals";
 export type { AddIntervalsOptions, IntervalSummary, ReplicateTable } from "./table/intervals";
 export { parameterSampler } from "./table/replicates";
 export type { BootstrapReplicate } from "./table/replicates";
-export { MEASURES, PRICINGS } from "./table/rows";
+export type { LinearIntervalOptions } from "./table/linear/intervals";
+export { CHANGES, MEASURES, PRICINGS } from "./table/rows";
 export type {
+  Changes,
   SamplingError,
   MarketRow,
   MarketWelfareRow,

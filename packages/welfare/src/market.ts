@@ -51,6 +51,8 @@ export interface Market {
   boosts?: Numbers;
   /** The slot in which a product is always shown, from 1; 0 leaves it to the ranker. */
   pinnedSlots?: ArrayLike<number>;
+  /** Multiplies the option `draws` in this market, for one that is larger than the others. */
+  drawFactor?: number;
 }
 
 export const marketSchema = z.strictObject({
@@ -77,6 +79,7 @@ export const marketSchema = z.strictObject({
   fixed: listOption<boolean | number>().optional(),
   boosts: numbersOption.optional(),
   pinnedSlots: listOption().optional(),
+  drawFactor: z.number().positive().optional(),
 });
 
 const entrantSchema = z.strictObject({
@@ -104,6 +107,8 @@ export type Entrant = z.input<typeof entrantSchema>;
 export type Alternative = Ranker | (Partial<Omit<Market, "id">> & { entrants?: Entrant[] });
 
 export interface StudyMarket extends Market {
+  /** For a sample of markets: one over this one's chance of being drawn. It multiplies its part in every total. */
+  weight?: number;
   /** By name. Every market of a table needs the same names. */
   alternatives?: Record<string, Alternative>;
 }
@@ -114,6 +119,7 @@ const changesSchema = marketSchema
   .extend({ entrants: z.array(entrantSchema).optional() });
 
 export const studyMarketSchema = marketSchema.extend({
+  weight: z.number().min(1).optional(),
   alternatives: z
     .record(
       z.string(),

@@ -6,7 +6,8 @@ import { buildPinnedDemand } from "./demand/pinned";
 import { solveTask } from "./equilibrium/solve";
 import { buildAdjustedRanker } from "./ranking/policies";
 import { buildScoreRanker } from "./ranking/score-ranker";
-import { certifyTask, observeTask, reportTask, rootTask } from "./table/jobs";
+import { certifyTask, evidenceTask, reportTask, rootTask } from "./table/jobs";
+import { linearTask } from "./table/linear/job";
 import { tabulateTask } from "./table/replicate-jobs";
 import { returnTask, screenTask } from "./table/stability";
 
@@ -14,13 +15,14 @@ import { returnTask, screenTask } from "./table/stability";
 export const welfareTasks: readonly Task<never, unknown>[] = [
   solveTask,
   recoverTask,
-  observeTask,
+  evidenceTask,
   rootTask,
   certifyTask,
   screenTask,
   returnTask,
   reportTask,
   tabulateTask,
+  linearTask,
 ];
 
 /** For `serveTasks`, to rebuild this package's demand models and rankers on a worker. */

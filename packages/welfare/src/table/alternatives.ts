@@ -3,7 +3,8 @@ import { isRanker, marketError, type Numbers } from "../inputs";
 import { checkMarket, type CheckedMarket } from "../checked-market";
 import { labeller } from "../labels";
 import type { Alternative, Entrant, Market, StudyMarket } from "../market";
-import type { Baseline } from "./baseline";
+import { atConstantCost, baselineAt, type Baseline } from "./baseline";
+import type { Scenario } from "./rows";
 
 export const BASELINE = "baseline";
 
@@ -72,7 +73,7 @@ function carryOver(
   };
 }
 
-export function applyAlternative(
+function applyAlternative(
   baseline: Baseline,
   alternative: Alternative | undefined,
 ): CheckedMarket {
@@ -99,4 +100,11 @@ export function applyAlternative(
     Math.min(Math.max(price, bound(minPrices ?? 0, j)), bound(maxPrices ?? Infinity, j)),
   );
   return checkMarket({ ...market, prices }, []);
+}
+
+/** A baseline's market under one scenario, with the costs of its pricing. */
+export function marketUnder({ ranker, pricing }: Scenario, baseline: Baseline): CheckedMarket {
+  const alternatives = baseline.given.alternatives;
+  const market = applyAlternative(baselineAt(pricing, baseline), alternatives?.[ranker]);
+  return pricing === "cost-curve" ? market : atConstantCost(market, baseline);
 }

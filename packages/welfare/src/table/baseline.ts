@@ -1,18 +1,18 @@
-import type { Evidence, Id } from "@twosided/core-math";
-import { recoverTask } from "../costs/recover";
+import type { Id } from "@twosided/core-math";
+import { recoverTask, type MarketCosts } from "../costs/recover";
 import { marketError, productError } from "../inputs";
 import { checkMarket, type CheckedMarket } from "../checked-market";
-import type { Market, StudyMarket } from "../market";
+import type { StudyMarket } from "../market";
 import { marginalCost } from "../profit";
-import { certifyTask, observeTask, rootTask } from "./jobs";
+import { certifyTask, rootTask } from "./jobs";
 import type { Pricing } from "./rows";
 import { screenTask } from "./stability";
-import { poolEvidence, runJobs, type Study } from "./study";
+import { runJobs, type Study } from "./study";
 
 /** A market with its costs known, at the baseline's prices. */
 export interface Baseline {
   given: StudyMarket;
-  market: Market & { id: Id };
+  market: Given;
   checked: CheckedMarket;
   quantities: Float64Array;
   /** The same on the cost curve, where more prices may be held. */
@@ -22,31 +22,41 @@ export interface Baseline {
 type Given = StudyMarket & { id: Id; drawnAt?: Float64Array };
 
 /** Fills in the costs that were left out. A price that no cost explains is held. */
-async function withCosts(study: Study, markets: Given[]): Promise<Given[]> {
-  const lacking = markets.filter(({ costs }) => costs === undefined);
-  const checked = lacking.map((market) => checkMarket(market, ["prices"]));
-  const recovered = await runJobs(study, recoverTask, checked, () => ({}));
-  return markets.map((market) => {
-    const index = lacking.indexOf(market);
-    if (index < 0) return market;
-    const { costs, quantities, upwardSloping } = recovered[index];
-    const unknown = costs.findIndex((cost, j) => Number.isNaN(cost) && quantities[j] > 1e-280);
-    if (unknown >= 0) {
-      throw productError(
-        checked[index],
-        unknown,
-        "demand does not respond to its price, so its cost cannot be recovered",
-      );
-    }
-    return {
-      ...market,
-      // A product that nobody buys earns nothing, whatever its cost.
-      costs: costs.map((cost) => cost || 0),
-      costCurve: market.costCurve && { ...market.costCurve, at: quantities },
-      fixed: upwardSloping.map((rises, j) =>
-        Number(Boolean(rises || market.fixed?.[j]) || Number.isNaN(costs[j])),
-      ),
-    };
+function withCosts(market: Given, checked: CheckedMarket, recovered: MarketCosts): Given {
+  if (market.costs !== undefined) return market;
+  const { costs, quantities, upwardSloping } = recovered;
+  const unknown = costs.findIndex((cost, j) => Number.isNaN(cost) && quantities[j] > 1e-280);
+  if (unknown >= 0) {
+    const problem = "demand does not respond to its price, so its cost cannot be recovered";
+    throw productError(checked, unknown, problem);
+  }
+  return {
+    ...market,
+    // A product that nobody buys earns nothing, whatever its cost.
+    costs: costs.map((cost) => cost || 0),
+    costCurve: market.costCurve && { ...market.costCurve, at: quantities },
+    fixed: upwardSloping.map((rises, j) =>
+      Number(Boolean(rises || market.fixed?.[j]) || Number.isNaN(costs[j])),
+    ),
+  };
+}
+
+function requireWithinBounds({ id, prices, lower, upper, products }: CheckedMarket): void {
+  const outside = prices.findIndex((price, j) => price < lower[j] || price > upper[j]);
+  if (outside < 0) return;
+  const product = JSON.stringify(products[outside]);
+  throw marketError(id, `the observed price of product ${product} lies outside its bounds`);
+}
+
+/** Each market's costs and sales at its own prices. */
+export async function observeBaselines(study: Study, markets: Given[]): Promise<Baseline[]> {
+  const bare = markets.map((market) => checkMarket(market, ["prices"]));
+  bare.forEach(requireWithinBounds);
+  const recovered = await runJobs(study, recoverTask, bare, () => ({}));
+  return markets.map((given, index) => {
+    const market = withCosts(given, bare[index], recovered[index]);
+    const { quantities } = recovered[index];
+    return { given, market, checked: checkMarket(market, []), quantities };
   });
 }
 
@@ -67,6 +77,14 @@ async function atEquilibrium(study: Study, markets: Given[]): Promise<Given[]> {
   }));
 }
 
+export function holding(baseline: Baseline, held: ArrayLike<boolean | number>): Baseline {
+  const fixed = Uint8Array.from(held, (flag, j) =>
+    Number(Boolean(flag || baseline.market.fixed?.[j])),
+  );
+  const market = { ...baseline.market, fixed };
+  return { ...baseline, market, checked: checkMarket(market, []) };
+}
+
 /** Holds the prices that are not their seller's best, at constant cost and on the curve. */
 async function holdUnexplained(study: Study, baselines: Baseline[]): Promise<Baseline[]> {
   const curved = baselines.filter(({ market }) => market.costCurve);
@@ -75,11 +93,6 @@ async function holdUnexplained(study: Study, baselines: Baseline[]): Promise<Bas
     ...curved.map((one) => one.checked),
   ];
   const flags = await runJobs(study, screenTask, markets, () => ({}));
-  const holding = (baseline: Baseline, held: Uint8Array): Baseline => {
-    const fixed = held.map((flag, j) => Number(Boolean(flag || baseline.market.fixed?.[j])));
-    const market = { ...baseline.market, fixed };
-    return { ...baseline, market, checked: checkMarket(market, []) };
-  };
   return baselines.map((baseline, index) => {
     const constant = holding(baseline, flags[index]);
     if (!baseline.market.costCurve) return constant;
@@ -96,29 +109,10 @@ export async function prepareBaseline(
   study: Study,
   given: Given[],
   rules: { solveBaseline: boolean; unexplained: "move" | "hold" },
-): Promise<{ baselines: Baseline[]; evidence?: Evidence }> {
-  const markets = await (rules.solveBaseline ? atEquilibrium : withCosts)(study, given);
-  const checked = markets.map((market) => checkMarket(market, ["prices", "costs"]));
-  for (const { id, prices, lower, upper, products } of checked) {
-    const outside = prices.findIndex((price, j) => price < lower[j] || price > upper[j]);
-    if (outside >= 0) {
-      throw marketError(
-        id,
-        `the observed price of product ${JSON.stringify(products[outside])} lies outside its bounds`,
-      );
-    }
-  }
-  const observed = await runJobs(study, observeTask, checked, () => ({ withQuantities: true }));
-  const baselines = markets.map((market, index) => ({
-    given: given[index],
-    market,
-    checked: checked[index],
-    quantities: observed[index].quantities as Float64Array,
-  }));
-  return {
-    baselines: rules.unexplained === "hold" ? await holdUnexplained(study, baselines) : baselines,
-    evidence: poolEvidence(observed),
-  };
+): Promise<Baseline[]> {
+  const markets = rules.solveBaseline ? await atEquilibrium(study, given) : given;
+  const baselines = await observeBaselines(study, markets);
+  return rules.unexplained === "hold" ? holdUnexplained(study, baselines) : baselines;
 }
 
 /** A scenario's market with marginal costs held at the baseline's quantities. */

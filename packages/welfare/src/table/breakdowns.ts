@@ -110,10 +110,10 @@ function sumByGroup(
   outcomes: Pick<Report, "choiceUtility" | "searchCost">[],
 ): [Id, Record<"choiceUtility" | "searchCost", number>][] {
   const sums = tally(["choiceUtility", "searchCost"]);
-  markets.forEach(({ groups = [] }, index) => {
+  markets.forEach(({ groups = [], weight }, index) => {
     for (let list = 0; list < groups.length; list++) {
-      sums.of(groups[list]).choiceUtility += outcomes[index].choiceUtility[list];
-      sums.of(groups[list]).searchCost += outcomes[index].searchCost[list];
+      sums.of(groups[list]).choiceUtility += weight * outcomes[index].choiceUtility[list];
+      sums.of(groups[list]).searchCost += weight * outcomes[index].searchCost[list];
     }
   });
   return sums.sorted();

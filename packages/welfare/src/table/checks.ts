@@ -2,7 +2,7 @@ import type { Id } from "@twosided/core-math";
 import { largestChange } from "../vectors";
 import { baselineAt, type Baseline } from "./baseline";
 import { BASELINE_TOLERANCE, returnTask } from "./stability";
-import type { MarketRow, Pricing } from "./rows";
+import { countFailures, type MarketRow, type Pricing } from "./rows";
 import { runJobs, type Outcome, type Study } from "./study";
 
 export interface WelfareChecks {
@@ -63,10 +63,10 @@ export function gatherChecks(
 }
 
 /** Why no row at this pricing can be trusted. */
-export function doubtsAbout({ baseline, held }: WelfareChecks, pricing: Pricing): string[] {
+export function doubtsAbout({ baseline, held }: WelfareChecks, pricing: Pricing, today: Outcome): string[] {
   const checked = baseline.filter((check) => check.pricing === pricing);
   const heldHere = held.filter((price) => price.pricing === pricing).length;
-  const strays = checked.filter(({ priceError }) => priceError > BASELINE_TOLERANCE).length;
+  const strays = countFailures(today, checked.map(({ priceError }) => priceError > BASELINE_TOLERANCE));
   return [
     ...(strays > 0
       ? [`the baseline does not return to its prices in ${strays} of ${checked.length} markets`]

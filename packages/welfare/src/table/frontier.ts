@@ -8,7 +8,7 @@ import type { WelfareChecks } from "./checks";
 import { PRICINGS, type WelfareRow } from "./rows";
 import { solveWelfare, welfareSchema } from "./welfare";
 
-const schema = welfareSchema.omit({ pricing: true, intervals: true }).extend({
+const schema = welfareSchema.omit({ pricing: true, intervals: true, linearIntervals: true }).extend({
   /** The settings of the policy to try. */
   values: z
     .array(z.number())
@@ -27,8 +27,6 @@ const OBJECTIVES = ["consumerSurplusChange", "profitChange", "platformRevenueCha
 
 export interface FrontierPoint extends WelfareRow {
   value: number;
-  profitChange: number;
-  platformRevenueChange: number;
 }
 
 export interface Frontier {
@@ -71,17 +69,8 @@ export async function solveFrontier(
     });
     const rowOf = (name: string): WelfareRow =>
       rows.find(({ ranker }) => ranker === name) as WelfareRow;
-    const baseline = rowOf(BASELINE);
-    const points = tried.map((value) => {
-      const row = rowOf(String(value));
-      return {
-        value,
-        ...row,
-        profitChange: row.profit - baseline.profit,
-        platformRevenueChange: row.platformRevenue - baseline.platformRevenue,
-      };
-    });
-    return { points, baseline, checks };
+    const points = tried.map((value) => ({ value, ...rowOf(String(value)) }));
+    return { points, baseline: rowOf(BASELINE), checks };
   };
   const { points, baseline, checks } = await trace(values, {});
   const sound = points.filter(({ status }) => status === "ok");

@@ -3,14 +3,14 @@ import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { SURPLUS_CHANGES } from "./breakdowns";
 import { fewestReplicates, replicateLevelOption } from "./replicates";
-import { MEASURES, type SamplingError, type WithIntervals } from "./rows";
+import { ROW_NUMBERS, type SamplingError, type WithIntervals } from "./rows";
 import type { Tables } from "./tabulate";
 
 /** A replicate's table, or the reason that it has none. */
 export type ReplicateTable = Tables | { failure: string };
 
 export interface IntervalSummary {
-  method: "bootstrap" | "covariance";
+  method: "linear" | "bootstrap" | "covariance";
   level: number;
   /** The replicates that gave a table. */
   replicates: number;
@@ -51,7 +51,7 @@ function withIntervals<
 const TOLERATED_SHARE = 0.1;
 
 /** Runs one replicate. A failure of its fits or equilibria is its result. */
-export async function attemptReplicate(solve: () => Promise<Tables>): Promise<ReplicateTable> {
+export async function attemptReplicate<Solved = Tables>(solve: () => Promise<Solved>): Promise<Solved | { failure: string }> {
   try {
     return await solve();
   } catch (error) {
@@ -89,7 +89,7 @@ export function addIntervals<Table extends Tables>(
   }
   const all = <Part extends keyof Tables>(part: Part): Tables[Part][] =>
     tables.map((one) => one[part]);
-  const rows = withIntervals(table.rows, all("rows"), MEASURES, level).map((row) => {
+  const rows = withIntervals(table.rows, all("rows"), ROW_NUMBERS, level).map((row) => {
     const sound = all("rows")
       .flat()
       .filter(
@@ -105,7 +105,7 @@ export function addIntervals<Table extends Tables>(
   return {
     ...table,
     rows,
-    byMarket: withIntervals(table.byMarket, all("byMarket"), MEASURES, level),
+    byMarket: withIntervals(table.byMarket, all("byMarket"), ROW_NUMBERS, level),
     groups: withIntervals(table.groups, all("groups"), SURPLUS_CHANGES, level),
     sellers: withIntervals(table.sellers, all("sellers"), ["profit", "profitChange"], level),
     products: withIntervals(table.products, all("products"), productKeys, level),

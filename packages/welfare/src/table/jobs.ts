@@ -19,19 +19,13 @@ export interface Solved {
   negligible: number;
 }
 
-/** Quantities at the market's own prices, and what its rankings there teach. */
-export const observeTask: Task<
-  Job & { withQuantities: boolean },
-  { quantities?: Float64Array; evidence?: Evidence }
-> = {
-  name: "welfare/observe",
-  run({ market, settings, withQuantities }) {
-    const simulator = new Simulator(market, settings, "solve");
-    return {
-      quantities: withQuantities ? simulator.responses(market.prices).own.quantity : undefined,
-      evidence: simulator.evidence(market.prices),
-    };
-  },
+/** What the rankings at a market's own prices teach, for all the markets that it stands for. */
+export const evidenceTask: Task<Job, Evidence | null> = {
+  name: "welfare/evidence",
+  run: ({ market, settings }) =>
+    new Simulator(market, settings, "solve")
+      .evidence(market.prices)
+      ?.map((value) => value * market.weight) ?? null,
 };
 
 /** Where a search starts, and the evaluations already spent on getting there. */

@@ -15,8 +15,10 @@ interface ReplicateJob extends Pick<Study, "settings" | "outcomeDraws"> {
 
 export const tabulateTask: Task<ReplicateJob, Tables> = {
   name: "welfare/replicate",
-  run: ({ markets, rules, ...study }) =>
-    tabulate({ ...study, executor: inlineExecutor }, markets, { ...rules, checkBaseline: false }),
+  async run({ markets, rules, ...job }) {
+    const study = { ...job, executor: inlineExecutor };
+    return (await tabulate(study, markets, { ...rules, checkBaseline: false })).tables;
+  },
 };
 
 /** Builds each replicate's markets on this thread, one after another, and solves each as one job. */

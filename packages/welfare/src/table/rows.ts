@@ -1,4 +1,4 @@
-import type { Id, Interval } from "@twosided/core-math";
+import { sum, type Id, type Interval } from "@twosided/core-math";
 import type { EquilibriumDiagnostics } from "../equilibrium/equilibrium";
 import { TOTALS, type Report, type Totals } from "./jobs";
 import type { Outcome } from "./study";
@@ -24,7 +24,20 @@ export interface Welfare {
   searchCostChange: number;
 }
 
-/** Sampling error: a percentile interval, and the replicates' standard deviation. */
+/** What a scenario changes for sellers and the platform, against the baseline at the same pricing. */
+export interface Changes {
+  quantityChange: number;
+  revenueChange: number;
+  profitChange: number;
+  platformRevenueChange: number;
+  /** What the baseline's purchases would cost more at the scenario's prices. Over revenue, it is the mean change in price. */
+  billChange: number;
+}
+
+/** A scenario, what it led to, and the baseline at the same pricing. */
+export type Case = [scenario: Scenario, outcome: Outcome, baseline: Outcome];
+
+/** An interval, and the standard error behind it. */
 export type SamplingError = Omit<Interval, "estimate">;
 
 export interface WithIntervals<Key extends string> {
@@ -32,7 +45,7 @@ export interface WithIntervals<Key extends string> {
   intervals?: Record<Key, SamplingError | null>;
 }
 
-export interface WelfareRow extends Scenario, Welfare, WithIntervals<keyof Welfare> {
+export interface WelfareRow extends Scenario, Welfare, Changes, WithIntervals<keyof (Welfare & Changes)> {
   /** "weak" if a check on this row or on its baseline failed. */
   status: "ok" | "weak";
   reason: string | null;
@@ -44,9 +57,10 @@ export interface WelfareRow extends Scenario, Welfare, WithIntervals<keyof Welfa
   simulationError: Welfare;
 }
 
-/** A welfare row's numbers in one market. */
-export interface MarketWelfareRow extends Scenario, Welfare, WithIntervals<keyof Welfare> {
+/** A welfare row's numbers in one market, before its `weight`. */
+export interface MarketWelfareRow extends Scenario, Welfare, Changes, WithIntervals<keyof (Welfare & Changes)> {
   market: Id;
+  weight: number;
 }
 
 export interface MarketRow extends Scenario, Omit<EquilibriumDiagnostics, "certificate"> {
@@ -76,11 +90,40 @@ function compare(totals = NOTHING, baseline = NOTHING): Welfare {
 /** The names of the numbers in a welfare row. */
 export const MEASURES = Object.keys(compare()) as (keyof Welfare)[];
 
-function byMeasure<Value>(value: (key: keyof Welfare) => Value): Record<keyof Welfare, Value> {
-  return Object.fromEntries(MEASURES.map((key) => [key, value(key)])) as Record<
-    keyof Welfare,
-    Value
-  >;
+/** The names of a row's further changes. */
+export const CHANGES = [
+  "quantityChange",
+  "revenueChange",
+  "profitChange",
+  "platformRevenueChange",
+  "billChange",
+] as const satisfies (keyof Changes)[];
+
+export const ROW_NUMBERS = [...MEASURES, ...CHANGES];
+
+export function byKey<Key extends string, Value>(
+  keys: readonly Key[],
+  value: (key: Key) => Value,
+): Record<Key, Value> {
+  return Object.fromEntries(keys.map((key) => [key, value(key)])) as Record<Key, Value>;
+}
+
+function changesIn(index: number, outcome: Outcome, baseline: Outcome): Changes {
+  const [now, before] = [outcome.reports[index], baseline.reports[index]];
+  const prices = new Map(
+    Array.from(outcome.markets[index].products, (name, j) => [name, now.prices[j]]),
+  );
+  const bills = Array.from(
+    baseline.markets[index].products,
+    (name, j) => ((prices.get(name) ?? before.prices[j]) - before.prices[j]) * before.quantities[j],
+  );
+  return {
+    quantityChange: now.totals.quantity - before.totals.quantity,
+    revenueChange: now.totals.revenue - before.totals.revenue,
+    profitChange: now.totals.profit - before.totals.profit,
+    platformRevenueChange: now.totals.platformRevenue - before.totals.platformRevenue,
+    billChange: sum(bills),
+  };
 }
 
 function pairContrasts(report: Report, baseline: Report): Welfare[] {
@@ -88,8 +131,23 @@ function pairContrasts(report: Report, baseline: Report): Welfare[] {
   return Array.from({ length }, (_, r) => compare(report.contrasts[r], baseline.contrasts[r]));
 }
 
-function describeFailures({ equilibria = [], beliefsSettled }: Outcome, where: string): string[] {
-  const failed = equilibria.filter(({ diagnostics }) => !diagnostics.converged).length;
+/** Among hundreds of markets a check on fresh draws fails a few by chance, and those move a total little. */
+const TOLERATED_FAILURES = 0.01;
+
+/** How many markets failed a check; 0 if they hold too small a share of the markets' revenue to matter. */
+export function countFailures({ markets, reports }: Outcome, hasFailed: boolean[]): number {
+  const revenues = markets.map(({ weight }, index) => weight * reports[index].totals.revenue);
+  const failed = revenues.filter((_, index) => hasFailed[index]);
+  const isRare = failed.length <= TOLERATED_FAILURES * markets.length;
+  return isRare && sum(failed) <= 2 * TOLERATED_FAILURES * sum(revenues) ? 0 : failed.length;
+}
+
+function describeFailures(outcome: Outcome, today: Outcome, where: string): string[] {
+  const { equilibria = [], beliefsSettled } = outcome;
+  const failed = countFailures(
+    today,
+    equilibria.map(({ diagnostics }) => !diagnostics.converged),
+  );
   return [
     ...(failed > 0
       ? [`${failed} of ${equilibria.length} markets have no certified equilibrium${where}`]
@@ -98,15 +156,13 @@ function describeFailures({ equilibria = [], beliefsSettled }: Outcome, where: s
   ];
 }
 
-export function marketWelfareRows(
-  scenario: Scenario,
-  { markets, reports }: Outcome,
-  baseline: Outcome,
-): MarketWelfareRow[] {
-  return markets.map(({ id }, index) => ({
+export function marketWelfareRows(...[scenario, outcome, baseline]: Case): MarketWelfareRow[] {
+  return outcome.markets.map(({ id, weight }, index) => ({
     ...scenario,
     market: id,
-    ...compare(reports[index].totals, baseline.reports[index].totals),
+    weight,
+    ...compare(outcome.reports[index].totals, baseline.reports[index].totals),
+    ...changesIn(index, outcome, baseline),
   }));
 }
 
@@ -119,23 +175,26 @@ export function welfareRow(
 ): WelfareRow {
   const { reports } = outcome;
   const parts = marketWelfareRows(scenario, outcome, baseline);
-  const contrasts = reports.flatMap((report, index) =>
-    pairContrasts(report, baseline.reports[index]),
-  );
-  const sums = byMeasure((key) => parts.reduce((total, part) => total + part[key], 0));
-  const failures = [...describeFailures(outcome, ""), ...doubts];
-  if (baseline !== outcome) failures.push(...describeFailures(baseline, " in the baseline"));
+  const contrasts = reports.map((report, index) => pairContrasts(report, baseline.reports[index]));
+  const total = (value: (index: number) => number): number =>
+    sum(parts.map(({ weight }, index) => weight * value(index)));
+  const sums = byKey(ROW_NUMBERS, (key) => total((index) => parts[index][key]));
+  const failures = [...describeFailures(outcome, baseline, ""), ...doubts];
+  if (baseline !== outcome)
+    failures.push(...describeFailures(baseline, baseline, " in the baseline"));
   return {
     ...scenario,
     status: failures.length > 0 ? "weak" : "ok",
     reason: failures.join("; ") || null,
     ...sums,
     consumerSurplusChange: sums.choiceUtilityChange + sums.searchCostChange,
-    taxRevenue: reports.reduce((total, { taxRevenue }) => total + taxRevenue, 0),
+    taxRevenue: total((index) => reports[index].taxRevenue),
     winners: sellers.filter(({ profitChange }) => profitChange > 0).length,
     losers: sellers.filter(({ profitChange }) => profitChange < 0).length,
-    simulationError: byMeasure((key) =>
-      Math.sqrt(contrasts.reduce((total, part) => total + part[key] ** 2, 0)),
+    simulationError: byKey(MEASURES, (key) =>
+      Math.sqrt(
+        total((index) => parts[index].weight * sum(contrasts[index].map((part) => part[key] ** 2))),
+      ),
     ),
   };
 }

@@ -6,7 +6,7 @@ import { addEvidence, type Beliefs } from "../simulation/simulator";
 import { BeliefRounds, usualMove } from "./beliefs";
 import {
   certifyTask,
-  observeTask,
+  evidenceTask,
   reportTask,
   rootTask,
   type Job,
@@ -53,14 +53,19 @@ export function withSameDraws(study: Study): Study {
   return { ...study, settings: { ...study.settings, maxDraws: study.settings.draws } };
 }
 
-export function poolEvidence(parts: { evidence?: Evidence }[]): Evidence | undefined {
+/** What the markets' rankings teach at their own prices; undefined if consumers hold no beliefs about slots. */
+export async function poolEvidence(
+  study: Study,
+  markets: CheckedMarket[],
+): Promise<Evidence | undefined> {
+  const parts = await runJobs(study, evidenceTask, markets, () => ({}));
   return parts.reduce<Evidence | undefined>(
-    (total, { evidence }) => (evidence ? addEvidence(total, evidence) : total),
+    (total, part) => (part ? addEvidence(total, part) : total),
     undefined,
   );
 }
 
-function believing(study: Study, after: Evidence | undefined): Study {
+export function believing(study: Study, after: Evidence | undefined): Study {
   const { before } = study;
   if (!before || !after) return study;
   if (before.length !== after.length) {
@@ -78,22 +83,16 @@ function report(study: Study, markets: CheckedMarket[], prices: Float64Array[]):
 
 /** The evidence from the markets' rankings at their own prices, if beliefs move. */
 export async function learn(study: Study, markets: CheckedMarket[]): Promise<Evidence | undefined> {
-  if (!study.before) return undefined;
-  return poolEvidence(
-    await runJobs(study, observeTask, markets, () => ({ withQuantities: false })),
-  );
+  return study.before && poolEvidence(study, markets);
 }
 
 export async function holdPrices(
   study: Study,
   markets: CheckedMarket[],
   evidence?: Evidence,
+  prices = markets.map((market) => market.prices),
 ): Promise<Outcome> {
-  const reports = await report(
-    believing(study, evidence),
-    markets,
-    markets.map(({ prices }) => prices),
-  );
+  const reports = await report(believing(study, evidence), markets, prices);
   return { markets, reports, evidence, beliefsSettled: true };
 }
 

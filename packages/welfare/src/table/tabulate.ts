@@ -2,8 +2,8 @@ import type { Id } from "@twosided/core-math";
 import { marketError } from "../inputs";
 import type { CheckedMarket } from "../checked-market";
 import type { StudyMarket } from "../market";
-import { alternativeNames, applyAlternative, BASELINE } from "./alternatives";
-import { atConstantCost, baselineAt, prepareBaseline, type Baseline } from "./baseline";
+import { alternativeNames, BASELINE, marketUnder } from "./alternatives";
+import { prepareBaseline, type Baseline } from "./baseline";
 import {
   groupChanges,
   productRows,
@@ -18,12 +18,13 @@ import {
   marketRows,
   marketWelfareRows,
   welfareRow,
+  type Case,
   type MarketRow,
   type MarketWelfareRow,
   type Pricing,
   type WelfareRow,
 } from "./rows";
-import { holdPrices, learn, reprice, withSameDraws, type Outcome, type Study } from "./study";
+import { holdPrices, learn, poolEvidence, reprice, withSameDraws, type Outcome, type Study } from "./study";
 
 export interface Tables {
   rows: WelfareRow[];
@@ -60,15 +61,12 @@ async function solveAlternative(
   onRow: () => void,
 ): Promise<Outcome[]> {
   const changedAt = (pricing: Pricing): CheckedMarket[] =>
-    baselines.map((baseline) =>
-      applyAlternative(baselineAt(pricing, baseline), baseline.given.alternatives?.[name]),
-    );
-  const changed = changedAt("constant-cost");
-  changed.forEach(requireSurplus);
-  const constant = changed.map((market, index) => atConstantCost(market, baselines[index]));
+    baselines.map((baseline) => marketUnder({ ranker: name, pricing }, baseline));
+  const constant = changedAt("constant-cost");
+  constant.forEach(requireSurplus);
   const outcomes: Outcome[] = [];
-  let evidence = name === BASELINE ? study.before : await learn(study, changed);
-  let starts: Start[] = changed.map(({ prices }) => ({ prices }));
+  let evidence = name === BASELINE ? study.before : await learn(study, constant);
+  let starts: Start[] = constant.map(({ prices }) => ({ prices }));
   for (const pricing of pricings) {
     const markets = pricing === "cost-curve" ? changedAt(pricing) : constant;
     const outcome = await (pricing === "fixed"
@@ -85,15 +83,25 @@ async function solveAlternative(
   return outcomes;
 }
 
+/** A table, with the solutions behind it. */
+export interface Tabulated {
+  tables: Tables;
+  study: Study;
+  baselines: Baseline[];
+  cases: Case[];
+}
+
 export async function tabulate(
   unlearned: Study,
   given: (StudyMarket & { id: Id })[],
   rules: TableRules,
-): Promise<Tables> {
+): Promise<Tabulated> {
   const { pricings } = rules;
   const names = [BASELINE, ...alternativeNames(given)];
-  const { baselines, evidence } = await prepareBaseline(withSameDraws(unlearned), given, rules);
-  const study = { ...unlearned, before: rules.beliefs === "resolved" ? evidence : undefined };
+  const baselines = await prepareBaseline(withSameDraws(unlearned), given, rules);
+  const today = baselines.map(({ checked }) => checked);
+  const before = rules.beliefs === "resolved" ? await poolEvidence(unlearned, today) : undefined;
+  const study = { ...unlearned, before };
   let done = 0;
   const onRow = (): void => rules.onRow?.(++done, names.length * pricings.length);
   const solving = names.map((name) =>
@@ -113,16 +121,14 @@ export async function tabulate(
   const [outcomes, returns] = await Promise.all([Promise.all(solving), Promise.all(checking)]);
 
   const cases = pricings.flatMap((pricing, column) =>
-    names.map(
-      (ranker, row) => [{ ranker, pricing }, outcomes[row][column], outcomes[0][column]] as const,
-    ),
+    names.map((ranker, row): Case => [{ ranker, pricing }, outcomes[row][column], outcomes[0][column]]),
   );
   const markets = cases.flatMap(([scenario, outcome]) => marketRows(scenario, outcome));
   const checks = gatherChecks(baselines, pricings, returns.flat(), markets);
   const sellers = cases.map((one) => sellerRows(...one));
-  return {
+  const tables = {
     rows: cases.map((one, index) =>
-      welfareRow(...one, sellers[index], doubtsAbout(checks, one[0].pricing)),
+      welfareRow(...one, sellers[index], doubtsAbout(checks, one[0].pricing, outcomes[0][0])),
     ),
     byMarket: cases.flatMap((one) => marketWelfareRows(...one)),
     products: cases.flatMap((one) => productRows(...one)),
@@ -131,4 +137,5 @@ export async function tabulate(
     markets,
     checks,
   };
+  return { tables, study, baselines, cases };
 }

@@ -1,4 +1,4 @@
-import type { Provenance } from "@twosided/core-math";
+import { TwosidedError, type Provenance } from "@twosided/core-math";
 import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { solverOptions } from "../equilibrium/equilibrium";
@@ -6,6 +6,7 @@ import { drawsOption, jobOptions } from "../inputs";
 import { parseMarkets, studyMarketSchema, type StudyMarket } from "../market";
 import { provenanceOf } from "../provenance";
 import { addIntervals, type IntervalSummary } from "./intervals";
+import { linearSchema, withLinearIntervals } from "./linear/intervals";
 import { intervalsSchema, replicator } from "./replicates";
 import { solveReplicates } from "./replicate-jobs";
 import { PRICINGS } from "./rows";
@@ -26,6 +27,8 @@ export const welfareSchema = z.strictObject({
   outcomeDraws: drawsOption.optional(),
   /** Sampling intervals for every number, from a bootstrap or from draws of the parameters. */
   intervals: intervalsSchema.optional(),
+  /** Intervals for the totals, from how the solution moves with its inputs. They cost a small part of the table. */
+  linearIntervals: linearSchema.optional(),
   ...solverOptions,
   ...jobOptions,
 });
@@ -47,13 +50,17 @@ export async function solveWelfare(
   markets: readonly StudyMarket[],
   options?: WelfareOptions,
 ): Promise<WelfareTable> {
-  const { executor, signal, onProgress, intervals, ...chosen } = parseOptions(
+  const { executor, signal, onProgress, intervals, linearIntervals, ...chosen } = parseOptions(
     "solveWelfare",
     welfareSchema,
     options,
   );
   const { pricing, beliefs, solveBaseline, unexplained, checkBaseline, outcomeDraws, ...settings } =
     chosen;
+  if (intervals && linearIntervals) {
+    const problem = 'solveWelfare: give "intervals" or "linearIntervals", and not both.';
+    throw new TwosidedError("invalid-option", problem);
+  }
   const given = parseMarkets("solveWelfare", studyMarketSchema, markets);
   const replicate = intervals && replicator(intervals, settings.seed);
   const hasCurve = given.some(({ costCurve }) => costCurve);
@@ -62,7 +69,7 @@ export async function solveWelfare(
   );
   const study = { executor, signal, settings, outcomeDraws: outcomeDraws ?? 4 * settings.draws };
   const rules = { pricings, beliefs, solveBaseline, unexplained, checkBaseline };
-  const table = await tabulate(study, given, {
+  const solved = await tabulate(study, given, {
     ...rules,
     onRow: (done, total) => onProgress?.({ stage: "welfare", done, total }),
   });
@@ -70,8 +77,14 @@ export async function solveWelfare(
   const recorded = {
     ...chosen,
     intervals: intervals && { level: intervals.level, replicates: intervals.replicates },
+    ...(linearIntervals && {
+      linearIntervals: { level: linearIntervals.level, replicates: linearIntervals.replicates },
+    }),
   };
   const provenance = provenanceOf("welfare table", recorded);
+  const table = solved.tables;
+  if (linearIntervals)
+    return { ...(await withLinearIntervals(solved, linearIntervals, onProgress)), provenance };
   if (!intervals || !replicate) return { ...table, intervals: null, provenance };
   // Replicates keep the table's seed, so that their spread is sampling error and not simulation error.
   const replicates = await solveReplicates(

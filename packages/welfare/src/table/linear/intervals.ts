@@ -1,0 +1,162 @@
+import { Random, TwosidedError, type Id, type RunOptions } from "@twosided/core-math";
+import { functionOption, sampleBySize } from "@twosided/core-math/internal";
+import { z } from "zod";
+import { parseMarkets, studyMarketSchema, type StudyMarket } from "../../market";
+import { SURPLUS_CHANGES } from "../breakdowns";
+import { attemptReplicate, type IntervalSummary } from "../intervals";
+import { replicateLevelOption } from "../replicates";
+import { byKey, ROW_NUMBERS, type Scenario } from "../rows";
+import type { Tables, Tabulated } from "../tabulate";
+import { linearTask, solutionOf, type Followed, type LinearJob } from "./job";
+import { nameOf, numbersOf } from "./numbers";
+import { intervalOf, type Probed } from "./variance";
+
+type Markets = readonly StudyMarket[] | Promise<readonly StudyMarket[]>;
+
+export const linearSchema = z.strictObject({
+  level: replicateLevelOption,
+  /** How often `redraw` is called. */
+  replicates: z.int().min(2).max(100_000).default(24),
+  /** Builds the markets with these ids from one draw of the estimates behind them. */
+  redraw: functionOption<(ids: Id[], random: Random) => Markets>().optional(),
+  /**
+   * For markets whose lists are a sample. Builds those with these ids, with each list's weight multiplied by
+   * 1 + `tilt` or 1 − `tilt`, as `random` chooses. It is called twice with the same stream and opposite tilts.
+   */
+  reweigh: functionOption<(ids: Id[], random: Random, tilt: number) => Markets>().optional(),
+});
+
+export type LinearIntervalOptions = z.input<typeof linearSchema>;
+type Rules = z.output<typeof linearSchema>;
+
+/** The markets in which the solution's response is measured. */
+const PROBES = 12;
+/** Pairs of runs, over all the probes, that measure a market's own noise. */
+const PAIRS = 12;
+/** At this tilt a pair's difference has twice the variance of sampling the lists, as it has of the draws. */
+const TILT = Math.SQRT1_2;
+/** A replicate meets the same consumers as its reference, so it needs only this share of the draws. */
+const DRAW_SHARE = 1 / 4;
+/** Each replicate's markets take memory until they are solved. */
+const MAX_IN_FLIGHT = 4;
+
+async function inTurn<Result>(
+  count: number,
+  run: (index: number) => Promise<Result>,
+): Promise<Result[]> {
+  const results: Result[] = [];
+  let next = 0;
+  const work = async (): Promise<void> => {
+    for (let index = next++; index < count; index = next++) results[index] = await run(index);
+  };
+  await Promise.all(Array.from({ length: MAX_IN_FLIGHT }, work));
+  return results;
+}
+
+async function probe(
+  solved: Tabulated,
+  { replicates, redraw, reweigh }: Rules,
+  onProgress: RunOptions["onProgress"],
+): Promise<Pick<IntervalSummary, "failures"> & Pick<Probed, "probes">> {
+  const { executor, signal, settings, outcomeDraws, before } = solved.study;
+  const [[, today]] = solved.cases;
+  const revenues = today.markets.map(({ weight }, m) => weight * today.reports[m].totals.revenue);
+  const chosen = sampleBySize(revenues, PROBES, Random.fromSeed(settings.seed, "probes"));
+  const ids = chosen.map(({ index }) => today.markets[index].id);
+  const solutions = chosen.map(({ index }) => solutionOf(solved, index));
+  const given = chosen.map(({ index }) => solved.baselines[index].given);
+
+  const follow = async (
+    built: Markets,
+    jobOf: (probe: number) => Pick<LinearJob, "settings" | "outcomeDraws" | "targets">,
+  ): Promise<Followed[]> => {
+    const markets = parseMarkets("solveWelfare", studyMarketSchema, await built);
+    const jobs = ids.map((id, i) => {
+      const market = markets.find((one) => one.id === id);
+      if (market?.demand.lists.productCount === solutions[i].prices.length)
+        return { market, solution: solutions[i], before, ...jobOf(i) };
+      const problem = `"linearIntervals" must build market ${JSON.stringify(id)}, with the same products`;
+      throw new TwosidedError("invalid-option", `solveWelfare: ${problem}.`);
+    });
+    return executor.map(linearTask, jobs, { signal });
+  };
+
+  const pairing = inTurn(Math.ceil(PAIRS / ids.length), (pair) =>
+    Promise.all(
+      [TILT, -TILT].map((tilt) => {
+        const seed = Random.fromSeed(settings.seed, "pair", pair, String(tilt)).integer(2 ** 31);
+        const built = reweigh?.(ids, Random.fromSeed(settings.seed, "lists", pair), tilt) ?? given;
+        return follow(built, () => ({ settings: { ...settings, seed }, outcomeDraws }));
+      }),
+    ),
+  );
+  const draws = Math.ceil(DRAW_SHARE * settings.draws);
+  const few = { settings: { ...settings, draws }, outcomeDraws: settings.draws };
+  const redrawing = async (): Promise<[Followed[], (Followed[] | { failure: string })[]]> => {
+    if (!redraw) return [[], []];
+    const references = await follow(given, () => ({ ...few, targets: "measure" }));
+    let done = 0;
+    const replicate = (index: number): Promise<Followed[]> =>
+      follow(redraw(ids, Random.fromSeed(settings.seed, "replicate", index)), (i) => ({
+        ...few,
+        targets: references[i].conditions,
+      }));
+    const attempts = await inTurn(replicates, (index) =>
+      attemptReplicate(async () => replicate(index)).finally(() =>
+        onProgress?.({ stage: "intervals", done: ++done, total: replicates }),
+      ),
+    );
+    return [references, attempts];
+  };
+  const [pairs, [references, attempts]] = await Promise.all([pairing, redrawing()]);
+  const sound = attempts.filter((one): one is Followed[] => !("failure" in one));
+  return {
+    failures: attempts.flatMap((one, replicate) =>
+      "failure" in one ? { replicate, reason: one.failure } : [],
+    ),
+    probes: chosen.map(({ index, weight: probeWeight }, i) => ({
+      weight: today.markets[index].weight,
+      probeWeight,
+      reference: references[i]?.numbers ?? {},
+      redrawn: sound.map((replicate) => replicate[i].numbers),
+      pairs: pairs.map(([a, b]) => [a[i].numbers, b[i].numbers]),
+    })),
+  };
+}
+
+/**
+ * A solved table with intervals on its `rows` and `groups`. They add up three variances: of the choice of
+ * markets, of each market's lists and draws, and of the estimates. If most replicates fail, they are null.
+ */
+export async function withLinearIntervals(
+  solved: Tabulated,
+  rules: Rules,
+  onProgress: RunOptions["onProgress"],
+): Promise<Tables & { intervals: IntervalSummary }> {
+  const { tables, baselines, cases } = solved;
+  const { level } = rules;
+  const { probes, failures } = await probe(solved, rules, onProgress);
+  const markets = baselines.map(({ checked: { weight } }, index) => ({
+    weight,
+    numbers: numbersOf(cases, index),
+  }));
+  const replicates = probes[0].redrawn.length;
+  const marked = <Key extends string, Row extends Scenario & Record<Key, number>>(
+    rows: Row[],
+    keys: readonly Key[],
+  ): Row[] =>
+    rows.map((row) => ({
+      ...row,
+      intervals: byKey(keys, (key) =>
+        failures.length > replicates
+          ? null
+          : intervalOf({ markets, probes }, nameOf(row, key), row[key], level),
+      ),
+    }));
+  return {
+    ...tables,
+    rows: marked(tables.rows, ROW_NUMBERS),
+    groups: marked(tables.groups, SURPLUS_CHANGES),
+    intervals: { method: "linear", level, replicates, failures },
+  };
+}
