@@ -120,7 +120,7 @@ const command = new Command("hotel-study")
   .option("--print-config", "print the config, and stop")
   .option(
     "--destinations <ids>",
-    'values of the market column to reprice, with commas, or "all" (default: the largest)',
+    'values of the market column to reprice, with commas, or "all" (default: all, or a sample that stands for all)',
     marketsFlag,
   );
 

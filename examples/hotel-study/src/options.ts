@@ -2,6 +2,7 @@ import { placementOptions, type Run } from "@twosided/cluster";
 import { functionOption, parseOptions, runOptions } from "@twosided/core-math/internal";
 import type { MarketplaceConfig } from "@twosided/study";
 import {
+  intervalsOption,
   logOptions,
   marketsOption,
   readConfig,
@@ -38,14 +39,15 @@ const studySchema = z
   .strictObject({
     /** Describes the log: a YAML or JSON file, or its contents. By default, Expedia's format. */
     config: z.custom<string | StudyConfig>().optional(),
-    /** Where costs and counterfactuals are computed, or "all". By default, the largest destinations. */
+    /** Where costs and counterfactuals are computed, or "all". By default all, or a sample that stands for all. */
     destinations: marketsOption.optional(),
     ...logOptions,
     /** For a policy's model file: the width, in log price, over which its trees' steps are smoothed. */
     smoothing: smoothingOption,
-    /** Adds 90% intervals to the welfare table. */
-    intervals: z.enum(["bootstrap", "covariance"]).optional(),
-    replicates: replicatesOption.default(39),
+    /** How the welfare table's 90% intervals are made. */
+    intervals: intervalsOption,
+    /** By default 24 for "linear", and otherwise 39. */
+    replicates: replicatesOption.optional(),
     /** Further studies to run. */
     studies: z.array(z.enum(STUDIES)).default([]),
     /** Shapes the market that is simulated when there is no log. */

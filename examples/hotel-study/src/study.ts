@@ -31,8 +31,7 @@ export interface StudyResults extends MarketplaceResults {
 /** Kaye's four rankers. Each sees what the one before does, and more about the consumer. */
 const RANKERS: Policies = Object.fromEntries(LEVELS.map((level) => [level, { level }]));
 
-/** Hotel markets are dear to solve, so unless `destinations` says otherwise, only the largest are. */
-const MARKET_LIMIT = 8;
+const USUAL_REFITS = 39;
 
 function fitOptions(choices: Choices): MarketplaceOptions {
   const { config = EXPEDIA, minPrice, maxPrice, dateOrder, decimal } = choices;
@@ -46,8 +45,7 @@ function fitOptions(choices: Choices): MarketplaceOptions {
   return {
     config: { ...config, policies: { ...RANKERS, ...config.policies } },
     markets: choices.destinations,
-    marketLimit: config.columns.search === EXPEDIA.columns.search ? MARKET_LIMIT : undefined,
-    bootstrap: choices.intervals === "bootstrap" ? choices.replicates : undefined,
+    bootstrap: choices.intervals === "bootstrap" ? (choices.replicates ?? USUAL_REFITS) : undefined,
     keep: [],
     minPrice,
     maxPrice,
@@ -91,7 +89,7 @@ async function study(
     headline: HEADLINE_RANKER,
     smoothing,
     intervals,
-    ...(intervals && { replicates }),
+    replicates,
   };
   const [{ rows, ...estimated }, truth] = await Promise.all([
     marketplace.evaluate(undefined, { ...evaluating, run, signal, onProgress }),

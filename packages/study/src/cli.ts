@@ -26,11 +26,11 @@ function readingLog(command: Command): Command {
     .requiredOption("--config <file>", "what the log's columns mean; `twosided init` drafts one")
     .option(
       "--destinations, --markets <ids>",
-      'the values of the market column to solve, with commas, or "all" (default: the largest)',
+      'the values of the market column to solve, with commas, or "all" (default: all, or a sample that stands for all)',
       marketsFlag,
     )
     .addOption(
-      new Option("--market-limit <count>", "how many of the largest markets to solve (default: 64)")
+      new Option("--market-limit <count>", "the most markets to solve; a log with more is sampled (default: 200)")
         .argParser(numberFlag)
         .conflicts("markets"),
     )

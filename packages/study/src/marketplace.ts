@@ -8,7 +8,7 @@ import { evaluatePolicies, planFor } from "./evaluate/evaluate";
 import { settlePolicies } from "./evaluate/settle";
 import type { Refit } from "./fit/bootstrap";
 import type { Estimates } from "./fit/estimates";
-import { marketsOf, type Model } from "./markets/markets";
+import { marketsOf, type CurveTerms, type Model } from "./markets/markets";
 import { evaluateSchema, type EvaluateOptions } from "./options";
 import type { ModelFiles } from "./policies/model-files";
 import type { Policies } from "./policies/schema";
@@ -28,6 +28,8 @@ export interface Fitted {
   costs: ProductCost[];
   platform: PlatformModel | null;
   rankers: Partial<Record<Level, FoldRankers>>;
+  /** From the cost curve's sampling distribution. Empty if it was not estimated. */
+  curveDraws: CurveTerms[];
   refits: Refit[];
   provenance: Provenance;
 }

@@ -29,7 +29,7 @@ export const logOptions = {
   clickRate: z.number().gt(0).lt(1).optional(),
   /** Holds the visible share of match quality at this value. */
   lambda: z.number().gt(0).lt(1).optional(),
-  /** Simulated consumers, over all the markets that are solved. */
+  /** Simulated consumers, over all the markets that are solved. Each market also has a minimum. */
   draws: z.int().min(100).max(1e6).default(3200),
   seed: seedOption,
 };
@@ -65,10 +65,10 @@ export const fitSchema = z
       (value) => value !== undefined,
       "it must be given. `twosided init LOG` drafts one",
     ),
-    /** The values of the market column to solve, or "all". By default, the largest. */
+    /** The values of the market column to solve, or "all". By default all of them, or a sample that stands for all. */
     markets: marketsOption.optional(),
-    /** How many of the largest markets are solved, where `markets` is not given. */
-    marketLimit: z.int().min(1).max(100_000).default(64),
+    /** The most markets that are solved, where `markets` is not given. A log with more is sampled. */
+    marketLimit: z.int().min(1).max(100_000).default(200),
     /** The levels at which new rankers are trained. An empty list saves that time. */
     levels: z.array(z.enum(LEVELS)).default([...LEVELS]),
     /** The columns that later policies may use, beyond the config's. By default, all. */
@@ -91,6 +91,9 @@ export const fitSchema = z
 /** The width, in log price, over which the steps of a policy's score are smoothed. */
 export const smoothingOption = z.number().min(0.05).max(10).optional();
 
+/** How the 90% intervals are made. "bootstrap" needs a marketplace that was fitted with that option. */
+export const intervalsOption = z.enum(["linear", "covariance", "bootstrap", "none"]).default("linear");
+
 export const evaluateSchema = z.strictObject({
   /** By default, all three. */
   pricing: z
@@ -103,9 +106,8 @@ export const evaluateSchema = z.strictObject({
   sensitivity: z.boolean().default(true),
   /** For a score that steps in price, as trees do. By default, the spread of a product's log price in the log. */
   smoothing: smoothingOption,
-  /** Adds 90% intervals. "bootstrap" needs a marketplace that was fitted with that option. */
-  intervals: z.enum(["bootstrap", "covariance"]).optional(),
-  /** For "covariance"; 39 by default. Those of "bootstrap" were settled by the fit. */
+  intervals: intervalsOption,
+  /** By default 24 for "linear", and 39 for "covariance". Those of "bootstrap" were settled by the fit. */
   replicates: replicatesOption.optional(),
   ...runnerOptions,
 });

@@ -4,7 +4,7 @@ import type { Breakdowns, PriceChange, ProductOutcome } from "./evaluate/breakdo
 import { isScenario, type StudyRow } from "./evaluate/rows";
 import type { NoiseCheck, SmoothingCheck } from "./evaluate/sensitivity";
 import type { SettledPolicy } from "./evaluate/settle";
-import type { Estimates } from "./fit/estimates";
+import { withBase, type Estimates } from "./fit/estimates";
 import { hasPriceLimits, PRICE_LIMIT, type Model } from "./markets/markets";
 import type { TrueResults } from "./simulate/truth";
 
@@ -31,7 +31,7 @@ export interface MarketplaceResults extends Estimates, Breakdowns {
   headline: string | null;
   policies: SettledPolicy[];
   welfare: StudyRow[];
-  /** If intervals were asked for: their method and failed replicates, or why there are none. */
+  /** The intervals' method and failed replicates, or why there are none. Absent under `intervals: "none"`. */
   intervals?: IntervalSummary | { unidentified: string };
   /** The headline at half, at once and at twice its noise. */
   sensitivity: NoiseCheck[];
@@ -87,5 +87,5 @@ export function upToDate<Results extends MarketplaceResults>(saved: Results): Re
     ...check,
     ranker: check.ranker ?? headline,
   }));
-  return { ...lacking, ...breakdowns, ...saved, checks: { ...saved.checks, smoothing } };
+  return { ...lacking, ...breakdowns, ...withBase(saved), checks: { ...saved.checks, smoothing } };
 }

@@ -1,17 +1,25 @@
 import { TwosidedError, type Column, type Table } from "@twosided/core-math";
-import { provenanceSchema, readSaved } from "@twosided/core-math/internal";
+import { provenanceSchema, readSaved, type Migrations } from "@twosided/core-math/internal";
 import { loadFoldRankers, loadPlatformModel } from "@twosided/learning-to-rank";
 import { loadSearchDemand } from "@twosided/search-demand";
 import { z } from "zod";
 import { portableDesign } from "./config/portable-design";
 import { configSchema, LEVELS } from "./config/schema";
-import type { Estimates } from "./fit/estimates";
+import { withBase, type Estimates } from "./fit/estimates";
 import { withRoles } from "./log/log";
 import type { Fitted } from "./marketplace";
 import { assembleSample, marketSizes } from "./markets/sample";
 import type { ProductCost } from "./supply/costs";
 
-const FORMAT = { format: "twosided/marketplace", formatVersion: 1 };
+const FORMAT = { format: "twosided/marketplace", formatVersion: 2 };
+const MIGRATIONS: Migrations = {
+  // Its markets were the largest, or named, and so stand for themselves alone.
+  1(fields) {
+    const { sample, estimates } = fields as { sample: { markets: object[] }; estimates: Estimates };
+    const markets = sample.markets.map((market) => ({ ...market, weight: 1 }));
+    return { ...fields, sample: { ...sample, markets }, estimates: withBase(estimates), curveDraws: [] };
+  },
+};
 
 const doubles = z.array(z.number()).transform((values) => Float64Array.from(values));
 
@@ -51,12 +59,14 @@ function model<Model>(load: (saved: unknown) => Model): z.ZodType<Model> {
   return z.looseObject({}).transform(load);
 }
 
+const curveTerms = z.record(z.string(), z.strictObject({ linear: z.number(), quadratic: z.number() }));
+
 const estimated = {
   demand: step(
     z.strictObject({ model: model(loadSearchDemand), perClick: z.boolean(), isOwn: z.boolean() }),
   ),
   ranking: step(z.strictObject({ curves, slotCoefficients: doubles.nullable() })),
-  curve: step(z.record(z.string(), z.strictObject({ linear: z.number(), quadratic: z.number() }))),
+  curve: step(curveTerms),
 };
 
 const level = z.enum(LEVELS);
@@ -76,6 +86,7 @@ const savedSchema = z.strictObject({
           rowCount: z.int().min(1),
           searches: z.int().min(1),
           unitsSought: z.number(),
+          weight: z.number().min(1),
         }),
       )
       .min(1),
@@ -95,6 +106,7 @@ const savedSchema = z.strictObject({
   costs: z.custom<ProductCost[]>(Array.isArray),
   platform: model(loadPlatformModel).nullable(),
   rankers: z.partialRecord(level, model(loadFoldRankers)),
+  curveDraws: z.array(curveTerms),
   refits: z.array(step(z.strictObject(estimated))),
   provenance: provenanceSchema,
 });
@@ -128,7 +140,7 @@ export function toSaved({ model: { sample, ...model }, ...rest }: Fitted): objec
 }
 
 export function fromSaved(saved: unknown): Fitted {
-  const { config, sample, model, ...rest } = readSaved(saved, FORMAT, savedSchema);
+  const { config, sample, model, ...rest } = readSaved(saved, { ...FORMAT, migrations: MIGRATIONS }, savedSchema);
   const rows = sample.markets.reduce((total, { rowCount }) => total + rowCount, 0);
   const byRow = [
     ...Object.values(sample.source as Table),

@@ -50,7 +50,7 @@ export function repricing({ estimates }: Marketplace): Pricing {
 export function tableOptions(
   { fitted }: Marketplace,
   { executor, signal }: Settings,
-): Omit<WelfareOptions, "pricing" | "intervals"> {
+): Omit<WelfareOptions, "pricing" | "intervals" | "linearIntervals"> {
   return { ...solverOptions(fitted.model), executor, signal };
 }
 
@@ -66,8 +66,8 @@ export function policyRow(
     ...verdict(...stepsBehind(fitted.model, true, row.pricing), solverDoubts(row)),
     surplusChange: row.consumerSurplusChange / revenue,
     surplusSimulationError: row.simulationError.consumerSurplusChange / revenue,
-    profitChange: (row.profit - baseline.profit) / revenue,
-    platformRevenueChange: (row.platformRevenue - baseline.platformRevenue) / revenue,
+    profitChange: row.profitChange / revenue,
+    platformRevenueChange: row.platformRevenueChange / revenue,
   };
 }
 

@@ -34,18 +34,10 @@ export async function tunePrices(
       alpha: row.value,
       efficient: row.efficient,
     })),
-    best: best.map((row) => {
-      // Other draws have their own baseline, which the changes give back.
-      const itsBaseline = {
-        ...baseline,
-        profit: row.profit - row.profitChange,
-        platformRevenue: row.platformRevenue - row.platformRevenueChange,
-      };
-      return {
-        ...policyRow(marketplace, row, itsBaseline),
-        alpha: row.value,
-        objective: row.objective,
-      };
-    }),
+    best: best.map((row) => ({
+      ...policyRow(marketplace, row, baseline),
+      alpha: row.value,
+      objective: row.objective,
+    })),
   };
 }

@@ -1,6 +1,6 @@
 import { TwosidedError } from "@twosided/core-math";
 import { digest } from "@twosided/core-math/node";
-import { PRICINGS, type WelfareTable } from "@twosided/welfare";
+import { PRICINGS, type Pricing, type WelfareTable } from "@twosided/welfare";
 import type { Fitted } from "../marketplace";
 import type { EvaluateChoices } from "../options";
 import { readModelFiles } from "../policies/model-files";
@@ -13,6 +13,7 @@ import { announce, recorded, withRunner, type Runner } from "../run";
 import { attemptValue, type Step } from "../step";
 import { breakDown, priceChanges, productOutcomes } from "./breakdowns";
 import { checkIntervals, withIntervals } from "./intervals";
+import { linearIntervalsOf } from "./linear-intervals";
 import { reachDoubts } from "./reach";
 import { stepsBehind, studyRows } from "./rows";
 import { smoothingDoubts, solveVariations, variations, variedResults } from "./sensitivity";
@@ -32,38 +33,52 @@ export async function planFor(
   return { policies, plans: planPolicies(checked, { sample, known, levels }, files) };
 }
 
-/** If the intervals fail, the table stands without them. */
-async function tryIntervals(
-  table: Step<WelfareTable>,
-  add: (table: WelfareTable) => Promise<WelfareTable>,
-): Promise<{ table: Step<WelfareTable>; intervals: MarketplaceResults["intervals"] }> {
-  const solved = table.value;
-  const tried = solved ? await attemptValue(() => add(solved)) : table;
-  if (tried.value?.intervals) return { table: tried, intervals: tried.value.intervals };
-  return { table, intervals: { unidentified: tried.doubts.join(" ") } };
+/** The table and its intervals. If those fail, the table stands without them. */
+async function solveWithIntervals(
+  fitted: Fitted,
+  changes: Settled["changes"],
+  pricing: Pricing[],
+  { intervals: method, replicates }: EvaluateChoices,
+  runner: Runner,
+): Promise<{ table: Step<WelfareTable>; intervals?: MarketplaceResults["intervals"] }> {
+  const { model, refits } = fitted;
+  const options =
+    method === "linear" ? { linearIntervals: linearIntervalsOf(fitted, changes, replicates) } : {};
+  const bare = await runner.step("welfare", () =>
+    attemptValue(() => solveChanges(model, changes, pricing, runner, options)),
+  );
+  if (method === "none") return { table: bare };
+  const solved = bare.value;
+  const input = { model, changes, pricing, refits };
+  const tried =
+    solved && method !== "linear"
+      ? await attemptValue(() => withIntervals(solved, input, { method, replicates }, runner))
+      : bare;
+  const summary = tried.value?.intervals;
+  if (!summary) return { table: bare, intervals: { unidentified: tried.doubts.join(" ") } };
+  if (tried.value?.rows[0].intervals?.revenue) return { table: tried, intervals: summary };
+  const unidentified =
+    summary.failures[0]?.reason ?? "One sampled market cannot show how markets differ.";
+  return { table: tried, intervals: { unidentified } };
 }
 
 async function solvePolicies(
-  { model, refits, estimates }: Fitted,
+  fitted: Fitted,
   plans: Map<string, Plan>,
   settled: Settled,
   choices: EvaluateChoices & { headline?: string },
   runner: Runner,
 ): Promise<Omit<MarketplaceResults, "finding" | "provenance"> & { table: WelfareTable | null }> {
+  const { model, estimates } = fitted;
   const { changes } = settled;
   const headline = choices.headline ?? null;
   const pricing = PRICINGS.filter((one) => choices.pricing.includes(one));
   const varying = variations(settled, plans, choices.sensitivity ? headline : null);
   announce(runner, "Solving for prices and welfare, and checking the results");
-  const [solved, varied] = await Promise.all([
-    runner.step("welfare", () => attemptValue(() => solveChanges(model, changes, pricing, runner))),
+  const [{ table, intervals }, varied] = await Promise.all([
+    solveWithIntervals(fitted, changes, pricing, choices, runner),
     runner.step("sensitivity", () => solveVariations(model, varying, pricing, runner)),
   ]);
-  const { table, intervals } = choices.intervals
-    ? await tryIntervals(solved, (bare) =>
-        withIntervals(bare, { model, changes, pricing, refits }, choices, runner),
-      )
-    : { table: solved, intervals: undefined };
 
   const { sensitivity, smoothing } = variedResults(varying, table.value, varied.value);
   const names = ["baseline", ...plans.keys()];

@@ -40,8 +40,8 @@ export function checkIntervals(
   model: Model,
 ): void {
   const refuse = (problem: string): TwosidedError => new TwosidedError("invalid-option", problem);
-  if (replicates && !intervals)
-    throw refuse('Option "replicates" has no effect without the option "intervals".');
+  if (replicates && intervals === "none")
+    throw refuse('Option "replicates" has no effect when "intervals" is "none".');
   if (intervals !== "bootstrap" || !model.costs.value) return;
   if (refits.length === 0)
     throw refuse(
@@ -57,7 +57,7 @@ export function checkIntervals(
 export async function withIntervals(
   table: WelfareTable,
   input: Required<ReplicateInput>,
-  { intervals: method, replicates: drawn = USUAL_REPLICATES }: EvaluateChoices,
+  { method, replicates: drawn = USUAL_REPLICATES }: { method: "covariance" | "bootstrap"; replicates?: number },
   runner: Runner,
 ): Promise<WelfareTable> {
   const refits = method === "bootstrap" ? input.refits : undefined;

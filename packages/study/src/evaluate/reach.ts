@@ -22,8 +22,11 @@ export function reachDoubts(
   scenario: Scenario,
   isCapped: boolean,
 ): Step<true> {
+  const weights = new Map(table?.byMarket.map(({ market, weight }) => [market, weight]));
   const rowsOf = (ranker: string): Product[] =>
-    table?.products.filter(isScenario({ ...scenario, ranker })) ?? [];
+    (table?.products ?? [])
+      .filter(isScenario({ ...scenario, ranker }))
+      .map((row) => ({ ...row, quantity: row.quantity * (weights.get(row.market) ?? 1) }));
   const keyOf = ({ market, product }: Product): string => JSON.stringify([market, product]);
   const after = rowsOf(scenario.ranker);
   const atALoss = shareOfUnits(

@@ -1,4 +1,5 @@
 import {
+  CHANGES,
   MEASURES,
   type Pricing,
   type SamplingError,
@@ -9,15 +10,16 @@ import type { Model } from "../markets/markets";
 import { doubtsFrom, verdict, type Step, type Verdict } from "../step";
 
 export type Measure = (typeof MEASURES)[number];
+export type RowNumber = Measure | (typeof CHANGES)[number];
 
-/** One policy at one pricing, summed over the solved markets, in the log's own units. */
-export interface StudyRow extends Scenario, Verdict, Record<Measure, number | null> {
+/** One policy at one pricing, summed over the markets of `base`, in the log's own units. */
+export interface StudyRow extends Scenario, Verdict, Record<RowNumber, number | null> {
   /** What a policy's taxes raise. */
   taxRevenue: number | null;
   /** The standard error that the finite number of draws adds. */
   simulationError: Record<Measure, number> | null;
-  /** 90% intervals for sampling error, if they were asked for. */
-  intervals?: Record<Measure, SamplingError | null>;
+  /** 90% intervals. Absent for the truth, and under `intervals: "none"`. */
+  intervals?: Record<RowNumber, SamplingError | null>;
 }
 
 /** Why the welfare package doubts a row that it solved. */
@@ -51,8 +53,8 @@ export function studyRows(
     const { status, reason } = verdict(...restsOn(scenario), table, solverDoubts(solved));
     const known = status === "unidentified" ? undefined : solved;
     const numbers = Object.fromEntries(
-      MEASURES.map((measure) => [measure, known?.[measure] ?? null]),
-    ) as Record<Measure, number | null>;
+      [...MEASURES, ...CHANGES].map((measure) => [measure, known?.[measure] ?? null]),
+    ) as Record<RowNumber, number | null>;
     return {
       ...scenario,
       status,

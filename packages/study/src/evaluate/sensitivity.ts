@@ -1,5 +1,7 @@
-import type { Pricing, Scenario, WelfareTable } from "@twosided/welfare";
-import type { Change, Model } from "../markets/markets";
+import { Random } from "@twosided/core-math";
+import { sampleBySize } from "@twosided/core-math/internal";
+import type { Pricing, Scenario, WelfareRow, WelfareTable } from "@twosided/welfare";
+import { marketsOf, type Change, type Model } from "../markets/markets";
 import type { Plan } from "../policies/plan";
 import type { Runner } from "../run";
 import { attemptValue, doubtsFrom, type Step } from "../step";
@@ -7,7 +9,9 @@ import { isScenario } from "./rows";
 import type { Settled, SettledPolicy } from "./settle";
 import { solveChanges } from "./solve";
 
-const FACTORS = [0.5, 2];
+const FACTORS = [0.5, 1, 2];
+/** Variations are solved in at most this many markets: a difference varies far less among them than a level. */
+const VARIED_MARKETS = 16;
 
 /** The changes are fractions of the baseline's revenue. */
 export interface NoiseCheck extends Scenario {
@@ -26,13 +30,15 @@ export interface SmoothingCheck extends Pick<
   width: number;
 }
 
+type Effect = "consumerSurplusChange" | "profitChange" | "platformRevenueChange";
+
 /** A policy with one of its settings at half, at its own value, or at twice that. */
 interface Variation {
   ranker: string;
   setting: "noise" | "smoothing";
   value: number;
-  /** Absent for the policy as it stands. */
-  change?: Change;
+  factor: number;
+  change: Change;
 }
 
 function vary(
@@ -42,14 +48,13 @@ function vary(
 ): Variation[] {
   const value = policy[setting];
   if (!value) return [];
-  const [half, twice] = FACTORS.map((factor) => ({
-    value: factor * value,
-    change: changeAt(factor),
-  }));
-  return [half, { value }, twice].map((variation) => ({
-    ranker: policy.ranker,
+  const { ranker } = policy;
+  return FACTORS.map((factor) => ({
+    ranker,
     setting,
-    ...variation,
+    value: factor * value,
+    factor,
+    change: changeAt(factor),
   }));
 }
 
@@ -68,6 +73,7 @@ export function variations(
       slotCoefficients: ranking.slotCoefficients?.map((value) => value / factor),
     });
     const smoother = (factor: number): Change => {
+      if (factor === 1) return change;
       const trace = plans.get(policy.ranker)?.tracer?.(factor * (policy.smoothing ?? 0));
       return { ...change, ranking: { ...ranking, ...(trace && { curves: trace.curves }) } };
     };
@@ -78,48 +84,70 @@ export function variations(
   });
 }
 
-/** Solves the variations on the same consumers as the main table. Each is named by its index. */
+/**
+ * Solves the variations on the same consumers as the main table. Each is named by its index.
+ * If they are solved in all of its markets, a policy as it stands is left to that table.
+ */
 export function solveVariations(
   model: Model,
   all: Variation[],
   wanted: Pricing[],
   runner: Runner,
 ): Promise<Step<WelfareTable | undefined>> {
+  const solved = [...model.sample.markets];
+  const sizes = solved.map(([, { weight, searches }]) => weight * searches);
+  const drawn = sampleBySize(sizes, VARIED_MARKETS, Random.fromSeed(model.seed, "variations"));
+  const weights = new Map(drawn.map(({ index, weight }) => [solved[index][0], weight]));
   const changes = new Map(
-    all.flatMap(({ change }, i) => (change ? [[String(i), change] as const] : [])),
+    all.flatMap(({ change, factor }, i) =>
+      factor !== 1 || drawn.length < solved.length ? [[String(i), change] as const] : [],
+    ),
   );
   const moving = wanted.filter((pricing) => pricing !== "fixed").slice(0, 1);
   const pricings = [...wanted.filter((pricing) => pricing === "fixed"), ...moving];
-  return attemptValue(async () =>
-    changes.size > 0
-      ? solveChanges(model, changes, pricings, runner, { checkBaseline: false })
-      : undefined,
-  );
+  return attemptValue(async () => {
+    if (changes.size === 0) return undefined;
+    const markets = marketsOf(model, changes, [...weights.keys()]).map((market) => ({
+      ...market,
+      weight: (market.weight ?? 1) * (weights.get(String(market.id)) ?? 1),
+    }));
+    return solveChanges(model, changes, pricings, runner, { checkBaseline: false, markets });
+  });
 }
 
+/** Each variation's result is the main table's, plus what the variation changed where it was solved. */
 export function variedResults(
   all: Variation[],
   main: WelfareTable | null,
   varied: WelfareTable | null | undefined,
 ): { sensitivity: NoiseCheck[]; smoothing: SmoothingCheck[] } {
   const [sensitivity, smoothing]: [NoiseCheck[], SmoothingCheck[]] = [[], []];
-  for (const baseline of varied?.rows.filter(({ ranker }) => ranker === "baseline") ?? []) {
-    const { pricing, revenue } = baseline;
-    for (const [i, { ranker, setting, value, change }] of all.entries()) {
-      const table = change ? varied : main;
-      const isIt = isScenario({ ranker: change ? String(i) : ranker, pricing });
-      const row = table?.rows.find(isIt);
-      if (!table || !row) continue;
-      const surplusChange = row.consumerSurplusChange / revenue;
-      const isCertified = table.markets.filter(isIt).every(({ converged }) => converged);
+  if (!main || !varied) return { sensitivity, smoothing };
+  for (const { pricing } of varied.rows.filter(({ ranker }) => ranker === "baseline")) {
+    const rowOf = ({ rows }: WelfareTable, ranker: string | number): WelfareRow | undefined =>
+      rows.find(isScenario({ ranker: String(ranker), pricing }));
+    const shareOf = (table: WelfareTable, ranker: string | number, key: Effect): number =>
+      (rowOf(table, ranker)?.[key] ?? NaN) / (rowOf(table, "baseline")?.revenue ?? NaN);
+    for (const [i, { ranker, setting, value, factor }] of all.entries()) {
+      const own = i - FACTORS.indexOf(factor) + FACTORS.indexOf(1);
+      const effect = (key: Effect): number => {
+        if (factor === 1) return shareOf(main, ranker, key);
+        const gap = rowOf(varied, own) ? shareOf(main, ranker, key) - shareOf(varied, own, key) : 0;
+        return shareOf(varied, i, key) + gap;
+      };
+      const [table, name] = factor === 1 ? [main, ranker] : [varied, String(i)];
+      const equilibria = table.markets.filter(isScenario({ ranker: name, pricing }));
+      const isCertified =
+        rowOf(table, name)?.status === "ok" || equilibria.every(({ converged }) => converged);
+      const surplusChange = effect("consumerSurplusChange");
       if (setting === "noise") {
         sensitivity.push({
           ranker,
           pricing,
           noise: value,
           surplusChange,
-          profitChange: (row.profit - baseline.profit) / revenue,
-          platformRevenueChange: (row.platformRevenue - baseline.platformRevenue) / revenue,
+          profitChange: effect("profitChange"),
+          platformRevenueChange: effect("platformRevenueChange"),
           isCertified,
         });
       } else if (pricing !== "fixed") {

@@ -1,6 +1,7 @@
 import {
   solveWelfare,
   type Pricing,
+  type StudyMarket,
   type WelfareOptions,
   type WelfareTable,
 } from "@twosided/welfare";
@@ -13,16 +14,17 @@ const PARTS = ["rows", "products", "sellers", "groups", "byMarket", "markets"] a
 /**
  * Solves a model's markets as they are, and under each change. Where costs are given, today's prices
  * need be no equilibrium: fixed prices are then the log's own, and the other rows solve the baseline too.
+ * @param options `markets` takes the place of all the model's
  */
 export async function solveChanges(
   model: Model,
   changes: Map<string, Change>,
   wanted: Pricing[],
   { executor, signal }: Runner,
-  options?: WelfareOptions,
+  { markets: some, ...options }: WelfareOptions & { markets?: StudyMarket[] } = {},
 ): Promise<WelfareTable> {
   const { given } = need(model.costs);
-  const markets = marketsOf(model, changes);
+  const markets = some ?? marketsOf(model, changes);
   const solve = (pricing: Pricing[], further?: WelfareOptions): Promise<WelfareTable> =>
     solveWelfare(markets, {
       ...solverOptions(model),

@@ -11,7 +11,7 @@ import { fitPlatformTo, platformSample, platformTable } from "../ranking/platfor
 import { announce, INLINE } from "../run";
 import { attemptValue, given, mapStep, need, type Step } from "../step";
 import { estimateCosts } from "../supply/costs";
-import { estimateCurve, termsOf } from "../supply/curve";
+import { curveOnHalf, regressionOf } from "../supply/curve";
 import { overOwnRows, type Chain } from "./chain";
 import type { Prepared } from "./prepare";
 
@@ -56,12 +56,8 @@ async function refitOnHalf(input: RefitInput, random: Random): Promise<SavedRefi
   }
   if (ownShares) {
     const costs = need(await estimateCosts(model, costed, INLINE));
-    const all = new Set(costs.rows.map(({ product }) => product));
-    const products = new Set([...all].filter(() => random.uniform() < 0.5));
     // Without a curve, the replicate still serves the rows that need none.
-    model.curve = await attemptValue(async () =>
-      termsOf(await estimateCurve(costed, costs, undefined, { products, ownShares })),
-    );
+    model.curve = await curveOnHalf(regressionOf(costed, costs), ownShares, random);
   }
   const { demand, ranking, curve } = overOwnRows(model);
   return { demand: input.demand ? JSON.stringify(need(demand).model) : null, ranking, curve };

@@ -1,5 +1,4 @@
 import { setImmediate } from "node:timers/promises";
-import type { ShrunkCostCurve } from "@twosided/welfare";
 import { fitDemand, type FittedDemand } from "../demand/fit";
 import type { Model } from "../markets/markets";
 import type { Settings } from "../options";
@@ -10,7 +9,7 @@ import { trainRankers, type TrainedRankers } from "../ranking/trained";
 import { announce } from "../run";
 import { attempt, given, mapStep, need, type Step } from "../step";
 import { estimateCosts, type Costs } from "../supply/costs";
-import { fitCurve, termsOf } from "../supply/curve";
+import { fitCurve, termsOf, type FittedCurve } from "../supply/curve";
 import type { Prepared } from "./prepare";
 
 /** What each step estimated. A step is absent where the caller's own model takes its place. */
@@ -20,11 +19,11 @@ export interface Chain {
   platform?: Step<FittedPlatform>;
   rankers?: Step<TrainedRankers>;
   costs: Step<Costs>;
-  curve?: Step<ShrunkCostCurve>;
+  curve?: Step<FittedCurve>;
 }
 
 /** A curve is added to the caller's costs, so one that was fitted to them would count twice. */
-const CONSTANT_COSTS: Step<ShrunkCostCurve> = {
+const CONSTANT_COSTS: Step<FittedCurve> = {
   value: null,
   doubts: [
     'Your own costs are taken as constant. To let them rise with sales, give "costCurve" too.',
@@ -56,7 +55,7 @@ export async function estimateChain(
   { data: { log, searches }, costed, solved, own }: Prepared,
   settings: Settings,
 ): Promise<Chain> {
-  const { seed, draws, commission, levels, signal, step } = settings;
+  const { seed, draws, commission, levels, step } = settings;
   const ending = async <Value>(
     stage: string,
     running: Promise<Step<Value>>,
@@ -119,7 +118,7 @@ export async function estimateChain(
   const curve = own.curve
     ? undefined
     : costs.then((found) =>
-        own.costs ? CONSTANT_COSTS : attempt(() => fitCurve(costed, need(found), signal)),
+        own.costs ? CONSTANT_COSTS : attempt(() => fitCurve(costed, need(found), settings)),
       );
 
   await Promise.all([scores, costs, curve]);

@@ -5,6 +5,7 @@ import type { ShrunkCostCurve } from "@twosided/welfare";
 import type { DemandChecks } from "../demand/checks";
 import type { PurchaseWeights } from "../demand/weights";
 import { summariseData, type DataSummary } from "../log/data";
+import type { Base } from "../markets/choose";
 import type { MarketSample } from "../markets/sample";
 import type { FittedPlatform } from "../ranking/platform";
 import { NO_RANKERS, type TrainedRankers } from "../ranking/trained";
@@ -41,8 +42,16 @@ export interface Estimates extends DemandChecks {
     Pick<ShrunkCostCurve, "classes" | "straightClasses" | "table"> & { method: "three-step" }
   >;
   rankers: Summary<Omit<TrainedRankers, "models">>;
-  /** The markets over which every welfare total is summed. */
+  /** The markets that are solved. */
   repriced: Coverage;
+  /** The markets that every welfare total is for. If they are more, the solved ones are weighted up to them. */
+  base: Base;
+}
+
+/** Estimates that were saved without a base are for their solved markets alone. */
+export function withBase<Saved extends Estimates>(saved: Saved): Saved {
+  const { markets, searches } = saved.repriced;
+  return { ...saved, base: saved.base ?? { markets, searches } };
 }
 
 function coverage({ log, markets }: MarketSample): Coverage {
@@ -64,7 +73,7 @@ function pick<Value extends object, Key extends keyof Value>(
 }
 
 export function summariseChain(
-  { data, costed, solved, own }: Prepared,
+  { data, costed, solved, base, own }: Prepared,
   { model, demand, platform, rankers, costs, curve }: Chain,
   checks: DemandChecks,
 ): Estimates {
@@ -107,5 +116,6 @@ export function summariseChain(
     },
     ...checks,
     repriced: coverage(solved),
+    base,
   };
 }

@@ -53,6 +53,7 @@ export async function fitMarketplace(
       costs: costs.value?.rows ?? [],
       platform: platform?.value?.model ?? null,
       rankers: models,
+      curveDraws: curve?.value?.draws ?? [],
       refits,
       provenance: provenanceOf("fitted marketplace", plain, [
         demand?.value?.fit,

@@ -56,9 +56,10 @@ function shelve(id: string, demand: MarketDemand, sampleRows: Int32Array): Shelf
   return { id, demand, rows, productRows };
 }
 
-/** Gives each market of a sample its demand. */
-export function shelvesOf(sample: MarketSample, { model, perClick, isOwn }: DemandInUse): Shelf[] {
-  return [...sample.markets].map(([id, { rows }]) => {
+/** Gives each market of a sample its demand, or only the markets with these ids. */
+export function shelvesOf(sample: MarketSample, { model, perClick, isOwn }: DemandInUse, ids?: Id[]): Shelf[] {
+  const wanted = [...sample.markets].filter(([id]) => ids?.includes(id) ?? true);
+  return wanted.map(([id, { rows }]) => {
     const options = { ...ROLES, ...(perClick && { perClick }) };
     return shelve(id, model.marketDemand(listsOf(sample, rows, isOwn), options), rows);
   });

@@ -1,26 +1,45 @@
 import { Random, TwosidedError, type Id } from "@twosided/core-math";
+import { sampleBySize } from "@twosided/core-math/internal";
 import { spellingIn } from "../config/comparisons";
 import type { Log } from "../log/log";
-import type { Search } from "../log/searches";
+import { rowsOf, type Search } from "../log/searches";
 import type { FitChoices } from "../options";
-import { byMarket, firstMarkets, groupBy, sampleMarkets, type MarketSample } from "./sample";
+import {
+  byMarket,
+  firstMarkets,
+  groupBy,
+  productsPerSlot,
+  sampleMarkets,
+  type MarketSample,
+  type WantedMarket,
+} from "./sample";
 
 /** A solved market keeps at least this many searches, and more where there are few markets to share `total`. */
 const SOLVED = { lists: 50, mostLists: 400, total: 1600 };
-/** Further markets serve only the cost curve, which needs many. */
-const FOR_COSTS = { lists: 32, segments: 40, total: 8000 };
-/** A market with fewer searches says little of its sellers' sales, so it is solved only if no other is larger. */
+/** It also keeps enough to show its average product this often. */
+const SHOWINGS = 20;
+/** The cost curve needs many markets. Where few are solved, the largest others join them, up to `total` searches. */
+const FOR_COSTS = { lists: 32, total: 8000 };
+/** A market with fewer searches says little of its sellers' sales, so it adds nothing to the curve. */
 const FEWEST_SEARCHES = 30;
+
+/** The markets that the totals are for. */
+export interface Base {
+  markets: number;
+  searches: number;
+}
 
 export interface Samples {
   /** The markets in which costs are recovered. The first of them are the solved ones. */
   costed: MarketSample;
   solved: MarketSample;
+  base: Base;
 }
 
-type Market = [id: string, searches: Search[]];
+type Market = Pick<WantedMarket, "id" | "searches">;
 
-function namedSegments(log: Log, segments: Map<string, Search[]>, named: Id[]): Search[] {
+function namedSegments(log: Log, searches: Search[], named: Id[]): Search[] {
+  const segments = groupBy(searches, ([row]) => String(log.market[row]));
   return [...new Set(named.map((id) => spellingIn(segments, id) ?? String(id)))].flatMap((id) => {
     const found = segments.get(id);
     if (found) return found;
@@ -31,49 +50,41 @@ function namedSegments(log: Log, segments: Map<string, Search[]>, named: Id[]): 
   });
 }
 
-/** The markets of the largest segments first, and a segment's own from the largest down. */
-function bySize(log: Log, segments: Search[][]): Market[] {
-  const largest = segments.toSorted((a, b) => b.length - a.length);
-  const place = new Map(largest.map(([[row]], index) => [String(log.market[row]), index]));
-  const placeOf = ([, [[row]]]: Market): number => place.get(String(log.market[row])) ?? 0;
-  return [...byMarket(log, largest.flat())].sort(
-    (a, b) => placeOf(a) - placeOf(b) || b[1].length - a[1].length,
-  );
+function furtherMarkets(all: Market[], solved: WantedMarket[]): WantedMarket[] {
+  const taken = new Set(solved.map(({ id }) => id));
+  const room = FOR_COSTS.total / FOR_COSTS.lists - solved.length;
+  return all
+    .filter(({ id, searches }) => searches.length >= FEWEST_SEARCHES && !taken.has(id))
+    .sort((a, b) => b.searches.length - a.searches.length)
+    .slice(0, Math.max(room, 0))
+    .map((market) => ({ ...market, limit: FOR_COSTS.lists }));
 }
 
-/** The markets that are solved, and the further ones in which costs are recovered. */
+/**
+ * The markets that are solved, and the further ones in which costs are recovered. Beyond `marketLimit`,
+ * the solved ones are a sample with chances in proportion to their searches.
+ */
 export function chooseSamples(
   log: Log,
-  searches: Search[],
+  usable: Search[],
   { markets: named, marketLimit, seed }: Pick<FitChoices, "markets" | "marketLimit" | "seed">,
 ): Samples {
-  const segments = groupBy(searches, ([row]) => String(log.market[row]));
-  let solved: Market[];
-  const further: Market[] = [];
-  if (named) {
-    solved = [...byMarket(log, named === "all" ? searches : namedSegments(log, segments, named))];
-  } else {
-    const all = bySize(log, [...segments.values()]);
-    const large = all.filter(([, some]) => some.length >= FEWEST_SEARCHES);
-    solved = (large.length > 0 ? large : all).slice(0, marketLimit);
-    const taken = new Set(solved);
-    const seen = new Set<unknown>();
-    let lists = 0;
-    for (const market of large.length > 0 ? large : all) {
-      if (seen.add(log.market[market[1][0][0]]).size > FOR_COSTS.segments) break;
-      if ((lists += Math.min(market[1].length, FOR_COSTS.lists)) > FOR_COSTS.total) break;
-      if (!taken.has(market)) further.push(market);
-    }
-  }
-  const share = Math.floor(SOLVED.total / solved.length);
-  const limit = Math.max(SOLVED.lists, Math.min(share, SOLVED.mostLists));
-  const costed = sampleMarkets(
-    log,
-    [
-      ...solved.map(([id, searches]) => ({ id, searches, limit })),
-      ...further.map(([id, searches]) => ({ id, searches, limit: FOR_COSTS.lists })),
-    ],
-    Random.fromSeed(seed, "markets"),
-  );
-  return { costed, solved: firstMarkets(costed, solved.length) };
+  const searches = Array.isArray(named) ? namedSegments(log, usable, named) : usable;
+  const all = Array.from(byMarket(log, searches), ([id, some]) => ({ id, searches: some }));
+  const sizes = all.map((market) => market.searches.length);
+  const drawn =
+    named || all.length <= marketLimit
+      ? all
+      : sampleBySize(sizes, marketLimit, Random.fromSeed(seed, "solved markets")).map(
+          ({ index, weight }) => ({ ...all[index], weight }),
+        );
+  const share = Math.min(Math.floor(SOLVED.total / drawn.length), SOLVED.mostLists);
+  const solved = drawn.map((market) => {
+    const perSlot = productsPerSlot(log, rowsOf(market.searches));
+    return { ...market, limit: Math.max(SOLVED.lists, share, Math.ceil(SHOWINGS * perSlot)) };
+  });
+  const wanted = [...solved, ...furtherMarkets(all, solved)];
+  const costed = sampleMarkets(log, wanted, Random.fromSeed(seed, "markets"));
+  const base = { markets: all.length, searches: searches.length };
+  return { costed, solved: firstMarkets(costed, solved.length), base };
 }

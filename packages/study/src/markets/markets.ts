@@ -14,16 +14,13 @@ import {
   type DemandInUse,
   type Shelf,
 } from "./build";
+import { planDraws } from "./draws";
 import { consumerGroups } from "./groups";
 import type { MarketSample } from "./sample";
 
 /** Where there are limits, a price may rise or fall by this factor. */
 export const PRICE_LIMIT = 2;
 
-/** However many markets there are, each gets this many draws. */
-const MIN_DRAWS = 400;
-/** And enough for its average product to be in this many, where lists show only a few of them. */
-const MIN_PRODUCT_DRAWS = 200;
 /** A market that fails is tried again on more draws, up to these. Beyond them a large log would take hours. */
 const MAX_RETRY_DRAWS = 6400;
 /** Totals are far cheaper than slopes, and surplus is noisy, so they get this many times the draws. */
@@ -64,15 +61,7 @@ export function hasPriceLimits({ costs, demand }: Model): boolean {
 export function solverOptions(
   model: Model,
 ): Required<Pick<WelfareOptions, "seed" | "draws" | "maxDraws" | "outcomeDraws" | "unexplained">> {
-  const { markets, log } = model.sample;
-  const productsPerSlot = [...markets.values()].map(({ rows }) => {
-    const distinct = (column: ArrayLike<unknown>): number =>
-      new Set(Array.from(rows, (row) => column[row])).size;
-    return (distinct(log.product) * distinct(log.search)) / rows.length;
-  });
-  const draws = Math.ceil(
-    Math.max(model.draws / markets.size, MIN_DRAWS, MIN_PRODUCT_DRAWS * mean(productsPerSlot)),
-  );
+  const { draws } = planDraws(model.sample, model.draws);
   return {
     seed: model.seed,
     draws,
@@ -123,7 +112,8 @@ export function todaysMarket(model: Model, shelf: Shelf): Market & { id: string 
 
 function rankingUnder(today: Ranking, change: Change): Ranking {
   const { ranking = today, boost, slotCoefficients = ranking.slotCoefficients } = change;
-  const score = ranking.curves.score.map((value, row) => value + (boost?.[row] ?? 0));
+  const { score: usual } = ranking.curves;
+  const score = boost ? usual.map((value, row) => value + boost[row]) : usual;
   return { curves: { ...ranking.curves, score }, slotCoefficients };
 }
 
@@ -157,15 +147,21 @@ function alternativeOf(
   };
 }
 
-/** A model's markets as the welfare package takes them, each with an alternative for every change. */
-export function marketsOf(model: Model, changes = new Map<string, Change>()): StudyMarket[] {
+/**
+ * A model's markets as the welfare package takes them, each with an alternative for every change.
+ * @param ids by default, all
+ */
+export function marketsOf(model: Model, changes = new Map<string, Change>(), ids?: Id[]): StudyMarket[] {
+  const { factors } = planDraws(model.sample, model.draws);
   const groups = consumerGroups(model.sample.log);
   const today = need(model.ranking);
   const ranked = [...changes].map(
     ([name, change]) => [name, change, rankingUnder(today, change)] as const,
   );
-  return shelvesOf(model.sample, need(model.demand)).map((shelf) => ({
+  return shelvesOf(model.sample, need(model.demand), ids).map((shelf) => ({
     ...todaysMarket(model, shelf),
+    weight: model.sample.markets.get(shelf.id)?.weight,
+    drawFactor: factors.get(shelf.id),
     groups: groupsOn(shelf, groups),
     alternatives: Object.fromEntries(
       ranked.map(([name, change, ranking]) => [

@@ -1,4 +1,4 @@
-import { groupRows, type Groups, type Random, type Table } from "@twosided/core-math";
+import { groupRows, sum, type Groups, type Id, type Random, type Table } from "@twosided/core-math";
 import { cellError } from "@twosided/core-math/internal";
 import { categoriesIn, categoryOf } from "../config/features";
 import { demandColumns } from "../demand/model";
@@ -14,13 +14,30 @@ export interface MarketSample {
   /** The cost class of each row, and the classes that there are. */
   classOf: ArrayLike<unknown>;
   classes: string[];
-  markets: Map<string, MarketSize & { rows: Int32Array }>;
+  markets: Map<string, MarketSize & { rows: Int32Array; productsPerSlot: number }>;
 }
 
 export interface MarketSize {
   /** Its searches in the whole log, and the units that they looked for. */
   searches: number;
   unitsSought: number;
+  /** How many of the log's markets it stands for: one over its chance of being solved. */
+  weight: number;
+}
+
+/** A market, and how many of its searches to keep. */
+export interface WantedMarket {
+  id: string;
+  searches: Search[];
+  limit: number;
+  weight?: number;
+}
+
+/** The products in some rows, over the mean length of their lists. It is 1 if every list shows them all. */
+export function productsPerSlot(log: Log, rows: ArrayLike<number>): number {
+  const distinct = (column: ArrayLike<unknown>): number =>
+    new Set(Array.from(rows, (row) => column[row])).size;
+  return (distinct(log.product) * distinct(log.search)) / rows.length;
 }
 
 export function groupBy<Item>(
@@ -84,17 +101,17 @@ export function assembleSample(
     classOf,
     classes: categoriesIn(feature?.name ?? "all", classOf),
     markets: new Map(
-      markets.map(({ id, rowCount, ...size }) => [
-        id,
-        { ...size, rows: Int32Array.from({ length: rowCount }, () => next++) },
-      ]),
+      markets.map(({ id, rowCount, ...size }) => {
+        const rows = Int32Array.from({ length: rowCount }, () => next++);
+        return [id, { ...size, rows, productsPerSlot: productsPerSlot(log, rows) }];
+      }),
     ),
   };
 }
 
 /** The inverse of {@link assembleSample}'s last argument. */
 export function marketSizes({ markets }: MarketSample): Parameters<typeof assembleSample>[2] {
-  return [...markets].map(([id, { rows, ...size }]) => ({ id, rowCount: rows.length, ...size }));
+  return [...markets].map(([id, { rows, searches, unitsSought, weight }]) => ({ id, rowCount: rows.length, searches, unitsSought, weight }));
 }
 
 /** The first markets of a sample. Their rows keep their numbers. */
@@ -140,21 +157,44 @@ function representatives(log: Log, searches: Search[], limit: number, random: Ra
 /** Keeps up to `limit` searches of each market, weighted up to the units that all of its searches sought. */
 export function sampleMarkets(
   log: Log,
-  markets: { id: string; searches: Search[]; limit: number }[],
+  markets: WantedMarket[],
   random: Random,
 ): MarketSample {
   const units = (some: Search[]): number =>
     some.reduce((total, [row]) => total + log.quantity[row] * log.nights[row], 0);
   const kept: Search[] = [];
   const weights: number[] = [];
-  const sizes = markets.map(({ id, searches, limit }) => {
+  const sizes = markets.map(({ id, searches, limit, weight = 1 }) => {
     requireOneSeller(log, id, searches);
     const sampled = representatives(log, searches, limit, random);
     const rows = rowsOf(sampled);
     const scale = units(searches) / units(sampled);
     kept.push(...sampled);
     for (const row of rows) weights.push(scale * log.quantity[row]);
-    return { id, rowCount: rows.length, searches: searches.length, unitsSought: units(searches) };
+    return { id, rowCount: rows.length, searches: searches.length, unitsSought: units(searches), weight };
   });
   return assembleSample(takeLog(log, rowsOf(kept)), Float64Array.from(weights), sizes);
+}
+
+/** In the named markets, a random half of the searches weigh 1 + `tilt` times as much, and the others 1 − `tilt`. Each market keeps its size. */
+export function tiltedSample(
+  sample: MarketSample,
+  ids: Id[],
+  random: Random,
+  tilt: number,
+): MarketSample {
+  const { log, columns, markets } = sample;
+  const weight = (columns.weight as Float64Array).slice();
+  for (const id of ids) {
+    const rows = Array.from(markets.get(String(id))?.rows ?? []);
+    const searches = [...groupBy(rows, (row) => String(log.search[row])).values()];
+    const size = (): number => sum(searches.map(([row]) => weight[row] * log.nights[row]));
+    const before = size();
+    random.shuffle(searches).forEach((shown, place) => {
+      for (const row of shown) weight[row] *= place % 2 ? 1 + tilt : 1 - tilt;
+    });
+    const scale = before / size();
+    for (const row of rows) weight[row] *= scale;
+  }
+  return { ...sample, columns: { ...columns, weight } };
 }

@@ -1,27 +1,38 @@
 import type { Words } from "../config/schema";
-import type { StudyRow } from "../evaluate/rows";
+import type { RowNumber, StudyRow } from "../evaluate/rows";
 import type { MarketplaceResults } from "../results";
 import { doubtsFrom } from "../step";
 import { describeSetAside } from "./data-section";
-import { labelOf, marketsPhrase, ofRevenue, percent, rowAt } from "./labels";
+import { basePhrase, labelOf, ofRevenue, percent, rowAt } from "./labels";
 import { profitName, revenueName } from "./words";
 
 type Found = Omit<MarketplaceResults, "finding" | "provenance">;
 
-/** +1 or −1, or 0 when noise could explain the change. */
-export function direction({ consumerSurplusChange, simulationError, intervals }: StudyRow): number {
-  const interval = intervals?.consumerSurplusChange;
-  if (interval && interval.lower <= 0 && interval.upper >= 0) return 0;
-  const change = consumerSurplusChange ?? 0;
-  return Math.abs(change) > 2 * (simulationError?.consumerSurplusChange ?? 0)
-    ? Math.sign(change)
-    : 0;
+/** +1 or −1, or 0 when noise could explain the change. A row without intervals is judged by its simulation error. */
+export function direction(row: StudyRow, key: RowNumber = "consumerSurplusChange"): number {
+  const change = row[key] ?? 0;
+  if (!row.intervals) {
+    const error = key === "consumerSurplusChange" ? (row.simulationError?.[key] ?? 0) : 0;
+    return Math.abs(change) > 2 * error ? Math.sign(change) : 0;
+  }
+  const interval = row.intervals[key];
+  const excludesZero = interval && (change > 0 ? interval.lower > 0 : interval.upper < 0);
+  return excludesZero ? Math.sign(change) : 0;
 }
 
 export function surplusPhrase(rows: StudyRow[], row: StudyRow, words: Words): string {
-  if (direction(row) === 0) return "does not clearly change consumer surplus";
-  const size = percent(Math.abs(ofRevenue(rows, row.pricing, row.consumerSurplusChange)));
-  return `${direction(row) > 0 ? "raises" : "lowers"} consumer surplus by ${size} of ${revenueName(words)}`;
+  const share = (amount: number | null): number => ofRevenue(rows, row.pricing, amount);
+  const interval = row.intervals?.consumerSurplusChange;
+  const sign = direction(row);
+  const ends = interval && [interval.lower, interval.upper].map((end) => (sign || 1) * share(end));
+  const range = ends?.sort((a, b) => a - b).map((end) => percent(end));
+  if (sign === 0) {
+    const bounds = range ? ` (90% interval: ${range.join(" to ")} of ${revenueName(words)})` : "";
+    return `does not clearly change consumer surplus${bounds}`;
+  }
+  const size = `${percent(Math.abs(share(row.consumerSurplusChange)))} of ${revenueName(words)}`;
+  const bounds = range ? ` (90% interval: ${range.join(" to ")})` : "";
+  return `${sign > 0 ? "raises" : "lowers"} consumer surplus by ${size}${bounds}`;
 }
 
 /** The repriced row to speak of: on the cost curve if that is sound. */
@@ -32,21 +43,22 @@ export function repricedRow(rows: StudyRow[], ranker: string): StudyRow | undefi
 }
 
 /** What a policy does to all three sides once sellers reprice. */
-export function describeRepricing({ welfare, priceChanges, data }: Found, row: StudyRow): string {
+export function describeRepricing({ welfare, data }: Found, row: StudyRow): string {
   const { words } = data;
-  const [{ median }] = priceChanges.filter(
-    ({ ranker, pricing }) => ranker === row.ranker && pricing === row.pricing,
-  );
-  const moves = (change: number): string =>
-    `${change >= 0 ? "rise" : "fall"} by ${percent(Math.abs(change))}`;
   const baseline = rowAt(welfare, "baseline", row.pricing);
-  const [quantity, profit, platform] = (["quantity", "profit", "platformRevenue"] as const).map(
-    (measure) => (row[measure] ?? NaN) / (baseline?.[measure] ?? NaN) - 1,
-  );
+  const moves = (change: RowNumber, base: RowNumber, qualifier = ""): string => {
+    const sign = direction(row, change);
+    const size = percent(Math.abs((row[change] ?? NaN) / (baseline?.[base] ?? NaN)));
+    return sign === 0
+      ? "do not clearly change"
+      : `${sign > 0 ? "rise" : "fall"} by ${size}${qualifier}`;
+  };
   return (
     `Once ${words.seller[1]} reprice ${row.pricing === "cost-curve" ? "on their cost curves" : "at constant cost"}, it ${surplusPhrase(welfare, row, words)}. ` +
-    `Prices ${moves(median)} at the median ${words.product[0]}, ${words.unit[1]} ${moves(quantity)}, and ${profitName(words)}s ${moves(profit)}.` +
-    (Number.isFinite(platform) ? ` The platform's earnings ${moves(platform)}.` : "")
+    `Prices ${moves("billChange", "revenue", " on average")}, ${words.unit[1]} ${moves("quantityChange", "quantity")}, and ${profitName(words)}s ${moves("profitChange", "profit")}.` +
+    (baseline?.platformRevenue
+      ? ` The platform's earnings ${moves("platformRevenueChange", "platformRevenue")}.`
+      : "")
   );
 }
 
@@ -81,15 +93,15 @@ export function describePolicies(found: Found, rankers: string[]): string[] {
 }
 
 /** What the numbers cover, and how their error was measured. */
-export function describeScope({ welfare, repriced, intervals, data }: Found): string[] {
-  const used = data.searches - data.setAside.searches - data.strayClickless;
+export function describeScope(found: Found): string[] {
+  const { welfare, intervals, data } = found;
   const sampling =
     intervals && "method" in intervals
       ? "A change is called clear only if its 90% interval excludes zero."
-      : "Sampling error is not measured; the option intervals adds it.";
+      : "Sampling error is not measured.";
   return doubtsFrom(
     welfare.some(({ ranker, status }) => ranker !== "baseline" && status === "ok") &&
-      `This covers ${marketsPhrase(repriced, data.words)}, with ${percent(repriced.searches / used, 0)} of the searches. ${sampling}`,
+      `Totals are for ${basePhrase(found)}. ${sampling}`,
     intervals && "unidentified" in intervals && `There are no intervals. ${intervals.unidentified}`,
     ...describeSetAside(data),
   );

@@ -2,7 +2,7 @@ import { formatNumber } from "@twosided/report";
 import type { Words } from "../config/schema";
 import type { Measure, StudyRow } from "../evaluate/rows";
 import { WHOLE_LOG } from "../log/log";
-import type { Coverage } from "../fit/estimates";
+import type { Coverage, Estimates } from "../fit/estimates";
 import { doubtsFrom, type Verdict } from "../step";
 import { capitalised, inCurrency, profitName, revenueName } from "./words";
 
@@ -44,12 +44,24 @@ export function countMarkets(markets: number): string {
 const LISTED_SEGMENTS = 8;
 
 /** Says which markets were covered: "16 markets of the towns 1, 2". */
-export function marketsPhrase({ markets, destinations }: Coverage, { market }: Words): string {
+function marketsPhrase({ markets, destinations }: Coverage, { market }: Words): string {
   const counted = countMarkets(markets);
   if (destinations.join() === WHOLE_LOG) return counted;
   if (destinations.length > LISTED_SEGMENTS)
     return `${counted} of ${count(destinations.length)} ${market[1]}`;
   return `${counted} of the ${market[destinations.length === 1 ? 0 : 1]} ${destinations.join(", ")}`;
+}
+
+/** Says what the totals are for, and which markets were solved to get them. */
+export function basePhrase({ base, repriced, data }: Estimates): string {
+  const used = data.searches - data.setAside.searches - data.strayClickless;
+  const searches = `${count(base.searches)} searches`;
+  const solved = marketsPhrase(repriced, data.words);
+  if (base.markets > repriced.markets)
+    return `the whole log, with ${searches} in ${countMarkets(base.markets)}. A random sample of ${solved} is solved, and weighted up to it`;
+  return base.searches < used
+    ? `${solved} alone, with ${searches}, or ${percent(base.searches / used, 0)} of the log's`
+    : `the whole log, with ${searches} in ${solved}`;
 }
 
 export function percent(fraction: number, digits = 1): string {

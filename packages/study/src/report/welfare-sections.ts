@@ -2,7 +2,7 @@ import type { Block, Section } from "@twosided/report";
 import type { Words } from "../config/schema";
 import type { StudyRow } from "../evaluate/rows";
 import type { MarketplaceResults } from "../results";
-import { marketsPhrase, ofRevenue, percent, PRICING_LABELS, labelOf } from "./labels";
+import { basePhrase, ofRevenue, percent, PRICING_LABELS, labelOf } from "./labels";
 import { layOutWelfare } from "./welfare-tables";
 import { capitalised, inCurrency, revenueName } from "./words";
 
@@ -43,7 +43,7 @@ function tableBlocks(prefix: string, rows: StudyRow[], words: Words, truth?: Stu
 }
 
 export function welfareSection(results: MarketplaceResults): Section {
-  const { welfare, truth, repriced } = results;
+  const { welfare, truth } = results;
   const { words } = results.data;
   const chart = [
     ...surplusPoints(welfare, "Estimated"),
@@ -52,7 +52,7 @@ export function welfareSection(results: MarketplaceResults): Section {
   return {
     heading: "Welfare",
     blocks: [
-      `Each policy is set against the baseline, which is the marketplace as it is today, in ${marketsPhrase(repriced, words)}. A change in surplus above zero is a gain to consumers, and one below zero a loss.`,
+      `Each policy is set against the baseline, which is the marketplace as it is today. Totals are for ${basePhrase(results)}. A change in surplus above zero is a gain to consumers, and one below zero a loss.`,
       {
         name: "welfare",
         chart,
@@ -66,7 +66,7 @@ export function welfareSection(results: MarketplaceResults): Section {
           panel: "source",
           xLabel: `Change in consumer surplus, % of ${revenueName(words)}`,
         },
-        caption: `The change in consumer surplus under each policy, with and without repricing.${weakWarning(results)}`,
+        caption: `The change in consumer surplus under each policy, with and without repricing.${welfare.some(({ intervals }) => intervals) ? " Whiskers are 90% intervals." : ""}${weakWarning(results)}`,
       },
       ...tableBlocks("", welfare, words, truth?.welfare),
     ],

@@ -40,11 +40,13 @@ export function layOutWelfare(rows: StudyRow[], words: Words, truth?: StudyRow[]
       caption: PRICING_LABELS[pricing],
       table: [
         ...MEASURES.map((measure) =>
-          line(labels[measure], rows, (row) =>
-            known(row[measure], (value) =>
-              formatNumber(value, measure === "quantity" ? 1 : digits),
-            ),
-          ),
+          line(labels[measure], rows, (row) => {
+            const format = (value: number): string =>
+              formatNumber(value, measure === "quantity" ? 1 : digits);
+            const interval = row.intervals?.[measure];
+            const margin = interval && (interval.upper - interval.lower) / 2;
+            return known(row[measure], format) + (margin ? ` ± ${format(margin)}` : "");
+          }),
         ),
         ...(rows.some(({ taxRevenue }) => taxRevenue)
           ? [

@@ -3,7 +3,8 @@ import { recoverCosts, type CostRow, type Market } from "@twosided/welfare";
 import { categoryOf } from "../config/features";
 import type { Log } from "../log/log";
 import { shelvesOf } from "../markets/build";
-import { solverOptions, todaysMarket, type Model } from "../markets/markets";
+import { planDraws } from "../markets/draws";
+import { todaysMarket, type Model } from "../markets/markets";
 import type { MarketSample } from "../markets/sample";
 import { percent } from "../report/labels";
 import type { Runner } from "../run";
@@ -78,12 +79,16 @@ export async function estimateCosts(
 ): Promise<Step<Costs>> {
   const { log } = costed;
   const shelves = shelvesOf(costed, need(model.demand));
-  const markets = shelves.map((shelf) => todaysMarket({ ...model, sample: costed }, shelf));
+  const plan = planDraws(model.sample, model.draws);
+  const markets = shelves.map((shelf) => ({
+    ...todaysMarket({ ...model, sample: costed }, shelf),
+    drawFactor: plan.factors.get(shelf.id),
+  }));
   const count = model.sample.markets.size;
   const recover = (some: typeof markets, draws: number): ReturnType<typeof recoverCosts> =>
     recoverCosts(some, { seed: model.seed, draws, executor, signal });
   const [solved, further] = await Promise.all([
-    recover(markets.slice(0, count), solverOptions(model).draws),
+    recover(markets.slice(0, count), plan.draws),
     markets.length > count ? recover(markets.slice(count), DRAWS_FOR_THE_CURVE) : { rows: [] },
   ]);
   const shown = shelves.flatMap(({ productRows }) => productRows);

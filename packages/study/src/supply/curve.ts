@@ -1,10 +1,10 @@
-import { indicesWhere, takeRows, type Id, type Table } from "@twosided/core-math";
-import { fitShrunkCostCurve, type ShrunkCostCurve } from "@twosided/welfare";
+import { indicesWhere, Random, takeRows, type Table } from "@twosided/core-math";
+import { fitShrunkCostCurve, type ShrunkCostCurve, type ShrunkCurveOptions } from "@twosided/welfare";
 import { namesOf } from "../demand/model";
 import { termColumns } from "../log/log";
 import type { CurveTerms } from "../markets/markets";
 import type { MarketSample } from "../markets/sample";
-import { doubtsFrom, unidentified, type Step } from "../step";
+import { attemptValue, doubtsFrom, unidentified, type Step } from "../step";
 import { shareSeenOnce, type Costs } from "./costs";
 import { quantityInstruments } from "./instruments";
 
@@ -32,23 +32,18 @@ function costTable({ log, markets }: MarketSample, { rows, sampleRows }: Costs):
   );
 }
 
-/**
- * Regresses cost on quantity and its square, by class, with instruments.
- * @param redone for a replicate: its products, whose rivals all still count, and each class's own share
- */
-export async function estimateCurve(
-  sample: MarketSample,
-  costs: Costs,
-  signal?: AbortSignal,
-  redone?: { products: Set<Id>; ownShares: number[] },
-): Promise<ShrunkCostCurve> {
+/** The rows and the options of the regression of cost on quantity and its square, by class, with instruments. */
+export interface Regression {
+  table: Table;
+  options: ShrunkCurveOptions;
+}
+
+export function regressionOf(sample: MarketSample, costs: Costs): Regression {
   const { own, rivals, controls } = sample.log.design.costs;
   const { costCurve: method, shrinkCurves = true } = sample.log.design.config.method;
   const table = costTable(sample, costs);
   const instruments = quantityInstruments(table, namesOf(own), namesOf(rivals));
-  const { product } = table;
-  const kept = indicesWhere(product.length, (i) => redone?.products.has(product[i] as Id) ?? true);
-  const curve = await fitShrunkCostCurve(takeRows({ ...table, ...instruments }, kept), {
+  const options = {
     cost: "cost",
     quantity: "quantity",
     class: "costClass",
@@ -58,19 +53,42 @@ export async function estimateCurve(
     instruments: Object.keys(instruments),
     cluster: "product",
     method,
-    ownShares: redone?.ownShares ?? (shrinkCurves ? undefined : sample.classes.map(() => 1)),
-    signal,
-  });
+    ownShares: shrinkCurves ? undefined : sample.classes.map(() => 1),
+  };
+  return { table: { ...table, ...instruments }, options };
+}
+
+async function estimateCurve({ table, options }: Regression): Promise<ShrunkCostCurve> {
+  const curve = await fitShrunkCostCurve(table, options);
   const failed = curve.classes.find(({ status }) => status === "unidentified");
   if (failed) throw unidentified(`The cost curve is not identified: ${failed.reason}.`);
   return curve;
 }
 
+/** The curve from a random half of the products, whose rivals all still count. It varies as a bootstrap's would. */
+export function curveOnHalf(
+  { table, options }: Regression,
+  ownShares: number[],
+  random: Random,
+): Promise<Step<CurveTerms>> {
+  const products = new Set([...new Set(Array.from(table.product))].filter(() => random.uniform() < 0.5));
+  const kept = indicesWhere(table.product.length, (i) => products.has(table.product[i]));
+  const half = { table: takeRows(table, kept), options: { ...options, ownShares } };
+  return attemptValue(async () => termsOf(await estimateCurve(half)));
+}
+
+export interface FittedCurve extends ShrunkCostCurve {
+  /** Draws from the curve's sampling distribution, for linear intervals. */
+  draws: CurveTerms[];
+}
+
+const CURVE_DRAWS = 12;
+
 export async function fitCurve(
   sample: MarketSample,
   costs: Costs,
-  signal?: AbortSignal,
-): Promise<Step<ShrunkCostCurve>> {
+  { seed, signal }: { seed: number; signal?: AbortSignal },
+): Promise<Step<FittedCurve>> {
   const lack = tooFewMarkets(sample);
   if (lack) throw unidentified(lack);
   const { rows } = costs;
@@ -84,10 +102,18 @@ export async function fitCurve(
       `Most ${sample.log.design.config.words.product[1]} are seen in only one search of their period, which says too little of their sales to trace a cost curve.`,
     );
   }
-  const curve = await estimateCurve(sample, costs, signal);
+  const { table, options } = regressionOf(sample, costs);
+  const regression = { table, options: { ...options, signal } };
+  const curve = await estimateCurve(regression);
+  const ownShares = curve.classes.map(({ ownShare }) => ownShare);
+  const draws: CurveTerms[] = [];
+  for (let index = 0; index < CURVE_DRAWS; index++) {
+    const { value } = await curveOnHalf(regression, ownShares, Random.fromSeed(seed, "curve", index));
+    if (value) draws.push(value);
+  }
   const weak = curve.classes.find(({ status }) => status === "weak");
   return {
-    value: curve,
+    value: { ...curve, draws },
     doubts: doubtsFrom(
       weak && `In the cost curve, ${weak.reason}.`,
       sample.log.design.config.method.costCurve === "three-step" &&
