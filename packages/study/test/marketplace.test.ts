@@ -47,7 +47,7 @@ beforeAll(async () => {
     threads: 1,
   });
   rmSync(folder, { recursive: true });
-  evaluation = await marketplace.evaluate(POLICIES, { threads: 1 });
+  evaluation = await marketplace.evaluate(POLICIES, { replicates: 4, threads: 1 });
 });
 
 it("recovers the simulated shop's price coefficient, slope of rank and costs", () => {
@@ -67,6 +67,7 @@ it("gives the same bits once saved and loaded, on two threads, and fits nothing"
   const loaded = await loadMarketplace(JSON.stringify(marketplace));
   const stages = new Set();
   const again = await loaded.evaluate(POLICIES, {
+    replicates: 4,
     threads: 2,
     onProgress: ({ stage }) => stages.add(stage),
   });
@@ -74,7 +75,7 @@ it("gives the same bits once saved and loaded, on two threads, and fits nothing"
   expect([...stages]).toEqual([expect.stringMatching(/^Solving/)]);
   expect(loaded.toJSON()).toEqual(marketplace.toJSON());
   // The config's own policy names a file that is gone.
-  const quick = { pricing: ["fixed"], threads: 1 };
+  const quick = { pricing: ["fixed"], intervals: "none", threads: 1 };
   expect(await loaded.evaluate(undefined, quick)).toEqual(
     await marketplace.evaluate(undefined, quick),
   );
@@ -142,7 +143,7 @@ it("takes costs from a column in place of estimating them", async () => {
     costStatus: "given",
   });
   const loaded = await loadMarketplace(JSON.stringify(known));
-  const { rows } = await loaded.evaluate({ dearer: { commission: 0.2 } }, { threads: 1 });
+  const { rows } = await loaded.evaluate({ dearer: { commission: 0.2 } }, { intervals: "none", threads: 1 });
   expect(rows.map(({ status }) => status)).toEqual(Array(6).fill("ok"));
   // A flat curve is constant cost, to within the solver's tolerance.
   expect(rows[5].consumerSurplusChange / rows[3].consumerSurplusChange).toBeCloseTo(1, 2);
@@ -154,7 +155,7 @@ it("adds no estimated curve to costs that are given", async () => {
     { ...shop.log, unitCost: marginalCost },
     { config: shop.config, demand, ranking, costs: "unitCost", levels: [], draws: 100, threads: 1 },
   );
-  const { rows } = await known.evaluate({}, { threads: 1 });
+  const { rows } = await known.evaluate({}, { intervals: "none", threads: 1 });
   const profit = sum(
     known.costs.map(({ price, cost, quantity }) => (0.9 * price - cost) * quantity),
   );
@@ -169,7 +170,7 @@ it("changes nothing when the model of today's ranking is given as a policy's", a
   const noise = Array.from(model.slotCoefficients, (value) => 1 / value);
   const { rows } = await marketplace.evaluate(
     { same: { model, noise } },
-    { pricing: ["fixed", "constant-cost"], sensitivity: false, threads: 1 },
+    { pricing: ["fixed", "constant-cost"], sensitivity: false, intervals: "none", threads: 1 },
   );
   for (const { consumerSurplusChange, revenue } of rows)
     expect(Math.abs(consumerSurplusChange) / revenue).toBeLessThan(1e-4);

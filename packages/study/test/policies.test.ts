@@ -17,7 +17,7 @@ const folder = mkdtempSync(join(tmpdir(), "study-policies-"));
 afterAll(() => rmSync(folder, { recursive: true }));
 
 const [DRAWS, MARKET] = [400, "1 2024-01"];
-const QUICK = { pricing: ["fixed", "constant-cost"], sensitivity: false, threads: 1 };
+const QUICK = { pricing: ["fixed", "constant-cost"], sensitivity: false, intervals: "none", threads: 1 };
 let log, config, options, demand, marketplace;
 
 // One market of 100 searches, so that the sample is the whole log, with its true models and a fee.
@@ -313,7 +313,7 @@ it("says what to do with XGBoost's binary format", async () => {
 });
 
 it("refuses options that would have no effect", async () => {
-  await expect(marketplace.evaluate({}, { replicates: 99 })).rejects.toThrow(
+  await expect(marketplace.evaluate({}, { intervals: "none", replicates: 99 })).rejects.toThrow(
     '"replicates" has no effect',
   );
   await expect(fitMarketplace(log, { ...options, lambda: 0.3 })).rejects.toThrow("no effect");

@@ -72,8 +72,8 @@ test("each market's rows are those of a table of that market alone", async () =>
   const other = { ...market, id: "other", commission: 0.2 };
   const { byMarket } = await solveWelfare([market, other], { draws: 100, pricing: ["fixed"] });
   const { rows } = await solveWelfare([other], { draws: 100, pricing: ["fixed"] });
-  const { market: id, ...numbers } = byMarket[3];
-  expect(id).toBe("other");
+  const { market: id, weight, ...numbers } = byMarket[3];
+  expect([id, weight]).toEqual(["other", 1]);
   expect(rows[1]).toMatchObject(numbers);
 });
 

@@ -2,7 +2,7 @@ import { mean, sum } from "@twosided/core-math";
 import type { MarketSample } from "./sample";
 
 /** However many markets there are, each gets this many draws. */
-const MIN_DRAWS = Number(process.env.MIN_DRAWS ?? 400);
+const MIN_DRAWS = 400;
 /** And enough for its average product to be in this many, where lists show only a few of them. */
 const MIN_PRODUCT_DRAWS = MIN_DRAWS / 2;
 

@@ -19,6 +19,7 @@ export function layOutWelfare(rows: StudyRow[], words: Words, truth?: StudyRow[]
   const labels = measureLabels(words);
   const digits = moneyDigits((rows[0].revenue ?? 0) / 10);
   const rankers = [...new Set(rows.map(({ ranker }) => ranker))];
+  const hasIntervals = rows.some(({ intervals }) => intervals);
   const keyOf = (ranker: string): string => (ranker === "baseline" ? ranker : `policy ${ranker}`);
   return [...new Set(rows.map(({ pricing }) => pricing))].map((pricing) => {
     const line = (
@@ -37,7 +38,7 @@ export function layOutWelfare(rows: StudyRow[], words: Words, truth?: StudyRow[]
       known(ofRevenue(from, pricing, row.consumerSurplusChange), percent);
     return {
       name: `welfare-${pricing}`,
-      caption: PRICING_LABELS[pricing],
+      caption: `${PRICING_LABELS[pricing]}${hasIntervals ? ". A figure after ± is half the width of the 90% interval" : ""}`,
       table: [
         ...MEASURES.map((measure) =>
           line(labels[measure], rows, (row) => {
@@ -56,7 +57,7 @@ export function layOutWelfare(rows: StudyRow[], words: Words, truth?: StudyRow[]
             ]
           : []),
         line("Δ Surplus, share of revenue", rows, share(rows)),
-        ...(rows.some(({ intervals }) => intervals)
+        ...(hasIntervals
           ? (["lower", "upper"] as const).map((end) =>
               line(`  90% interval, ${end} end`, rows, (row) =>
                 known(

@@ -33,7 +33,7 @@ function costTable({ log, markets }: MarketSample, { rows, sampleRows }: Costs):
 }
 
 /** The rows and the options of the regression of cost on quantity and its square, by class, with instruments. */
-export interface Regression {
+interface Regression {
   table: Table;
   options: ShrunkCurveOptions;
 }

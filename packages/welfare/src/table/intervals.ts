@@ -48,7 +48,7 @@ function withIntervals<
 }
 
 /** Above this share of failed or uncertified replicates, an interval cannot be trusted. */
-const TOLERATED_SHARE = 0.1;
+export const TOLERATED_SHARE = 0.1;
 
 /** Runs one replicate. A failure of its fits or equilibria is its result. */
 export async function attemptReplicate<Solved = Tables>(solve: () => Promise<Solved>): Promise<Solved | { failure: string }> {

@@ -3,7 +3,7 @@ import { functionOption, sampleBySize } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { parseMarkets, studyMarketSchema, type StudyMarket } from "../../market";
 import { SURPLUS_CHANGES } from "../breakdowns";
-import { attemptReplicate, type IntervalSummary } from "../intervals";
+import { attemptReplicate, TOLERATED_SHARE, type IntervalSummary } from "../intervals";
 import { replicateLevelOption } from "../replicates";
 import { byKey, ROW_NUMBERS, type Scenario } from "../rows";
 import type { Tables, Tabulated } from "../tabulate";
@@ -31,8 +31,8 @@ type Rules = z.output<typeof linearSchema>;
 
 /** The markets in which the solution's response is measured. */
 const PROBES = 12;
-/** Pairs of runs, over all the probes, that measure a market's own noise. */
-const PAIRS = 12;
+/** Each probe's own noise is measured by a pair of runs, or by more if that would make fewer pairs than this. */
+const PAIRS = 6;
 /** At this tilt a pair's difference has twice the variance of sampling the lists, as it has of the draws. */
 const TILT = Math.SQRT1_2;
 /** A replicate meets the same consumers as its reference, so it needs only this share of the draws. */
@@ -126,7 +126,7 @@ async function probe(
 
 /**
  * A solved table with intervals on its `rows` and `groups`. They add up three variances: of the choice of
- * markets, of each market's lists and draws, and of the estimates. If most replicates fail, they are null.
+ * markets, of each market's lists and draws, and of the estimates. If over a tenth of the replicates fail, they are null.
  */
 export async function withLinearIntervals(
   solved: Tabulated,
@@ -148,7 +148,7 @@ export async function withLinearIntervals(
     rows.map((row) => ({
       ...row,
       intervals: byKey(keys, (key) =>
-        failures.length > replicates
+        failures.length > TOLERATED_SHARE * rules.replicates
           ? null
           : intervalOf({ markets, probes }, nameOf(row, key), row[key], level),
       ),
