@@ -30,7 +30,10 @@ function readingLog(command: Command): Command {
       marketsFlag,
     )
     .addOption(
-      new Option("--market-limit <count>", "the most markets to solve; a log with more is sampled (default: 200)")
+      new Option(
+        "--market-limit <count>",
+        "the most markets to solve; a log with more is sampled (default: 200)",
+      )
         .argParser(numberFlag)
         .conflicts("markets"),
     )

@@ -12,7 +12,13 @@ export { USUAL_COMMISSION } from "./fit/prepare";
 export { toLog } from "./log/log";
 export type { Log } from "./log/log";
 export { solverOptions } from "./markets/markets";
-export { intervalsOption, logOptions, marketsOption, replicatesOption, smoothingOption } from "./options";
+export {
+  intervalsOption,
+  logOptions,
+  marketsOption,
+  replicatesOption,
+  smoothingOption,
+} from "./options";
 export { PAPERS } from "./papers";
 export { allFeatures, featuresAt, logPriceFeatures, rankerColumns } from "./ranking/features";
 export { rankerSettings } from "./ranking/trained";

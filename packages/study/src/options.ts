@@ -92,7 +92,9 @@ export const fitSchema = z
 export const smoothingOption = z.number().min(0.05).max(10).optional();
 
 /** How the 90% intervals are made. "bootstrap" needs a marketplace that was fitted with that option. */
-export const intervalsOption = z.enum(["linear", "covariance", "bootstrap", "none"]).default("linear");
+export const intervalsOption = z
+  .enum(["linear", "covariance", "bootstrap", "none"])
+  .default("linear");
 
 export const evaluateSchema = z.strictObject({
   /** By default, all three. */

@@ -17,7 +17,12 @@ const MIGRATIONS: Migrations = {
   1(fields) {
     const { sample, estimates } = fields as { sample: { markets: object[] }; estimates: Estimates };
     const markets = sample.markets.map((market) => ({ ...market, weight: 1 }));
-    return { ...fields, sample: { ...sample, markets }, estimates: withBase(estimates), curveDraws: [] };
+    return {
+      ...fields,
+      sample: { ...sample, markets },
+      estimates: withBase(estimates),
+      curveDraws: [],
+    };
   },
 };
 
@@ -59,7 +64,10 @@ function model<Model>(load: (saved: unknown) => Model): z.ZodType<Model> {
   return z.looseObject({}).transform(load);
 }
 
-const curveTerms = z.record(z.string(), z.strictObject({ linear: z.number(), quadratic: z.number() }));
+const curveTerms = z.record(
+  z.string(),
+  z.strictObject({ linear: z.number(), quadratic: z.number() }),
+);
 
 const estimated = {
   demand: step(
@@ -140,7 +148,11 @@ export function toSaved({ model: { sample, ...model }, ...rest }: Fitted): objec
 }
 
 export function fromSaved(saved: unknown): Fitted {
-  const { config, sample, model, ...rest } = readSaved(saved, { ...FORMAT, migrations: MIGRATIONS }, savedSchema);
+  const { config, sample, model, ...rest } = readSaved(
+    saved,
+    { ...FORMAT, migrations: MIGRATIONS },
+    savedSchema,
+  );
   const rows = sample.markets.reduce((total, { rowCount }) => total + rowCount, 0);
   const byRow = [
     ...Object.values(sample.source as Table),

@@ -47,7 +47,7 @@ beforeAll(async () => {
     threads: 1,
   });
   rmSync(folder, { recursive: true });
-  evaluation = await marketplace.evaluate(POLICIES, { replicates: 4, threads: 1 });
+  evaluation = await marketplace.evaluate(POLICIES, { replicates: 19, threads: 1 });
 });
 
 it("recovers the simulated shop's price coefficient, slope of rank and costs", () => {
@@ -67,7 +67,7 @@ it("gives the same bits once saved and loaded, on two threads, and fits nothing"
   const loaded = await loadMarketplace(JSON.stringify(marketplace));
   const stages = new Set();
   const again = await loaded.evaluate(POLICIES, {
-    replicates: 4,
+    replicates: 19,
     threads: 2,
     onProgress: ({ stage }) => stages.add(stage),
   });
@@ -143,7 +143,10 @@ it("takes costs from a column in place of estimating them", async () => {
     costStatus: "given",
   });
   const loaded = await loadMarketplace(JSON.stringify(known));
-  const { rows } = await loaded.evaluate({ dearer: { commission: 0.2 } }, { intervals: "none", threads: 1 });
+  const { rows } = await loaded.evaluate(
+    { dearer: { commission: 0.2 } },
+    { intervals: "none", threads: 1 },
+  );
   expect(rows.map(({ status }) => status)).toEqual(Array(6).fill("ok"));
   // A flat curve is constant cost, to within the solver's tolerance.
   expect(rows[5].consumerSurplusChange / rows[3].consumerSurplusChange).toBeCloseTo(1, 2);

@@ -17,7 +17,12 @@ const folder = mkdtempSync(join(tmpdir(), "study-policies-"));
 afterAll(() => rmSync(folder, { recursive: true }));
 
 const [DRAWS, MARKET] = [400, "1 2024-01"];
-const QUICK = { pricing: ["fixed", "constant-cost"], sensitivity: false, intervals: "none", threads: 1 };
+const QUICK = {
+  pricing: ["fixed", "constant-cost"],
+  sensitivity: false,
+  intervals: "none",
+  threads: 1,
+};
 let log, config, options, demand, marketplace;
 
 // One market of 100 searches, so that the sample is the whole log, with its true models and a fee.

@@ -40,11 +40,15 @@ test("an estimate's error has the effect that solving the table again gives it",
   });
   expect(table.intervals).toEqual({ method: "linear", level: 0.9, replicates: 8, failures: [] });
   const again = [];
-  for (const slope of slopes) again.push(changed(await solveWelfare([marketOf("only", slope)], options)));
+  for (const slope of slopes)
+    again.push(changed(await solveWelfare([marketOf("only", slope)], options)));
   changed(table).forEach((row, i) => {
     for (const key of KEYS.slice(0, 2)) {
       const spread = Math.sqrt(mean(again.map((rows) => (rows[i][key] - row[key]) ** 2)));
-      expect(Math.abs(row.intervals[key].stdError / spread - 1), `${row.pricing} ${key}`).toBeLessThan(0.15);
+      expect(
+        Math.abs(row.intervals[key].stdError / spread - 1),
+        `${row.pricing} ${key}`,
+      ).toBeLessThan(0.15);
     }
   });
 });
@@ -69,18 +73,28 @@ test("a sample of unlike markets has wider intervals than the same markets alone
   const markets = Array.from({ length: 12 }, (_, id) => marketOf(id, -3 * random.uniform()));
   const options = { draws: 400, pricing: ["fixed"], linearIntervals: {} };
   const alone = await solveWelfare(markets, options);
-  const [sampled] = changed(await solveWelfare(markets.map((one) => ({ ...one, weight: 10 })), options));
+  const [sampled] = changed(
+    await solveWelfare(
+      markets.map((one) => ({ ...one, weight: 10 })),
+      options,
+    ),
+  );
   const changes = changed({ rows: alone.byMarket }).map((row) => row.consumerSurplusChange);
   // A simple random sample of 12 in 120 has this error.
   const textbook = 120 * standardDeviation(changes) * Math.sqrt((1 - 0.1) / 12);
   const { stdError } = sampled.intervals.consumerSurplusChange;
   expect(Math.abs(Math.log(stdError / textbook))).toBeLessThan(0.3);
-  expect(10 * changed(alone)[0].intervals.consumerSurplusChange.stdError).toBeLessThan(textbook / 3);
+  expect(10 * changed(alone)[0].intervals.consumerSurplusChange.stdError).toBeLessThan(
+    textbook / 3,
+  );
 });
 
 test("replicates that fail leave no intervals, and give their reason", async () => {
   const linearIntervals = { redraw: () => [marketOf("another")] };
-  const { rows, intervals } = await solveWelfare([marketOf("only")], { draws: 50, linearIntervals });
+  const { rows, intervals } = await solveWelfare([marketOf("only")], {
+    draws: 50,
+    linearIntervals,
+  });
   expect(rows[1].intervals.consumerSurplusChange).toBeNull();
   expect(intervals.failures[0].reason).toContain('must build market "only"');
 });

@@ -47,8 +47,15 @@ export function addLogFlags(command: Command): Command {
 /** The flags of every command that evaluates policies. */
 export function addResultFlags(command: Command): Command {
   return command
-    .option("--intervals <method>", "for the 90% intervals: linear (default), covariance, bootstrap or none")
-    .option("--replicates <count>", "replicates behind the intervals (default: 24 if linear, else 39)", numberFlag)
+    .option(
+      "--intervals <method>",
+      "for the 90% intervals: linear (default), covariance, bootstrap or none",
+    )
+    .option(
+      "--replicates <count>",
+      "replicates behind the intervals (default: 24 if linear, else 39)",
+      numberFlag,
+    )
     .option(
       "--smoothing <width>",
       "width in log price over which a score's steps are smoothed (default: from the log)",

@@ -57,7 +57,10 @@ export function checkIntervals(
 export async function withIntervals(
   table: WelfareTable,
   input: Required<ReplicateInput>,
-  { method, replicates: drawn = USUAL_REPLICATES }: { method: "covariance" | "bootstrap"; replicates?: number },
+  {
+    method,
+    replicates: drawn = USUAL_REPLICATES,
+  }: { method: "covariance" | "bootstrap"; replicates?: number },
   runner: Runner,
 ): Promise<WelfareTable> {
   const refits = method === "bootstrap" ? input.refits : undefined;

@@ -57,7 +57,11 @@ function shelve(id: string, demand: MarketDemand, sampleRows: Int32Array): Shelf
 }
 
 /** Gives each market of a sample its demand, or only the markets with these ids. */
-export function shelvesOf(sample: MarketSample, { model, perClick, isOwn }: DemandInUse, ids?: Id[]): Shelf[] {
+export function shelvesOf(
+  sample: MarketSample,
+  { model, perClick, isOwn }: DemandInUse,
+  ids?: Id[],
+): Shelf[] {
   const wanted = [...sample.markets].filter(([id]) => ids?.includes(id) ?? true);
   return wanted.map(([id, { rows }]) => {
     const options = { ...ROLES, ...(perClick && { perClick }) };

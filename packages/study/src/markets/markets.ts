@@ -151,7 +151,11 @@ function alternativeOf(
  * A model's markets as the welfare package takes them, each with an alternative for every change.
  * @param ids by default, all
  */
-export function marketsOf(model: Model, changes = new Map<string, Change>(), ids?: Id[]): StudyMarket[] {
+export function marketsOf(
+  model: Model,
+  changes = new Map<string, Change>(),
+  ids?: Id[],
+): StudyMarket[] {
   const { factors } = planDraws(model.sample, model.draws);
   const groups = consumerGroups(model.sample.log);
   const today = need(model.ranking);

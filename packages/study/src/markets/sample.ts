@@ -111,7 +111,13 @@ export function assembleSample(
 
 /** The inverse of {@link assembleSample}'s last argument. */
 export function marketSizes({ markets }: MarketSample): Parameters<typeof assembleSample>[2] {
-  return [...markets].map(([id, { rows, searches, unitsSought, weight }]) => ({ id, rowCount: rows.length, searches, unitsSought, weight }));
+  return [...markets].map(([id, { rows, searches, unitsSought, weight }]) => ({
+    id,
+    rowCount: rows.length,
+    searches,
+    unitsSought,
+    weight,
+  }));
 }
 
 /** The first markets of a sample. Their rows keep their numbers. */
@@ -155,11 +161,7 @@ function representatives(log: Log, searches: Search[], limit: number, random: Ra
 }
 
 /** Keeps up to `limit` searches of each market, weighted up to the units that all of its searches sought. */
-export function sampleMarkets(
-  log: Log,
-  markets: WantedMarket[],
-  random: Random,
-): MarketSample {
+export function sampleMarkets(log: Log, markets: WantedMarket[], random: Random): MarketSample {
   const units = (some: Search[]): number =>
     some.reduce((total, [row]) => total + log.quantity[row] * log.nights[row], 0);
   const kept: Search[] = [];
@@ -171,7 +173,13 @@ export function sampleMarkets(
     const scale = units(searches) / units(sampled);
     kept.push(...sampled);
     for (const row of rows) weights.push(scale * log.quantity[row]);
-    return { id, rowCount: rows.length, searches: searches.length, unitsSought: units(searches), weight };
+    return {
+      id,
+      rowCount: rows.length,
+      searches: searches.length,
+      unitsSought: units(searches),
+      weight,
+    };
   });
   return assembleSample(takeLog(log, rowsOf(kept)), Float64Array.from(weights), sizes);
 }

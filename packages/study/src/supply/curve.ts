@@ -1,5 +1,9 @@
 import { indicesWhere, Random, takeRows, type Table } from "@twosided/core-math";
-import { fitShrunkCostCurve, type ShrunkCostCurve, type ShrunkCurveOptions } from "@twosided/welfare";
+import {
+  fitShrunkCostCurve,
+  type ShrunkCostCurve,
+  type ShrunkCurveOptions,
+} from "@twosided/welfare";
 import { namesOf } from "../demand/model";
 import { termColumns } from "../log/log";
 import type { CurveTerms } from "../markets/markets";
@@ -71,7 +75,9 @@ export function curveOnHalf(
   ownShares: number[],
   random: Random,
 ): Promise<Step<CurveTerms>> {
-  const products = new Set([...new Set(Array.from(table.product))].filter(() => random.uniform() < 0.5));
+  const products = new Set(
+    [...new Set(Array.from(table.product))].filter(() => random.uniform() < 0.5),
+  );
   const kept = indicesWhere(table.product.length, (i) => products.has(table.product[i]));
   const half = { table: takeRows(table, kept), options: { ...options, ownShares } };
   return attemptValue(async () => termsOf(await estimateCurve(half)));
@@ -108,7 +114,11 @@ export async function fitCurve(
   const ownShares = curve.classes.map(({ ownShare }) => ownShare);
   const draws: CurveTerms[] = [];
   for (let index = 0; index < CURVE_DRAWS; index++) {
-    const { value } = await curveOnHalf(regression, ownShares, Random.fromSeed(seed, "curve", index));
+    const { value } = await curveOnHalf(
+      regression,
+      ownShares,
+      Random.fromSeed(seed, "curve", index),
+    );
     if (value) draws.push(value);
   }
   const weak = curve.classes.find(({ status }) => status === "weak");

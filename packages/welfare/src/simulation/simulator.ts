@@ -73,7 +73,9 @@ export class Simulator {
     this.lists = demand.lists;
     this.listCount = this.lists.start.length - 1;
     this.longest = longestGroup(this.lists.start);
-    this.draws = isExact(market) ? 1 : Math.max(2, Math.ceil((draws * market.drawFactor) / this.listCount));
+    this.draws = isExact(market)
+      ? 1
+      : Math.max(2, Math.ceil((draws * market.drawFactor) / this.listCount));
     requireRoomFor(`Market ${JSON.stringify(market.id)}`, this.draws, this.lists);
     const drawn = { draws: this.draws, seed, stream: `${purpose}/${market.id}` };
     this.consumers = demand.drawConsumers({ ...drawn, ...(beliefs && { beliefs }) });

@@ -73,10 +73,7 @@ function carryOver(
   };
 }
 
-function applyAlternative(
-  baseline: Baseline,
-  alternative: Alternative | undefined,
-): CheckedMarket {
+function applyAlternative(baseline: Baseline, alternative: Alternative | undefined): CheckedMarket {
   if (!alternative) return baseline.checked;
   if (isRanker(alternative)) return checkMarket({ ...baseline.market, ranker: alternative }, []);
   const { entrants = [], ...given } = alternative;

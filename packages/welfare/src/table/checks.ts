@@ -63,10 +63,17 @@ export function gatherChecks(
 }
 
 /** Why no row at this pricing can be trusted. */
-export function doubtsAbout({ baseline, held }: WelfareChecks, pricing: Pricing, today: Outcome): string[] {
+export function doubtsAbout(
+  { baseline, held }: WelfareChecks,
+  pricing: Pricing,
+  today: Outcome,
+): string[] {
   const checked = baseline.filter((check) => check.pricing === pricing);
   const heldHere = held.filter((price) => price.pricing === pricing).length;
-  const strays = countFailures(today, checked.map(({ priceError }) => priceError > BASELINE_TOLERANCE));
+  const strays = countFailures(
+    today,
+    checked.map(({ priceError }) => priceError > BASELINE_TOLERANCE),
+  );
   return [
     ...(strays > 0
       ? [`the baseline does not return to its prices in ${strays} of ${checked.length} markets`]

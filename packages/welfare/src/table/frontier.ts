@@ -8,18 +8,20 @@ import type { WelfareChecks } from "./checks";
 import { PRICINGS, type WelfareRow } from "./rows";
 import { solveWelfare, welfareSchema } from "./welfare";
 
-const schema = welfareSchema.omit({ pricing: true, intervals: true, linearIntervals: true }).extend({
-  /** The settings of the policy to try. */
-  values: z
-    .array(z.number())
-    .min(1)
-    .max(1000)
-    .refine((values) => new Set(values).size === values.length, "expected no repeats"),
-  /** What the policy makes of one market at one setting. */
-  policy: functionOption<(value: number, market: StudyMarket, index: number) => Alternative>(),
-  /** By default "cost-curve" if a market has one, or else "constant-cost". */
-  pricing: z.enum(PRICINGS).optional(),
-});
+const schema = welfareSchema
+  .omit({ pricing: true, intervals: true, linearIntervals: true })
+  .extend({
+    /** The settings of the policy to try. */
+    values: z
+      .array(z.number())
+      .min(1)
+      .max(1000)
+      .refine((values) => new Set(values).size === values.length, "expected no repeats"),
+    /** What the policy makes of one market at one setting. */
+    policy: functionOption<(value: number, market: StudyMarket, index: number) => Alternative>(),
+    /** By default "cost-curve" if a market has one, or else "constant-cost". */
+    pricing: z.enum(PRICINGS).optional(),
+  });
 
 export type FrontierOptions = z.input<typeof schema>;
 

@@ -51,7 +51,9 @@ function withIntervals<
 export const TOLERATED_SHARE = 0.1;
 
 /** Runs one replicate. A failure of its fits or equilibria is its result. */
-export async function attemptReplicate<Solved = Tables>(solve: () => Promise<Solved>): Promise<Solved | { failure: string }> {
+export async function attemptReplicate<Solved = Tables>(
+  solve: () => Promise<Solved>,
+): Promise<Solved | { failure: string }> {
   try {
     return await solve();
   } catch (error) {

@@ -45,7 +45,8 @@ export interface WithIntervals<Key extends string> {
   intervals?: Record<Key, SamplingError | null>;
 }
 
-export interface WelfareRow extends Scenario, Welfare, Changes, WithIntervals<keyof (Welfare & Changes)> {
+export interface WelfareRow
+  extends Scenario, Welfare, Changes, WithIntervals<keyof (Welfare & Changes)> {
   /** "weak" if a check on this row or on its baseline failed. */
   status: "ok" | "weak";
   reason: string | null;
@@ -58,7 +59,8 @@ export interface WelfareRow extends Scenario, Welfare, Changes, WithIntervals<ke
 }
 
 /** A welfare row's numbers in one market, before its `weight`. */
-export interface MarketWelfareRow extends Scenario, Welfare, Changes, WithIntervals<keyof (Welfare & Changes)> {
+export interface MarketWelfareRow
+  extends Scenario, Welfare, Changes, WithIntervals<keyof (Welfare & Changes)> {
   market: Id;
   weight: number;
 }

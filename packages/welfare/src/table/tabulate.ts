@@ -24,7 +24,15 @@ import {
   type Pricing,
   type WelfareRow,
 } from "./rows";
-import { holdPrices, learn, poolEvidence, reprice, withSameDraws, type Outcome, type Study } from "./study";
+import {
+  holdPrices,
+  learn,
+  poolEvidence,
+  reprice,
+  withSameDraws,
+  type Outcome,
+  type Study,
+} from "./study";
 
 export interface Tables {
   rows: WelfareRow[];
@@ -121,7 +129,11 @@ export async function tabulate(
   const [outcomes, returns] = await Promise.all([Promise.all(solving), Promise.all(checking)]);
 
   const cases = pricings.flatMap((pricing, column) =>
-    names.map((ranker, row): Case => [{ ranker, pricing }, outcomes[row][column], outcomes[0][column]]),
+    names.map((ranker, row): Case => [
+      { ranker, pricing },
+      outcomes[row][column],
+      outcomes[0][column],
+    ]),
   );
   const markets = cases.flatMap(([scenario, outcome]) => marketRows(scenario, outcome));
   const checks = gatherChecks(baselines, pricings, returns.flat(), markets);
