@@ -4,7 +4,7 @@ import { gzipSync } from "node:zlib";
 import { sum } from "@twosided/core-math";
 import { readExpedia, readSvmlight, readTable, readTrivago, toParquet } from "@twosided/datasets";
 import { python, sameNumbers } from "../harness/peers.js";
-import { repeatRows, workbook, writeSessions, zipped } from "../inputs/files.js";
+import { repeatRows, workbook, writeMixed, writeSessions, zipped } from "../inputs/files.js";
 
 const EXPEDIA = "data/expedia/train-sample.csv.gz";
 const SIZES = [2000, 20_000, 200_000];
@@ -172,6 +172,14 @@ export default [
     unit: "columns",
     sizes: [500, 5000, 50_000],
     peers: csvPeers("data.csv", ["x1", "x2"]),
+  },
+  {
+    name: "files/mixed",
+    title: "`readTable`: CSV of nine columns, with ids, quoted text and long fractions",
+    files: ({ size, folder }) => writeMixed(join(folder, "data.csv"), size),
+    ...reading(readTable, "data.csv", ["price", "share"]),
+    sizes: [2000, 200_000, 1_000_000],
+    peers: csvPeers("data.csv", ["price", "share"]),
   },
   {
     name: "files/trivago",

@@ -1,5 +1,6 @@
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
+import { Random } from "@twosided/core-math";
 import { sharedPath } from "../harness/shared.js";
 
 /** Writes `count` rows of a real gzipped file, going round it as often as that takes. */
@@ -11,6 +12,26 @@ export function repeatRows(source, target, count, { hasHeader = true } = {}) {
   writeFileSync(target, hasHeader ? `${lines.shift()}\n` : "");
   for (let left = count; left > 0; left -= lines.length)
     appendFileSync(target, `${lines.slice(0, left).join("\n")}\n`);
+}
+
+/** Writes a narrow log as pandas would: ids, quoted and accented text, dates, gaps and long fractions. */
+export function writeMixed(target, count) {
+  const random = Random.fromSeed(1, "mixed");
+  const lines = Array.from({ length: count }, (_, row) => {
+    const cells = [
+      Math.floor(row / 20),
+      `B${1e6 + random.integer(30_000)}`,
+      ["Acme", '"Bolt, Inc"', "Café"][random.integer(3)],
+      `2024-01-${10 + random.integer(20)}`,
+      random.integer(20_000) / 100,
+      random.uniform() < 0.2 ? "" : (random.integer(50) / 10).toFixed(1),
+      random.normal(),
+      random.uniform(),
+      random.integer(2),
+    ];
+    return `${cells}\n`;
+  });
+  writeFileSync(target, `query,sku,brand,day,price,rating,score,share,clicked\n${lines.join("")}`);
 }
 
 /** Writes simulated sessions in the RecSys challenge's format, until there are `count` events. */
