@@ -98,6 +98,24 @@ export default [
     },
   },
   {
+    name: "welfare/solve-city",
+    title: "`solvePrices` under search demand, from 20% away; lists of 30, 3,200 draws",
+    unit: "products",
+    sizes: [100, 500],
+    async prepare({ size }) {
+      const { cityMarket } = await import("../../packages/welfare/bench/city.js");
+      const { demand, prices, ...supply } = cityMarket(size);
+      const draws = 3200;
+      const { markets } = await welfare.recoverCosts([{ demand, prices, ...supply }], { draws });
+      const start = prices.map((price, j) => price * (j % 2 ? 1.2 : 0.8));
+      const options = { ...supply, costs: markets[0].costs, start, draws };
+      return () => welfare.solvePrices(demand, options);
+    },
+    answer({ status }) {
+      if (status !== "solved") throw new Error(`The market is ${status}.`);
+    },
+  },
+  {
     name: "welfare/table",
     title: "`solveWelfare`: four rankers at three pricings; 25 products, 50 lists, 1,000 draws",
     threads: true,

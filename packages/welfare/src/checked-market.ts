@@ -27,6 +27,7 @@ export interface CheckedMarket extends Names {
   /** Equal for a price that cannot move. */
   lower: Float64Array;
   upper: Float64Array;
+  fringe: number;
   owners: ArrayLike<Id>;
   groups?: ArrayLike<Id>;
   /** For each product, its firm's other products. */
@@ -151,6 +152,7 @@ export function checkMarket(
     sellerShare,
     tax,
     commission,
+    fringe: market.fringe ?? 0,
     ...checkBounds(names, market, prices),
     owners,
     groups,

@@ -34,7 +34,7 @@ export function requireRoomFor(subject: string, draws: number, lists: Lists): vo
 }
 
 export const drawOptions = {
-  /** Simulated consumers and rankings for each market, spread evenly over its lists. */
+  /** Simulated consumers and rankings for each market, spread over its lists. */
   draws: drawsOption.default(1000),
   seed: seedOption,
 };

@@ -45,13 +45,15 @@ export interface Market {
   /** Prices are always positive. */
   minPrices?: Numbers;
   maxPrices?: Numbers;
+  /** The share of revenue that sellers who hardly sell may hold with uncertified prices; 0 by default. */
+  fringe?: number;
   /** Flags the products that keep their `prices`. */
   fixed?: ArrayLike<boolean | number>;
   /** Added to the ranker's score. */
   boosts?: Numbers;
   /** The slot in which a product is always shown, from 1; 0 leaves it to the ranker. */
   pinnedSlots?: ArrayLike<number>;
-  /** Multiplies the option `draws` in this market, for one that is larger than the others. */
+  /** Multiplies the options `draws` and `maxDraws` in this market, for one that is larger than the others. */
   drawFactor?: number;
 }
 
@@ -76,6 +78,7 @@ export const marketSchema = z.strictObject({
   unitTax: numbersOption.optional(),
   minPrices: numbersOption.optional(),
   maxPrices: numbersOption.optional(),
+  fringe: z.number().min(0).max(0.05).optional(),
   fixed: listOption<boolean | number>().optional(),
   boosts: numbersOption.optional(),
   pinnedSlots: listOption().optional(),

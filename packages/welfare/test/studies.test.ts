@@ -86,7 +86,9 @@ test("a price that only the cost curve cannot explain is held only there", async
     ),
   );
   expect(curved.checks.held).toEqual([{ market: 0, product: 0, pricing: "cost-curve" }]);
-  expect(curved.rows.slice(0, 4)).toEqual(flat.rows);
+  // A cost that is read back off its curve can differ in its last bit.
+  const toRounding = (_, value) => (typeof value === "number" ? expect.closeTo(value, 12) : value);
+  expect(curved.rows.slice(0, 4)).toEqual(JSON.parse(JSON.stringify(flat.rows), toRounding));
 });
 
 const marketsAt = (quality: number) => [

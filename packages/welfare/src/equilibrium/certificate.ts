@@ -3,6 +3,7 @@ import type { CheckedMarket } from "../checked-market";
 import { margin, markupScale } from "../profit";
 import type { MarketResponses } from "../simulation/responses";
 import { isExact, type Simulator } from "../simulation/simulator";
+import type { BetterOffer } from "./fringe";
 import { lookBetween, type Search } from "./interpolate";
 import { jointGains, type JointMove } from "./joint-gains";
 import { jointFirms } from "./joint-moves";
@@ -25,6 +26,8 @@ export interface Audit extends Omit<Certificate, "product" | "price"> {
   mover: number;
   /** The prices, with each that has a real gain moved to its best. */
   betterPrices: Float64Array;
+  /** Those moves, one by one. */
+  offers: BetterOffer[];
 }
 
 export interface AuditRules {
@@ -167,5 +170,12 @@ export function audit(
     const [first] = move.firm;
     consider(move.firm, profitScale(market, first, knotOf(market, unmoved, first)), move);
   }
-  return found;
+  const offers = curves
+    .filter(({ mover: j }) => bestNet[j] > gainTolerance)
+    .map(({ mover: product, knots }) => {
+      const price = found.betterPrices[product];
+      const below = knots.findLast((knot) => knot.price <= price) ?? knots[0];
+      return { product, price, quantity: Math.exp(below.logQuantity) };
+    });
+  return { ...found, offers };
 }

@@ -7,6 +7,7 @@ import { isExact, Simulator, type Sampling } from "../simulation/simulator";
 import { largestChange } from "../vectors";
 import { audit, type Audit, type Certificate } from "./certificate";
 import { isProvenBest } from "./concave";
+import { findFringe, NO_FRINGE, type Fringe } from "./fringe";
 import { evaluate, findPrices, type Hints, type Point, type Root, type Stopping } from "./iterate";
 
 export const solverOptions = {
@@ -28,11 +29,11 @@ export type SolverRules = z.output<z.ZodObject<typeof solverOptions>>;
 /** "not-equilibrium" meets the first-order conditions, but some firm gains by a larger move. */
 export type EquilibriumStatus = "solved" | "not-converged" | "not-equilibrium";
 
-export interface EquilibriumDiagnostics {
+export interface EquilibriumDiagnostics extends Fringe {
   status: EquilibriumStatus;
   /** Whether the status is "solved": the first-order conditions hold, and the certificate passes. */
   converged: boolean;
-  /** The largest gap between a price and its cost plus markup, as a share of the price. */
+  /** The largest gap between a price and its cost plus markup, as a share of the price, outside any fringe. */
   residual: number;
   certificate: Certificate;
   /** Passes over the market's draws. One over four times the draws counts as four. */
@@ -110,7 +111,8 @@ export class Solver {
     // Errors from few draws are themselves unsure, so a large gain too gets one more try.
     const mostGain = Math.min(isRetry ? NARROW_GAIN : Infinity, 0.8 * certificate.gain);
     const isNarrow = certificate.netGain < mostGain && residual < NARROW_RESIDUAL;
-    const fits = 8 * draws * longestGroup(this.market.demand.lists.start) < MAX_DRAWN_ROWS;
+    const longest = longestGroup(this.market.demand.lists.start);
+    const fits = 8 * this.simulator.drawCount * longest < MAX_DRAWN_ROWS;
     if (this.exact || converged || !isNarrow || 4 * draws > maxDraws || !fits) return result;
     const finer = new Solver(this.market, { ...this.settings, draws: 4 * draws, maxDraws });
     finer.reached = this.reached;
@@ -135,12 +137,11 @@ export class Solver {
    * in an equilibrium, the first root stands, since it is the one nearest the start.
    */
   private repair(first: Root): Equilibrium {
-    const { gainTolerance } = this;
     const { maxRepairs = this.exact ? 12 : 3 } = this.settings;
-    const attempts = [{ root: first, found: this.audit(first) }];
+    const attempts = [this.attempt(first)];
     const isRepeat = (root: Root): boolean => this.isAmong(root, attempts);
     let [best, repairs] = [attempts[0], 0];
-    for (let last = best; repairs < maxRepairs && last.found.netGain > gainTolerance;) {
+    for (let last = best; repairs < maxRepairs && !last.passes;) {
       repairs++;
       let root = this.root(last.found.betterPrices, { isNearPeak: true });
       // Sellers who all move at once can undo each other's gains. Then the keenest moves alone.
@@ -152,14 +153,12 @@ export class Solver {
       // Simulated passes are dear, so there a repair goes on only while it is getting somewhere.
       if (isRepeat(root) || !(this.exact || root.found)) break;
       const before = last.found.netGain;
-      attempts.push((last = { root, found: this.audit(root) }));
-      if (!this.exact && last.found.netGain > before / 2 && last.found.netGain > gainTolerance)
-        break;
-      if (root.found && (last.found.netGain <= gainTolerance || !best.root.found)) best = last;
+      attempts.push((last = this.attempt(root)));
+      if (!this.exact && last.found.netGain > before / 2 && !last.passes) break;
+      if (root.found && (last.passes || !best.root.found)) best = last;
     }
-    const { root, found } = best;
+    const { root, found, passes, fringe } = best;
     const { lower, upper } = this.market;
-    const passes = found.netGain <= gainTolerance;
     const status = !root.found ? "not-converged" : passes ? "solved" : "not-equilibrium";
     const onBound = (price: number, j: number): boolean =>
       lower[j] < upper[j] && (price === lower[j] || price === upper[j]);
@@ -179,8 +178,19 @@ export class Solver {
         evaluations: this.evaluations,
         repairs,
         atBound: root.prices.filter(onBound).length,
+        ...fringe,
       },
     };
+  }
+
+  /** A root, what the certificate finds there, and whether all who would gain are in the fringe. */
+  private attempt(root: Root): { root: Root; found: Audit; passes: boolean; fringe: Fringe } {
+    const { market, stopping } = this;
+    const found = this.audit(root);
+    const residual = Math.max(root.residual, stopping.noiseFloor);
+    const fringe = market.fringe > 0 ? findFringe(market, root, residual, found.offers) : undefined;
+    const passes = found.netGain <= this.gainTolerance || fringe !== undefined;
+    return { root, found, passes, fringe: fringe ?? NO_FRINGE };
   }
 
   /** Whether a root is one of those known, as far as the residual can tell. */
@@ -199,7 +209,7 @@ export class Solver {
   audit(point: Point): Audit {
     const { prices, responses } = point;
     if (isProvenBest(this.market, point, this.gainTolerance))
-      return { gain: 0, netGain: 0, mover: 0, prices, betterPrices: prices };
+      return { gain: 0, netGain: 0, mover: 0, prices, betterPrices: prices, offers: [] };
     const reached = this.reached.filter((other) => largestChange(prices, other) >= this.nearness);
     const rules = {
       gainTolerance: this.gainTolerance,

@@ -3,6 +3,8 @@ import { clampPrice, firstOrderConditions, markupScale } from "../profit";
 import type { MarketResponses } from "../simulation/responses";
 import { isExact, type Simulator } from "../simulation/simulator";
 import { Anderson } from "./anderson";
+import { Chords } from "./chords";
+import { gapOf, residualOutsideFringe } from "./fringe";
 
 export interface Stopping {
   tolerance: number;
@@ -21,7 +23,7 @@ export interface Point {
   drawnAt?: Float64Array;
   /** Zero for a price that is held, or pressed against a bound. */
   conditions: Float64Array;
-  /** The largest gap between a price and its cost plus markup, as a share of the price. */
+  /** The largest gap between a price and its cost plus markup, as a share of the price, outside any fringe. */
   residual: number;
 }
 
@@ -47,14 +49,13 @@ export function evaluate(market: CheckedMarket, simulator: Simulator, prices: Fl
   const responses = simulator.responses(prices);
   const unmoved = { prices, before: responses, movedPrices: prices, after: responses };
   const conditions = firstOrderConditions(market, unmoved);
-  let residual = 0;
+  const point = { prices, responses, conditions, residual: 0, drawnAt: simulator.drawnAt };
   for (let j = 0; j < prices.length; j++) {
-    const price = prices[j];
-    if (price === (conditions[j] > 0 ? market.upper[j] : market.lower[j])) conditions[j] = 0;
-    const gap = conditions[j] * markupScale(responses.own, j, price);
-    residual = Math.max(residual, Math.abs(gap) / price);
+    if (prices[j] === (conditions[j] > 0 ? market.upper[j] : market.lower[j])) conditions[j] = 0;
+    point.residual = Math.max(point.residual, gapOf(point, j) / prices[j]);
   }
-  return { prices, responses, conditions, residual, drawnAt: simulator.drawnAt };
+  if (market.fringe > 0) point.residual = residualOutsideFringe(market, point);
+  return point;
 }
 
 /** The scale of a safe move: a share near 1 makes the markup's scale far too long. */
@@ -120,7 +121,8 @@ export function findPrices(
         : price / 4,
   );
   const ceiling = RUNAWAY * start.prices.reduce((most, price) => Math.max(most, price));
-  let { curvature } = start;
+  let curvature: Float64Array | undefined = start.curvature?.slice();
+  const chords = isExact(market) ? undefined : new Chords(start.prices.length, curvature);
   let [point, best]: Point[] = [start, start];
   let [stalled, idle, leastNorm] = [0, 0, norm(start.conditions)];
   let [isStale, isMarching] = [false, false];
@@ -130,8 +132,11 @@ export function findPrices(
     if (idle >= (best.residual <= 5 * noiseFloor ? patience / 2 : patience)) break;
     const { prices, conditions, responses } = point;
     // The first step takes a small logit seller's curvature, so that the true one is measured nearer the root.
-    if (isStale || (!curvature && iteration > 0))
+    const isMeasured: boolean = isStale || (!curvature && iteration > 0);
+    if (isMeasured) {
       curvature = measureCurvature(market, simulator, point);
+      chords?.bound(curvature);
+    }
     const assumed = curvature ?? prices.map((price, j) => 1 / markupScale(responses.own, j, price));
     const step = anderson.step(prices, conditions, assumed);
     const next = prices.slice();
@@ -151,6 +156,11 @@ export function findPrices(
     for (let j = 0; j < next.length; j++) {
       const ratio = point.conditions[j] / conditions[j];
       const moved = Math.abs(next[j] - prices[j]);
+      if (moved > 0.02 * reach(previous, j)) {
+        const chord = (conditions[j] - point.conditions[j]) / (next[j] - prices[j]);
+        if (curvature && point.conditions[j] !== 0)
+          chords?.learn(curvature, j, chord, ratio, leastCurvature(point, j));
+      }
       // A short step that changes the sign owes that to the rivals' moves.
       if (ratio < -0.5 && moved > 0.02 * reach(previous, j)) radius[j] = moved / 2;
       else if (ratio > 0 && Math.abs(step[j]) > radius[j]) {
@@ -161,6 +171,8 @@ export function findPrices(
     const progress = norm(point.conditions) / norm(conditions);
     if (isCut || isLong || progress > 1) anderson.forget();
     isStale = (progress > 0.6 && point.residual > noiseFloor) || (isLong && progress > 0.2);
+    // Chords are free, so under simulation a measurement gets two steps.
+    if (chords && isMeasured) isStale = false;
     stalled = point.residual < 0.5 * best.residual ? 0 : stalled + 1;
     idle =
       point.residual < 0.9 * best.residual || norm(point.conditions) < 0.9 * leastNorm

@@ -5,8 +5,8 @@ import { Anchors } from "./anchors";
 import { batchSize, Lottery, sortRows, type Placed } from "./lottery";
 
 export interface RankingDraws {
-  /** For each list. */
-  draws: number;
+  /** By list. */
+  draws: Int32Array;
   seed: number;
   stream: string;
 }
@@ -19,7 +19,10 @@ const STEEP = 6;
 
 /** Rankings of every list, from fixed random numbers, at the prices last given to `rank`. */
 export class RankedLists {
-  private readonly draws: number;
+  private readonly draws: Int32Array;
+  /** By list: the draws, and the drawn rows, of the lists before it. */
+  private readonly drawsBefore: Int32Array;
+  private readonly rowsBefore: Int32Array;
   /** By list, draw and row. */
   private readonly uniforms: Int32Array;
   private readonly drawn: Int32Array;
@@ -51,7 +54,14 @@ export class RankedLists {
         `the ranker's "slotCoefficients" must be finite numbers, or null`,
       );
     }
-    const size = lists.product.length * draws;
+    const drawsBefore = (this.drawsBefore = new Int32Array(draws.length + 1));
+    const rowsBefore = (this.rowsBefore = new Int32Array(draws.length + 1));
+    for (let list = 0; list < draws.length; list++) {
+      const length = lists.start[list + 1] - lists.start[list];
+      drawsBefore[list + 1] = drawsBefore[list] + draws[list];
+      rowsBefore[list + 1] = rowsBefore[list] + draws[list] * length;
+    }
+    const size = rowsBefore[draws.length];
     const random = Random.fromSeed(seed, "rankings", stream);
     this.draws = draws;
     this.uniforms = random.fillBits(new Int32Array(slotCoefficients ? size : 0));
@@ -95,7 +105,7 @@ export class RankedLists {
     const { slotCoefficients } = this.ranker;
     if (!slotCoefficients) return;
     this.anchors = new Anchors(this.lists, slotCoefficients, prices, this.scores(prices).score);
-    this.logChances ??= new Float64Array(this.isDrawn.length * this.draws);
+    this.logChances ??= new Float64Array(this.drawsBefore[this.draws.length]);
     this.prices = this.drawing = undefined;
   }
 
@@ -113,7 +123,7 @@ export class RankedLists {
   }
 
   /** As in `Batch.rankings`. */
-  rankings(list: number, firstDraw = 0, drawCount = this.draws): Int32Array {
+  rankings(list: number, firstDraw = 0, drawCount = this.draws[list]): Int32Array {
     if (!this.isDrawn[list]) this.withLottery(list, (lottery) => this.draw(list, lottery));
     return this.slice(this.drawn, list, firstDraw, drawCount);
   }
@@ -148,16 +158,16 @@ export class RankedLists {
     const { slotCoefficients } = this.ranker;
     const score = this.rows(this.drawing as Float64Array, list);
     const size = batchSize(score.length);
+    const draws = this.draws[list];
     this.isDrawn[list] = 1;
     if (!slotCoefficients) {
       const order = sortRows(score);
-      for (let draw = 0; draw < this.draws; draw++)
-        this.slice(this.drawn, list, draw, 1).set(order);
+      for (let draw = 0; draw < draws; draw++) this.slice(this.drawn, list, draw, 1).set(order);
       return;
     }
     lottery.setScores(slotCoefficients, score);
-    for (let first = 0; first < this.draws; first += size) {
-      const count = Math.min(size, this.draws - first);
+    for (let first = 0; first < draws; first += size) {
+      const count = Math.min(size, draws - first);
       lottery.race(
         this.slice(this.uniforms, list, first, count),
         this.slice(this.drawn, list, first, count),
@@ -171,7 +181,7 @@ export class RankedLists {
   }
 
   private logChancesFrom(list: number, firstDraw: number): Float64Array | undefined {
-    return this.logChances?.subarray(list * this.draws + firstDraw);
+    return this.logChances?.subarray(this.drawsBefore[list] + firstDraw);
   }
 
   private rows(values: Float64Array, list: number): Float64Array {
@@ -186,7 +196,7 @@ export class RankedLists {
   ): Values {
     const { start } = this.lists;
     const length = start[list + 1] - start[list];
-    const first = start[list] * this.draws + firstDraw * length;
+    const first = this.rowsBefore[list] + firstDraw * length;
     return values.subarray(first, first + drawCount * length) as Values;
   }
 }

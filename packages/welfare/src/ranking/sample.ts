@@ -24,7 +24,11 @@ export function sampleRankings(lists: Lists, ranker: Ranker, options: SampleOpti
   const { prices, draws, seed, stream } = parseOptions("sampleRankings", schema, options);
   requireRoomFor("sampleRankings", draws, lists);
   const names = { id: stream, products: Array.from({ length: lists.productCount }, (_, j) => j) };
-  const ranked = new RankedLists(names, lists, ranker, { draws, seed, stream: `sample/${stream}` });
+  const ranked = new RankedLists(names, lists, ranker, {
+    draws: new Int32Array(lists.start.length - 1).fill(draws),
+    seed,
+    stream: `sample/${stream}`,
+  });
   ranked.rank(expandNumbers(`sampleRankings: "prices"`, prices, lists.productCount));
   return Array.from({ length: lists.start.length - 1 }, (_, list) => ranked.rankings(list));
 }

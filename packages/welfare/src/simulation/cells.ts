@@ -10,8 +10,18 @@ export interface Cell {
   drawCount: number;
 }
 
-export function cutCells(draws: number, listCount: number): Cell[] {
-  const count = Math.min(draws, Math.max(2, Math.ceil(CONTRASTS / 2 / listCount)));
+/** An error from fewer cells than this is too unsure to judge a product's gain by. */
+const CELLS_PER_PRODUCT = 8;
+/** Smaller cells would lose the evenness of the draws, and overstate the error. */
+const DRAWS_PER_CELL = 8;
+
+/** @param showings the fewest lists that show any one product, if errors are wanted by product */
+export function cutCells(draws: number, listCount: number, showings = Infinity): Cell[] {
+  const forProducts = Math.min(
+    Math.ceil(CELLS_PER_PRODUCT / showings),
+    Math.floor(draws / DRAWS_PER_CELL),
+  );
+  const count = Math.min(draws, Math.max(2, Math.ceil(CONTRASTS / 2 / listCount), forProducts));
   const edge = (cell: number): number => Math.floor((cell * draws) / count);
   return Array.from({ length: count }, (_, cell) => ({
     firstDraw: edge(cell),

@@ -8,13 +8,14 @@ import type {
   Outcomes,
 } from "@twosided/core-math";
 import { longestGroup } from "@twosided/core-math/internal";
-import { requireRoomFor } from "../inputs";
+import { MAX_DRAWN_ROWS, requireRoomFor } from "../inputs";
 import type { CheckedMarket, Pairs } from "../checked-market";
 import { batchSize } from "../ranking/lottery";
 import { RankedLists, type Placer } from "../ranking/ranked-lists";
+import { allotDoublings, fewestShowings, MOST_GROWTH } from "./allotment";
 import { cellFolder, CONTRASTS, cutCells, type Cell } from "./cells";
 import { requireOutcomes, requireQuantities, requireResponses } from "./guards";
-import { emptyResponses, listFolder, type MarketResponses } from "./responses";
+import { emptyResponses, listFolder, type CellResponses, type MarketResponses } from "./responses";
 
 export type Beliefs = ConsumerDraws["beliefs"];
 
@@ -37,6 +38,15 @@ export interface ResponseRequest {
   withError?: boolean;
 }
 
+/** The lists that have one number of draws, and the consumers who see them. */
+interface Tier {
+  lists: number[];
+  draws: number;
+  consumers: Consumers;
+  /** The fewest lists that show any one of their products. */
+  showings: number;
+}
+
 const OUTCOMES = ["quantity", "choiceUtility", "searchCost"] as const;
 
 /** Whether demand is known without simulation. */
@@ -56,9 +66,10 @@ export class Simulator {
   evaluations = 0;
   private readonly lists: Lists;
   private readonly listCount: number;
+  /** For each list, unless it shows a product that few others do. */
   private readonly draws: number;
   private readonly longest: number;
-  private readonly consumers: Consumers;
+  private readonly tiers: Tier[];
   private readonly ranked?: RankedLists;
   private readonly unranked: Int32Array[] = [];
   private isSteep?: boolean;
@@ -77,15 +88,45 @@ export class Simulator {
       ? 1
       : Math.max(2, Math.ceil((draws * market.drawFactor) / this.listCount));
     requireRoomFor(`Market ${JSON.stringify(market.id)}`, this.draws, this.lists);
-    const drawn = { draws: this.draws, seed, stream: `${purpose}/${market.id}` };
-    this.consumers = demand.drawConsumers({ ...drawn, ...(beliefs && { beliefs }) });
-    if (demand.usesRank && ranker) this.ranked = new RankedLists(market, this.lists, ranker, drawn);
+    const stream = `${purpose}/${market.id}`;
+    const fewest = fewestShowings(this.lists);
+    const room = MAX_DRAWN_ROWS / (this.drawCount * this.longest);
+    // Totals are sums over products, so they need no product to be exact.
+    const isEven = isExact(market) || purpose === "report" || room < 1;
+    const doublings = allotDoublings(fewest, isEven ? 1 : Math.min(MOST_GROWTH, room));
+    const tiers = new Map<number, Tier>();
+    doublings.forEach((times, list) => {
+      const tier = tiers.get(times) ?? {
+        lists: [],
+        draws: this.draws << times,
+        showings: Infinity,
+        consumers: demand.drawConsumers({
+          draws: this.draws << times,
+          seed,
+          stream: times > 0 ? `${stream}/${times}` : stream,
+          ...(beliefs && { beliefs }),
+        }),
+      };
+      tier.lists.push(list);
+      tier.showings = Math.min(tier.showings, fewest[list]);
+      tiers.set(times, tier);
+    });
+    this.tiers = [...tiers.values()];
+    if (demand.usesRank && ranker) {
+      const drawn = { draws: doublings.map((times) => this.draws << times), seed, stream };
+      this.ranked = new RankedLists(market, this.lists, ranker, drawn);
+    }
     if (purpose === "solve") this.drawAt();
   }
 
-  /** The rankings that it draws, over all lists; 0 if the order is certain. */
+  /** Its draws over all lists, before any are doubled. */
+  get drawCount(): number {
+    return this.draws * this.listCount;
+  }
+
+  /** The same, or 0 if the order is certain. */
   get drawnRankings(): number {
-    return this.ranked && this.market.ranker?.slotCoefficients ? this.draws * this.listCount : 0;
+    return this.ranked && this.market.ranker?.slotCoefficients ? this.drawCount : 0;
   }
 
   /** The prices at which the last responses' rankings were drawn. */
@@ -109,10 +150,9 @@ export class Simulator {
     if (needsCells) totals.contrasts = Array.from({ length: CONTRASTS }, empty);
     if (this.ranked || needsCells) this.addByCell(prices, moves, pairs, totals, empty);
     else {
-      for (let list = 0; list < this.listCount; list++) {
-        const batch = this.batch(prices, list, { firstDraw: 0, drawCount: this.draws });
-        this.consumers.addResponses(batch, moves, totals.own, moves.pairs && totals.cross);
-      }
+      this.forEachList(prices, (consumers, batch) =>
+        consumers.addResponses(batch, moves, totals.own, moves.pairs && totals.cross),
+      );
     }
     requireResponses(this.market, totals, movedPrices, pairs);
     return totals;
@@ -125,27 +165,29 @@ export class Simulator {
       choiceUtility: new Float64Array(this.listCount),
       searchCost: new Float64Array(this.listCount),
     });
-    const cuts = cutCells(this.draws, this.listCount);
-    const cells = cuts.map(empty);
-    const contrasts = Array.from({ length: cuts.length > 1 ? CONTRASTS : 0 }, empty);
+    const contrasts = Array.from({ length: this.draws > 1 ? CONTRASTS : 0 }, empty);
     const totals = { ...empty(), contrasts };
-    const shares = cuts.map(({ drawCount }) => drawCount / this.draws);
-    const [foldQuantity, foldUtility, foldCost] = OUTCOMES.map((key) =>
-      cellFolder(
-        cells.map((cell) => cell[key]),
-        shares,
-        totals[key],
-        contrasts.map((contrast) => contrast[key]),
-      ),
-    );
     const { start, product } = this.lists;
     this.ranked?.rank(prices);
-    for (let list = 0; list < this.listCount; list++) {
-      for (let cell = 0; cell < cuts.length; cell++)
-        this.consumers.addOutcomes(this.batch(prices, list, cuts[cell]), cells[cell]);
-      for (let row = start[list]; row < start[list + 1]; row++) foldQuantity(list, product[row]);
-      foldUtility(list, list);
-      foldCost(list, list);
+    for (const { lists, draws, consumers } of this.tiers) {
+      const cuts = cutCells(draws, this.listCount);
+      const cells = cuts.map(empty);
+      const shares = cuts.map(({ drawCount }) => drawCount / draws);
+      const [foldQuantity, foldUtility, foldCost] = OUTCOMES.map((key) =>
+        cellFolder(
+          cells.map((cell) => cell[key]),
+          shares,
+          totals[key],
+          contrasts.map((contrast) => contrast[key]),
+        ),
+      );
+      for (const list of lists) {
+        for (let cell = 0; cell < cuts.length; cell++)
+          consumers.addOutcomes(this.batch(prices, list, cuts[cell]), cells[cell]);
+        for (let row = start[list]; row < start[list + 1]; row++) foldQuantity(list, product[row]);
+        foldUtility(list, list);
+        foldCost(list, list);
+      }
     }
     requireOutcomes(this.market, totals, prices);
     return totals;
@@ -160,11 +202,10 @@ export class Simulator {
       searchCost: unused,
     };
     this.ranked?.rank(prices);
-    for (let list = 0; list < this.listCount; list++) {
-      const batch = this.batch(prices, list, { firstDraw: 0, drawCount: this.draws });
-      if (this.consumers.addQuantities) this.consumers.addQuantities(batch, totals.quantity);
-      else this.consumers.addOutcomes(batch, totals);
-    }
+    this.forEachList(prices, (consumers, batch) => {
+      if (consumers.addQuantities) consumers.addQuantities(batch, totals.quantity);
+      else consumers.addOutcomes(batch, totals);
+    });
     requireQuantities(this.market, totals.quantity, prices, -Infinity);
     return totals.quantity;
   }
@@ -172,13 +213,23 @@ export class Simulator {
   /** What these lists teach about slots, if consumers hold beliefs about them. */
   evidence(prices: Float64Array): Evidence | undefined {
     let total: Evidence | undefined;
-    if (!this.consumers.evidence) return total;
+    if (!this.tiers[0]?.consumers.evidence) return total;
     this.ranked?.rank(prices);
-    for (let list = 0; list < this.listCount; list++) {
-      const batch = this.batch(prices, list, { firstDraw: 0, drawCount: this.draws });
-      total = addEvidence(total, this.consumers.evidence(batch));
-    }
+    this.forEachList(prices, (consumers, batch) => {
+      if (consumers.evidence) total = addEvidence(total, consumers.evidence(batch));
+    });
     return total;
+  }
+
+  /** Gives each list's draws as one batch. */
+  private forEachList(
+    prices: Float64Array,
+    use: (consumers: Consumers, batch: Batch) => void,
+  ): void {
+    for (const { lists, draws, consumers } of this.tiers) {
+      for (const list of lists)
+        use(consumers, this.batch(prices, list, { firstDraw: 0, drawCount: draws }));
+    }
   }
 
   private addByCell(
@@ -188,20 +239,16 @@ export class Simulator {
     totals: MarketResponses,
     empty: () => MarketResponses,
   ): void {
-    const { ranked, draws, consumers } = this;
-    const cuts =
-      totals.contrasts.length > 0
-        ? cutCells(draws, this.listCount)
-        : [{ firstDraw: 0, drawCount: draws }];
-    const cells = cuts.map(({ firstDraw, drawCount }) => {
-      const { own, cross } = empty();
-      const [weightSum, slopeSum] = [0, 1].map(() => new Float64Array(this.longest));
-      return { firstDraw, drawCount, own, cross, weightSum, slopeSum };
-    });
+    const { ranked } = this;
     const isSteep = (this.isSteep ??= ranked?.isSteepAt(this.market.prices));
     ranked?.rank(prices, true);
     const moved = ranked?.scores(moves.prices);
-    const addList = (list: number, place?: Placer): void => {
+    const addList = (
+      { draws, consumers }: Tier,
+      cells: (Cell & CellResponses)[],
+      list: number,
+      place?: Placer,
+    ): void => {
       const length = this.lengthOf(list);
       const size = place ? batchSize(length) : draws;
       for (const { firstDraw: first, drawCount: count, own, cross, weightSum, slopeSum } of cells) {
@@ -222,11 +269,23 @@ export class Simulator {
         }
       }
     };
-    const fold = listFolder(cells, this.lists, pairs, totals);
-    for (let list = 0; list < this.listCount; list++) {
-      if (ranked && moved) ranked.place(list, moved, (place) => addList(list, place));
-      else addList(list);
-      fold(list);
+    for (const tier of this.tiers) {
+      const cuts =
+        totals.contrasts.length > 0
+          ? cutCells(tier.draws, this.listCount, tier.showings)
+          : [{ firstDraw: 0, drawCount: tier.draws }];
+      const cells = cuts.map(({ firstDraw, drawCount }) => {
+        const { own, cross } = empty();
+        const [weightSum, slopeSum] = [0, 1].map(() => new Float64Array(this.longest));
+        return { firstDraw, drawCount, own, cross, weightSum, slopeSum };
+      });
+      const fold = listFolder(cells, this.lists, pairs, totals);
+      for (const list of tier.lists) {
+        if (ranked && moved)
+          ranked.place(list, moved, (place) => addList(tier, cells, list, place));
+        else addList(tier, cells, list);
+        fold(list);
+      }
     }
   }
 
@@ -236,9 +295,9 @@ export class Simulator {
 
   private batch(prices: Float64Array, list: number, { firstDraw, drawCount }: Cell): Batch {
     const length = this.lengthOf(list);
-    const rankings =
-      this.ranked?.rankings(list, firstDraw, drawCount) ??
-      (this.unranked[length] ??= new Int32Array(length * this.draws).map((_, at) => at % length));
+    if (!this.ranked && !(this.unranked[length]?.length >= length * drawCount))
+      this.unranked[length] = new Int32Array(length * drawCount).map((_, at) => at % length);
+    const rankings = this.ranked?.rankings(list, firstDraw, drawCount) ?? this.unranked[length];
     return { list, firstDraw, drawCount, prices, rankings };
   }
 }
