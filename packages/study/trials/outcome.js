@@ -69,6 +69,7 @@ export async function runTrial(trial) {
         reason: found ? found.reason : refusal,
         estimate: found?.consumerSurplusChange ?? null,
         estimateError: found?.simulationError?.consumerSurplusChange ?? null,
+        interval: found?.intervals?.consumerSurplusChange ?? null,
         truth: consumerSurplusChange,
         truthError: stdError,
       };

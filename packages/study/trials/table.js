@@ -46,6 +46,13 @@ function faultsOf(outcomes) {
   );
 }
 
+/** How many of the rows that are called ok have an interval that holds the truth. */
+function coverageOf(outcomes) {
+  const rows = outcomes.flatMap(({ rows }) => rows.filter((row) => isOk(row) && row.truth !== null));
+  const covered = rows.filter(({ interval, truth }) => interval?.lower <= truth && truth <= interval.upper);
+  return outOf(covered.length, rows.length);
+}
+
 /** The rates that the study is held to. */
 function ratesOf(outcomes) {
   const share = (some, test) => outOf(some.filter(test).length, some.length);
@@ -74,6 +81,7 @@ function summarise(label, outcomes) {
     outOf(rows.filter(isOk).length, rows.length),
     outOf(faults.filter(Boolean).length, faults.length),
     String(faults.filter((fault) => fault === "sign").length),
+    coverageOf(outcomes),
     ...Object.keys(ESTIMATES).map((key) => errorsOf(outcomes, key)),
   ];
 }
@@ -113,7 +121,7 @@ export function describeOutcome({ kind, seed, seconds, estimates, truth, rows })
 export function renderOutcomes(outcomes) {
   const kinds = [...new Set(outcomes.map(({ kind }) => kind))];
   const unknown = outcomes.flatMap(({ rows }) => rows).filter(({ truth }) => truth === null);
-  const header = ["Kind", "Trials ok", "Rows ok", "Wrong among ok", "By sign only"];
+  const header = ["Kind", "Trials ok", "Rows ok", "Wrong among ok", "By sign only", "Covered among ok"];
   const table = markdown(
     [...header, ...Object.values(ESTIMATES)],
     [

@@ -9,7 +9,7 @@ import { byKey, ROW_NUMBERS, type Scenario } from "../rows";
 import type { Tables, Tabulated } from "../tabulate";
 import { linearTask, solutionOf, type Followed, type LinearJob } from "./job";
 import { nameOf, numbersOf } from "./numbers";
-import { intervalOf, type Probed } from "./variance";
+import { intervalOf, type Move, type Probed } from "./variance";
 
 type Markets = readonly StudyMarket[] | Promise<readonly StudyMarket[]>;
 
@@ -31,6 +31,8 @@ type Rules = z.output<typeof linearSchema>;
 
 /** The markets in which the solution's response is measured. */
 const PROBES = 12;
+/** An estimate moves all markets much alike, so replicates take the probes in turns of about this many. */
+const PROBES_PER_REPLICATE = 4;
 /** Each probe's own noise is measured by a pair of runs, or by more if that would make fewer pairs than this. */
 const PAIRS = 6;
 /** At this tilt a pair's difference has twice the variance of sampling the lists, as it has of the draws. */
@@ -57,7 +59,7 @@ async function probe(
   solved: Tabulated,
   { replicates, redraw, reweigh }: Rules,
   onProgress: RunOptions["onProgress"],
-): Promise<Pick<IntervalSummary, "failures"> & Pick<Probed, "probes">> {
+): Promise<Pick<IntervalSummary, "failures"> & Omit<Probed, "markets">> {
   const { executor, signal, settings, outcomeDraws, before } = solved.study;
   const [[, today]] = solved.cases;
   const revenues = today.markets.map(({ weight }, m) => weight * today.reports[m].totals.revenue);
@@ -66,16 +68,23 @@ async function probe(
   const solutions = chosen.map(({ index }) => solutionOf(solved, index));
   const given = chosen.map(({ index }) => solved.baselines[index].given);
 
+  const weights = chosen.map(({ index, weight }) => ({ weight: today.markets[index].weight, probeWeight: weight }));
+  const everyProbe = [...ids.keys()];
+  const turns = Math.max(1, Math.floor(ids.length / PROBES_PER_REPLICATE));
+  const probesOf = (replicate: number): number[] =>
+    everyProbe.filter((i) => i % turns === replicate % turns);
+
   const follow = async (
     built: Markets,
+    probes: number[],
     jobOf: (probe: number) => Pick<LinearJob, "settings" | "outcomeDraws" | "targets">,
   ): Promise<Followed[]> => {
     const markets = parseMarkets("solveWelfare", studyMarketSchema, await built);
-    const jobs = ids.map((id, i) => {
-      const market = markets.find((one) => one.id === id);
+    const jobs = probes.map((i) => {
+      const market = markets.find(({ id }) => id === ids[i]);
       if (market?.demand.lists.productCount === solutions[i].prices.length)
         return { market, solution: solutions[i], before, ...jobOf(i) };
-      const problem = `"linearIntervals" must build market ${JSON.stringify(id)}, with the same products`;
+      const problem = `"linearIntervals" must build market ${JSON.stringify(ids[i])}, with the same products`;
       throw new TwosidedError("invalid-option", `solveWelfare: ${problem}.`);
     });
     return executor.map(linearTask, jobs, { signal });
@@ -86,41 +95,43 @@ async function probe(
       [TILT, -TILT].map((tilt) => {
         const seed = Random.fromSeed(settings.seed, "pair", pair, String(tilt)).integer(2 ** 31);
         const built = reweigh?.(ids, Random.fromSeed(settings.seed, "lists", pair), tilt) ?? given;
-        return follow(built, () => ({ settings: { ...settings, seed }, outcomeDraws }));
+        return follow(built, everyProbe, () => ({ settings: { ...settings, seed }, outcomeDraws }));
       }),
     ),
   );
   const draws = Math.ceil(DRAW_SHARE * settings.draws);
   const few = { settings: { ...settings, draws }, outcomeDraws: settings.draws };
-  const redrawing = async (): Promise<[Followed[], (Followed[] | { failure: string })[]]> => {
-    if (!redraw) return [[], []];
-    const references = await follow(given, () => ({ ...few, targets: "measure" }));
-    let done = 0;
-    const replicate = (index: number): Promise<Followed[]> =>
-      follow(redraw(ids, Random.fromSeed(settings.seed, "replicate", index)), (i) => ({
-        ...few,
-        targets: references[i].conditions,
+  const redrawing = async (): Promise<(Move[] | { failure: string })[]> => {
+    if (!redraw) return [];
+    const references = await follow(given, everyProbe, () => ({ ...few, targets: "measure" }));
+    const replicate = async (index: number): Promise<Move[]> => {
+      const probes = probesOf(index);
+      const random = Random.fromSeed(settings.seed, "replicate", index);
+      const built = redraw(probes.map((i) => ids[i]), random);
+      const moved = await follow(built, probes, (i) => ({ ...few, targets: references[i].conditions }));
+      return probes.map((i, at) => ({
+        weight: weights[i].weight,
+        probeWeight: turns * weights[i].probeWeight,
+        before: references[i].numbers,
+        after: moved[at].numbers,
       }));
-    const attempts = await inTurn(replicates, (index) =>
-      attemptReplicate(async () => replicate(index)).finally(() =>
+    };
+    let done = 0;
+    return inTurn(replicates, (index) =>
+      attemptReplicate(() => replicate(index)).finally(() =>
         onProgress?.({ stage: "intervals", done: ++done, total: replicates }),
       ),
     );
-    return [references, attempts];
   };
-  const [pairs, [references, attempts]] = await Promise.all([pairing, redrawing()]);
-  const sound = attempts.filter((one): one is Followed[] => !("failure" in one));
+  const [pairs, attempts] = await Promise.all([pairing, redrawing()]);
   return {
     failures: attempts.flatMap((one, replicate) =>
       "failure" in one ? { replicate, reason: one.failure } : [],
     ),
-    probes: chosen.map(({ index, weight: probeWeight }, i) => ({
-      weight: today.markets[index].weight,
-      probeWeight,
-      reference: references[i]?.numbers ?? {},
-      redrawn: sound.map((replicate) => replicate[i].numbers),
-      pairs: pairs.map(([a, b]) => [a[i].numbers, b[i].numbers]),
-    })),
+    redrawn: attempts.filter((one) => Array.isArray(one)),
+    repeated: pairs.map(([a, b]) =>
+      weights.map((weighed, i) => ({ ...weighed, before: a[i].numbers, after: b[i].numbers })),
+    ),
   };
 }
 
@@ -135,12 +146,12 @@ export async function withLinearIntervals(
 ): Promise<Tables & { intervals: IntervalSummary }> {
   const { tables, baselines, cases } = solved;
   const { level } = rules;
-  const { probes, failures } = await probe(solved, rules, onProgress);
+  const { failures, ...probed } = await probe(solved, rules, onProgress);
   const markets = baselines.map(({ checked: { weight } }, index) => ({
     weight,
     numbers: numbersOf(cases, index),
   }));
-  const replicates = probes[0].redrawn.length;
+  const replicates = probed.redrawn.length;
   const marked = <Key extends string, Row extends Scenario & Record<Key, number>>(
     rows: Row[],
     keys: readonly Key[],
@@ -150,7 +161,7 @@ export async function withLinearIntervals(
       intervals: byKey(keys, (key) =>
         failures.length > TOLERATED_SHARE * rules.replicates
           ? null
-          : intervalOf({ markets, probes }, nameOf(row, key), row[key], level),
+          : intervalOf({ markets, ...probed }, nameOf(row, key), row[key], level),
       ),
     }));
   return {

@@ -1,22 +1,27 @@
-import { mean, sum } from "@twosided/core-math";
-import { studentReach, varianceOfSampledTotal } from "@twosided/core-math/internal";
+import { sum } from "@twosided/core-math";
+import { dot, studentReach, varianceOfSampledTotal } from "@twosided/core-math/internal";
 import type { SamplingError } from "../rows";
 import type { Numbers } from "./numbers";
 
-/** What the table's markets gave, and what a few of them, the probes, gave when they were changed. */
+/** Two runs of a probe, which is one of the few markets that are run again. */
+export interface Move {
+  /** Its weight in the table, and the number of the table's markets that it stands for. */
+  weight: number;
+  probeWeight: number;
+  before: Numbers;
+  after: Numbers;
+}
+
 export interface Probed {
   markets: { weight: number; numbers: Numbers }[];
-  probes: {
-    /** Its weight in the table, and the number of the table's markets that it stands for. */
-    weight: number;
-    probeWeight: number;
-    /** On the draws of `redrawn`, with the estimates as they are. */
-    reference: Numbers;
-    /** By replicate: with estimates drawn from their sampling distribution. */
-    redrawn: Numbers[];
-    /** Pairs that differ in their draws, and in the weights of their lists. */
-    pairs: [Numbers, Numbers][];
-  }[];
+  /** By replicate: from the estimates as they are, to a draw from their sampling distribution. */
+  redrawn: Move[][];
+  /** By round: runs that differ in their draws, and in the weights of their lists. */
+  repeated: Move[][];
+}
+
+function changeIn({ before, after }: Move, name: string): number {
+  return (after[name] ?? 0) - (before[name] ?? 0);
 }
 
 interface Source {
@@ -32,27 +37,23 @@ function ofChoosingMarkets({ markets }: Probed, name: string): Source {
 }
 
 /** The part of the markets' own noise that `ofChoosingMarkets` does not see: Σ weight · variance. */
-function ofListsAndDraws({ probes }: Probed, name: string): Source {
-  const parts = probes.map(({ weight, probeWeight, pairs }) => {
-    const halfSquares = pairs.map(([a, b]) => ((a[name] ?? 0) - (b[name] ?? 0)) ** 2 / 2);
-    return weight * probeWeight * mean(halfSquares);
-  });
-  return { variance: sum(parts), degrees: sum(probes.map(({ pairs }) => pairs.length)) };
+function ofListsAndDraws({ repeated }: Probed, name: string): Source {
+  const parts = repeated
+    .flat()
+    .map((move) => (move.weight * move.probeWeight * changeIn(move, name) ** 2) / 2);
+  return { variance: sum(parts) / repeated.length, degrees: parts.length };
 }
 
 /** The probes' squared total also holds the variance of choosing them. That is taken off, up to half of it. */
-function ofEstimates({ probes }: Probed, name: string): Source {
-  const replicates = probes[0].redrawn.length;
+function ofEstimates({ redrawn }: Probed, name: string): Source {
+  const replicates = redrawn.length;
   if (replicates === 0) return { variance: 0, degrees: 0 };
-  const probeWeights = probes.map(({ probeWeight }) => probeWeight);
   let [squares, noise] = [0, 0];
-  for (let replicate = 0; replicate < replicates; replicate++) {
-    const moves = probes.map(
-      ({ weight, reference, redrawn }) =>
-        weight * ((redrawn[replicate][name] ?? 0) - (reference[name] ?? 0)),
-    );
-    squares += sum(moves.map((move, i) => probeWeights[i] * move)) ** 2;
-    noise += varianceOfSampledTotal(moves, probeWeights) || 0;
+  for (const moves of redrawn) {
+    const probeWeights = moves.map(({ probeWeight }) => probeWeight);
+    const changes = moves.map((move) => move.weight * changeIn(move, name));
+    squares += dot(probeWeights, changes) ** 2;
+    noise += varianceOfSampledTotal(changes, probeWeights) || 0;
   }
   return { variance: Math.max(squares - noise, squares / 2) / replicates, degrees: replicates };
 }
