@@ -15,11 +15,11 @@ import {
 } from "./sample";
 
 /** A solved market keeps at least this many searches, and more where there are few markets to share `total`. */
-const SOLVED = { lists: 50, mostLists: 400, total: 1600 };
+const SOLVED = { lists: 25, mostLists: 400, total: 1600 };
 /** It also keeps enough to show its average product this often. */
 const SHOWINGS = 20;
 /** The cost curve needs many markets. Where few are solved, the largest others join them, up to `total` searches. */
-const FOR_COSTS = { lists: 32, total: 8000 };
+const FOR_COSTS = { lists: 25, total: 6000 };
 /** A market with fewer searches says little of its sellers' sales, so it adds nothing to the curve. */
 const FEWEST_SEARCHES = 30;
 

@@ -2,9 +2,9 @@ import { mean, sum } from "@twosided/core-math";
 import type { MarketSample } from "./sample";
 
 /** However many markets there are, each gets this many draws. */
-const MIN_DRAWS = 400;
+const MIN_DRAWS = 200;
 /** And enough for its average product to be in this many, where lists show only a few of them. */
-const MIN_PRODUCT_DRAWS = MIN_DRAWS / 2;
+const MIN_PRODUCT_DRAWS = 150;
 
 export interface DrawPlan {
   /** The mean over the markets. */
