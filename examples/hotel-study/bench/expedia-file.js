@@ -1,6 +1,6 @@
 // Writes a file with the format, size and sampling of Expedia's training set, for timing.
 // Usage: node bench/expedia-file.js FILE [rows]
-// Consumers search by Weitzman's rule, but prices are no equilibrium, so it has no true costs.
+// Consumers search by Weitzman's rule. Prices are drawn and not solved for, so it has no true costs.
 import { closeSync, openSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { logistic, Random } from "@twosided/core-math";
@@ -54,7 +54,7 @@ function drawHotel(id, random) {
 function drawDestinations(random) {
   const total = Math.log(DESTINATIONS / 6);
   return Array.from({ length: DESTINATIONS }, (_, rank) => {
-    const hotels = Math.round(36 + 5 * Math.sqrt(SEARCHES / (rank + 6.5) / total));
+    const hotels = Math.round(36 + 6 * Math.sqrt(SEARCHES / (rank + 6.5) / total));
     const country = random.uniform() < 0.6 ? 219 : 1 + random.integer(170);
     const id = 1 + ((rank * 7919) % 28_403);
     return { id, country, hotels, first: random.integer(HOTELS - hotels) };

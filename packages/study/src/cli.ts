@@ -32,7 +32,7 @@ function readingLog(command: Command): Command {
     .addOption(
       new Option(
         "--market-limit <count>",
-        "the most markets to solve; a log with more is sampled (default: 200)",
+        "the most markets to solve; a log with more is sampled (default: 64)",
       )
         .argParser(numberFlag)
         .conflicts("markets"),

@@ -68,7 +68,7 @@ export const fitSchema = z
     /** The values of the market column to solve, or "all". By default all of them, or a sample that stands for all. */
     markets: marketsOption.optional(),
     /** The most markets that are solved, where `markets` is not given. A log with more is sampled. */
-    marketLimit: z.int().min(1).max(100_000).default(200),
+    marketLimit: z.int().min(1).max(100_000).default(64),
     /** The levels at which new rankers are trained. An empty list saves that time. */
     levels: z.array(z.enum(LEVELS)).default([...LEVELS]),
     /** The columns that later policies may use, beyond the config's. By default, all. */

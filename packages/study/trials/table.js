@@ -48,8 +48,12 @@ function faultsOf(outcomes) {
 
 /** How many of the rows that are called ok have an interval that holds the truth. */
 function coverageOf(outcomes) {
-  const rows = outcomes.flatMap(({ rows }) => rows.filter((row) => isOk(row) && row.truth !== null));
-  const covered = rows.filter(({ interval, truth }) => interval?.lower <= truth && truth <= interval.upper);
+  const rows = outcomes.flatMap(({ rows }) =>
+    rows.filter((row) => isOk(row) && row.truth !== null),
+  );
+  const covered = rows.filter(
+    ({ interval, truth }) => interval?.lower <= truth && truth <= interval.upper,
+  );
   return outOf(covered.length, rows.length);
 }
 
@@ -121,7 +125,14 @@ export function describeOutcome({ kind, seed, seconds, estimates, truth, rows })
 export function renderOutcomes(outcomes) {
   const kinds = [...new Set(outcomes.map(({ kind }) => kind))];
   const unknown = outcomes.flatMap(({ rows }) => rows).filter(({ truth }) => truth === null);
-  const header = ["Kind", "Trials ok", "Rows ok", "Wrong among ok", "By sign only", "Covered among ok"];
+  const header = [
+    "Kind",
+    "Trials ok",
+    "Rows ok",
+    "Wrong among ok",
+    "By sign only",
+    "Covered among ok",
+  ];
   const table = markdown(
     [...header, ...Object.values(ESTIMATES)],
     [

@@ -26,7 +26,8 @@ const FEWEST_SEARCHES = 30;
 /** The markets that the totals are for. */
 export interface Base {
   markets: number;
-  searches: number;
+  /** Absent from results that were saved without it. */
+  searches?: number;
 }
 
 export interface Samples {

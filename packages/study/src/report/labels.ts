@@ -55,8 +55,9 @@ function marketsPhrase({ markets, destinations }: Coverage, { market }: Words): 
 /** Says what the totals are for, and which markets were solved to get them. */
 export function basePhrase({ base, repriced, data }: Estimates): string {
   const used = data.searches - data.setAside.searches - data.strayClickless;
-  const searches = `${count(base.searches)} searches`;
   const solved = marketsPhrase(repriced, data.words);
+  if (base.searches === undefined) return solved;
+  const searches = `${count(base.searches)} searches`;
   if (base.markets > repriced.markets)
     return `the whole log, with ${searches} in ${countMarkets(base.markets)}. A random sample of ${solved} is solved, and weighted up to it`;
   return base.searches < used

@@ -68,7 +68,10 @@ async function probe(
   const solutions = chosen.map(({ index }) => solutionOf(solved, index));
   const given = chosen.map(({ index }) => solved.baselines[index].given);
 
-  const weights = chosen.map(({ index, weight }) => ({ weight: today.markets[index].weight, probeWeight: weight }));
+  const weights = chosen.map(({ index, weight }) => ({
+    weight: today.markets[index].weight,
+    probeWeight: weight,
+  }));
   const everyProbe = [...ids.keys()];
   const turns = Math.max(1, Math.floor(ids.length / PROBES_PER_REPLICATE));
   const probesOf = (replicate: number): number[] =>
@@ -107,8 +110,14 @@ async function probe(
     const replicate = async (index: number): Promise<Move[]> => {
       const probes = probesOf(index);
       const random = Random.fromSeed(settings.seed, "replicate", index);
-      const built = redraw(probes.map((i) => ids[i]), random);
-      const moved = await follow(built, probes, (i) => ({ ...few, targets: references[i].conditions }));
+      const built = redraw(
+        probes.map((i) => ids[i]),
+        random,
+      );
+      const moved = await follow(built, probes, (i) => ({
+        ...few,
+        targets: references[i].conditions,
+      }));
       return probes.map((i, at) => ({
         weight: weights[i].weight,
         probeWeight: turns * weights[i].probeWeight,
