@@ -83,11 +83,20 @@ export default [
   },
   {
     name: "command/evaluate-queue",
-    title: "The same at fixed prices, on a queue with one worker, and written as Parquet",
+    title: "The same at fixed prices and without intervals, on a queue with one worker, to Parquet",
     ...SEARCHES,
     files: writeMarketplace,
     measure: onQueue(built("packages/study/dist/worker.js"), (orders) => {
-      const flags = ["--queue", orders.queue, "--pricing", "fixed", "--format", "parquet"];
+      const flags = [
+        "--queue",
+        orders.queue,
+        "--pricing",
+        "fixed",
+        "--intervals",
+        "none",
+        "--format",
+        "parquet",
+      ];
       return runCommand([...evaluateShop(orders), ...flags], orders);
     }),
   },

@@ -42,7 +42,7 @@ const evaluating = (policyIn, options) => ({
   },
 });
 
-const REPRICED = { pricing: ["constant-cost"], sensitivity: false };
+const REPRICED = { pricing: ["constant-cost"], sensitivity: false, intervals: "none" };
 const formula = () => ({ score: "2 * rating - logPrice", noise: 1 });
 
 export default [
@@ -92,12 +92,12 @@ export default [
   },
   {
     name: "study/policy-fixed",
-    title: "`evaluate` at fixed prices: a ranking by formula",
-    ...evaluating(formula, { pricing: ["fixed"] }),
+    title: "`evaluate` at fixed prices, without intervals: a ranking by formula",
+    ...evaluating(formula, { pricing: ["fixed"], intervals: "none" }),
   },
   {
     name: "study/policy-promotion",
-    title: "`evaluate` at constant costs: that ranking, with a boost and a pin",
+    title: "`evaluate` at constant costs, without intervals: that ranking, with a boost and a pin",
     threads: true,
     ...evaluating(
       () => ({
@@ -129,6 +129,11 @@ export default [
     title: "The same for the fit's personalised ranker, with hidden fees shown",
     ...evaluating(() => ({ level: "personalized", showFees: true }), REPRICED),
     files: (orders) => writeMarketplace(orders, { isFull: true }),
+  },
+  {
+    name: "study/intervals",
+    title: "`evaluate` of the formula at constant costs, with the default intervals",
+    ...evaluating(formula, { ...REPRICED, intervals: "linear" }),
   },
   {
     name: "study/covariance",

@@ -59,7 +59,9 @@ export async function writeMarketplace({ size, folder }, { isFull = false } = {}
 
 /** Writes results.json, for the config's policies. */
 export async function writeResults({ size, folder }) {
-  const results = once(`results ${size}`, async () => (await fittedShop(size, false)).evaluate());
+  const results = once(`results ${size}`, async () =>
+    (await fittedShop(size, false)).evaluate(POLICIES, { intervals: "none" }),
+  );
   writeFileSync(join(folder, "results.json"), JSON.stringify(await results));
 }
 
