@@ -46,6 +46,7 @@ describe("the finding", () => {
         revenue: 1000,
         profit: 500,
         simulationError: { consumerSurplusChange: 2 },
+        intervals: undefined,
       },
       consumerSurplusChange: changes[row.pricing === "fixed" ? 0 : 1],
       ...cells,

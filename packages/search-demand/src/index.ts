@@ -35,3 +35,4 @@ export type { Prediction, PredictOptions } from "./model/predict";
 export { loadSearchDemand, searchDemandModels } from "./model/search-demand";
 export type { SearchDemand } from "./model/search-demand";
 export type { SimulateOptions, Simulation } from "./model/simulate";
+export type { DrawOptions } from "./model/draw";

@@ -76,6 +76,25 @@ describe("product effects", () => {
     expect(Math.abs((fit.logLikelihood - mean(heights)) / (count / 2) - 1)).toBeLessThan(0.5);
   });
 
+  it("keep the estimates' covariance when drawn with two values of λ", () => {
+    const random = Random.fromSeed(3);
+    const draws = Array.from({ length: 600 }, () => fit.draw(random, { twoLambdas: true }));
+    const errorsIn = (term) => {
+      const { estimate, stdError } = coefficient(fit, term);
+      return draws.map((drawn) => (coefficient(drawn, term).estimate - estimate) / stdError);
+    };
+    const lambdas = errorsIn("lambda");
+    expect(new Set(lambdas).size).toBe(2);
+    const at = fit.coefficients.findIndex(({ term }) => term === "lambda");
+    for (const term of ["lambda", "price", "searchCost"]) {
+      const i = fit.coefficients.findIndex((row) => row.term === term);
+      const correlation = fit.covariance[i][at] / Math.sqrt(fit.covariance[i][i] * fit.covariance[at][at]);
+      const errors = errorsIn(term);
+      expect(Math.abs(standardDeviation(errors) - 1)).toBeLessThan(0.1);
+      expect(Math.abs(mean(errors.map((error, k) => error * lambdas[k])) - correlation)).toBeLessThan(0.13);
+    }
+  });
+
   it("fitted to the random order, predict the default order", async () => {
     const isDefault = (row) => !log.randomOrder[row];
     const options = { ...withEffects, subset: "randomOrder" };

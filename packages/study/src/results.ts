@@ -19,6 +19,13 @@ export interface EquilibriumChecks {
   /** The factor by which a price may rise or fall, if it is limited, and the most prices at a limit or a cap in any row. */
   priceLimit: number | null;
   pricesAtLimit: number;
+  /** The equilibria that were sought, in all markets and rows, and how many of them are certified. */
+  equilibria?: { sought: number; certified: number };
+  /**
+   * The products that hardly sell, and were left uncertified: their share of revenue, and about the most by which
+   * their moves would change surplus, as a share of it too. Each is the largest of any row. Absent if there are none.
+   */
+  fringe?: { share: number; error: number };
   /** Each policy whose trees step in price, after repricing, at three widths of smoothing. */
   smoothing: SmoothingCheck[];
 }
@@ -48,6 +55,21 @@ export interface PolicyEvaluation extends MarketplaceResults {
   rows: StudyRow[];
 }
 
+function fringeOf({ rows, markets, byMarket }: WelfareTable): EquilibriumChecks["fringe"] {
+  if (!markets.some(({ fringeProducts }) => fringeProducts > 0)) return undefined;
+  const largest = (key: "fringeShare" | "fringeError"): number => {
+    const shares = rows.map((row) => {
+      const parts = byMarket.filter(isScenario(row));
+      const amounts = markets
+        .filter(isScenario(row))
+        .map((market, m) => market[key] * parts[m].weight * parts[m].revenue);
+      return sum(amounts) / row.revenue;
+    });
+    return Math.max(...shares);
+  };
+  return { share: largest("fringeShare"), error: largest("fringeError") };
+}
+
 export function summariseChecks(
   model: Model,
   table: WelfareTable | null,
@@ -57,6 +79,7 @@ export function summariseChecks(
   const atLimit = rows.map((row) =>
     sum(markets.filter(isScenario(row)).map(({ atBound }) => atBound)),
   );
+  const fringe = table && fringeOf(table);
   return {
     baselinePriceError: checks?.baselinePriceError ?? null,
     largestDeviationGain: checks?.largestDeviationGain ?? null,
@@ -66,6 +89,8 @@ export function summariseChecks(
     ).size,
     priceLimit: hasPriceLimits(model) ? PRICE_LIMIT : null,
     pricesAtLimit: Math.max(0, ...atLimit),
+    equilibria: { sought: markets.length, certified: markets.filter(({ converged }) => converged).length },
+    ...(fringe && { fringe }),
     smoothing,
   };
 }

@@ -32,10 +32,33 @@ function drawEffects(
   return drawn;
 }
 
+export interface DrawOptions {
+  /**
+   * Puts λ one standard error above or below its estimate. The draws keep their mean and covariance, and
+   * share two sets of tables, which are otherwise built for each.
+   */
+  twoLambdas?: boolean;
+}
+
+/** Moves one value to a standard error from its centre, on its own side. The others follow by their regression on it. */
+function toNearerError(
+  values: Float64Array,
+  centre: number[],
+  covariance: number[][],
+  index: number,
+): Float64Array {
+  const variance = covariance[index]?.[index];
+  if (!(variance > 0)) return values;
+  const target = centre[index] + Math.sqrt(variance) * (values[index] < centre[index] ? -1 : 1);
+  const move = (target - values[index]) / variance;
+  return values.map((value, i) => (i === index ? target : value + covariance[i][index] * move));
+}
+
 /** A coefficient that is drawn beyond its range goes to the edge, and impossible correlations shrink until they are possible. */
 export function drawEstimates(
   estimates: Estimates,
   random: Random,
+  { twoLambdas = false }: DrawOptions = {},
 ): Pick<Estimates, "design" | "coefficients"> {
   const { design, coefficients, effectErrors } = estimates;
   const covariance = shiftCovariance(estimates.covariance, effectErrors?.shifts ?? [], -1);
@@ -47,10 +70,9 @@ export function drawEstimates(
   }
   const layout = layOut(design);
   const centre = coefficients.map(({ estimate }) => estimate);
-  let values = normalSampler(
-    centre,
-    covariance,
-  )(random).map((value, i) => {
+  const lambdaAt = layout.parameters.findIndex(({ kind }) => kind === "lambda");
+  const normal = normalSampler(centre, covariance)(random);
+  let values = (twoLambdas ? toNearerError(normal, centre, covariance, lambdaAt) : normal).map((value, i) => {
     const [low, high] = naturalRange(layout.parameters[i].kind);
     return clamp(value, low, high);
   });
@@ -65,7 +87,7 @@ export function drawEstimates(
     covariance[i][i] > 0 ? (value - centre[i]) / Math.sqrt(covariance[i][i]) : 0,
   );
   const effects = drawEffects(design.products.effects, effectErrors, moves, random);
-  const lambda = values[layout.parameters.findIndex(({ kind }) => kind === "lambda")] ?? 1;
+  const lambda = values[lambdaAt] ?? 1;
   for (const shift of effectErrors.shifts) {
     const size = random.normal();
     shift.coefficients.forEach((move, i) => (drawn[i].estimate += size * move));

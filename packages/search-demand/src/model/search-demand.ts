@@ -46,7 +46,7 @@ import {
 } from "../fit/result";
 import { buildMarket, type MarketOptions } from "../market/build";
 import { marketBuilders, type SearchMarket } from "../market/market";
-import { drawEstimates } from "./draw";
+import { drawEstimates, type DrawOptions } from "./draw";
 import { listEffects, type ProductEffect } from "./effects";
 import type { Parts } from "./parts";
 import { predict, type Prediction, type PredictOptions } from "./predict";
@@ -196,8 +196,8 @@ export class SearchDemand {
   }
 
   /** The model at one normal draw of its coefficients and product effects, for intervals on what follows from it. */
-  draw(random: Random): SearchDemand {
-    return new SearchDemand({ ...this.#state, ...drawEstimates(this.#state, random) });
+  draw(random: Random, options?: DrawOptions): SearchDemand {
+    return new SearchDemand({ ...this.#state, ...drawEstimates(this.#state, random, options) });
   }
 
   /** The coefficients with tests and intervals, as rows for a table. */

@@ -3,8 +3,8 @@ import { NormalShocks } from "./normal";
 import type { CostLink } from "./option-value";
 import type { Shocks } from "./shocks";
 
-/** A study takes turns among its fit, its truth and several replicates. */
-const KEPT = 8;
+/** A study takes turns among its fit, its truth and the two λ of its replicates. */
+const KEPT = 5;
 const recent = new Map<string, Shocks>();
 
 /** The shocks of a model. Their tables take milliseconds to build, so the last few are kept. */

@@ -122,7 +122,7 @@ export async function testOnExperiment(
   const onAFew = predictorOn(subsample(compared, DRAWN.searches, random));
   // A fit can be so uncertain that models drawn from it are absurd. It then predicts nothing.
   const { value: drawn } = await attemptValue(async () =>
-    Array.from({ length: DRAWN.models }, () => onAFew(fit.draw(random))),
+    Array.from({ length: DRAWN.models }, () => onAFew(fit.draw(random, { twoLambdas: true }))),
   );
   if (!drawn) return null;
 

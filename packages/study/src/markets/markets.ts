@@ -21,6 +21,8 @@ import type { MarketSample } from "./sample";
 /** Where there are limits, a price may rise or fall by this factor. */
 export const PRICE_LIMIT = 2;
 
+/** In a market of many products, those that hardly sell may go uncertified, up to this share of its revenue. */
+const FRINGE = { fewestProducts: 30, share: 0.02 };
 /** A market that fails is tried again on more draws, up to these. Beyond them a large log would take hours. */
 const MAX_RETRY_DRAWS = 6400;
 /** Totals are far cheaper than slopes, and surplus is noisy, so they get this many times the draws. */
@@ -101,6 +103,7 @@ export function todaysMarket(model: Model, shelf: Shelf): Market & { id: string 
     owners: byProduct(shelf, sample.log.seller as ArrayLike<Id>),
     prices,
     commission,
+    ...(prices.length >= FRINGE.fewestProducts && { fringe: FRINGE.share }),
     ...(given && { costs: productRows.map((rows) => mean(rows.map((row) => given[row]))) }),
     ...(curve.value && { costCurve: curveOn(shelf, sample, curve.value) }),
     ...(hasPriceLimits(model) && {
