@@ -88,10 +88,13 @@ describe("product effects", () => {
     const at = fit.coefficients.findIndex(({ term }) => term === "lambda");
     for (const term of ["lambda", "price", "searchCost"]) {
       const i = fit.coefficients.findIndex((row) => row.term === term);
-      const correlation = fit.covariance[i][at] / Math.sqrt(fit.covariance[i][i] * fit.covariance[at][at]);
+      const correlation =
+        fit.covariance[i][at] / Math.sqrt(fit.covariance[i][i] * fit.covariance[at][at]);
       const errors = errorsIn(term);
       expect(Math.abs(standardDeviation(errors) - 1)).toBeLessThan(0.1);
-      expect(Math.abs(mean(errors.map((error, k) => error * lambdas[k])) - correlation)).toBeLessThan(0.13);
+      expect(
+        Math.abs(mean(errors.map((error, k) => error * lambdas[k])) - correlation),
+      ).toBeLessThan(0.13);
     }
   });
 

@@ -89,7 +89,10 @@ export function summariseChecks(
     ).size,
     priceLimit: hasPriceLimits(model) ? PRICE_LIMIT : null,
     pricesAtLimit: Math.max(0, ...atLimit),
-    equilibria: { sought: markets.length, certified: markets.filter(({ converged }) => converged).length },
+    equilibria: {
+      sought: markets.length,
+      certified: markets.filter(({ converged }) => converged).length,
+    },
     ...(fringe && { fringe }),
     smoothing,
   };

@@ -153,15 +153,30 @@ it("takes costs from a column in place of estimating them", async () => {
 });
 
 it("weights a sample of the markets up to the whole log, and says so", async () => {
-  const own = { config: shop.config, demand: shop.truth.demand, ranking: shop.truth.ranking, levels: [], draws: 100, threads: 1 };
+  const own = {
+    config: shop.config,
+    demand: shop.truth.demand,
+    ranking: shop.truth.ranking,
+    levels: [],
+    draws: 100,
+    threads: 1,
+  };
   const evaluate = async (options) =>
     (await fitMarketplace(shop.log, { ...own, ...options })).evaluate(
       { dearer: { commission: 0.2 } },
       { pricing: ["constant-cost"], threads: 1 },
     );
-  const [all, some, named] = await Promise.all([{ markets: "all" }, { marketLimit: 4 }, { markets: [1] }].map(evaluate));
-  expect([all, some, named].map(({ base, repriced }) => [base.markets, repriced.markets])).toEqual([[6, 6], [6, 4], [3, 3]]);
-  expect(some.finding.at(-1)).toMatch(/whole log, with [\d,]+ searches in 6 markets. A random sample of 4/);
+  const [all, some, named] = await Promise.all(
+    [{ markets: "all" }, { marketLimit: 4 }, { markets: [1] }].map(evaluate),
+  );
+  expect([all, some, named].map(({ base, repriced }) => [base.markets, repriced.markets])).toEqual([
+    [6, 6],
+    [6, 4],
+    [3, 3],
+  ]);
+  expect(some.finding.at(-1)).toMatch(
+    /whole log, with [\d,]+ searches in 6 markets. A random sample of 4/,
+  );
   expect(named.finding.at(-1)).toMatch(/3 markets .* alone/);
   for (const key of ["revenue", "consumerSurplusChange"]) {
     const [whole, sampled] = [all, some].map(({ rows }) => rows[1].intervals[key].stdError);

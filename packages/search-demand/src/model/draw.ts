@@ -72,10 +72,12 @@ export function drawEstimates(
   const centre = coefficients.map(({ estimate }) => estimate);
   const lambdaAt = layout.parameters.findIndex(({ kind }) => kind === "lambda");
   const normal = normalSampler(centre, covariance)(random);
-  let values = (twoLambdas ? toNearerError(normal, centre, covariance, lambdaAt) : normal).map((value, i) => {
-    const [low, high] = naturalRange(layout.parameters[i].kind);
-    return clamp(value, low, high);
-  });
+  let values = (twoLambdas ? toNearerError(normal, centre, covariance, lambdaAt) : normal).map(
+    (value, i) => {
+      const [low, high] = naturalRange(layout.parameters[i].kind);
+      return clamp(value, low, high);
+    },
+  );
   while (!toStructure(layout, values)) {
     values = values.map((value, i) =>
       layout.parameters[i].kind === "correlation" ? 0.99 * value : value,

@@ -13,7 +13,9 @@ function drawnModel({ model, platform, curveDraws }: Fitted, random: Random): Mo
   return {
     ...model,
     demand: mapStep(model.demand, (demand) =>
-      demand.isOwn ? demand : { ...demand, model: (demand.model as SearchDemand).draw(random, { twoLambdas: true }) },
+      demand.isOwn
+        ? demand
+        : { ...demand, model: (demand.model as SearchDemand).draw(random, { twoLambdas: true }) },
     ),
     ranking: mapStep(model.ranking, (ranking) => {
       const slopes = ranking.curves.slopes.map((slope) => slope + slopeError);

@@ -25,7 +25,11 @@ export function checksSection({ checks, data }: MarketplaceResults): Section {
               `Solved from prices 20% away, the baseline returns the observed prices within ${percent(baselinePriceError, 3)}.`,
             ]),
         `On fresh draws, the most that any ${data.words.seller[0]} gains by moving its own prices, beyond simulation error, is ${percent(largestDeviationGain, 3)} of its profit.`,
-        ...(equilibria ? [`${count(equilibria.certified)} of the ${count(equilibria.sought)} equilibria are certified.`] : []),
+        ...(equilibria
+          ? [
+              `${count(equilibria.certified)} of the ${count(equilibria.sought)} equilibria are certified.`,
+            ]
+          : []),
         ...(fringe
           ? [
               `Some ${data.words.product[1]} that hardly sell are left out of the certificates, and the gain above may be one of theirs. They hold at most ${percent(fringe.share, 2)} of revenue, and their best prices would move surplus by at most about ${percent(fringe.error, 2)} of revenue.`,
