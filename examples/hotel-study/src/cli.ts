@@ -23,8 +23,8 @@ import {
 } from "@twosided/study/internal";
 import { Command, Option } from "commander";
 import { version } from "../package.json";
-import { EXPEDIA } from "./expedia";
-import { readStudyConfig, STUDIES, type StudyOptions } from "./options";
+import { readStudyConfig, STUDIES, usualConfig, type StudyOptions } from "./options";
+import { renderPaper } from "./paper/page";
 import { exportResults, renderReport, renderText } from "./report/report";
 import { checkLog, runStudy, type StudyResults } from "./study";
 
@@ -32,7 +32,7 @@ const RESULTS = "results.json";
 const EXPEDIA_HELP = `
 
   Without a config, the log is in Expedia's format. --print-config shows that one, and a config with
-  "extends: expedia" holds only what differs from it.`;
+  "extends: expedia" holds only what differs from it. With --paper, a config needs "extends: paper".`;
 
 type Flags = StudyOptions & {
   out: string;
@@ -55,7 +55,11 @@ async function publish(
     results: { [RESULTS]: text },
     derived: () => {
       console.log(`\n${renderText(results)}\n`);
-      return { "report.html": renderReport(results), ...exportResults(results, { formats }) };
+      return {
+        "report.html": renderReport(results),
+        ...(results.paper && { "paper.html": renderPaper(results) }),
+        ...exportResults(results, { formats }),
+      };
     },
   });
 }
@@ -65,7 +69,10 @@ async function run(file: string | undefined, flags: Flags, command: Command): Pr
   const { searches, priceWeight, heterogeneity, ...options } = rest;
   if (printConfig) {
     const { stringify } = await import("yaml");
-    const config = options.config === undefined ? EXPEDIA : await readStudyConfig(options.config);
+    const config =
+      options.config === undefined
+        ? usualConfig(options)
+        : await readStudyConfig(options.config, options.paper);
     return console.log(stringify(config).trimEnd());
   }
   if (check) {
@@ -112,10 +119,12 @@ const command = new Command("hotel-study")
     new Option("--from <results.json>", "report and export a finished study again").conflicts([
       "check",
       "config",
+      "paper",
     ]),
   )
   .optionsGroup("The log:")
   .option("--config <file>", "what the log's columns mean (default: Expedia's format)")
+  .option("--paper", "follow Kaye's own specification, and write his tables to paper.html (slow)")
   .option("--check", "validate the log and config, and say what each step will have; fit nothing")
   .option("--print-config", "print the config, and stop")
   .option(

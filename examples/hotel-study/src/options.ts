@@ -13,6 +13,7 @@ import {
 } from "@twosided/study/internal";
 import { z } from "zod";
 import { EXPEDIA } from "./expedia";
+import { PAPER } from "./paper/config";
 import type { StudyResults } from "./study";
 
 export const simulationSchema = z.strictObject({
@@ -31,7 +32,7 @@ export const STUDIES = ["price-tuning", "transparency", "co-ranking", "paradox-m
 /** Describes a log. With `extends`, each section holds only what differs from Expedia's. */
 export type StudyConfig =
   | MarketplaceConfig
-  | ({ extends: "expedia" } & {
+  | ({ extends: "expedia" | "paper" } & {
       [Key in keyof MarketplaceConfig]?: Partial<MarketplaceConfig[Key]>;
     });
 
@@ -39,6 +40,8 @@ const studySchema = z
   .strictObject({
     /** Describes the log: a YAML or JSON file, or its contents. By default, Expedia's format. */
     config: z.custom<string | StudyConfig>().optional(),
+    /** Follows Kaye's own specification, and adds what his tables need. A config must then extend "paper". */
+    paper: z.boolean().optional(),
     /** Where costs and counterfactuals are computed, or "all". By default all, or a sample that stands for all. */
     destinations: marketsOption.optional(),
     ...logOptions,
@@ -71,11 +74,18 @@ export type Choices = z.output<typeof studySchema> & { config?: Config };
 /** What every step is given. `run` passes its workers and checkpoints on to the library's calls. */
 export type Settings = Choices & Runner & { run: Run };
 
-export function readStudyConfig(config: string | StudyConfig): Promise<Config> {
-  return readConfig(config, { expedia: EXPEDIA });
+/** The config of a study that is given none. */
+export function usualConfig({ paper }: Pick<StudyOptions, "paper">): Config {
+  return paper ? PAPER : EXPEDIA;
+}
+
+export function readStudyConfig(config: string | StudyConfig, paper?: boolean): Promise<Config> {
+  return readConfig(config, { ...(!paper && { expedia: EXPEDIA }), paper: PAPER }, paper);
 }
 
 export async function readChoices(caller: string, options?: StudyOptions): Promise<Choices> {
   const { config, ...parsed } = parseOptions(caller, studySchema, options);
-  return config === undefined ? parsed : { ...parsed, config: await readStudyConfig(config) };
+  return config === undefined
+    ? parsed
+    : { ...parsed, config: await readStudyConfig(config, parsed.paper) };
 }

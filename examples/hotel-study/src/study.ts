@@ -15,8 +15,14 @@ import {
   withStudyRun,
 } from "@twosided/study/internal";
 import { codeModule, workerModule } from "#workers";
-import { EXPEDIA } from "./expedia";
-import { readChoices, type Choices, type Settings, type StudyOptions } from "./options";
+import { paperEstimates, type PaperEstimates } from "./paper/estimates";
+import {
+  readChoices,
+  usualConfig,
+  type Choices,
+  type Settings,
+  type StudyOptions,
+} from "./options";
 import { HEADLINE_RANKER } from "./policies/policy";
 import { runStudies, type Studies } from "./policies/run";
 import { provenanceOf } from "./provenance";
@@ -26,6 +32,8 @@ import { simulateHotels, type Hotels, type SimulatedMarket } from "./simulation/
 export interface StudyResults extends MarketplaceResults {
   /** The further studies that were asked for. */
   studies: Studies;
+  /** With the option `paper`: what Kaye's tables show beyond the other results. */
+  paper?: PaperEstimates;
 }
 
 /** Kaye's four rankers. Each sees what the one before does, and more about the consumer. */
@@ -34,7 +42,7 @@ const RANKERS: Policies = Object.fromEntries(LEVELS.map((level) => [level, { lev
 const USUAL_REFITS = 39;
 
 function fitOptions(choices: Choices): MarketplaceOptions {
-  const { config = EXPEDIA, minPrice, maxPrice, dateOrder, decimal } = choices;
+  const { config = usualConfig(choices), minPrice, maxPrice, dateOrder, decimal } = choices;
   const { commission, clickRate, lambda, draws, seed, threads, signal, onProgress } = choices;
   const taken = LEVELS.find((level) => Object.hasOwn(config.policies ?? {}, level));
   if (taken)
@@ -104,6 +112,7 @@ async function study(
     welfare: rows,
     ...(truth && { truth, data: { ...estimated.data, source: "simulated" } }),
     studies: await runStudies(marketplace, settings),
+    ...(choices.paper && { paper: paperEstimates(marketplace) }),
     provenance: provenanceOf("hotel study", recorded(choices), [estimated]),
   };
   const results = { ...found, finding: describeFinding(found) };
@@ -154,6 +163,8 @@ export async function runStudy(
       "invalid-option",
       'runStudy: option "simulation" has no effect when a log is given.',
     );
+  if (!isGiven && choices.paper)
+    throw new TwosidedError("invalid-option", "Kaye's specification (--paper) needs a log.");
   return withSettings(
     "runStudy",
     typeof data === "string" ? data : null,

@@ -46,6 +46,7 @@ const LATEX_COMMANDS: Record<string, string> = {
       π: "pi",
       ρ: "rho",
       σ: "sigma",
+      ω: "omega",
       Δ: "Delta",
       Σ: "Sigma",
       "≤": "le",

@@ -93,8 +93,8 @@ function asHtml({ lines: [header, ...rows], isNumeric }: Grid): string {
 
 const WRITERS = { text: asText, markdown: asMarkdown, latex: asLatex, html: asHtml };
 
-/** Text that is already a formatted figure, such as "+2.3%" or "$1,200", lines up like a number. */
-const FIGURE = /^[+−-]?\$?[\d.,]+(e[+-]\d+)?%?( ± .*)?$|^–$/;
+/** Text that is already a formatted figure, such as "+2.3%", "$1,200" or "(0.04)", lines up like a number. */
+const FIGURE = /^[+−-]?\$?[\d.,]+(e[+-]\d+)?%?( ± .*)?$|^\([\d.,]+(e[+-]\d+)?\)$|^–$/;
 
 /** Lays out tidy rows as a table. Text stays text in every format: it is never markup or a formula. */
 export function formatTable(data: TableInput, options?: FormatTableOptions): string {
@@ -122,8 +122,8 @@ export function formatTable(data: TableInput, options?: FormatTableOptions): str
     }),
   );
   const isNumeric = columns.map((_, i) => {
-    const figures = cells.filter((line) => FIGURE.test(line[i])).length;
-    return 2 * figures > cells.length;
+    const filled = cells.filter((line) => line[i] !== "");
+    return 2 * filled.filter((line) => FIGURE.test(line[i])).length > filled.length;
   });
   return WRITERS[format]({ lines: [header, ...cells], isNumeric });
 }

@@ -30,6 +30,11 @@ describe("a table", () => {
     );
   });
 
+  it("lines up standard errors under their estimates, whatever cells are blank", () => {
+    const fit = { term: ["q", "", "a", "b", "c"], value: ["-10.25", "(0.5)", "", "", ""] };
+    expect(formatTable(fit).split("\n").slice(2, 4)).toEqual(["q     -10.25", "       (0.5)"]);
+  });
+
   it("never shows a negative zero, or a small number as zero", () => {
     expect([formatNumber(-0.001, 1), formatNumber(2e-8), formatNumber(0.123456)]).toEqual([
       "0.0",

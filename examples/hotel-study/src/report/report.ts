@@ -1,6 +1,7 @@
 import { renderPage, type Page } from "@twosided/report";
 import { renderText as renderResults, type ExportOptions } from "@twosided/study";
 import { exportPage, layOutReport } from "@twosided/study/internal";
+import { layOutPaper } from "../paper/page";
 import type { StudyResults } from "../study";
 import { studySections } from "./study-sections";
 
@@ -38,5 +39,7 @@ export function exportResults(
     "co-ranking": rowsOf(coRanking),
     "paradox-map": rowsOf(paradoxMap),
   };
-  return exportPage(results, layOutStudy(results), tables, options);
+  const page = layOutStudy(results);
+  if (results.paper) page.sections.push(...layOutPaper(results).sections);
+  return exportPage(results, page, tables, options);
 }

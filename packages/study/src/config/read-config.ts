@@ -29,18 +29,23 @@ function over(base: Config, changes: Record<string, unknown>): Record<string, un
   return { ...base, ...Object.fromEntries(merged) };
 }
 
-function checkConfig(where: string, given: unknown, bases: Record<string, Config>): Config {
+function checkConfig(
+  where: string,
+  given: unknown,
+  bases: Record<string, Config>,
+  mustExtend: boolean,
+): Config {
   const fault = (problem: string): TwosidedError =>
     new TwosidedError("invalid-option", `${where}: ${problem}`);
   if (!isSection(given)) throw fault('A config needs the section "columns".');
   // In a policy, a key with no value is a mistake to report, and no way to remove a default.
   const { extends: name, policies, ...own } = given;
   const base = Object.hasOwn(bases, String(name)) ? bases[String(name)] : undefined;
-  if (name !== undefined && !base) {
+  if ((mustExtend || name !== undefined) && !base) {
     const known = Object.keys(bases).map((known) => `"${known}"`);
     throw fault(
       known.length > 0
-        ? `"extends" can only be ${known.join(" or ")}.`
+        ? `"extends" ${mustExtend ? "must" : "can only"} be ${known.join(" or ")}.`
         : `There is no config "${name}" to extend here. Give the whole config.`,
     );
   }
@@ -74,8 +79,9 @@ export async function readYaml(path: string): Promise<unknown> {
 export async function readConfig(
   config: string | object,
   bases: Record<string, Config> = {},
+  mustExtend = false,
 ): Promise<Config> {
-  if (typeof config !== "string") return checkConfig("config", config, bases);
-  const read = checkConfig(config, await readYaml(config), bases);
+  if (typeof config !== "string") return checkConfig("config", config, bases, mustExtend);
+  const read = checkConfig(config, await readYaml(config), bases, mustExtend);
   return read.policies ? { ...read, policies: withModelsIn(dirname(config), read.policies) } : read;
 }

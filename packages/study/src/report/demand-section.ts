@@ -64,7 +64,7 @@ function coefficientTable({ demand, truth, data }: MarketplaceResults): Block {
       { key: "term", label: "Term" },
       { key: "estimate", label: "Estimate" },
       { key: "stdError", label: "Standard error" },
-      ...(truth?.coefficients.length ? truthColumns : []),
+      ...(truth ? truthColumns : []),
       { key: "note", label: "" },
     ],
   };
