@@ -47,9 +47,14 @@ export function catalogueOf(table: Table, rows: Int32Array, column: string): Cat
   return { ids, product: gather(groupOf, rows), shown };
 }
 
+/** A model may know a hundred thousand products, and be asked about a few at a time. */
+const indexed = new WeakMap<Id[], Map<string, number>>();
+
 /** For each id, its position among the known ones, or −1. The number 7 and the text "7" are one label. */
 export function findIds(ids: Id[], known: Id[]): number[] {
-  const positions = new Map(known.map((id, position) => [String(id), position]));
+  const positions =
+    indexed.get(known) ?? new Map(known.map((id, position) => [String(id), position]));
+  indexed.set(known, positions);
   return ids.map((id) => positions.get(String(id)) ?? -1);
 }
 
