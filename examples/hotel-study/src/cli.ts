@@ -26,6 +26,7 @@ import { version } from "../package.json";
 import { readStudyConfig, STUDIES, usualConfig, type StudyOptions } from "./options";
 import { renderPaper } from "./paper/page";
 import { exportResults, renderReport, renderText } from "./report/report";
+import type { MarketName } from "./simulation/parameters";
 import { checkLog, runStudy, type StudyResults } from "./study";
 
 const RESULTS = "results.json";
@@ -40,6 +41,7 @@ type Flags = StudyOptions & {
   from?: string;
   check?: true;
   printConfig?: true;
+  market?: MarketName;
   searches?: number;
   priceWeight?: number;
   heterogeneity?: number;
@@ -66,7 +68,7 @@ async function publish(
 
 async function run(file: string | undefined, flags: Flags, command: Command): Promise<void> {
   const { out, export: formats = [], from, check, printConfig, ...rest } = flags;
-  const { searches, priceWeight, heterogeneity, ...options } = rest;
+  const { market, searches, priceWeight, heterogeneity, ...options } = rest;
   if (printConfig) {
     const { stringify } = await import("yaml");
     const config =
@@ -93,7 +95,7 @@ async function run(file: string | undefined, flags: Flags, command: Command): Pr
     );
   }
   await prepareFolder(out);
-  const simulation = { searches, priceWeight, heterogeneity };
+  const simulation = { market, searches, priceWeight, heterogeneity };
   await runStudy(file, {
     ...options,
     ...(Object.values(simulation).some((value) => value !== undefined) && { simulation }),
@@ -136,7 +138,11 @@ const command = new Command("hotel-study")
 addResultFlags(addLogFlags(command).optionsGroup("Further results:"))
   .option("--studies <names>", `comma-separated, from: ${STUDIES.join(", ")}`, listFlag)
   .optionsGroup("The simulated market:")
-  .option("--searches <count>", "(default: 45000)", numberFlag)
+  .option(
+    "--market <name>",
+    "paradox, which is calibrated to Kaye's result, or price-war (default: price-war)",
+  )
+  .option("--searches <count>", "(default: the market's own)", numberFlag)
   .option(
     "--price-weight <factor>",
     "multiplies the default ranking's weight on price (default: 1)",

@@ -14,18 +14,32 @@ import {
 import { z } from "zod";
 import { EXPEDIA } from "./expedia";
 import { PAPER } from "./paper/config";
+import { CALIBRATIONS, MARKETS } from "./simulation/parameters";
 import type { StudyResults } from "./study";
 
-export const simulationSchema = z.strictObject({
-  searches: z.int().min(200).max(1e6).default(45_000),
-  destinations: z.int().min(1).max(2000).default(40),
-  /** Hotels in each destination. */
-  hotels: z.int().min(8).max(40).default(15),
-  /** Multiplies the default ranking's weight on price. */
-  priceWeight: z.number().min(0).default(1),
-  /** Multiplies the spread of consumers' tastes, seen and unseen. */
-  heterogeneity: z.number().min(0).default(1),
-});
+export const simulationSchema = z
+  .strictObject({
+    /** "paradox" is calibrated to Kaye's result. In "price-war", new rankers make prices fall. */
+    market: z.enum(MARKETS).default("price-war"),
+    /** Each market has its own usual size. */
+    searches: z.int().min(200).max(1e6).optional(),
+    destinations: z.int().min(1).max(2000).optional(),
+    /** Hotels in each destination. */
+    hotels: z.int().min(8).max(40).optional(),
+    /** Multiplies the default ranking's weight on price. */
+    priceWeight: z.number().min(0).default(1),
+    /** Multiplies the spread of consumers' tastes, seen and unseen. */
+    heterogeneity: z.number().min(0).default(1),
+  })
+  .transform(({ searches, destinations, hotels, ...shape }) => {
+    const usual = CALIBRATIONS[shape.market].size;
+    return {
+      searches: searches ?? usual.searches,
+      destinations: destinations ?? usual.destinations,
+      hotels: hotels ?? usual.hotels,
+      ...shape,
+    };
+  });
 
 export const STUDIES = ["price-tuning", "transparency", "co-ranking", "paradox-map"] as const;
 

@@ -5,14 +5,16 @@ import {
   type LogCheck,
   type MarketplaceOptions,
   type MarketplaceResults,
-  type Policies,
 } from "@twosided/study";
 import {
   compareWithTruth,
+  explainRankers,
+  groupedBySensitivity,
   LEVELS,
   recorded,
   withRunner,
   withStudyRun,
+  type Explanation,
 } from "@twosided/study/internal";
 import { codeModule, workerModule } from "#workers";
 import { paperEstimates, type PaperEstimates } from "./paper/estimates";
@@ -23,7 +25,7 @@ import {
   type Settings,
   type StudyOptions,
 } from "./options";
-import { HEADLINE_RANKER } from "./policies/policy";
+import { HEADLINE_RANKER, levelPolicies } from "./policies/policy";
 import { runStudies, type Studies } from "./policies/run";
 import { provenanceOf } from "./provenance";
 import { describeFinding } from "./report/finding";
@@ -34,15 +36,22 @@ export interface StudyResults extends MarketplaceResults {
   studies: Studies;
   /** With the option `paper`: what Kaye's tables show beyond the other results. */
   paper?: PaperEstimates;
+  /** The parts of the four rankers' changes in surplus and prices; null if they have no numbers. */
+  why?: Explanation | null;
+  /** Set for the simulated market whose truth was chosen to give Kaye's result. */
+  isCalibrated?: true;
 }
-
-/** Kaye's four rankers. Each sees what the one before does, and more about the consumer. */
-const RANKERS: Policies = Object.fromEntries(LEVELS.map((level) => [level, { level }]));
 
 const USUAL_REFITS = 39;
 
-function fitOptions(choices: Choices): MarketplaceOptions {
-  const { config = usualConfig(choices), minPrice, maxPrice, dateOrder, decimal } = choices;
+function fitOptions(choices: Choices, hotels?: Hotels | null): MarketplaceOptions {
+  const {
+    config = hotels?.config ?? usualConfig(choices),
+    minPrice,
+    maxPrice,
+    dateOrder,
+    decimal,
+  } = choices;
   const { commission, clickRate, lambda, draws, seed, threads, signal, onProgress } = choices;
   const taken = LEVELS.find((level) => Object.hasOwn(config.policies ?? {}, level));
   if (taken)
@@ -51,7 +60,7 @@ function fitOptions(choices: Choices): MarketplaceOptions {
       `Policy "${taken}" has the name of one of the study's own rankers.`,
     );
   return {
-    config: { ...config, policies: { ...RANKERS, ...config.policies } },
+    config: { ...config, policies: { ...levelPolicies(hotels?.rankerNoise), ...config.policies } },
     markets: choices.destinations,
     bootstrap: choices.intervals === "bootstrap" ? (choices.replicates ?? USUAL_REFITS) : undefined,
     keep: [],
@@ -89,8 +98,10 @@ async function study(
   const { run, smoothing, intervals, replicates, signal, onProgress } = settings;
 
   // How consumers search, how the platform ranks, what hotels' costs are, and four new rankers.
-  const options = { ...fitOptions(choices), ...(hotels && { keep: ["baseCost"] }), run };
-  const marketplace = await fitMarketplace(log, options).catch(withAdvice(choices));
+  const options = { ...fitOptions(choices, hotels), ...(hotels && { keep: ["baseCost"] }), run };
+  const marketplace = groupedBySensitivity(
+    await fitMarketplace(log, options).catch(withAdvice(choices)),
+  );
 
   // Each ranker replaces the default one: at today's prices, and then as hotels reprice.
   const evaluating = {
@@ -110,6 +121,8 @@ async function study(
   const found = {
     ...estimated,
     welfare: rows,
+    why: await settings.step("why", () => explainRankers(marketplace, rows, LEVELS, settings)),
+    ...(hotels?.isCalibrated && { isCalibrated: true as const }),
     ...(truth && { truth, data: { ...estimated.data, source: "simulated" } }),
     studies: await runStudies(marketplace, settings),
     ...(choices.paper && { paper: paperEstimates(marketplace) }),

@@ -32,5 +32,5 @@ it("runs the policy studies, which agree with the main table where they overlap"
   expect(best.surplusChange).not.toBe(
     priceTuning.rows.find(({ alpha }) => alpha === best.alpha).surplusChange,
   );
-  expect(renderReport(results).match(/<svg/g)).toHaveLength(11);
+  expect(renderReport(results).match(/<svg/g)).toHaveLength(13);
 });

@@ -1,3 +1,4 @@
+import { sum } from "@twosided/core-math";
 import { beforeAll, describe, expect, it } from "vitest";
 import { renderReport, renderText, runStudy } from "../dist/index.js";
 import { describeFinding } from "../src/report/finding";
@@ -27,10 +28,25 @@ it("splits each change in surplus into choice utility and search cost", () => {
   }
 });
 
+it("says why in parts that add up to the table, with the consumers' thirds beside it", () => {
+  const { why, welfare, byGroup } = results;
+  const isHeadline = ({ ranker, pricing }) =>
+    ranker === "most-personalized" && pricing === why.pricing;
+  const { consumerSurplusChange } = welfare.find(isHeadline);
+  const parts = why.surplus.map(
+    (step) => step.matches + step.searchCost + step.beliefs + step.prices,
+  );
+  expect(sum(parts)).toBeCloseTo(consumerSurplusChange, 6);
+  const thirds = byGroup.filter(isHeadline).map((group) => group.consumerSurplusChange);
+  expect(thirds).toHaveLength(3);
+  expect(sum(thirds)).toBeCloseTo(consumerSurplusChange, 6);
+  expect(renderText(results)).toMatch(/Personalisation, all levels.*Most sensitive to price/s);
+});
+
 it("reports on a page that needs no other file, from saved results too", () => {
   const saved = JSON.parse(JSON.stringify(results));
   const page = renderReport(saved);
-  expect(page.match(/<svg/g)).toHaveLength(7);
+  expect(page.match(/<svg/g)).toHaveLength(9);
   expect(page).not.toMatch(/<script|<link|src=|NaN|[">]undefined/);
   expect(renderText(saved)).toBe(renderText(results));
 });
@@ -48,7 +64,9 @@ describe("the finding", () => {
         simulationError: { consumerSurplusChange: 2 },
         intervals: undefined,
       },
-      consumerSurplusChange: changes[row.pricing === "fixed" ? 0 : 1],
+      intervals: undefined,
+      consumerSurplusChange:
+        row.ranker === "features" ? 0 : changes[row.pricing === "fixed" ? 0 : 1],
       ...cells,
     }));
     return describeFinding({ ...results, welfare, truth: undefined }).join(" ");

@@ -8,9 +8,13 @@ export { configSchema, LEVELS } from "./config/schema";
 export type { Config, Words } from "./config/schema";
 export { costKnots, demandSpec, namesOf, redundantTerms } from "./demand/model";
 export { solverDoubts, stepsBehind } from "./evaluate/rows";
+export { explainRankers, weightsOnPrice } from "./explain/explain";
+export type { Explanation } from "./explain/explain";
+export { groupedBySensitivity } from "./explain/sensitivity-bands";
 export { USUAL_COMMISSION } from "./fit/prepare";
 export { toLog } from "./log/log";
 export type { Log } from "./log/log";
+export { BANDS } from "./markets/groups";
 export { solverOptions } from "./markets/markets";
 export {
   intervalsOption,
@@ -32,8 +36,8 @@ export {
   surplusPhrase,
 } from "./report/finding";
 export { layOutReport } from "./report/html";
-export { labelOf, percent, PRICING_LABELS, rowAt } from "./report/labels";
-export { capitalised, profitName, revenueName } from "./report/words";
+export { labelOf, ofRevenue, percent, PRICING_LABELS, rowAt } from "./report/labels";
+export { capitalised, inCurrency, profitName, revenueName } from "./report/words";
 export { announce, INLINE, recorded, withRunner, withStudyRun } from "./run";
 export type { Runner } from "./run";
 export { marginalCostLookup, simulateSearches } from "./simulate/searches";

@@ -1,46 +1,68 @@
-import { fitMarketplace } from "@twosided/study";
+import { mean, type Ranker } from "@twosided/core-math";
+import { fitMarketplace, type Level, type Marketplace } from "@twosided/study";
 import {
   announce,
-  attempt,
   INLINE,
+  LEVELS,
+  solverDoubts,
+  solverOptions,
   verdict,
-  type Step,
+  weightsOnPrice,
   type Verdict,
 } from "@twosided/study/internal";
-import { EXPEDIA } from "../expedia";
-import { simulationSchema, type Settings, type SimulationSettings } from "../options";
+import { solveWelfare, tunePrice } from "@twosided/welfare";
+import { simulationSchema, type Settings } from "../options";
 import { simulateHotels } from "../simulation/market";
-import { HEADLINE_RANKER } from "./policy";
+import { levelPolicies } from "./policy";
 
-const HETEROGENEITIES = [0.25, 0.5, 0.75, 1];
-const PRICE_WEIGHTS = [1, 2.5, 5];
-const SIZE = { searches: 24_000, destinations: 8, hotels: 14 };
-const SOLVED_MARKETS = 8;
+const PRICE_WEIGHTS = [0.25, 0.5, 0.75, 1, 1.5];
+const SOLVED_MARKETS = 4;
 
-export interface MapCell
-  extends Verdict, Pick<SimulationSettings, "heterogeneity" | "priceWeight"> {
+export interface MapCell extends Verdict {
+  /** How much taste the new ranker sees. */
+  level: Level;
+  /** Its weight on price, as a multiple of the default ranking's. */
+  priceWeight: number;
   /** The change in consumer surplus, as a fraction of revenue: at fixed prices, and on the cost curve. */
   fixed: number | null;
   repriced: number | null;
 }
 
-/** Trains the ranker on one simulated market's log, and evaluates it under that market's truth. */
-async function solveCell(
-  simulation: SimulationSettings,
-  settings: Settings,
-): Promise<Step<number[]>> {
+export interface ParadoxMap {
+  rows: MapCell[];
+  /**
+   * By level: the weight that training gave it, and those at which each change in surplus passes zero.
+   * The paradox holds below both. A weight is null if it lies off the map.
+   */
+  boundary: { level: Level; trained: number; fixed: number | null; repriced: number | null }[];
+}
+
+/** Where a line through the cells first passes zero. */
+export function crossing(cells: MapCell[], key: "fixed" | "repriced"): number | null {
+  const sound = cells.filter(({ status }) => status === "ok");
+  for (let next = 1; next < sound.length; next++) {
+    const [from, to] = [sound[next - 1], sound[next]];
+    const [before, after] = [Number(from[key]), Number(to[key])];
+    if (before > 0 === after > 0) continue;
+    return from.priceWeight + ((to.priceWeight - from.priceWeight) * before) / (before - after);
+  }
+  return null;
+}
+
+/** The calibrated market with its truth known, and the rankers trained on its log. */
+async function knownMarketplace(settings: Settings): Promise<Marketplace> {
   const { seed, draws, run, signal } = settings;
-  const { table, known } = await simulateHotels({
+  const isOwn = settings.simulation?.market === "paradox";
+  const { table, known, config, rankerNoise } = await simulateHotels({
     ...settings,
     config: undefined,
-    simulation,
+    simulation: isOwn ? settings.simulation : simulationSchema.parse({ market: "paradox" }),
     onProgress: undefined,
     step: INLINE.step,
   });
   const { ranking, costs, costCurve, commission } = known.world;
-  const marketplace = await fitMarketplace(table, {
-    config: EXPEDIA,
-    levels: [HEADLINE_RANKER],
+  return fitMarketplace(table, {
+    config: { ...config, policies: levelPolicies(rankerNoise) },
     marketLimit: SOLVED_MARKETS,
     demand: known.demand,
     ranking,
@@ -52,36 +74,48 @@ async function solveCell(
     run,
     signal,
   });
-  const { rows } = await marketplace.evaluate(
-    { personalised: { level: HEADLINE_RANKER } },
-    { pricing: ["fixed", "cost-curve"], sensitivity: false, run, signal },
-  );
-  const changed = rows.filter(({ ranker }) => ranker !== "baseline");
-  const changes = changed.flatMap(({ consumerSurplusChange: change }) =>
-    change === null ? [] : change / Number(rows[0].revenue),
-  );
-  return {
-    value: changes.length === changed.length ? changes : null,
-    doubts: changed.flatMap(({ reason }) => reason ?? []),
-  };
 }
 
-/** Where personalising helps consumers, over simulated markets. It does not use the study's log. */
-export async function mapParadox(settings: Settings): Promise<MapCell[]> {
-  const cells: MapCell[] = [];
-  for (const heterogeneity of HETEROGENEITIES) {
-    for (const priceWeight of PRICE_WEIGHTS) {
-      announce(
-        settings,
-        `Mapping the paradox: heterogeneity ${heterogeneity}, weight on price ${priceWeight}`,
-      );
-      const shape = simulationSchema.parse({ ...SIZE, heterogeneity, priceWeight });
-      const cell = await settings.step(`paradox ${heterogeneity} ${priceWeight}`, () =>
-        attempt(() => solveCell(shape, settings)),
-      );
-      const [fixed = null, repriced = null] = cell.value ?? [];
-      cells.push({ heterogeneity, priceWeight, ...verdict(cell), fixed, repriced });
-    }
-  }
-  return cells;
+/** Where a new ranker helps consumers and where it harms them. It does not use the study's log. */
+export async function mapParadox(settings: Settings): Promise<ParadoxMap> {
+  announce(settings, "Mapping the paradox");
+  const marketplace = await knownMarketplace(settings);
+  const weights = await weightsOnPrice(marketplace, LEVELS);
+  const grid = LEVELS.flatMap((level) =>
+    PRICE_WEIGHTS.map((priceWeight) => ({ level, priceWeight })),
+  );
+  const markets = (await marketplace.markets(marketplace.config.policies)).map((market) => {
+    const reference = Math.exp(mean(Array.from(market.prices ?? [], Math.log)));
+    const tuned = grid.map(({ level, priceWeight }, cell) => {
+      const { ranker } = market.alternatives?.[level] as { ranker: Ranker };
+      const alpha = (priceWeight * weights.baseline) / weights[level];
+      return [`cell ${cell}`, tunePrice(market.demand.lists, ranker, { alpha, reference })];
+    });
+    return { ...market, alternatives: Object.fromEntries(tuned) };
+  });
+  const table = await solveWelfare(markets, {
+    ...solverOptions(marketplace.fitted.model),
+    pricing: ["fixed", "cost-curve"],
+    solveBaseline: true,
+    checkBaseline: false,
+    executor: settings.executor,
+    signal: settings.signal,
+  });
+  const rows = grid.map((place, cell) => {
+    const solved = table.rows.filter(({ ranker }) => ranker === `cell ${cell}`);
+    const [fixed, repriced] = solved.map(
+      (row) => row.consumerSurplusChange / (row.revenue - row.revenueChange),
+    );
+    return { ...place, ...verdict(...solved.map(solverDoubts)), fixed, repriced };
+  });
+  const boundary = LEVELS.map((level) => {
+    const cells = rows.filter((row) => row.level === level);
+    return {
+      level,
+      trained: weights[level] / weights.baseline,
+      fixed: crossing(cells, "fixed"),
+      repriced: crossing(cells, "repriced"),
+    };
+  });
+  return { rows, boundary };
 }

@@ -1,6 +1,7 @@
 import type { Ranker } from "@twosided/core-math";
-import type { Marketplace } from "@twosided/study";
+import type { Marketplace, Policies, Policy } from "@twosided/study";
 import {
+  LEVELS,
   solverDoubts,
   solverOptions,
   stepsBehind,
@@ -18,6 +19,13 @@ import type { Settings } from "../options";
 
 /** The ranker that the finding and the further studies are about. */
 export const HEADLINE_RANKER = "most-personalized";
+/** The new ranker that sees nothing of the consumer or her search. */
+export const IMPERSONAL_RANKER = "features";
+
+/** Kaye's four rankers. Each sees what the one before does, and more about the consumer. */
+export function levelPolicies(noise?: number): Policies {
+  return Object.fromEntries(LEVELS.map((level) => [level, { level, ...(noise && { noise }) }]));
+}
 
 /** What a policy changes against the baseline, as fractions of the baseline's revenue. */
 export interface PolicyRow extends Verdict {
@@ -29,11 +37,16 @@ export interface PolicyRow extends Verdict {
   platformRevenueChange: number;
 }
 
+/** As the main table has it, with any noise that the simulated market states. */
+export function headlinePolicy({ config }: Marketplace): Policy {
+  return (config.policies as Policies)[HEADLINE_RANKER];
+}
+
 /** The solved markets, and the most personalised ranker of each. */
 export async function personalisedMarkets(
   marketplace: Marketplace,
 ): Promise<{ markets: StudyMarket[]; rankers: Ranker[] }> {
-  const markets = await marketplace.markets({ personalised: { level: HEADLINE_RANKER } });
+  const markets = await marketplace.markets({ personalised: headlinePolicy(marketplace) });
   const rankers = markets.map(
     ({ alternatives }) => (alternatives?.personalised as { ranker: Ranker }).ranker,
   );

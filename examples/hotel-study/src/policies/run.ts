@@ -3,7 +3,7 @@ import type { Marketplace } from "@twosided/study";
 import { announce, attemptValue, need, verdict, type Verdict } from "@twosided/study/internal";
 import type { Settings } from "../options";
 import { arrangeRivals } from "./co-ranking";
-import { mapParadox, type MapCell } from "./paradox-map";
+import { mapParadox, type ParadoxMap } from "./paradox-map";
 import type { PolicyRow } from "./policy";
 import { tunePrices, type PriceTuning } from "./price-tuning";
 import { showFees } from "./transparency";
@@ -15,7 +15,7 @@ export interface Studies {
   priceTuning?: Outcome<PriceTuning>;
   transparency?: Outcome<{ rows: PolicyRow[] }>;
   coRanking?: Outcome<{ rows: PolicyRow[] }>;
-  paradoxMap?: { rows: MapCell[] };
+  paradoxMap?: ParadoxMap;
 }
 
 /** Runs the further studies that the options name. */
@@ -52,6 +52,8 @@ export async function runStudies(marketplace: Marketplace, settings: Settings): 
         rows: await arrangeRivals(marketplace, settings),
       })),
     }),
-    ...(wanted.has("paradox-map") && { paradoxMap: { rows: await mapParadox(settings) } }),
+    ...(wanted.has("paradox-map") && {
+      paradoxMap: await settings.step("paradox map", () => mapParadox(settings)),
+    }),
   };
 }

@@ -1,7 +1,7 @@
 import type { Marketplace } from "@twosided/study";
 import { unidentified } from "@twosided/study/internal";
 import type { Settings } from "../options";
-import { comparePolicies, HEADLINE_RANKER, type PolicyRow } from "./policy";
+import { comparePolicies, headlinePolicy, type PolicyRow } from "./policy";
 
 /** Shows hidden fees on the list, with and without personalisation. */
 export async function showFees(marketplace: Marketplace, settings: Settings): Promise<PolicyRow[]> {
@@ -9,8 +9,8 @@ export async function showFees(marketplace: Marketplace, settings: Settings): Pr
     throw unidentified("The log does not say what was paid, so hidden fees are unknown.");
   const markets = await marketplace.markets({
     "Fees shown": { showFees: true },
-    Personalised: { level: HEADLINE_RANKER },
-    "Personalised, fees shown": { level: HEADLINE_RANKER, showFees: true },
+    Personalised: headlinePolicy(marketplace),
+    "Personalised, fees shown": { ...headlinePolicy(marketplace), showFees: true },
   });
   return comparePolicies(marketplace, markets, settings);
 }

@@ -2,7 +2,6 @@ import {
   describePolicies,
   describeRepricing,
   describeScope,
-  direction,
   labelOf,
   LEVELS,
   repricedRow,
@@ -11,16 +10,9 @@ import {
 } from "@twosided/study/internal";
 import { HEADLINE_RANKER } from "../policies/policy";
 import type { StudyResults } from "../study";
+import { describeParadox, describeShares } from "./personal-part";
 
 type Found = Omit<StudyResults, "finding">;
-
-function describeParadox(atFixedPrices: number, repriced: number): string {
-  const paradox =
-    "the personalisation paradox, a gain to consumers that repricing turns into a loss";
-  if (atFixedPrices > 0 && repriced < 0) return `This is ${paradox}.`;
-  if (atFixedPrices < 0 || repriced > 0) return `So ${paradox}, does not appear in this market.`;
-  return `That neither shows nor rules out ${paradox}.`;
-}
 
 function describeHeadline(found: Found): string[] {
   const {
@@ -44,17 +36,22 @@ function describeHeadline(found: Found): string[] {
     const reason = rowAt(welfare, HEADLINE_RANKER, "constant-cost")?.reason;
     return [
       atFixedPrices,
+      describeShares(welfare, "fixed", words),
       `The data do not show what happens once ${words.seller[1]} reprice. ${reason}`,
     ];
   }
   return [
     atFixedPrices,
     describeRepricing(found, repriced),
-    describeParadox(direction(fixed), direction(repriced)),
+    describeShares(welfare, repriced.pricing, words),
+    describeParadox(welfare, fixed, repriced),
   ];
 }
 
-function describeTruth({ truth, data }: Found): string[] {
+export const CALIBRATED =
+  "This market is simulated and calibrated to Kaye's result: it tests the method, and is no evidence for his claim.";
+
+function describeTruth({ truth, data, isCalibrated }: Found): string[] {
   if (!truth) return [];
   const [fixed, repriced] = ["fixed", "cost-curve"].map((pricing) =>
     rowAt(truth.welfare, HEADLINE_RANKER, pricing),
@@ -63,9 +60,9 @@ function describeTruth({ truth, data }: Found): string[] {
     fixed?.status === "ok" && repriced?.status === "ok"
       ? ` In truth, that ranker ${surplusPhrase(truth.welfare, fixed, data.words)} at fixed prices, and ${surplusPhrase(truth.welfare, repriced, data.words)} after repricing.`
       : "";
-  return [
-    `This market is simulated: it tests the method, and is no evidence about real hotels.${inTruth}`,
-  ];
+  const simulated =
+    "This market is simulated: it tests the method, and is no evidence about real hotels.";
+  return [(isCalibrated ? CALIBRATED : simulated) + inTruth];
 }
 
 function describeRepeats({ data }: Found): string[] {

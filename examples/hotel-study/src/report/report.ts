@@ -1,15 +1,38 @@
-import { renderPage, type Page } from "@twosided/report";
+import { renderPage, type Page, type Section } from "@twosided/report";
 import { renderText as renderResults, type ExportOptions } from "@twosided/study";
 import { exportPage, layOutReport } from "@twosided/study/internal";
 import { layOutPaper } from "../paper/page";
 import type { StudyResults } from "../study";
+import { CALIBRATED } from "./finding";
 import { studySections } from "./study-sections";
+import { whySections } from "./why";
+
+const CALIBRATED_FIGURE = "Simulated, and calibrated to Kaye's result: no evidence for it.";
+
+function furtherSections(results: StudyResults): Section[] {
+  return [...whySections(results), ...studySections(results.studies, results.data.words)];
+}
+
+/** A table or a chart can be shown on its own, so each says that its market is calibrated. */
+function markCalibrated({ heading, blocks }: Section): Section {
+  return {
+    heading,
+    blocks: blocks.map((block) =>
+      typeof block === "string" || !("table" in block || "chart" in block)
+        ? block
+        : {
+            ...block,
+            caption: [block.caption?.replace(/\.?$/, "."), CALIBRATED_FIGURE].join(" ").trim(),
+          },
+    ),
+  };
+}
 
 function layOutStudy(results: StudyResults): Page {
-  const { words } = results.data;
+  const { sections } = layOutReport(results, furtherSections(results));
   return {
-    ...layOutReport(results, studySections(results.studies, words)),
-    title: `Who gains from personalised ${words.product[0]} rankings?`,
+    title: `Who gains from personalised ${results.data.words.product[0]} rankings?`,
+    sections: results.isCalibrated ? sections.map(markCalibrated) : sections,
   };
 }
 
@@ -20,7 +43,7 @@ export function renderReport(results: StudyResults): string {
 
 /** The welfare tables and the finding, for a terminal. */
 export function renderText(results: StudyResults): string {
-  return renderResults(results, studySections(results.studies, results.data.words));
+  return renderResults(results, furtherSections(results));
 }
 
 /**
@@ -38,8 +61,15 @@ export function exportResults(
     transparency: rowsOf(transparency),
     "co-ranking": rowsOf(coRanking),
     "paradox-map": rowsOf(paradoxMap),
+    "paradox-boundary": paradoxMap?.boundary,
+    "surplus-parts": results.why?.surplus,
+    "price-parts": results.why?.prices,
   };
   const page = layOutStudy(results);
   if (results.paper) page.sections.push(...layOutPaper(results).sections);
-  return exportPage(results, page, tables, options);
+  return {
+    ...exportPage(results, page, tables, options),
+    ...(results.isCalibrated &&
+      options?.formats?.length !== 0 && { "calibrated.txt": `${CALIBRATED}\n` }),
+  };
 }

@@ -8,10 +8,10 @@ import {
   type Verdict,
   type Words,
 } from "@twosided/study/internal";
-import type { MapCell } from "../policies/paradox-map";
 import type { PolicyRow } from "../policies/policy";
 import type { PriceTuning } from "../policies/price-tuning";
 import type { Outcome, Studies } from "../policies/run";
+import { mapBlocks, mapIntroduction } from "./map-section";
 
 const SIDE_KEYS = ["surplusChange", "profitChange", "platformRevenueChange"] as const;
 type Side = (typeof SIDE_KEYS)[number];
@@ -131,44 +131,6 @@ function tuningBlocks({ rows, best }: PriceTuning, words: Words): Block[] {
   ];
 }
 
-function mapBlocks({ rows }: { rows: MapCell[] }): Block[] {
-  const pricings = { fixed: PRICING_LABELS.fixed, repriced: PRICING_LABELS["cost-curve"] };
-  const chart = (["fixed", "repriced"] as const).flatMap((key) =>
-    rows
-      .toSorted((a, b) => b.heterogeneity - a.heterogeneity)
-      .map((row) => ({ ...row, pricing: pricings[key], change: 100 * (row[key] ?? NaN) })),
-  );
-  const shown = (change: number | null): string | null =>
-    change === null ? null : percent(change);
-  return [
-    {
-      name: "paradox-map",
-      chart,
-      kind: "heatmap",
-      x: "priceWeight",
-      y: "heterogeneity",
-      series: "change",
-      panel: "pricing",
-      xLabel: "The default ranking's weight on price",
-      yLabel: "Spread of tastes",
-      caption:
-        "Change in consumer surplus, % of revenue. The paradox holds where the left is blue and the right is red.",
-    },
-    {
-      name: "paradox-map",
-      table: rows.map(({ heterogeneity, priceWeight, fixed, repriced, status }) => ({
-        "Spread of tastes": heterogeneity,
-        "Weight on price": priceWeight,
-        [pricings.fixed]: shown(fixed),
-        [pricings.repriced]: shown(repriced),
-        Paradox: (fixed ?? 0) > 0 && (repriced ?? 0) < 0 ? "yes" : "no",
-        Status: status,
-      })),
-    },
-    ...doubts(rows),
-  ];
-}
-
 function section<Result extends object>(
   heading: string,
   introduction: string,
@@ -208,9 +170,9 @@ export function studySections(
     ),
     section(
       "Where the paradox holds",
-      "Each cell is a simulated market of its own, in which the most personalised ranker replaces the default. Both axes multiply the standard simulation's values.",
+      paradoxMap ? mapIntroduction(paradoxMap) : "",
       paradoxMap,
-      mapBlocks,
+      (map) => [...mapBlocks(map), ...doubts(map.rows)],
     ),
   ].flat();
 }

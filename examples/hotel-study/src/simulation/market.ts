@@ -10,23 +10,26 @@ import {
   redundantTerms,
   simulateSearches,
   USUAL_COMMISSION,
+  type Config,
   type KnownTruth,
   type Log,
   type World,
 } from "@twosided/study/internal";
-import { simulationSchema, type Settings } from "../options";
+import { simulationSchema, type Settings, type SimulationSettings } from "../options";
+import { levelPolicies } from "../policies/policy";
 import { provenanceOf } from "../provenance";
 import {
+  CALIBRATIONS,
   defaultRanking,
   feeRate,
-  SEARCHES_PER_QUANTITY_UNIT,
   trueCoefficients,
   trueCostCurve,
+  type Calibration,
 } from "./parameters";
 import { drawPopulation } from "./population";
 
 /** What a simulated log hides from the study. */
-export interface Truth {
+export interface Truth extends Pick<World, "ranking" | "costCurve"> {
   demand: SearchDemand;
   /** By row of the log: the hotel's cost of its first room-night in that sub-period. */
   baseCost: Float64Array;
@@ -42,11 +45,15 @@ export interface Truth {
 export interface SimulatedMarket {
   /** In Expedia's format, clickless searches included. */
   log: ExpediaLog;
+  /** Describes the log, for `fitMarketplace`: every term of the true demand, and the four rankers as policies. */
+  config: Config;
   truth: Truth;
   provenance: Provenance;
 }
 
-export interface Hotels {
+export interface Hotels extends Pick<Calibration, "config" | "rankerNoise"> {
+  /** Whether its truth was chosen to give Kaye's result. */
+  isCalibrated: boolean;
   /** The log in Expedia's columns, and `baseCost`, which only the truth reads. */
   table: Table;
   known: KnownTruth;
@@ -54,7 +61,7 @@ export interface Hotels {
 }
 
 /** The true model, with the beliefs that these ranked lists teach. */
-function trueDemand(lists: Log, columns: Table, heterogeneity: number): SearchDemand {
+function trueDemand(lists: Log, columns: Table, shape: SimulationSettings): SearchDemand {
   // The rate is an exact line, so a thousand rows teach it as well as all would.
   const stride = Math.ceil(lists.price.length / 1000);
   const fee = lists.price.map((price, row) =>
@@ -65,7 +72,7 @@ function trueDemand(lists: Log, columns: Table, heterogeneity: number): SearchDe
     ...(costKnots(columns).length < 2 ? ["searchCost:logSlot:3"] : []),
   ];
   const table = { ...columns, fee };
-  const stated = Object.entries(trueCoefficients(heterogeneity));
+  const stated = Object.entries(trueCoefficients(shape.market, shape.heterogeneity));
   const coefficients = Object.fromEntries(
     stated.filter(([term]) => !omitted.includes(term.replace("price:", ""))),
   );
@@ -86,13 +93,14 @@ export async function simulateHotels(settings: Settings): Promise<Hotels> {
     simulation: shape = simulationSchema.parse({}),
   } = settings;
   const { log: lists, baseCost, searchesPerMarket } = drawPopulation(shape, seed);
-  const quantityUnit = searchesPerMarket / SEARCHES_PER_QUANTITY_UNIT;
+  const { config, rankerNoise, searchesPerUnit } = CALIBRATIONS[shape.market];
+  const quantityUnit = searchesPerMarket / searchesPerUnit;
   const world: World = {
-    ranking: defaultRanking(shape.priceWeight),
+    ranking: defaultRanking(shape.market, shape.priceWeight),
     costs: "baseCost",
     costCurve: trueCostCurve(quantityUnit),
     commission,
-    demandFor: (ranked, columns) => trueDemand(ranked, columns, shape.heterogeneity),
+    demandFor: (ranked, columns) => trueDemand(ranked, columns, shape),
   };
   const simulated = await simulateSearches(lists, world, seed, settings);
   const { log, demand, marginalCost } = simulated;
@@ -110,11 +118,17 @@ export async function simulateHotels(settings: Settings): Promise<Hotels> {
     ),
   };
   return {
+    config,
+    rankerNoise,
+    isCalibrated: shape.market === "paradox",
     table: { ...observed, baseCost },
     known: { world, demand, marginalCost: marginalCostLookup(simulated) },
     market: () => ({
       log: toExpediaLog(observed),
+      config: { ...config, policies: levelPolicies(rankerNoise) },
       truth: {
+        ranking: world.ranking,
+        costCurve: world.costCurve,
         demand,
         baseCost,
         marginalCost,

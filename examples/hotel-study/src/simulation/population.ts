@@ -1,31 +1,31 @@
 import { logistic, Random, type Table } from "@twosided/core-math";
 import { clamp, power } from "@twosided/core-math/internal";
 import { DAY, toLog, type Log } from "@twosided/study/internal";
-import { EARLY_DAYS, EXPEDIA, TYPICAL_PAST_PRICE } from "../expedia";
+import { EARLY_DAYS, TYPICAL_PAST_PRICE } from "../expedia";
 import type { SimulationSettings } from "../options";
-import { COST_SHOCKS, COSTS, RANDOM_ORDER_SHARE, STAR_CLASSES } from "./parameters";
+import { CALIBRATIONS, type Calibration } from "./parameters";
+import { stratifiedDraws, type Draws } from "./stratify";
 
 type Cells = Record<string, number>;
 
 const HOME_COUNTRY = 1;
-const STARS = [0, ...Array(5).fill(2), ...Array(9).fill(3), ...Array(7).fill(4), 5, 5];
 const AVAILABILITY = 0.9;
 const STAY = Date.UTC(2013, 5, 15);
 const SUB_PERIODS = [0, 1].flatMap((weekend) =>
   [false, true].map((isEarly) => ({ weekend, isEarly })),
 );
 
-function shock(reach: number, random: Random): number {
+function shock(reach: number, random: Draws): number {
   return 1 + reach * (2 * random.uniform() - 1);
 }
 
-function drawHotel(id: number, random: Random): Cells {
-  const stars = STARS[random.integer(STARS.length)];
+function drawHotel(id: number, calibration: Calibration, random: Draws): Cells {
+  const stars = calibration.stars[random.integer(calibration.stars.length)];
   const quality = stars || 2.5;
   const centrality = random.normal();
   const review = clamp(Math.round(2 * (3 + 0.27 * quality + 0.5 * random.normal())) / 2, 1, 5);
   const location1 = clamp(2 + 0.3 * quality + 0.85 * centrality, 0, 7);
-  const { base } = COSTS[STAR_CLASSES[Math.max(stars, 2) - 2]];
+  const base = calibration.baseCosts[Math.max(stars, 2) - 2];
   return {
     prop_id: id,
     prop_starrating: stars,
@@ -34,22 +34,30 @@ function drawHotel(id: number, random: Random): Cells {
     prop_location_score1: location1,
     prop_location_score2:
       random.uniform() < 0.1 ? NaN : logistic(-2.2 + 0.3 * centrality + 0.85 * random.normal()),
-    baseCost: base * shock(COST_SHOCKS.hotel, random),
+    baseCost: base * shock(calibration.costShocks.hotel, random),
   };
 }
 
-function drawOffers(hotels: Cells[], random: Random): Cells[] {
-  return hotels
-    .filter((_, index) => index < 2 || random.uniform() < AVAILABILITY)
-    .map((hotel) => ({
-      ...hotel,
-      promotion_flag: +(random.uniform() < 0.2),
-      baseCost: hotel.baseCost * shock(COST_SHOCKS.period, random),
-    }));
+function drawOffers(
+  hotels: Cells[],
+  { costShocks }: Calibration,
+  drawsFor: (count: number) => Draws[],
+): Cells[] {
+  const chances = drawsFor(hotels.length);
+  const open = hotels.filter((_, index) => index < 2 || chances[index].uniform() < AVAILABILITY);
+  return drawsFor(open.length).map((random, index) => ({
+    ...open[index],
+    promotion_flag: +(random.uniform() < 0.2),
+    baseCost: open[index].baseCost * shock(costShocks.period, random),
+  }));
 }
 
-function drawConsumer({ weekend, isEarly }: (typeof SUB_PERIODS)[number], random: Random): Cells {
-  const hasHistory = random.uniform() < 0.4;
+function drawConsumer(
+  { weekend, isEarly }: (typeof SUB_PERIODS)[number],
+  { history, randomOrder }: Calibration,
+  random: Random,
+): Cells {
+  const hasHistory = random.uniform() < history;
   const wealth = random.normal();
   const wait = Math.floor(-40 * Math.log(random.uniform()));
   return {
@@ -64,7 +72,7 @@ function drawConsumer({ weekend, isEarly }: (typeof SUB_PERIODS)[number], random
     visitor_hist_starrating: hasHistory
       ? clamp(3.4 + 0.45 * wealth + 0.5 * random.normal(), 1, 5)
       : NaN,
-    random_bool: +(random.uniform() < RANDOM_ORDER_SHARE),
+    random_bool: +(random.uniform() < randomOrder),
   };
 }
 
@@ -76,18 +84,21 @@ export interface Population {
   searchesPerMarket: number;
 }
 
-/** Draws hotels and searches. Destination sizes fall with the fourth root of their rank. */
+/** Draws hotels and searches. */
 export function drawPopulation(settings: SimulationSettings, seed: number): Population {
   const random = Random.fromSeed(seed, "population");
+  const calibration = CALIBRATIONS[settings.market];
+  const drawsFor = (count: number): Draws[] =>
+    calibration.isStratified ? stratifiedDraws(count, random) : Array(count).fill(random);
   const markets = Array.from({ length: settings.destinations }, (_, index) => {
-    const hotels = Array.from({ length: settings.hotels }, (_, hotel) =>
-      drawHotel(100 * (index + 1) + hotel, random),
+    const hotels = drawsFor(settings.hotels).map((draws, hotel) =>
+      drawHotel(100 * (index + 1) + hotel, calibration, draws),
     );
     return SUB_PERIODS.map((period) => ({
       destination: index + 1,
       period,
-      offers: drawOffers(hotels, random),
-      size: power(index + 1, -0.25),
+      offers: drawOffers(hotels, calibration, drawsFor),
+      size: power(index + 1, -calibration.sizeDecay),
     }));
   }).flat();
   const totalSize = markets.reduce((total, { size }) => total + size, 0);
@@ -109,7 +120,7 @@ export function drawPopulation(settings: SimulationSettings, seed: number): Popu
       const consumer: Cells = {
         srch_id: ++search,
         srch_destination_id: destination,
-        ...drawConsumer(period, random),
+        ...drawConsumer(period, calibration, random),
       };
       for (const name in consumer) column(name).fill(consumer[name], row, row + offers.length);
       for (const [values, ofOffers] of offered) values.set(ofOffers, row);
@@ -147,5 +158,9 @@ export function drawPopulation(settings: SimulationSettings, seed: number): Popu
     click_bool: zeros,
     booking_bool: zeros,
   };
-  return { log: toLog(table, EXPEDIA), baseCost, searchesPerMarket: search / markets.length };
+  return {
+    log: toLog(table, calibration.config),
+    baseCost,
+    searchesPerMarket: search / markets.length,
+  };
 }

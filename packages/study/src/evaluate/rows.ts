@@ -20,6 +20,8 @@ export interface StudyRow extends Scenario, Verdict, Record<RowNumber, number | 
   simulationError: Record<Measure, number> | null;
   /** 90% intervals. Absent for the truth, and under `intervals: "none"`. */
   intervals?: Record<RowNumber, SamplingError | null>;
+  /** Under linear intervals, for each policy after the first: the interval of its surplus less the first one's. */
+  surplusOverFirst?: SamplingError;
 }
 
 /** Why the welfare package doubts a row that it solved. */
@@ -63,6 +65,7 @@ export function studyRows(
       taxRevenue: known?.taxRevenue ?? null,
       simulationError: known?.simulationError ?? null,
       ...(known?.intervals && { intervals: known.intervals }),
+      ...(known?.surplusOverFirst && { surplusOverFirst: known.surplusOverFirst }),
     };
   });
 }

@@ -1,7 +1,6 @@
-import { Random } from "@twosided/core-math";
-import { sampleBySize } from "@twosided/core-math/internal";
 import type { Pricing, Scenario, WelfareRow, WelfareTable } from "@twosided/welfare";
-import { marketsOf, type Change, type Model } from "../markets/markets";
+import { fewMarkets } from "../markets/few";
+import type { Change, Model } from "../markets/markets";
 import type { Plan } from "../policies/plan";
 import type { Runner } from "../run";
 import { attemptValue, doubtsFrom, type Step } from "../step";
@@ -10,8 +9,6 @@ import type { Settled, SettledPolicy } from "./settle";
 import { solveChanges } from "./solve";
 
 const FACTORS = [0.5, 1, 2];
-/** Variations are solved in at most this many markets: a difference varies far less among them than a level. */
-const VARIED_MARKETS = 16;
 
 /** The changes are fractions of the baseline's revenue. */
 export interface NoiseCheck extends Scenario {
@@ -94,23 +91,17 @@ export function solveVariations(
   wanted: Pricing[],
   runner: Runner,
 ): Promise<Step<WelfareTable | undefined>> {
-  const solved = [...model.sample.markets];
-  const sizes = solved.map(([, { weight, searches }]) => weight * searches);
-  const drawn = sampleBySize(sizes, VARIED_MARKETS, Random.fromSeed(model.seed, "variations"));
-  const weights = new Map(drawn.map(({ index, weight }) => [solved[index][0], weight]));
+  const few = fewMarkets(model);
   const changes = new Map(
     all.flatMap(({ change, factor }, i) =>
-      factor !== 1 || drawn.length < solved.length ? [[String(i), change] as const] : [],
+      factor !== 1 || !few.isAll ? [[String(i), change] as const] : [],
     ),
   );
   const moving = wanted.filter((pricing) => pricing !== "fixed").slice(0, 1);
   const pricings = [...wanted.filter((pricing) => pricing === "fixed"), ...moving];
   return attemptValue(async () => {
     if (changes.size === 0) return undefined;
-    const markets = marketsOf(model, changes, [...weights.keys()]).map((market) => ({
-      ...market,
-      weight: (market.weight ?? 1) * (weights.get(String(market.id)) ?? 1),
-    }));
+    const markets = few.build(changes);
     return solveChanges(model, changes, pricings, runner, { checkBaseline: false, markets });
   });
 }

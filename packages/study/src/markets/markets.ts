@@ -15,7 +15,7 @@ import {
   type Shelf,
 } from "./build";
 import { planDraws } from "./draws";
-import { consumerGroups } from "./groups";
+import { consumerGroups, type Bands } from "./groups";
 import type { MarketSample } from "./sample";
 
 /** Where there are limits, a price may rise or fall by this factor. */
@@ -44,6 +44,8 @@ export interface Model {
   curve: Step<CurveTerms>;
   /** The trained rankers' scores, whose spread within a list is 1. */
   rankers: Step<Partial<Record<Level, ScoreCurves>>>;
+  /** Takes the place of the config's groups of consumers. */
+  bands?: Bands;
 }
 
 /** A policy with its ranking settled: plain data, which can travel to a worker. */
@@ -160,7 +162,7 @@ export function marketsOf(
   ids?: Id[],
 ): StudyMarket[] {
   const { factors } = planDraws(model.sample, model.draws);
-  const groups = consumerGroups(model.sample.log);
+  const groups = consumerGroups(model.sample.log, model.bands);
   const today = need(model.ranking);
   const ranked = [...changes].map(
     ([name, change]) => [name, change, rankingUnder(today, change)] as const,

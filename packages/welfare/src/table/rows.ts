@@ -56,6 +56,8 @@ export interface WelfareRow
   losers: number;
   /** Standard errors from the finite number of draws. */
   simulationError: Welfare;
+  /** Under `linearIntervals`, for each alternative after the first: the interval of its surplus less the first one's. */
+  surplusOverFirst?: SamplingError | null;
 }
 
 /** A welfare row's numbers in one market, before its `weight`. */

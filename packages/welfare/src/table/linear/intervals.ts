@@ -8,7 +8,7 @@ import { replicateLevelOption } from "../replicates";
 import { byKey, ROW_NUMBERS, type Scenario } from "../rows";
 import type { Tables, Tabulated } from "../tabulate";
 import { linearTask, solutionOf, type Followed, type LinearJob } from "./job";
-import { nameOf, numbersOf } from "./numbers";
+import { firstBefore, nameOf, numbersOf } from "./numbers";
 import { intervalOf, type Move, type Probed } from "./variance";
 
 type Markets = readonly StudyMarket[] | Promise<readonly StudyMarket[]>;
@@ -173,9 +173,18 @@ export async function withLinearIntervals(
           : intervalOf({ markets, ...probed }, nameOf(row, key), row[key], level),
       ),
     }));
+  const rows = marked(tables.rows, ROW_NUMBERS);
+  for (const row of rows) {
+    const first = firstBefore(rows, row);
+    if (!first) continue;
+    const gap = row.consumerSurplusChange - first.consumerSurplusChange;
+    row.surplusOverFirst =
+      row.intervals?.consumerSurplusChange &&
+      intervalOf({ markets, ...probed }, nameOf(row, "surplusOverFirst"), gap, level);
+  }
   return {
     ...tables,
-    rows: marked(tables.rows, ROW_NUMBERS),
+    rows,
     groups: marked(tables.groups, SURPLUS_CHANGES),
     intervals: { method: "linear", level, replicates, failures },
   };

@@ -1,4 +1,5 @@
 import type { Id } from "@twosided/core-math";
+import { BASELINE } from "../alternatives";
 import { groupChanges, SURPLUS_CHANGES } from "../breakdowns";
 import { marketWelfareRows, ROW_NUMBERS, type Case, type Scenario } from "../rows";
 import type { Outcome } from "../study";
@@ -8,6 +9,12 @@ export type Numbers = Record<string, number>;
 
 export function nameOf({ ranker, pricing, group }: Scenario & { group?: Id }, key: string): string {
   return JSON.stringify([ranker, pricing, group ?? null, key]);
+}
+
+/** The first alternative at a row's pricing, if the row is a later one. */
+export function firstBefore<Row extends Scenario>(rows: Row[], row: Row): Row | undefined {
+  const first = rows.find(({ ranker, pricing }) => ranker !== BASELINE && pricing === row.pricing);
+  return first === row || row.ranker === BASELINE ? undefined : first;
 }
 
 export function numbersOf(cases: Case[], index: number): Numbers {
@@ -23,6 +30,13 @@ export function numbersOf(cases: Case[], index: number): Numbers {
     for (const key of ROW_NUMBERS) numbers[nameOf(row, key)] = row[key];
     for (const group of groupChanges(...own))
       for (const key of SURPLUS_CHANGES) numbers[nameOf(group, key)] = group[key];
+  }
+  const scenarios = cases.map(([scenario]) => scenario);
+  for (const scenario of scenarios) {
+    const first = firstBefore(scenarios, scenario);
+    if (!first) continue;
+    const [own, rival] = [scenario, first].map((one) => nameOf(one, "consumerSurplusChange"));
+    numbers[nameOf(scenario, "surplusOverFirst")] = numbers[own] - numbers[rival];
   }
   return numbers;
 }
