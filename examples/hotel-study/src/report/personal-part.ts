@@ -6,7 +6,7 @@ import { HEADLINE_RANKER, IMPERSONAL_RANKER } from "../policies/policy";
  * The most personalised ranker's row, with its change in surplus taken against the ranker that has no
  * personal data. Where the gap has no interval of its own, the two rows' errors add, which errs on the wide side.
  */
-export function personalPart(welfare: StudyRow[], pricing: string): StudyRow | undefined {
+function personalPart(welfare: StudyRow[], pricing: string): StudyRow | undefined {
   const [own, plain] = [HEADLINE_RANKER, IMPERSONAL_RANKER].map((ranker) =>
     rowAt(welfare, ranker, pricing),
   );
