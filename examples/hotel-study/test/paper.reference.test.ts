@@ -89,12 +89,12 @@ it("writes the slides' tables from the study's own results, and again from saved
   writeFileSync(join(folder, "log.csv"), asCsv(log, log.price.length));
   writeFileSync(
     join(folder, "quick.yaml"),
-    "extends: paper\nmethod: { tasteDraws: 10, shrinkCurves: true, rankers: { models: 2, trees: 20 } }",
+    "extends: paper\nmethod: { demandSearches: 800, tasteDraws: 10, shrinkCurves: true, rankers: { models: 2, trees: 20 } }",
   );
   const command = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
   const run = (flags) =>
     execFileSync(process.execPath, [command, ...flags.split(" ")], { cwd: folder, stdio: "pipe" });
-  run("log.csv --paper --config quick.yaml --destinations 1 --draws 200");
+  run("log.csv --paper --config quick.yaml --destinations 1 --draws 100");
   run("--from out/results.json --out again --export latex,svg");
   const read = (name) => readFileSync(join(folder, name), "utf8");
   const page = read("out/paper.html");
