@@ -30,6 +30,7 @@ const SECTIONS = {
     "hotel-study": "The study",
     "hotel-simulation": "The simulated market",
     "hotel-results": "Results",
+    "hotel-city": "One real city",
     "hotel-replication": "Replicating the slides",
   },
   "Search demand": {

@@ -26,6 +26,7 @@ export {
 export { PAPERS } from "./papers";
 export { allFeatures, featuresAt, logPriceFeatures, rankerColumns } from "./ranking/features";
 export { rankerSettings } from "./ranking/trained";
+export { describeSigns } from "./report/click-sections";
 export { EXPORT_FORMATS, exportPage, exportSchema } from "./report/export";
 export {
   describePolicies,

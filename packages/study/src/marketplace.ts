@@ -4,6 +4,7 @@ import type { FoldRankers, PlatformModel } from "@twosided/learning-to-rank";
 import type { SearchDemand } from "@twosided/search-demand";
 import type { StudyMarket } from "@twosided/welfare";
 import type { Config, Level } from "./config/schema";
+import type { RateModel } from "./demand/click-rates";
 import { evaluatePolicies, planFor } from "./evaluate/evaluate";
 import { settlePolicies } from "./evaluate/settle";
 import type { Refit } from "./fit/bootstrap";
@@ -31,6 +32,8 @@ export interface Fitted {
   /** From the cost curve's sampling distribution. Empty if it was not estimated. */
   curveDraws: CurveTerms[];
   refits: Refit[];
+  /** Demand at the other click rates that the log allows. Empty unless one was assumed. */
+  rateModels: RateModel[];
   provenance: Provenance;
 }
 

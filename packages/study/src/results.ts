@@ -1,6 +1,7 @@
 import { sum, type Provenance } from "@twosided/core-math";
 import type { IntervalSummary, WelfareTable } from "@twosided/welfare";
 import type { Breakdowns, PriceChange, ProductOutcome } from "./evaluate/breakdowns";
+import type { RateRange } from "./evaluate/click-rates";
 import { isScenario, type StudyRow } from "./evaluate/rows";
 import type { NoiseCheck, SmoothingCheck } from "./evaluate/sensitivity";
 import type { SettledPolicy } from "./evaluate/settle";
@@ -42,6 +43,8 @@ export interface MarketplaceResults extends Estimates, Breakdowns {
   intervals?: IntervalSummary | { unidentified: string };
   /** The headline at half, at once and at twice its noise. */
   sensitivity: NoiseCheck[];
+  /** Only where a click rate was assumed: each policy over the rates that the log allows. */
+  byClickRate?: RateRange[];
   priceChanges: PriceChange[];
   products: ProductOutcome[];
   checks: EquilibriumChecks;
@@ -109,6 +112,9 @@ export function upToDate<Results extends MarketplaceResults>(saved: Results): Re
     demandShocks: null,
     priceSignal: null,
     positionEffects: null,
+    fitByClicks: null,
+    clickRates: null,
+    modelComparison: null,
   };
   const breakdowns = { byMarket: [], bySeller: [], byGroup: [], prices: [] };
   const smoothing = saved.checks.smoothing.map((check) => ({

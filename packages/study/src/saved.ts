@@ -116,6 +116,9 @@ const savedSchema = z.strictObject({
   rankers: z.partialRecord(level, model(loadFoldRankers)),
   curveDraws: z.array(curveTerms),
   refits: z.array(step(z.strictObject(estimated))),
+  rateModels: z
+    .array(z.strictObject({ clickRate: z.number().gt(0).lt(1), model: model(loadSearchDemand) }))
+    .default([]),
   provenance: provenanceSchema,
 });
 

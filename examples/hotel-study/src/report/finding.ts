@@ -2,6 +2,7 @@ import {
   describePolicies,
   describeRepricing,
   describeScope,
+  describeSigns,
   labelOf,
   LEVELS,
   repricedRow,
@@ -21,6 +22,8 @@ function describeHeadline(found: Found): string[] {
   } = found;
   const fixed = rowAt(welfare, HEADLINE_RANKER, "fixed");
   if (fixed?.status !== "ok") {
+    const signs = describeSigns(found, HEADLINE_RANKER);
+    if (signs.length > 0) return signs;
     const numbers =
       fixed?.status === "weak"
         ? "The table is computed, but neither its sizes nor its signs should be relied on."

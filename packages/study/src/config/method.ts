@@ -1,9 +1,18 @@
+import { idOption } from "@twosided/core-math/internal";
 import { z } from "zod";
 
 /** How the steps are estimated. Each key departs from the study's own choice, mostly to follow a paper. */
 export const methodSchema = z.strictObject({
   /** Demand is fitted to a sample of at most this many searches. */
   demandSearches: z.int().min(100).max(1e6).optional(),
+  /** Demand is fitted to the searches with these values of the market column alone. */
+  demandMarkets: z.array(idOption).min(1).optional(),
+  /** Kinds of visitor, each with its own outside option and search cost. */
+  visitorKinds: z.int().min(1).max(4).optional(),
+  /** Whether visitors pay to scroll, in place of a search cost that depends on the slot. */
+  discovery: z.boolean().optional(),
+  /** Compares models with and without those two, on held-out searches. */
+  compareModels: z.boolean().optional(),
   /** Halton draws over the random coefficients, in place of a rule that is chosen from the data. */
   tasteDraws: z.int().min(10).max(20_000).optional(),
   /** The slots at which search cost changes its slope in log slot. */

@@ -2,8 +2,12 @@ import { Random } from "@twosided/core-math";
 import { subsample } from "@twosided/core-math/internal";
 import { fitSearchDemand, type SearchDemand } from "@twosided/search-demand";
 import type { StudyData } from "../log/data";
+import type { ClickRates } from "./click-rates";
+import { testClicks, type ClickFit } from "./clicks";
+import { compareModels, type ModelComparison } from "./compare";
 import {
   demandSearches,
+  demandSegments,
   fitOptions,
   priceCoefficient,
   WITHOUT_RANDOM_TERMS,
@@ -91,7 +95,7 @@ async function fitByThreshold(
 ): Promise<ThresholdFit[]> {
   if (withinPrices(log, all, priceRange).length === all.length) return [];
   const sample = subsample(
-    withoutStrayClickless(log, all),
+    withoutStrayClickless(log, demandSegments(log, all)),
     CHECK_LIMIT,
     Random.fromSeed(settings.seed, "thresholds"),
   );
@@ -129,6 +133,12 @@ async function fitByThreshold(
 
 export interface DemandChecks {
   fitBySlot: SlotCounts[];
+  /** Null unless the study fitted demand itself. */
+  fitByClicks: ClickFit | null;
+  /** Null unless the log has no clickless search, and leaves its click rate open. */
+  clickRates: ClickRates | null;
+  /** Null unless the config asks for it. */
+  modelComparison: ModelComparison | null;
   /** Empty unless some searches were set aside. */
   priceThresholds: ThresholdFit[];
   /** Null unless the log has enough searches in both orders. */
@@ -150,14 +160,25 @@ export async function checkDemand(
   if (!demand)
     return {
       fitBySlot: [],
+      fitByClicks: null,
+      clickRates: null,
+      modelComparison: null,
       priceThresholds: [],
       experiment: null,
       demandShocks: null,
       priceSignal: null,
       positionEffects,
     };
+  const { log, searches } = data;
+  const fitted = demandSearches(log, searches, settings.seed);
+  const quick = { ...demand.options, ...fitOptions(settings), ...WITHOUT_RANDOM_TERMS };
   return {
     fitBySlot: await fitBySlot(data, demand, settings),
+    fitByClicks: testClicks(demand.fit, log, fitted, settings.seed),
+    clickRates: demand.clickRates,
+    modelComparison: log.design.config.method.compareModels
+      ? await compareModels(log, fitted, quick, settings.seed)
+      : null,
     priceThresholds: await fitByThreshold(data, demand, settings),
     experiment: demand.experiment,
     demandShocks: demand.shocks,

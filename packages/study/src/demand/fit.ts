@@ -7,8 +7,23 @@ import {
   type FitOptions,
 } from "@twosided/search-demand";
 
+import {
+  MIN_CLICK_RATE,
+  rateDoubt,
+  tryClickRates,
+  type ClickRates,
+  type RateModel,
+} from "./click-rates";
 import { experimentDoubts, testOnExperiment, type Experiment } from "./experiment";
-import { demandSpec, demandTable, FEWEST_PURCHASES, methodOptions, redundantTerms } from "./model";
+import {
+  demandSpec,
+  demandTable,
+  FEWEST_PURCHASES,
+  methodOptions,
+  redundantTerms,
+  scrollOptions,
+  withKinds,
+} from "./model";
 import {
   identifyingOptions,
   priceDoubts,
@@ -20,6 +35,7 @@ import {
 } from "./prices";
 import { forUnweightedChecks, purchaseWeights, type PurchaseWeights } from "./weights";
 import { takeLog, type Log } from "../log/log";
+import { namedSegments } from "../markets/choose";
 import type { FitChoices, Settings } from "../options";
 import { having, rowsOf, type Search } from "../log/searches";
 import { attempt, doubtsFrom, unidentified, type Step } from "../step";
@@ -27,9 +43,8 @@ import { attempt, doubtsFrom, unidentified, type Step } from "../step";
 /** Larger logs are sampled down to this many searches. */
 const SEARCH_LIMIT = 60_000;
 
-/** Kaye's estimate, used where a log cannot tell λ from the scale of utility. */
+/** Kaye's estimate, used where a log cannot tell λ from the scale of utility, and allows no believable click rate. */
 const PAPER_LAMBDA = 0.28;
-const MIN_CLICK_RATE = 0.01;
 /** Surplus is inversely proportional to the price coefficient, so two such errors move it by a quarter. */
 const LARGEST_PRICE_ERROR = 1 / 8;
 /** Fits that only serve as checks leave these out, and are ten times quicker. */
@@ -43,6 +58,10 @@ export interface FittedDemand {
   /** Whether the log holds only searches with a click. */
   perClick: boolean;
   weights: PurchaseWeights | null;
+  /** Null unless the log leaves its click rate open. */
+  clickRates: ClickRates | null;
+  /** Demand at the allowed rates other than the assumed one. */
+  rateModels: RateModel[];
   experiment: Experiment | null;
   shocks: DemandShocks | null;
   signal: PriceSignal | null;
@@ -67,9 +86,15 @@ async function identifiesScale(table: Table, options: FitOptions): Promise<boole
   return isPlausible(await fitSearchDemand(table, { ...options, ...WITHOUT_RANDOM_TERMS }));
 }
 
-export function demandSearches({ design }: Log, usable: Search[], seed: number): Search[] {
-  const limit = design.config.method.demandSearches ?? SEARCH_LIMIT;
-  return subsample(usable, limit, Random.fromSeed(seed, "demand"));
+/** Those of these searches that are in the config's markets for demand. */
+export function demandSegments(log: Log, searches: Search[]): Search[] {
+  const named = log.design.config.method.demandMarkets;
+  return named ? namedSegments(log, searches, named, "In method.demandMarkets") : searches;
+}
+
+export function demandSearches(log: Log, usable: Search[], seed: number): Search[] {
+  const limit = log.design.config.method.demandSearches ?? SEARCH_LIMIT;
+  return subsample(demandSegments(log, usable), limit, Random.fromSeed(seed, "demand"));
 }
 
 /** The searches to which demand is fitted, and what is in doubt before the fit. */
@@ -114,22 +139,35 @@ async function estimateDemand(
   const { table, omittedTerms, perClick } = sample;
   const { clickRate, lambda } = settings;
   const weights = purchaseWeights(log, sample.searches);
-  const base: FitOptions = {
+  const { visitorKinds, discovery } = log.design.config.method;
+  const plain: FitOptions = {
     ...demandSpec(log.design, table, omittedTerms),
     ...identifyingOptions(log.design, table),
     ...methodOptions(log.design, table, omittedTerms),
+    ...scrollOptions(discovery),
     ...(weights && { sampling: "booking-weights" as const }),
     clickRate,
     extremeValues: "accept",
   };
+  const base = visitorKinds ? withKinds(plain, log.design, visitorKinds) : plain;
 
   const isUnpinned = perClick && clickRate === undefined && lambda === undefined;
-  const assumesLambda =
+  const isOnRidge =
     isUnpinned && !(await identifiesScale(table, { ...base, ...fitOptions(settings) }));
+  const wider = withKinds(plain, log.design, visitorKinds ?? 2);
+  // Weighted likelihoods cannot be compared by their differences.
+  const tried =
+    isOnRidge && !weights
+      ? await tryClickRates(log, sample, { ...wider, ...fitOptions(settings) }, settings.seed)
+      : null;
+  const [assumed, ...rateModels] = tried?.models ?? [];
+  const assumesLambda = isOnRidge && !assumed;
   const fixedLambda = assumesLambda ? PAPER_LAMBDA : lambda;
-  const options =
+  const pinned =
     fixedLambda === undefined ? base : { ...base, fixed: { ...base.fixed, lambda: fixedLambda } };
-  const fitted = await fitSearchDemand(table, { ...options, ...fitOptions(settings) });
+  const options = assumed ? { ...wider, clickRate: assumed.clickRate } : pinned;
+  const fitted =
+    assumed?.model ?? (await fitSearchDemand(table, { ...options, ...fitOptions(settings) }));
   const fit = weights ? forUnweightedChecks(fitted) : fitted;
 
   const price = priceCoefficient(fit);
@@ -146,7 +184,10 @@ async function estimateDemand(
     !fit.converged && "The demand fit did not converge.",
     assumesLambda &&
       `The log does not identify the scale of utility, so λ = ${PAPER_LAMBDA} is assumed.`,
-    !isPlausible(fit) && "The fit implies that hardly any visitor clicks, which is not plausible.",
+    assumed
+      ? rateDoubt(assumed.clickRate)
+      : !isPlausible(fit) &&
+          "The fit implies that hardly any visitor clicks, which is not plausible.",
     price.stdError > LARGEST_PRICE_ERROR * -price.estimate &&
       "The price coefficient's standard error is over an eighth of it.",
     ...priceDoubts(fit, shocks, log.design.config),
@@ -155,7 +196,18 @@ async function estimateDemand(
     ...sample.doubts,
   );
   return {
-    value: { fit, options, omittedTerms, perClick, weights, experiment, shocks, signal },
+    value: {
+      fit,
+      options,
+      omittedTerms,
+      perClick,
+      weights,
+      clickRates: tried?.clickRates ?? null,
+      rateModels,
+      experiment,
+      shocks,
+      signal,
+    },
     doubts,
   };
 }
@@ -167,11 +219,25 @@ export function fitDemand(
 ): Promise<Step<FittedDemand>> {
   return settings.step("demand", () => attempt(() => estimateDemand(log, usable, settings)), {
     save: ({ value, doubts }) => ({
-      value: value && { ...value, fit: JSON.stringify(value.fit) },
+      value: value && {
+        ...value,
+        fit: JSON.stringify(value.fit),
+        rateModels: value.rateModels.map(({ clickRate, model }) => ({
+          clickRate,
+          model: JSON.stringify(model),
+        })),
+      },
       doubts,
     }),
     load: ({ value, doubts }) => ({
-      value: value && { ...value, fit: loadSearchDemand(value.fit) },
+      value: value && {
+        ...value,
+        fit: loadSearchDemand(value.fit),
+        rateModels: value.rateModels.map(({ clickRate, model }) => ({
+          clickRate,
+          model: loadSearchDemand(model),
+        })),
+      },
       doubts,
     }),
   });

@@ -80,6 +80,21 @@ function randomTerms(
   };
 }
 
+/** With discovery, search cost has no terms in the slot. */
+export function scrollOptions(discovery?: boolean): Pick<FitOptions, "discovery" | "searchCost"> {
+  return { discovery, ...(discovery && { searchCost: {} }) };
+}
+
+/** Kinds of visitor take the place of a random search cost, unless the config asks for one. */
+export function withKinds(
+  options: FitOptions,
+  { config }: Design,
+  visitorKinds: number,
+): FitOptions {
+  if (visitorKinds === 1 || config.demand.random) return { ...options, visitorKinds };
+  return { ...options, visitorKinds, random: ["price"], correlated: [] };
+}
+
 /** What the config's random coefficients and `method` ask of the fit, beyond its specification. */
 export function methodOptions(
   design: Design,

@@ -32,6 +32,8 @@ function testAccounts(
   seed: number,
 ): Step<Accounts> {
   if (!demand) throw unidentified("The test needs the study's own fit of demand.");
+  if (demand.options.discovery)
+    throw unidentified("With discovery, a slot acts only through the cost of scrolling.");
   if (!demand.options.hidden?.length)
     throw unidentified("Demand has no hidden terms, so a rank can be a sign of nothing.");
   const fitted = demandSearches(log, searches, seed);

@@ -12,6 +12,7 @@ import { summariseChecks, type PolicyEvaluation, type MarketplaceResults } from 
 import { announce, recorded, withRunner, type Runner } from "../run";
 import { attemptValue, type Step } from "../step";
 import { breakDown, priceChanges, productOutcomes } from "./breakdowns";
+import { rangesOverRates, solveAtRates } from "./click-rates";
 import { checkIntervals, withIntervals } from "./intervals";
 import { linearIntervalsOf } from "./linear-intervals";
 import { reachDoubts } from "./reach";
@@ -94,6 +95,8 @@ async function solvePolicies(
       ...(isSmoothed ? [smoothingDoubts(smoothing, ranker), { ...varied, value: true }] : []),
     ];
   });
+  const clickRate = estimates.clickRates?.assumed;
+  const atRates = table.value ? await solveAtRates(fitted, changes, pricing, choices, runner) : [];
   const parts = breakDown(model.sample, table.value, welfare);
   return {
     ...estimates,
@@ -102,6 +105,7 @@ async function solvePolicies(
     welfare,
     ...(intervals && { intervals }),
     sensitivity,
+    ...(clickRate && { byClickRate: rangesOverRates({ clickRate, rows: welfare }, atRates) }),
     priceChanges: priceChanges(welfare, parts.prices),
     products: productOutcomes(parts.prices, headline),
     ...parts,

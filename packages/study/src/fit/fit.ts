@@ -55,6 +55,7 @@ export async function fitMarketplace(
       rankers: models,
       curveDraws: curve?.value?.draws ?? [],
       refits,
+      rateModels: demand?.value?.rateModels ?? [],
       provenance: provenanceOf("fitted marketplace", plain, [
         demand?.value?.fit,
         platform?.value?.model,

@@ -39,14 +39,20 @@ export interface Samples {
 
 type Market = Pick<WantedMarket, "id" | "searches">;
 
-function namedSegments(log: Log, searches: Search[], named: Id[]): Search[] {
+/** @param subject what named them, for the error */
+export function namedSegments(
+  log: Log,
+  searches: Search[],
+  named: Id[],
+  subject: string,
+): Search[] {
   const segments = groupBy(searches, ([row]) => String(log.market[row]));
   return [...new Set(named.map((id) => spellingIn(segments, id) ?? String(id)))].flatMap((id) => {
     const found = segments.get(id);
     if (found) return found;
     throw new TwosidedError(
       "invalid-option",
-      `The markets to solve: the log has no usable search in ${log.design.config.words.market[0]} ${id}.`,
+      `${subject}: the log has no usable search in ${log.design.config.words.market[0]} ${id}.`,
     );
   });
 }
@@ -70,7 +76,9 @@ export function chooseSamples(
   usable: Search[],
   { markets: named, marketLimit, seed }: Pick<FitChoices, "markets" | "marketLimit" | "seed">,
 ): Samples {
-  const searches = Array.isArray(named) ? namedSegments(log, usable, named) : usable;
+  const searches = Array.isArray(named)
+    ? namedSegments(log, usable, named, "The markets to solve")
+    : usable;
   const all = Array.from(byMarket(log, searches), ([id, some]) => ({ id, searches: some }));
   const sizes = all.map((market) => market.searches.length);
   const drawn =

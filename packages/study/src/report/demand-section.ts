@@ -1,5 +1,6 @@
 import type { Block, Section } from "@twosided/report";
 import type { MarketplaceResults } from "../results";
+import { clickFitBlocks, comparisonBlocks, modelName } from "./click-sections";
 import { count, statusNote } from "./labels";
 import { capitalised, money, perPrice } from "./words";
 
@@ -101,12 +102,18 @@ function thresholdBlocks({ priceThresholds, data }: MarketplaceResults): Block[]
   ];
 }
 
+function fittedModel({ demand: { coefficients = [] } }: MarketplaceResults): string {
+  const terms = coefficients.map(({ term }) => term);
+  const visitorKinds = 1 + terms.filter((term) => /^kind\d:logOdds$/.test(term)).length;
+  return modelName({ discovery: terms.includes("discovery:logSlot"), visitorKinds });
+}
+
 export function demandSection(results: MarketplaceResults): Section {
   const { diagnostics, omittedTerms = [], weights } = results.demand;
   const blocks: Block[] = statusNote(results.demand);
   if (diagnostics) {
     blocks.push(
-      `A model of sequential search, fitted by its exact likelihood to ${count(diagnostics.searches)} searches. ${weights ? `${SAMPLING_NOTES.clicks} Purchases are over-sampled in the default order, so each of those has a weight of ${weights.weight.toPrecision(2)}.` : SAMPLING_NOTES[diagnostics.sampling]}`,
+      `A model of ${fittedModel(results)}, fitted by its exact likelihood to ${count(diagnostics.searches)} searches. ${weights ? `${SAMPLING_NOTES.clicks} Purchases are over-sampled in the default order, so each of those has a weight of ${weights.weight.toPrecision(2)}.` : SAMPLING_NOTES[diagnostics.sampling]}`,
       ...(omittedTerms.length > 0
         ? [
             `The log cannot tell these terms from others, so they are left out: ${omittedTerms.join(", ")}.`,
@@ -115,6 +122,8 @@ export function demandSection(results: MarketplaceResults): Section {
       ...(diagnostics.warnings.length > 0 ? [{ list: diagnostics.warnings }] : []),
       slotChart(results, "Clicks"),
       slotChart(results, "Bookings"),
+      ...clickFitBlocks(results),
+      ...comparisonBlocks(results),
       coefficientTable(results),
       ...thresholdBlocks(results),
     );

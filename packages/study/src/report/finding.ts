@@ -2,6 +2,7 @@ import type { Words } from "../config/schema";
 import type { RowNumber, StudyRow } from "../evaluate/rows";
 import type { MarketplaceResults } from "../results";
 import { doubtsFrom } from "../step";
+import { describeSigns } from "./click-sections";
 import { describeSetAside } from "./data-section";
 import { basePhrase, labelOf, ofRevenue, percent, rowAt } from "./labels";
 import { profitName, revenueName } from "./words";
@@ -70,6 +71,8 @@ export function describePolicies(found: Found, rankers: string[]): string[] {
     const rows = welfare.filter((row) => row.ranker === ranker);
     const name = `"${labelOf(ranker)}"`;
     if (!rows.some(({ status }) => status === "ok")) {
+      const signs = describeSigns(found, ranker);
+      if (signs.length > 0) return signs;
       unsupported.set(rows[0].reason, [...(unsupported.get(rows[0].reason) ?? []), name]);
       return [];
     }

@@ -2,6 +2,7 @@ import { renderPage, type Page, type Section } from "@twosided/report";
 import { upToDate, type MarketplaceResults } from "../results";
 import { assumptionsSection, experimentSection } from "./assumptions-section";
 import { checksSection } from "./checks-section";
+import { clickRateSection } from "./click-sections";
 import { dataSection } from "./data-section";
 import { demandSection } from "./demand-section";
 import { platformSection, rankersSection } from "./ranking-sections";
@@ -14,6 +15,7 @@ import { pricesSection, truthSections, welfareSection } from "./welfare-sections
 export function layOutReport(saved: MarketplaceResults, further: Section[] = []): Page {
   const results = upToDate(saved);
   const steps = [
+    clickRateSection,
     assumptionsSection,
     positionSection,
     experimentSection,
