@@ -4,8 +4,8 @@ import { name, version } from "../package.json";
 
 /** Raise an algorithm's version whenever its numbers change. */
 export const algorithmVersions = {
-  "hotel study": { version: 2, papers: ["kaye2025"] },
-  "simulated hotel market": { version: 2, papers: ["kaye2025"] },
+  "hotel study": { version: 3, papers: ["kaye2025"] },
+  "simulated hotel market": { version: 3, papers: ["kaye2025"] },
 } satisfies AlgorithmVersions<typeof PAPERS>;
 
 export const provenanceOf = defineAlgorithms({ name, version }, algorithmVersions, PAPERS);

@@ -10,6 +10,7 @@ export interface SampledUnit {
  * Draws `count` units with chances in proportion to their sizes, from the largest down. One whose chance
  * would pass 1 is certain. The others are cut, by size, into strata of equal total size, and
  * equal steps from one random start take a unit from each (Madow's systematic sample).
+ * A lone drawn unit would not show its variance, so the sample then has one unit more.
  * @param sizes none below 0. A unit of size 0 is drawn only if all are.
  */
 export function sampleBySize(
@@ -27,6 +28,7 @@ export function sampleBySize(
   let at = 0;
   for (; at < count && sizes[order[at]] * (count - at) >= sizeFrom[at]; at++)
     sample.push({ index: order[at], weight: 1 });
+  if (at === count - 1) return sampleBySize(sizes, count + 1, random);
 
   const step = sizeFrom[at] / (count - at);
   for (let reach = step * random.uniform(); sample.length < count; at++) {

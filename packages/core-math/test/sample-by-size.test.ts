@@ -46,3 +46,8 @@ test("a sample of everything has no variance, and one drawn unit has an unknown 
   expect(varianceOfSampledTotal([1, 2], [1, 1])).toBe(0);
   expect(varianceOfSampledTotal([1, 2], [1, 4])).toBeNaN();
 });
+
+test("a sample never rests on one drawn unit", () => {
+  const drawn = sampleBySize([100, 50, 1, 1, 1, 1, 1, 1], 3, random);
+  expect(drawn.map(({ weight }) => weight)).toEqual([1, 1, 3, 3]);
+});

@@ -143,11 +143,9 @@ it("takes costs from a column in place of estimating them", async () => {
     costStatus: "given",
   });
   const loaded = await loadMarketplace(JSON.stringify(known));
-  const { rows } = await loaded.evaluate(
-    { dearer: { commission: 0.2 } },
-    { intervals: "none", threads: 1 },
-  );
+  const { rows } = await loaded.evaluate({ dearer: { commission: 0.2 } }, { threads: 1 });
   expect(rows.map(({ status }) => status)).toEqual(Array(6).fill("ok"));
+  expect(rows[5].intervals.consumerSurplusChange.stdError).toBeGreaterThan(0);
   // A flat curve is constant cost, to within the solver's tolerance.
   expect(rows[5].consumerSurplusChange / rows[3].consumerSurplusChange).toBeCloseTo(1, 2);
 });

@@ -136,18 +136,22 @@ export const studyMarketSchema = marketSchema.extend({
     .optional(),
 });
 
-/** Checks the shape of each market, and gives each an id of its own. */
+/**
+ * Checks the shape of each market, and gives each an id of its own.
+ * @param ids for the markets that have none; by default, their indices
+ */
 export function parseMarkets<Shape extends Market>(
   caller: string,
   schema: z.ZodType<Shape>,
   markets: readonly Shape[],
+  ids: Id[] = [],
 ): (Shape & { id: Id })[] {
   if (!Array.isArray(markets) || markets.length === 0) {
     throw new TwosidedError("invalid-data", `${caller} needs an array of one or more markets.`);
   }
   const seen = new Set<string>();
   return markets.map((market: Shape, index) => {
-    const id = market?.id ?? index;
+    const id = market?.id ?? ids[index] ?? index;
     if (seen.has(String(id))) throw marketError(id, "two markets have this id");
     seen.add(String(id));
     return { ...parseOptions(`${caller}, market ${JSON.stringify(id)}`, schema, market), id };

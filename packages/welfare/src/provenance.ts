@@ -11,9 +11,9 @@ export const algorithmVersions = {
   "cost curve in three steps": { version: 1, papers: ["kaye2025"] },
   "cost curve shrunk by class": { version: 1, papers: ["kaye2025", "basmann1957"] },
   "elasticities under a ranker": { version: 2, papers: ["kaye2025"] },
-  "welfare table": { version: 2, papers: ["kaye2025"] },
-  "accounts at given prices": { version: 2, papers: ["kaye2025"] },
-  "policy frontier": { version: 2, papers: ["kaye2025"] },
+  "welfare table": { version: 3, papers: ["kaye2025"] },
+  "accounts at given prices": { version: 3, papers: ["kaye2025"] },
+  "policy frontier": { version: 3, papers: ["kaye2025"] },
 } satisfies AlgorithmVersions<typeof PAPERS>;
 
 export const provenanceOf = defineAlgorithms({ name, version }, algorithmVersions, PAPERS);

@@ -153,3 +153,16 @@ test("theory does not certify plain logit prices that were solved loosely", asyn
   expect(status).toBe("not-equilibrium");
   expect(certificate.gain).toBeGreaterThan(0.1);
 });
+
+test("one failed market in hundreds leaves a row ok, unless the row's change comes from it", async () => {
+  const { prices } = await solvePrices(twins, { ...firm, maxRepairs: 0, starts: 1 });
+  const dearer = { commission: 0.1 };
+  const demand = logitDemand({ utilities: [[3, 3]], priceCoefficients: -1 });
+  const sound = { demand, prices: [3, 3], alternatives: { all: dearer, one: {} } };
+  const failing = { demand: twins, prices, owners: firm.owners };
+  const { rows } = await solveWelfare(
+    [...Array(200).fill(sound), { ...failing, alternatives: { all: dearer, one: dearer } }],
+    { pricing: ["constant-cost"] },
+  );
+  expect(rows.map(({ status }) => status)).toEqual(["ok", "ok", "weak"]);
+});

@@ -1,6 +1,6 @@
 import { mean, Random, standardDeviation } from "@twosided/core-math";
 import { expect, test } from "vitest";
-import { solveWelfare } from "../src/index";
+import { addIntervals, solveWelfare } from "../src/index";
 import { PRICES, rankedDemand, rankerOf } from "./fixtures";
 
 const demand = rankedDemand();
@@ -97,4 +97,46 @@ test("replicates that fail leave no intervals, and give their reason", async () 
   });
   expect(rows[1].intervals.consumerSurplusChange).toBeNull();
   expect(intervals.failures[0].reason).toContain('must build market "only"');
+});
+
+test("markets without ids are matched with those that were asked for", async () => {
+  const slopes = Array.from({ length: 14 }, (_, m) => -0.2 * (m + 1));
+  const build = (m) => ({ ...marketOf(m, slopes[m], 0.02 * m), id: undefined });
+  const solve = (redraw) =>
+    solveWelfare([...slopes.keys()].map(build), {
+      draws: 50,
+      pricing: ["fixed"],
+      linearIntervals: { redraw, replicates: 3 },
+    });
+  // These draws change nothing, so they add no error.
+  const [redrawn, plain] = await Promise.all([solve((ids) => ids.map(build)), solve()]);
+  expect(redrawn.intervals.failures).toEqual([]);
+  expect(redrawn.rows[1].intervals).toEqual(plain.rows[1].intervals);
+});
+
+test("a baseline that was solved from costs moves with the estimates, at fixed prices too", async () => {
+  const options = { draws: 4000, checkBaseline: false, solveBaseline: true };
+  const costed = (scale) => ({ ...marketOf("only"), costs: PRICES.map((p) => scale * p) });
+  const scales = [0.27, 0.33];
+  let calls = 0;
+  const { rows } = await solveWelfare([costed(0.3)], {
+    ...options,
+    linearIntervals: { redraw: () => [costed(scales[calls++])], replicates: 2 },
+  });
+  const again = await Promise.all(scales.map((scale) => solveWelfare([costed(scale)], options)));
+  rows.forEach((row, i) => {
+    const spread = Math.sqrt(mean(again.map((one) => (one.rows[i].quantity - row.quantity) ** 2)));
+    expect(Math.abs(row.intervals.quantity.stdError / spread - 1), `${i}`).toBeLessThan(0.25);
+  });
+});
+
+test("intervals from replicates also hold the error of choosing markets", async () => {
+  const markets = [-0.5, -1, -2, -3].map((slope, id) => ({ ...marketOf(id, slope), weight: 5 }));
+  const options = { draws: 2000, pricing: ["fixed"], linearIntervals: {} };
+  const table = await solveWelfare(markets, options);
+  const [linear, replicated] = [table, addIntervals(table, Array(39).fill(table))].map(
+    ({ rows }) => rows[1].intervals.consumerSurplusChange,
+  );
+  expect(replicated.stdError / linear.stdError).toBeCloseTo(1, 1);
+  expect(replicated.upper / linear.upper).toBeCloseTo(1, 1);
 });

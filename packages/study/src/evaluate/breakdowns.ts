@@ -1,4 +1,4 @@
-import { quantiles, type Id } from "@twosided/core-math";
+import { sum, type Id } from "@twosided/core-math";
 import type { Pricing, Scenario, WelfareTable } from "@twosided/welfare";
 import type { MarketSample } from "../markets/sample";
 import type { Status } from "../step";
@@ -85,13 +85,34 @@ export function breakDown(
 }
 
 export interface PriceChange extends Scenario {
-  /** Quantiles over products, as fractions of the baseline's price. */
+  /** Quantiles over the products of all the markets of `base`, as fractions of the baseline's price. */
   p10: number;
   median: number;
   p90: number;
 }
 
-export function priceChanges(rows: StudyRow[], prices: PriceRow[]): PriceChange[] {
+/** The usual quantiles, where a value of weight n takes the place of n equal ones. */
+function weightedQuantiles(
+  values: { value: number; weight: number }[],
+  shares: number[],
+): number[] {
+  const sorted = values.toSorted((a, b) => a.value - b.value);
+  const places = sum(values.map(({ weight }) => weight)) - 1;
+  return shares.map((share) => {
+    let place = share * places;
+    for (const [i, { value, weight }] of sorted.entries()) {
+      if (place < weight) {
+        const next = sorted[i + 1]?.value ?? value;
+        return value + Math.max(0, place - (weight - 1)) * (next - value);
+      }
+      place -= weight;
+    }
+    return NaN;
+  });
+}
+
+export function priceChanges(rows: StudyRow[], { prices, byMarket }: Breakdowns): PriceChange[] {
+  const weights = new Map(byMarket.map(({ market, weight }) => [market, weight]));
   return rows
     .filter(
       ({ ranker, pricing, revenue }) =>
@@ -100,8 +121,10 @@ export function priceChanges(rows: StudyRow[], prices: PriceRow[]): PriceChange[
     .map(({ ranker, pricing }) => {
       const changes = prices
         .filter(isScenario({ ranker, pricing }))
-        .flatMap((row) => row.priceChange ?? []);
-      const [p10, median, p90] = quantiles(changes, [0.1, 0.5, 0.9]);
+        .flatMap(({ priceChange: value, market }) =>
+          value === null ? [] : { value, weight: weights.get(market) ?? 1 },
+        );
+      const [p10, median, p90] = weightedQuantiles(changes, [0.1, 0.5, 0.9]);
       return { ranker, pricing, p10, median, p90 };
     });
 }

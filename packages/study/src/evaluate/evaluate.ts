@@ -10,11 +10,11 @@ import { provenanceOf } from "../provenance";
 import { describeFinding } from "../report/finding";
 import { summariseChecks, type PolicyEvaluation, type MarketplaceResults } from "../results";
 import { announce, recorded, withRunner, type Runner } from "../run";
-import { attemptValue, type Step } from "../step";
+import { attemptValue, mapStep, type Step } from "../step";
 import { breakDown, priceChanges, productOutcomes } from "./breakdowns";
 import { rangesOverRates, solveAtRates } from "./click-rates";
 import { checkIntervals, withIntervals } from "./intervals";
-import { linearIntervalsOf } from "./linear-intervals";
+import { linearIntervalsOf, whereMeasured } from "./linear-intervals";
 import { reachDoubts } from "./reach";
 import { stepsBehind, studyRows } from "./rows";
 import { smoothingDoubts, solveVariations, variations, variedResults } from "./sensitivity";
@@ -54,13 +54,14 @@ async function solveWithIntervals(
   const tried =
     solved && method !== "linear"
       ? await attemptValue(() => withIntervals(solved, input, { method, replicates }, runner))
-      : bare;
+      : mapStep(bare, (table) => whereMeasured(fitted, table));
   const summary = tried.value?.intervals;
   if (!summary) return { table: bare, intervals: { unidentified: tried.doubts.join(" ") } };
-  if (tried.value?.rows[0].intervals?.revenue) return { table: tried, intervals: summary };
-  const unidentified =
-    summary.failures[0]?.reason ?? "One sampled market cannot show how markets differ.";
-  return { table: tried, intervals: { unidentified } };
+  const isLost = summary.failures.length > 0 && !tried.value?.rows[0].intervals?.revenue;
+  return {
+    table: tried,
+    intervals: isLost ? { unidentified: summary.failures[0].reason } : summary,
+  };
 }
 
 async function solvePolicies(
@@ -106,7 +107,7 @@ async function solvePolicies(
     ...(intervals && { intervals }),
     sensitivity,
     ...(clickRate && { byClickRate: rangesOverRates({ clickRate, rows: welfare }, atRates) }),
-    priceChanges: priceChanges(welfare, parts.prices),
+    priceChanges: priceChanges(welfare, parts),
     products: productOutcomes(parts.prices, headline),
     ...parts,
     checks: summariseChecks(model, table.value, smoothing),

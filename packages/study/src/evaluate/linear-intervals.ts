@@ -1,6 +1,6 @@
 import type { Id, Random } from "@twosided/core-math";
 import type { SearchDemand } from "@twosided/search-demand";
-import type { LinearIntervalOptions } from "@twosided/welfare";
+import type { LinearIntervalOptions, Scenario, WelfareTable } from "@twosided/welfare";
 import type { Fitted } from "../marketplace";
 import { marketsOf, type Change, type Model } from "../markets/markets";
 import { tiltedSample } from "../markets/sample";
@@ -41,4 +41,19 @@ export function linearIntervalsOf(
     reweigh: (ids, random, tilt) =>
       marketsOf({ ...model, sample: tiltedSample(model.sample, ids, random, tilt) }, changes, ids),
   };
+}
+
+/** An interval without the error of an estimated curve would be too narrow, so the rows on such a curve lose theirs. */
+export function whereMeasured(
+  { estimates, curveDraws }: Fitted,
+  table: WelfareTable,
+): WelfareTable {
+  if (!estimates.costCurve.classes || curveDraws.length > 0) return table;
+  const kept = <Row extends Scenario>(rows: Row[]): Row[] =>
+    rows.map((row) =>
+      row.pricing === "cost-curve"
+        ? { ...row, intervals: undefined, surplusOverFirst: undefined }
+        : row,
+    );
+  return { ...table, rows: kept(table.rows), groups: kept(table.groups) };
 }

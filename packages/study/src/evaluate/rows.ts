@@ -18,7 +18,7 @@ export interface StudyRow extends Scenario, Verdict, Record<RowNumber, number | 
   taxRevenue: number | null;
   /** The standard error that the finite number of draws adds. */
   simulationError: Record<Measure, number> | null;
-  /** 90% intervals. Absent for the truth, and under `intervals: "none"`. */
+  /** 90% intervals. Absent for the truth, under `intervals: "none"`, and if their replicates failed. */
   intervals?: Record<RowNumber, SamplingError | null>;
   /** Under linear intervals, for each policy after the first: the interval of its surplus less the first one's. */
   surplusOverFirst?: SamplingError;
@@ -64,7 +64,7 @@ export function studyRows(
       ...numbers,
       taxRevenue: known?.taxRevenue ?? null,
       simulationError: known?.simulationError ?? null,
-      ...(known?.intervals && { intervals: known.intervals }),
+      ...(known?.intervals?.revenue && { intervals: known.intervals }),
       ...(known?.surplusOverFirst && { surplusOverFirst: known.surplusOverFirst }),
     };
   });

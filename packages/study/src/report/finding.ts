@@ -9,19 +9,17 @@ import { profitName, revenueName } from "./words";
 
 type Found = Omit<MarketplaceResults, "finding" | "provenance">;
 
-/** +1 or −1, or 0 when noise could explain the change. A row without intervals is judged by its simulation error. */
+/** +1 or −1, or 0 when noise could explain the change: its interval, or the error of simulation. */
 export function direction(row: StudyRow, key: RowNumber = "consumerSurplusChange"): number {
   const change = row[key] ?? 0;
-  if (!row.intervals) {
-    const error = key === "consumerSurplusChange" ? (row.simulationError?.[key] ?? 0) : 0;
-    return Math.abs(change) > 2 * error ? Math.sign(change) : 0;
-  }
-  const interval = row.intervals[key];
-  const excludesZero = interval && (change > 0 ? interval.lower > 0 : interval.upper < 0);
-  return excludesZero ? Math.sign(change) : 0;
+  const error = key === "consumerSurplusChange" ? (row.simulationError?.[key] ?? 0) : 0;
+  const { lower = change, upper = change } = row.intervals?.[key] ?? {};
+  const isClear = Math.abs(change) > 2 * error && (change > 0 ? lower > 0 : upper < 0);
+  return isClear ? Math.sign(change) : 0;
 }
 
 export function surplusPhrase(rows: StudyRow[], row: StudyRow, words: Words): string {
+  if (row.consumerSurplusChange === 0) return "does not change consumer surplus";
   const share = (amount: number | null): number => ofRevenue(rows, row.pricing, amount);
   const interval = row.intervals?.consumerSurplusChange;
   const sign = direction(row);
@@ -48,6 +46,7 @@ export function describeRepricing({ welfare, data }: Found, row: StudyRow): stri
   const { words } = data;
   const baseline = rowAt(welfare, "baseline", row.pricing);
   const moves = (change: RowNumber, base: RowNumber, qualifier = ""): string => {
+    if (row[change] === 0) return "do not change";
     const sign = direction(row, change);
     const size = percent(Math.abs((row[change] ?? NaN) / (baseline?.[base] ?? NaN)));
     return sign === 0
@@ -106,6 +105,10 @@ export function describeScope(found: Found): string[] {
     welfare.some(({ ranker, status }) => ranker !== "baseline" && status === "ok") &&
       `Totals are for ${basePhrase(found)}. ${sampling}`,
     intervals && "unidentified" in intervals && `There are no intervals. ${intervals.unidentified}`,
+    intervals &&
+      "method" in intervals &&
+      welfare.some((row) => row.status !== "unidentified" && !row.intervals) &&
+      "The rows on the cost curve have no intervals, since this fit did not measure the curve's error.",
     ...describeSetAside(data),
   );
 }

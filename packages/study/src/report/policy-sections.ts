@@ -31,6 +31,11 @@ function sellerBlocks(results: MarketplaceResults): Block[] {
   const [winners, losers] = [1, -1].map((sign) =>
     count(sellers.filter(({ profitChange }) => sign * profitChange > 0).length),
   );
+  const { base, repriced } = results;
+  const where =
+    base.markets > repriced.markets
+      ? ` in the ${count(repriced.markets)} markets that were solved`
+      : "";
   return [
     {
       name: "sellers",
@@ -40,7 +45,7 @@ function sellerBlocks(results: MarketplaceResults): Block[] {
         { key: "profit", label: inCurrency("Profit under the policy", words), digits: 2 },
         { key: "profitChange", label: inCurrency("Δ Profit", words), digits: 2 },
       ],
-      caption: `Under "${labelOf(ranker)}", ${winners} ${words.seller[1]} gain and ${losers} lose. These change most, over all their ${words.product[1]}. ${PRICING_LABELS[pricing]}.${weakWarning(results)}`,
+      caption: `Under "${labelOf(ranker)}", ${winners} ${words.seller[1]} gain and ${losers} lose${where}. These change most, over all their ${words.product[1]}. ${PRICING_LABELS[pricing]}.${weakWarning(results)}`,
     },
   ];
 }

@@ -71,6 +71,6 @@ export async function compareWithTruth(
       ...terms,
     })),
     welfare,
-    priceChanges: priceChanges(welfare, breakDown(model.sample, table.value, welfare).prices),
+    priceChanges: priceChanges(welfare, breakDown(model.sample, table.value, welfare)),
   };
 }

@@ -123,7 +123,8 @@ export async function fitCurve(
   }
   const weak = curve.classes.find(({ status }) => status === "weak");
   return {
-    value: { ...curve, draws },
+    // If most halves give no curve, those that do are no fair sample.
+    value: { ...curve, draws: 2 * draws.length >= CURVE_DRAWS ? draws : [] },
     doubts: doubtsFrom(
       weak && `In the cost curve, ${weak.reason}.`,
       sample.log.design.config.method.costCurve === "three-step" &&

@@ -99,6 +99,7 @@ test("the table judges only rows that are ok and have a truth", () => {
     truth,
     reason,
     truthError: 0,
+    interval: { lower: estimate - 1, upper: estimate + 1 },
   });
   const rows = [
     row("ok", 5, 5),
@@ -110,7 +111,7 @@ test("the table judges only rows that are ok and have a truth", () => {
     { kind: "plain", estimates: { medianCost: 33 }, truth: { medianCost: 30, revenue: 100 }, rows },
   ]);
   expect(text.replace(/ +/g, " ")).toContain(
-    "| plain | 0/1 (0%) | 3/4 (75%) | 1/2 (50%) | 0 | – | 10% (10%) | – |",
+    "| plain | 0/1 (0%) | 3/4 (75%) | 1/2 (50%) | 0 | 1/2 (50%) | – | 10% (10%) | – |",
   );
   expect(text).toContain("- Wrong, of the rows called ok: 1/2 (50%)");
   expect(text).toContain("- F is N. (plain 1)");

@@ -11,7 +11,7 @@ import { runJobs, type Study } from "./study";
 
 /** A market with its costs known, at the baseline's prices. */
 export interface Baseline {
-  given: StudyMarket;
+  given: Given;
   market: Given;
   checked: CheckedMarket;
   quantities: Float64Array;

@@ -2,7 +2,7 @@ import type { Id } from "@twosided/core-math";
 import { largestChange } from "../vectors";
 import { baselineAt, type Baseline } from "./baseline";
 import { BASELINE_TOLERANCE, returnTask } from "./stability";
-import { countFailures, type MarketRow, type Pricing } from "./rows";
+import { countFailures, type Case, type MarketRow, type Pricing } from "./rows";
 import { runJobs, type Outcome, type Study } from "./study";
 
 export interface WelfareChecks {
@@ -62,16 +62,13 @@ export function gatherChecks(
   };
 }
 
-/** Why no row at this pricing can be trusted. */
-export function doubtsAbout(
-  { baseline, held }: WelfareChecks,
-  pricing: Pricing,
-  today: Outcome,
-): string[] {
+/** What the checks of the baseline say against a row. */
+export function doubtsAbout({ baseline, held }: WelfareChecks, ...one: Case): string[] {
+  const [{ pricing }] = one;
   const checked = baseline.filter((check) => check.pricing === pricing);
   const heldHere = held.filter((price) => price.pricing === pricing).length;
   const strays = countFailures(
-    today,
+    one,
     checked.map(({ priceError }) => priceError > BASELINE_TOLERANCE),
   );
   return [

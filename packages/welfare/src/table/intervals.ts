@@ -1,9 +1,16 @@
 import { isTwosidedError, quantiles, standardDeviation, TwosidedError } from "@twosided/core-math";
-import { parseOptions } from "@twosided/core-math/internal";
+import { parseOptions, studentReach } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { SURPLUS_CHANGES } from "./breakdowns";
+import { ofChoosingMarkets } from "./linear/variance";
 import { fewestReplicates, replicateLevelOption } from "./replicates";
-import { ROW_NUMBERS, type SamplingError, type WithIntervals } from "./rows";
+import {
+  byKey,
+  ROW_NUMBERS,
+  type SamplingError,
+  type WelfareRow,
+  type WithIntervals,
+} from "./rows";
 import type { Tables } from "./tabulate";
 
 /** A replicate's table, or the reason that it has none. */
@@ -45,6 +52,28 @@ function withIntervals<
     });
     return { ...row, intervals: Object.fromEntries(entries) };
   });
+}
+
+/** Replicates solve the same markets. So if those are a sample, the error of choosing them is added, in squares. */
+function withChoiceOfMarkets(row: WelfareRow, { byMarket }: Tables, level: number): WelfareRow {
+  const parts = byMarket.filter((one) => one.ranker === row.ranker && one.pricing === row.pricing);
+  const intervals = byKey(ROW_NUMBERS, (key) => {
+    const interval = row.intervals?.[key];
+    const { variance, degrees } = ofChoosingMarkets(
+      parts.map((part) => part[key]),
+      parts.map(({ weight }) => weight),
+    );
+    if (!interval || Number.isNaN(variance)) return null;
+    if (variance === 0) return interval;
+    const half = (interval.upper - interval.lower) / 2;
+    const growth = Math.hypot(half, studentReach(level, degrees) * Math.sqrt(variance)) - half;
+    return {
+      lower: interval.lower - growth,
+      upper: interval.upper + growth,
+      stdError: Math.sqrt(interval.stdError ** 2 + variance),
+    };
+  });
+  return { ...row, intervals };
 }
 
 /** Above this share of failed or uncertified replicates, an interval cannot be trusted. */
@@ -91,7 +120,7 @@ export function addIntervals<Table extends Tables>(
   }
   const all = <Part extends keyof Tables>(part: Part): Tables[Part][] =>
     tables.map((one) => one[part]);
-  const rows = withIntervals(table.rows, all("rows"), ROW_NUMBERS, level).map((row) => {
+  const rows = withIntervals(table.rows, all("rows"), ROW_NUMBERS, level).map((row): WelfareRow => {
     const sound = all("rows")
       .flat()
       .filter(
@@ -103,12 +132,14 @@ export function addIntervals<Table extends Tables>(
     const doubt = `${unsound} of ${replicates.length} replicates failed or are weak`;
     return { ...row, status: "weak", reason: row.reason ? `${row.reason}; ${doubt}` : doubt };
   });
+  const isSample = table.byMarket.some(({ weight }) => weight > 1);
   const productKeys = ["price", "quantity", "profit", "priceChange", "profitChange"] as const;
   return {
     ...table,
-    rows,
+    rows: rows.map((row) => withChoiceOfMarkets(row, table, level)),
     byMarket: withIntervals(table.byMarket, all("byMarket"), ROW_NUMBERS, level),
-    groups: withIntervals(table.groups, all("groups"), SURPLUS_CHANGES, level),
+    // A group's total is not kept by market, so the error of choosing markets is unknown for it.
+    groups: withIntervals(table.groups, isSample ? [] : all("groups"), SURPLUS_CHANGES, level),
     sellers: withIntervals(table.sellers, all("sellers"), ["profit", "profitChange"], level),
     products: withIntervals(table.products, all("products"), productKeys, level),
     intervals: { method, level, replicates: tables.length, failures },

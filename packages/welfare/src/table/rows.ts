@@ -51,7 +51,7 @@ export interface WelfareRow
   status: "ok" | "weak";
   reason: string | null;
   taxRevenue: number;
-  /** How many firms earn more than in the baseline, and how many less. */
+  /** How many firms earn more than in the baseline, and how many less. Each market counts once, whatever its `weight`. */
   winners: number;
   losers: number;
   /** Standard errors from the finite number of draws. */
@@ -137,19 +137,30 @@ function pairContrasts(report: Report, baseline: Report): Welfare[] {
 
 /** Among hundreds of markets a check on fresh draws fails a few by chance, and those move a total little. */
 const TOLERATED_FAILURES = 0.01;
+/** The most that such markets may hold of the baseline's revenue, and of each of the row's changes. */
+const TOLERATED_STAKES = { revenue: 0.02, change: 0.05 };
 
-/** How many markets failed a check; 0 if they hold too small a share of the markets' revenue to matter. */
-export function countFailures({ markets, reports }: Outcome, hasFailed: boolean[]): number {
-  const revenues = markets.map(({ weight }, index) => weight * reports[index].totals.revenue);
-  const failed = revenues.filter((_, index) => hasFailed[index]);
-  const isRare = failed.length <= TOLERATED_FAILURES * markets.length;
-  return isRare && sum(failed) <= 2 * TOLERATED_FAILURES * sum(revenues) ? 0 : failed.length;
+/** How many markets failed a check; 0 if they hold too small a share of the row to matter. */
+export function countFailures(one: Case, hasFailed: boolean[]): number {
+  const failed = hasFailed.filter(Boolean).length;
+  if (failed === 0 || failed > TOLERATED_FAILURES * hasFailed.length) return failed;
+  const parts = marketWelfareRows(...one);
+  const holdLittle = (share: number, value: (part: MarketWelfareRow) => number): boolean => {
+    const sizes = parts.map((part) => part.weight * Math.abs(value(part)));
+    return sum(sizes.filter((_, index) => hasFailed[index])) <= share * sum(sizes);
+  };
+  const isHarmless =
+    holdLittle(TOLERATED_STAKES.revenue, ({ revenue, revenueChange }) => revenue - revenueChange) &&
+    (["consumerSurplusChange", ...CHANGES] as const).every((key) =>
+      holdLittle(TOLERATED_STAKES.change, (part) => part[key]),
+    );
+  return isHarmless ? 0 : failed;
 }
 
-function describeFailures(outcome: Outcome, today: Outcome, where: string): string[] {
+function describeFailures(one: Case, outcome: Outcome, where: string): string[] {
   const { equilibria = [], beliefsSettled } = outcome;
   const failed = countFailures(
-    today,
+    one,
     equilibria.map(({ diagnostics }) => !diagnostics.converged),
   );
   return [
@@ -183,9 +194,9 @@ export function welfareRow(
   const total = (value: (index: number) => number): number =>
     sum(parts.map(({ weight }, index) => weight * value(index)));
   const sums = byKey(ROW_NUMBERS, (key) => total((index) => parts[index][key]));
-  const failures = [...describeFailures(outcome, baseline, ""), ...doubts];
-  if (baseline !== outcome)
-    failures.push(...describeFailures(baseline, baseline, " in the baseline"));
+  const one: Case = [scenario, outcome, baseline];
+  const failures = [...describeFailures(one, outcome, ""), ...doubts];
+  if (baseline !== outcome) failures.push(...describeFailures(one, baseline, " in the baseline"));
   return {
     ...scenario,
     status: failures.length > 0 ? "weak" : "ok",

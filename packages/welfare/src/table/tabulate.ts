@@ -92,7 +92,7 @@ async function solveAlternative(
 }
 
 /** A table, with the solutions behind it. */
-export interface Tabulated {
+export interface Tabulated extends Pick<TableRules, "solveBaseline"> {
   tables: Tables;
   study: Study;
   baselines: Baseline[];
@@ -140,7 +140,7 @@ export async function tabulate(
   const sellers = cases.map((one) => sellerRows(...one));
   const tables = {
     rows: cases.map((one, index) =>
-      welfareRow(...one, sellers[index], doubtsAbout(checks, one[0].pricing, outcomes[0][0])),
+      welfareRow(...one, sellers[index], doubtsAbout(checks, ...one)),
     ),
     byMarket: cases.flatMap((one) => marketWelfareRows(...one)),
     products: cases.flatMap((one) => productRows(...one)),
@@ -149,5 +149,5 @@ export async function tabulate(
     markets,
     checks,
   };
-  return { tables, study, baselines, cases };
+  return { tables, study, baselines, cases, solveBaseline: rules.solveBaseline };
 }

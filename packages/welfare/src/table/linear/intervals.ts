@@ -1,4 +1,4 @@
-import { Random, TwosidedError, type Id, type RunOptions } from "@twosided/core-math";
+import { Random, sum, TwosidedError, type Id, type RunOptions } from "@twosided/core-math";
 import { functionOption, sampleBySize } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { parseMarkets, studyMarketSchema, type StudyMarket } from "../../market";
@@ -12,12 +12,13 @@ import { firstBefore, nameOf, numbersOf } from "./numbers";
 import { intervalOf, type Move, type Probed } from "./variance";
 
 type Markets = readonly StudyMarket[] | Promise<readonly StudyMarket[]>;
+type Named = LinearJob["market"];
 
 export const linearSchema = z.strictObject({
   level: replicateLevelOption,
   /** How often `redraw` is called. */
   replicates: z.int().min(2).max(100_000).default(24),
-  /** Builds the markets with these ids from one draw of the estimates behind them. */
+  /** Builds the markets with these ids, in their order, from one draw of the estimates behind them. */
   redraw: functionOption<(ids: Id[], random: Random) => Markets>().optional(),
   /**
    * For markets whose lists are a sample. Builds those with these ids, with each list's weight multiplied by
@@ -74,15 +75,24 @@ async function probe(
   }));
   const everyProbe = [...ids.keys()];
   const turns = Math.max(1, Math.floor(ids.length / PROBES_PER_REPLICATE));
+  // A probe that holds much of the revenue would add much noise if it were left out of some replicates.
+  const turnsOf = chosen.map(({ index }) =>
+    revenues[index] * (PROBES_PER_REPLICATE + 1) > sum(revenues) ? 1 : turns,
+  );
   const probesOf = (replicate: number): number[] =>
-    everyProbe.filter((i) => i % turns === replicate % turns);
+    everyProbe.filter((i) => i % turnsOf[i] === replicate % turnsOf[i]);
 
-  const follow = async (
-    built: Markets,
+  const rebuild = async (probes: number[], build: (ids: Id[]) => Markets): Promise<Named[]> => {
+    const asked = probes.toSorted((a, b) => chosen[a].index - chosen[b].index).map((i) => ids[i]);
+    const built = await build(asked);
+    const names = built?.length === asked.length ? asked : undefined;
+    return parseMarkets("solveWelfare", studyMarketSchema, built, names);
+  };
+  const follow = (
+    markets: Named[],
     probes: number[],
     jobOf: (probe: number) => Pick<LinearJob, "settings" | "outcomeDraws" | "targets">,
   ): Promise<Followed[]> => {
-    const markets = parseMarkets("solveWelfare", studyMarketSchema, await built);
     const jobs = probes.map((i) => {
       const market = markets.find(({ id }) => id === ids[i]);
       if (market?.demand.lists.productCount === solutions[i].prices.length)
@@ -95,9 +105,12 @@ async function probe(
 
   const pairing = inTurn(Math.ceil(PAIRS / ids.length), (pair) =>
     Promise.all(
-      [TILT, -TILT].map((tilt) => {
+      [TILT, -TILT].map(async (tilt) => {
         const seed = Random.fromSeed(settings.seed, "pair", pair, String(tilt)).integer(2 ** 31);
-        const built = reweigh?.(ids, Random.fromSeed(settings.seed, "lists", pair), tilt) ?? given;
+        const random = Random.fromSeed(settings.seed, "lists", pair);
+        const built = reweigh
+          ? await rebuild(everyProbe, (asked) => reweigh(asked, random, tilt))
+          : given;
         return follow(built, everyProbe, () => ({ settings: { ...settings, seed }, outcomeDraws }));
       }),
     ),
@@ -110,17 +123,14 @@ async function probe(
     const replicate = async (index: number): Promise<Move[]> => {
       const probes = probesOf(index);
       const random = Random.fromSeed(settings.seed, "replicate", index);
-      const built = redraw(
-        probes.map((i) => ids[i]),
-        random,
-      );
+      const built = await rebuild(probes, (asked) => redraw(asked, random));
       const moved = await follow(built, probes, (i) => ({
         ...few,
         targets: references[i].conditions,
       }));
       return probes.map((i, at) => ({
         weight: weights[i].weight,
-        probeWeight: turns * weights[i].probeWeight,
+        probeWeight: turnsOf[i] * weights[i].probeWeight,
         before: references[i].numbers,
         after: moved[at].numbers,
       }));

@@ -1,5 +1,6 @@
 import { inlineExecutor, type Evidence, type Id, type Task } from "@twosided/core-math";
 import { clamp, dot } from "@twosided/core-math/internal";
+import { checkMarket } from "../../checked-market";
 import { Solver } from "../../equilibrium/equilibrium";
 import type { StudyMarket } from "../../market";
 import { clampPrice, markupScale } from "../../profit";
@@ -13,17 +14,23 @@ import { numbersOf, type Numbers } from "./numbers";
 
 /** What a table found in one market, from which a slightly different market is solved. */
 interface Solution extends Pick<Start, "prices" | "drawnAt"> {
+  /** Whether the baseline's prices were solved from its costs, and so move with the estimates too. */
+  isSolved: boolean;
   held?: ArrayLike<boolean | number>;
   heldOnCurve?: ArrayLike<boolean | number>;
   /** `start` is absent at fixed prices. */
   scenarios: { scenario: Scenario; evidence?: Evidence; start?: Start }[];
 }
 
-export function solutionOf({ baselines, cases }: Tabulated, index: number): Solution {
+export function solutionOf(
+  { baselines, cases, solveBaseline }: Tabulated,
+  index: number,
+): Solution {
   const { checked, market, onCurve } = baselines[index];
   return {
     prices: checked.prices,
     drawnAt: checked.drawnAt,
+    isSolved: solveBaseline,
     held: market.fixed,
     heldOnCurve: onCurve?.market.fixed,
     scenarios: cases.map(([scenario, { evidence, equilibria }]) => {
@@ -77,15 +84,15 @@ export interface LinearJob extends Pick<Study, "settings" | "outcomeDraws" | "be
   market: StudyMarket & { id: Id };
   solution: Solution;
   /**
-   * By scenario, what prices must bring the first-order conditions to; by default, 0. "measure" leaves
+   * For each equilibrium in turn, what prices must bring the first-order conditions to; by default, 0. "measure" leaves
    * the prices, and gives the conditions that these draws have there, so that their noise can cancel.
    */
-  targets?: (Float64Array | null)[] | "measure";
+  targets?: Float64Array[] | "measure";
 }
 
 export interface Followed {
   numbers: Numbers;
-  conditions: (Float64Array | null)[];
+  conditions: Float64Array[];
 }
 
 /** Recovers a changed market's costs, and follows each scenario's prices from their solution. Beliefs stay. */
@@ -93,21 +100,29 @@ export const linearTask: Task<LinearJob, Followed> = {
   name: "welfare/linear",
   async run({ market: changed, solution, targets, ...job }) {
     const study = { ...job, executor: inlineExecutor };
-    const { prices, drawnAt, held = [], heldOnCurve } = solution;
-    const [observed] = await observeBaselines(study, [{ ...changed, prices, drawnAt }]);
+    const conditions: Float64Array[] = [];
+    let followed = 0;
+    const pricesNear = (priced: Job, start: Start): Float64Array => {
+      if (targets !== "measure") return follow(priced, start, targets?.[followed++]);
+      conditions.push(conditionsAt(priced, start));
+      return start.prices;
+    };
+
+    const { drawnAt, held = [], heldOnCurve } = solution;
+    const unmoved = { ...changed, prices: solution.prices, drawnAt };
+    const prices = solution.isSolved
+      ? pricesNear({ market: checkMarket(unmoved, ["costs"]), settings: job.settings }, unmoved)
+      : solution.prices;
+    const [observed] = await observeBaselines(study, [{ ...unmoved, prices }]);
     const constant = held.length > 0 ? holding(observed, held) : observed;
     const baseline = { ...constant, onCurve: heldOnCurve && holding(constant, heldOnCurve) };
 
     const cases: Case[] = [];
-    const conditions: Followed["conditions"] = [];
     let today: Outcome | undefined;
-    for (const [index, { scenario, evidence, start }] of solution.scenarios.entries()) {
+    for (const { scenario, evidence, start } of solution.scenarios) {
       const market = marketUnder(scenario, baseline);
       const priced = { market, settings: believing(study, evidence).settings };
-      const isMeasured = targets === "measure";
-      const moved =
-        start && !isMeasured ? follow(priced, start, targets?.[index] ?? undefined) : start?.prices;
-      conditions.push(start && isMeasured ? conditionsAt(priced, start) : null);
+      const moved = start && pricesNear(priced, start);
       const outcome = await holdPrices(study, [market], evidence, moved && [moved]);
       if (scenario.ranker === BASELINE || !today) today = outcome;
       cases.push([scenario, outcome, today]);

@@ -29,9 +29,7 @@ interface Source {
   degrees: number;
 }
 
-function ofChoosingMarkets({ markets }: Probed, name: string): Source {
-  const weights = markets.map(({ weight }) => weight);
-  const values = markets.map(({ numbers }) => numbers[name] ?? 0);
+export function ofChoosingMarkets(values: number[], weights: number[]): Source {
   const degrees = weights.filter((weight) => weight > 1).length - 1;
   return { variance: varianceOfSampledTotal(values, weights), degrees };
 }
@@ -67,9 +65,15 @@ export function intervalOf(
   estimate: number,
   level: number,
 ): SamplingError | null {
-  const sources = [ofChoosingMarkets, ofListsAndDraws, ofEstimates]
-    .map((source) => source(probed, name))
-    .filter(({ variance }) => variance !== 0);
+  const { markets } = probed;
+  const sources = [
+    ofChoosingMarkets(
+      markets.map(({ numbers }) => numbers[name] ?? 0),
+      markets.map(({ weight }) => weight),
+    ),
+    ofListsAndDraws(probed, name),
+    ofEstimates(probed, name),
+  ].filter(({ variance }) => variance !== 0);
   const total = sum(sources.map(({ variance }) => variance));
   if (!Number.isFinite(total)) return null;
   const doubt = sum(sources.map(({ variance, degrees }) => (variance / total) ** 2 / degrees));
