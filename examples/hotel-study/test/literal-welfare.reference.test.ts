@@ -95,7 +95,7 @@ it("has a true welfare table that literal rankings and searches confirm", async 
       levels: ["most-personalized"],
       keep: [],
       demand: truth.demand,
-      ranking: defaultRanking(SHAPE.priceWeight),
+      ranking: defaultRanking("price-war", SHAPE.priceWeight),
       costs: "baseCost",
       costCurve: trueCostCurve(truth.quantityUnit),
       draws: 8000,

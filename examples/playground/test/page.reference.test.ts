@@ -89,7 +89,7 @@ describe("the marketplace", () => {
       personalisation: 0,
       priceWeight: 3,
       searchCost: 0.25,
-      commission: 0,
+      commission: 0.3,
     });
     expect(await verdict("market")).toMatch(/^No equilibrium found/);
     expect(await cells("#market-gains-table tbody tr", 3)).toEqual(Array(4).fill("Not found"));
@@ -227,14 +227,17 @@ describe("a visitor's log", () => {
     expect(await verdict("log")).toMatch("fitted 500 searches");
   });
 
-  test("an isolated page fits the sample on several threads", async () => {
+  test("an isolated page fits a large log on several threads", async () => {
     const isolated = await serveFolder(built, { isolated: true });
     try {
       const other = await openWatched(browser, `${isolated.url}#/log`);
       const workers = [];
       other.page.on("worker", (worker) => workers.push(worker.url()));
-      await other.page.click("#log-try");
-      await other.page.getByText("True value").waitFor();
+      const chooser = other.page.waitForEvent("filechooser");
+      await other.page.click("#log-choose");
+      const buffer = Buffer.from(sampleLog(40_000).csv);
+      await (await chooser).setFiles({ name: "large.csv", mimeType: "text/csv", buffer });
+      await other.page.getByText("large.csv: fitted").waitFor({ timeout: 120_000 });
       const cores = await other.page.evaluate("navigator.hardwareConcurrency");
       expect(workers.filter((url) => url.includes("worker.browser"))).toHaveLength(cores - 1);
       expect(other.faults).toEqual([]);

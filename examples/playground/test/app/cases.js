@@ -45,8 +45,9 @@ function drawLog(searches) {
 
 const estimates = (fit) => fit.coefficients.map(({ estimate }) => estimate);
 
+// A fit starts threads only if its passes over the log are long.
 export async function searchDemand(threads) {
-  return estimates(await fitSearchDemand(drawLog(5000), { ...specification, threads }));
+  return estimates(await fitSearchDemand(drawLog(40_000), { ...specification, threads }));
 }
 
 export async function mixedLogit(threads) {
