@@ -6,7 +6,7 @@ const LOWEST_SHOCK = -30;
 const KINK_WIDTH = 0.15;
 
 /** A number, and its derivative in the mover's price. */
-export class Moving {
+class Moving {
   value = NaN;
   slope = NaN;
 
