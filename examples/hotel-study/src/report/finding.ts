@@ -61,7 +61,7 @@ function describeTruth({ truth, data, isCalibrated }: Found): string[] {
   );
   const inTruth =
     fixed?.status === "ok" && repriced?.status === "ok"
-      ? ` In truth, that ranker ${surplusPhrase(truth.welfare, fixed, data.words)} at fixed prices, and ${surplusPhrase(truth.welfare, repriced, data.words)} after repricing.`
+      ? ` In truth, the most personalised ranker ${surplusPhrase(truth.welfare, fixed, data.words)} at fixed prices, and ${surplusPhrase(truth.welfare, repriced, data.words)} after repricing.`
       : "";
   const simulated =
     "This market is simulated: it tests the method, and is no evidence about real hotels.";

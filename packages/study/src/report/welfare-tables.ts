@@ -19,9 +19,9 @@ export function layOutWelfare(rows: StudyRow[], words: Words, truth?: StudyRow[]
   const labels = measureLabels(words);
   const digits = moneyDigits((rows[0].revenue ?? 0) / 10);
   const rankers = [...new Set(rows.map(({ ranker }) => ranker))];
-  const hasIntervals = rows.some(({ intervals }) => intervals);
   const keyOf = (ranker: string): string => (ranker === "baseline" ? ranker : `policy ${ranker}`);
   return [...new Set(rows.map(({ pricing }) => pricing))].map((pricing) => {
+    const hasIntervals = rows.some((row) => row.pricing === pricing && row.intervals);
     const line = (
       label: string,
       from: StudyRow[],
@@ -40,15 +40,19 @@ export function layOutWelfare(rows: StudyRow[], words: Words, truth?: StudyRow[]
       name: `welfare-${pricing}`,
       caption: `${PRICING_LABELS[pricing]}${hasIntervals ? ". A figure after ± is half the width of the 90% interval" : ""}`,
       table: [
-        ...MEASURES.map((measure) =>
-          line(labels[measure], rows, (row) => {
-            const format = (value: number): string =>
-              formatNumber(value, measure === "quantity" ? 1 : digits);
-            const interval = row.intervals?.[measure];
-            const margin = interval && (interval.upper - interval.lower) / 2;
-            return known(row[measure], format) + (margin ? ` ± ${format(margin)}` : "");
-          }),
-        ),
+        ...MEASURES.flatMap((measure) => {
+          const format = (value: number): string =>
+            formatNumber(value, measure === "quantity" ? 1 : digits);
+          const margin = ({ intervals }: StudyRow): string => {
+            const interval = intervals?.[measure];
+            const half = interval && (interval.upper - interval.lower) / 2;
+            return half ? `±${format(half)}` : "";
+          };
+          return [
+            line(labels[measure], rows, (row) => known(row[measure], format)),
+            ...(hasIntervals ? [line("", rows, margin)] : []),
+          ];
+        }),
         ...(rows.some(({ taxRevenue }) => taxRevenue)
           ? [
               line(inCurrency("Tax revenue", words), rows, (row) =>
