@@ -18,6 +18,11 @@ export function scoreStudy({ demand, welfare, truth, checks }, counts = () => tr
     medianCostError: truth.medianCostError,
     /** As a share of what is allowed: a third of the true change, or else 0.5% of revenue. */
     worstSurplusError: Math.max(...surplusErrors.filter((_, index) => counts(welfare[index]))),
+    intervalsThatMiss: welfare.filter(({ intervals }, index) => {
+      const { lower, upper } = intervals?.consumerSurplusChange ?? {};
+      const known = truth.welfare[index].consumerSurplusChange;
+      return !(lower <= known && known <= upper);
+    }).length,
     rowsNotOk: [...welfare, ...truth.welfare].filter(({ status }) => status !== "ok").length,
     baselinePriceError: checks.baselinePriceError,
     largestDeviationGain: checks.largestDeviationGain,
