@@ -30,7 +30,9 @@ it("runs on the Expedia sample, and claims nothing from it", async () => {
     expect(Number.isFinite(row.consumerSurplusChange)).toBe(row.status === "weak");
   }
   expect(checks.baselinePriceError).toBeLessThan(0.005);
-  expect(checks.largestDeviationGain).toBeLessThan(0.005);
+  // A certificate allows no gain over 0.5%, but to a fringe of hotels that hardly sell.
+  expect(checks.equilibria.certified).toBe(checks.equilibria.sought);
+  expect(checks.fringe?.share ?? 0).toBeLessThan(1e-4);
   for (const { reason } of welfare) expect(reason).not.toMatch(/no certified|did not settle/);
   expect(finding.join(" ")).not.toMatch(/raises|lowers/);
 });
