@@ -17,7 +17,8 @@ const example = (name, flags) => (orders) => [
   ...placement(orders),
 ];
 
-const simulatedStudy = example("hotel-study", ({ size }) => ["--searches", size]);
+const simulatedStudy = (market) =>
+  example("hotel-study", ({ size }) => ["--market", market, "--searches", size]);
 
 /** The study of a simulated file in Expedia's format, on two threads. */
 const studyOfFile = (size) => ({
@@ -116,9 +117,17 @@ export default [
     name: "command/hotel-study",
     title: "`npm start`, once built",
     unit: "searches",
+    sizes: [24_000],
+    threads: true,
+    command: simulatedStudy("paradox"),
+  },
+  {
+    name: "command/hotel-price-war",
+    title: "The same with `--market price-war`",
+    unit: "searches",
     sizes: [45_000],
     threads: true,
-    command: simulatedStudy,
+    command: simulatedStudy("price-war"),
   },
   {
     name: "command/hotel-study-sizes",
@@ -127,7 +136,7 @@ export default [
     sizes: [4500, 450_000],
     threads: true,
     onRequest: true,
-    command: simulatedStudy,
+    command: simulatedStudy("price-war"),
   },
   {
     name: "command/expedia-tenth",

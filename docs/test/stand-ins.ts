@@ -25,7 +25,7 @@ const makers = {
   "shop.yaml": async () => JSON.stringify((await smallShop()).config),
   async "train.csv.gz"() {
     const { simulateMarket } = await import("@twosided/hotel-study");
-    const simulation = { searches: 1500, destinations: 2, hotels: 10 };
+    const simulation = { market: "price-war", searches: 1500, destinations: 2, hotels: 10 };
     const { log } = await simulateMarket({ simulation, threads: 1 });
     const own = Object.entries(log).filter(([name]) => !ADDED_BY_THE_READER.test(name));
     return gzipSync(await csv(Object.fromEntries(own)), { level: 1 });

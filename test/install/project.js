@@ -85,7 +85,7 @@ function expectWelfareTable({ welfare, provenance }) {
 async function runModule(folder, node, source) {
   const program = `
     import * as study from "@twosided/hotel-study";
-    const simulation = { searches: 1500, destinations: 2, hotels: 8 };
+    const simulation = { market: "price-war", searches: 1500, destinations: 2, hotels: 8 };
     const { log } = await study.simulateMarket({ simulation });
     ${source}`;
   writeFileSync(join(folder, "study.mjs"), program);

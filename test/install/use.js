@@ -142,7 +142,12 @@ const uses = {
   async "hotel-study"({ simulateMarket }) {
     const { log } = await onThreads((effort) =>
       simulateMarket({
-        simulation: { searches: 200 * effort, destinations: effort, hotels: 8 },
+        simulation: {
+          market: "price-war",
+          searches: 200 * effort,
+          destinations: effort,
+          hotels: 8,
+        },
         threads: 2,
       }),
     );

@@ -1,5 +1,5 @@
 // Usage: node bench/accuracy.js [--all] [seed...]
-// With --all, each study runs again with every market solved.
+// Studies the price-war market. With --all, each study runs again with every market solved.
 import { parseArgs } from "node:util";
 import { formatTable } from "@twosided/report";
 import { runStudy } from "../dist/index.js";
@@ -24,10 +24,11 @@ const { values, positionals } = parseArgs({
   options: { all: { type: "boolean" } },
   allowPositionals: true,
 });
+const simulation = { market: "price-war" };
 const rows = [];
 for (const seed of positionals.length > 0 ? positionals.map(Number) : [61, 62, 63, 64, 65]) {
-  const results = await runStudy(null, { seed });
-  const all = values.all && (await runStudy(null, { seed, destinations: "all" }));
+  const results = await runStudy(null, { seed, simulation });
+  const all = values.all && (await runStudy(null, { seed, simulation, destinations: "all" }));
   rows.push({ seed, ...scoreStudy(results), ...(all && { gapsToAll: gapsToAll(results, all) }) });
   console.error(JSON.stringify(rows.at(-1)));
 }

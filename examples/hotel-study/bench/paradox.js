@@ -70,7 +70,7 @@ const { values, positionals } = parseArgs({
   allowPositionals: true,
 });
 const rows = [];
-for (const seed of positionals.length > 0 ? positionals.map(Number) : [901, 902, 903, 904, 905]) {
+for (const seed of positionals.length > 0 ? positionals.map(Number) : [911, 912, 913, 914, 915]) {
   const found = await (values.estimates ? bothTables : trueTable)(seed);
   console.error(JSON.stringify(found));
   rows.push(...found);

@@ -140,7 +140,7 @@ addResultFlags(addLogFlags(command).optionsGroup("Further results:"))
   .optionsGroup("The simulated market:")
   .option(
     "--market <name>",
-    "paradox, which is calibrated to Kaye's result, or price-war (default: price-war)",
+    "paradox, which is calibrated to Kaye's result, or price-war (default: paradox)",
   )
   .option("--searches <count>", "(default: the market's own)", numberFlag)
   .option(

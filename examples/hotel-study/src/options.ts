@@ -20,7 +20,7 @@ import type { StudyResults } from "./study";
 export const simulationSchema = z
   .strictObject({
     /** "paradox" is calibrated to Kaye's result. In "price-war", new rankers make prices fall. */
-    market: z.enum(MARKETS).default("price-war"),
+    market: z.enum(MARKETS).default("paradox"),
     /** Each market has its own usual size. */
     searches: z.int().min(200).max(1e6).optional(),
     destinations: z.int().min(1).max(2000).optional(),

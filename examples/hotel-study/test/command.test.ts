@@ -16,7 +16,7 @@ afterAll(() => rmSync(folder, { recursive: true }));
 let log;
 beforeAll(async () => {
   ({ log } = await simulateMarket({
-    simulation: { searches: 1200, destinations: 2, hotels: 8 },
+    simulation: { market: "price-war", searches: 1200, destinations: 2, hotels: 8 },
     threads: 1,
   }));
 });

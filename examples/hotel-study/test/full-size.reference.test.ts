@@ -2,8 +2,25 @@ import { expect, it } from "vitest";
 import { scoreStudy } from "../bench/score.js";
 import { runStudy } from "../dist/index.js";
 
-it("recovers the simulated market's demand, costs and welfare", async () => {
-  const results = await runStudy();
+const PARADOX = "This is the personalisation paradox";
+
+it("finds the paradox in the default market, and says that it is calibrated", async () => {
+  const { welfare, truth, finding } = await runStudy();
+  const signs = (rows) =>
+    rows
+      .filter(({ ranker, pricing }) => ranker !== "baseline" && pricing !== "fixed")
+      .map((row) =>
+        [row.consumerSurplusChange, row.quantityChange, row.profitChange].map(Math.sign),
+      );
+  for (const rows of [truth.welfare, welfare])
+    expect(signs(rows)).toEqual(Array(8).fill([-1, -1, 1]));
+  expect(finding.join(" ")).toContain(PARADOX);
+  expect(finding.join(" ")).toContain("no evidence for his claim");
+});
+
+it("recovers the price war's demand, costs and welfare, and finds no paradox there", async () => {
+  const results = await runStudy(null, { simulation: { market: "price-war" } });
+  expect(results.finding.join(" ")).not.toContain(PARADOX);
   const score = scoreStudy(results);
   expect(score.missedByThreeErrors).toBeLessThanOrEqual(1);
   expect(Math.abs(score.priceError)).toBeLessThan(0.1);

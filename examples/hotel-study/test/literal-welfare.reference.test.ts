@@ -6,7 +6,14 @@ import { simulateMarket } from "../dist/index.js";
 import { EXPEDIA } from "../src/expedia";
 import { defaultRanking, trueCostCurve } from "../src/simulation/parameters";
 
-const SHAPE = { searches: 2400, destinations: 2, hotels: 10, priceWeight: 1, heterogeneity: 0.5 };
+const SHAPE = {
+  market: "price-war",
+  searches: 2400,
+  destinations: 2,
+  hotels: 10,
+  priceWeight: 1,
+  heterogeneity: 0.5,
+};
 /** Simulated consumers for each search of the log. */
 const COPIES = 45;
 
@@ -95,7 +102,7 @@ it("has a true welfare table that literal rankings and searches confirm", async 
       levels: ["most-personalized"],
       keep: [],
       demand: truth.demand,
-      ranking: defaultRanking("price-war", SHAPE.priceWeight),
+      ranking: defaultRanking(SHAPE.market, SHAPE.priceWeight),
       costs: "baseCost",
       costCurve: trueCostCurve(truth.quantityUnit),
       draws: 8000,

@@ -84,7 +84,7 @@ it("recovers Table 7.2's model, with its seven random coefficients", async () =>
 });
 
 it("writes the slides' tables from the study's own results, and again from saved ones", async () => {
-  const simulation = { searches: 2400, destinations: 3, hotels: 12 };
+  const simulation = { market: "price-war", searches: 2400, destinations: 3, hotels: 12 };
   const { log } = await simulateMarket({ simulation });
   writeFileSync(join(folder, "log.csv"), asCsv(log, log.price.length));
   writeFileSync(

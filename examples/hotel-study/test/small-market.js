@@ -2,7 +2,13 @@ import { formatTable } from "@twosided/report";
 
 /** A market that is studied in a few seconds. */
 export const SMALL = {
-  simulation: { searches: 3000, destinations: 4, hotels: 10, heterogeneity: 0.5 },
+  simulation: {
+    market: "price-war",
+    searches: 3000,
+    destinations: 4,
+    hotels: 10,
+    heterogeneity: 0.5,
+  },
   destinations: [1],
   draws: 800,
 };

@@ -1,7 +1,13 @@
 import { runStudy, simulateMarket } from "../dist/index.js";
 
 const options = {
-  simulation: { searches: 1500, destinations: 2, hotels: 8, heterogeneity: 0.5 },
+  simulation: {
+    market: "price-war",
+    searches: 1500,
+    destinations: 2,
+    hotels: 8,
+    heterogeneity: 0.5,
+  },
   destinations: [1],
   draws: 200,
   threads: 1,

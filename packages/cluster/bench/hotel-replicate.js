@@ -27,9 +27,11 @@ try {
     if (ends.push(workerSeconds()) > TIMED) controller.abort();
   };
   const options = { queue: server.url, intervals: "bootstrap", signal: controller.signal };
-  await runStudy(null, { ...options, onProgress }).catch((error) => {
-    if (!controller.signal.aborted) throw error;
-  });
+  await runStudy(null, { simulation: { market: "price-war" }, ...options, onProgress }).catch(
+    (error) => {
+      if (!controller.signal.aborted) throw error;
+    },
+  );
   console.log(`${((ends[TIMED] - ends[0]) / TIMED).toFixed(1)} s a replicate`);
   console.log(`${((await bytes) / 1e6).toFixed(1)} MB of input`);
 } finally {

@@ -14,7 +14,13 @@ const {
 await runStudy(null, {
   ...placement,
   checkpoints,
-  simulation: { searches: 500, destinations: 1, hotels: 8, heterogeneity: 0.5 },
+  simulation: {
+    market: "price-war",
+    searches: 500,
+    destinations: 1,
+    hotels: 8,
+    heterogeneity: 0.5,
+  },
   draws: 100,
   onProgress: ({ stage }) => console.error(stage),
   onResults: (results) => writeFileSync(join(out, "results.json"), JSON.stringify(results)),

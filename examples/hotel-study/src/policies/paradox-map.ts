@@ -56,7 +56,7 @@ async function knownMarketplace(settings: Settings): Promise<Marketplace> {
   const { table, known, config, rankerNoise } = await simulateHotels({
     ...settings,
     config: undefined,
-    simulation: isOwn ? settings.simulation : simulationSchema.parse({ market: "paradox" }),
+    simulation: isOwn ? settings.simulation : simulationSchema.parse({}),
     onProgress: undefined,
     step: INLINE.step,
   });

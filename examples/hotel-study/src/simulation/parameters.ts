@@ -52,13 +52,15 @@ const PRICE_TASTES = {
 /** Tastes for kinds of hotel. Rankers see the first from the level "query", and the second from "personalized". */
 const KINDS_OF_HOTEL = {
   familyBrand: "withChildren * (brand - 0.5)",
-  abroadReview: "abroad * fill(knownReview - 4, 0)",
+  abroadReview: "(abroad - 0.3) * fill(knownReview - 4, 0)",
 };
 
 export const CALIBRATIONS: Record<MarketName, Calibration> = {
   paradox: {
     config: {
       ...EXPEDIA,
+      // Its dearest hotels pass the $1,000 above which a real price is taken for a mistake.
+      prices: { min: 10, max: 3000 },
       features: { ...EXPEDIA.features, ...KINDS_OF_HOTEL },
       demand: {
         ...EXPEDIA.demand,
@@ -66,25 +68,26 @@ export const CALIBRATIONS: Record<MarketName, Calibration> = {
       },
     },
     rankerNoise: 7,
-    size: { searches: 28_000, destinations: 4, hotels: 32 },
+    size: { searches: 24_000, destinations: 8, hotels: 32 },
     sizeDecay: 0.25,
     isStratified: true,
     stars: starList({ 0: 1, 2: 4, 3: 11, 4: 12, 5: 5 }),
-    randomOrder: 0.7,
+    randomOrder: 0.75,
     history: 0.7,
-    meanPriceShift: 0.49,
-    shared: { review: 0.04, location1: 0.03, location2: 0.5, "searchCost:logSlot:3": 0.37 },
+    meanPriceShift: 0.5,
+    shared: { review: 0.08, location1: 0.03, location2: 0.5, "searchCost:logSlot:3": 0.37 },
     tastes: {
       ...PRICE_TASTES,
-      "price:withChildren": 0.7,
-      familyBrand: 1.36,
-      abroadReview: 0.25,
+      "price:withChildren": 0.85,
+      "price:abroad": 0,
+      familyBrand: 1.65,
+      abroadReview: 0.5,
       starGap: -0.335,
     },
     ranking: {
       quality:
         "0.5 * threeStars + 0.85 * fourStars + 0.75 * fiveStars + 0.5 * unrated + 0.2 * promotion + 0.06 * review + 0.05 * location1 + 0.8 * location2",
-      logPrice: -0.865,
+      logPrice: -0.86,
     },
     baseCosts: [53, 102, 148, 238],
     costShocks: { hotel: 0.1, period: 0.5 },

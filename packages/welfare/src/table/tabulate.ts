@@ -106,7 +106,8 @@ export async function tabulate(
 ): Promise<Tabulated> {
   const { pricings } = rules;
   const names = [BASELINE, ...alternativeNames(given)];
-  const baselines = await prepareBaseline(withSameDraws(unlearned), given, rules);
+  const forBaseline = (one: Study): Study => (rules.solveBaseline ? one : withSameDraws(one));
+  const baselines = await prepareBaseline(forBaseline(unlearned), given, rules);
   const today = baselines.map(({ checked }) => checked);
   const before = rules.beliefs === "resolved" ? await poolEvidence(unlearned, today) : undefined;
   const study = { ...unlearned, before };
@@ -114,7 +115,7 @@ export async function tabulate(
   const onRow = (): void => rules.onRow?.(++done, names.length * pricings.length);
   const solving = names.map((name) =>
     solveAlternative(
-      name === BASELINE ? withSameDraws(study) : study,
+      name === BASELINE ? forBaseline(study) : study,
       baselines,
       name,
       pricings,
@@ -123,7 +124,7 @@ export async function tabulate(
   );
   const checking = pricings.map(async (pricing, column) =>
     rules.checkBaseline && pricing !== "fixed"
-      ? checkReturn(withSameDraws(study), pricing, (await solving[0])[column])
+      ? checkReturn(forBaseline(study), pricing, (await solving[0])[column])
       : [],
   );
   const [outcomes, returns] = await Promise.all([Promise.all(solving), Promise.all(checking)]);
