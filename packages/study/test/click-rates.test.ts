@@ -60,13 +60,22 @@ describe("a sign over the rates", () => {
     ],
   });
   const main = at(0.05, -0.04, rateDoubt(0.05));
+  const trials = judged([0.001, 0], [0.05, -1], [0.2, -2], [0.4, -50]);
   const words = configSchema.shape.words.parse({});
   const said = (byClickRate) => describeSigns({ byClickRate, data: { words } }, "new").join();
 
   it("is a finding if it holds throughout, and the finding gives its range", () => {
-    const ranges = rangesOverRates(main, [at(0.2, -0.02), at(0.001, -0.09)]);
+    const ranges = rangesOverRates(main, [at(0.2, -0.02), at(0.001, -0.09)], trials);
     expect(ranges).toMatchObject([{ ranker: "new", sign: -1, isFinding: true }]);
     expect(said(ranges)).toMatch(/lowers consumer surplus by 2\.0% to 9\.0%.*from 0\.1% to 20%/);
+  });
+
+  it("is none without intervals, or if a failed fit ended the range", () => {
+    const bare = { ...main, rows: main.rows.map((row) => ({ ...row, intervals: undefined })) };
+    const cutShort = judged([0.001, 0], [0.05, -1], [0.2, null], [0.4, -50]);
+    const others = [at(0.001, -0.09)];
+    expect(said(rangesOverRates(bare, others, trials))).toBe("");
+    expect(said(rangesOverRates(main, others, cutShort))).toBe("");
   });
 
   it.each([
@@ -80,7 +89,7 @@ describe("a sign over the rates", () => {
       -1,
     ],
   ])("is none if %s", (_, assumed, other, sign) => {
-    const ranges = rangesOverRates(assumed, [other]);
+    const ranges = rangesOverRates(assumed, [other], trials);
     expect(ranges).toMatchObject([{ sign, isFinding: false }]);
     expect(said(ranges)).toBe("");
   });

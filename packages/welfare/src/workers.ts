@@ -9,7 +9,7 @@ import { buildScoreRanker } from "./ranking/score-ranker";
 import { certifyTask, evidenceTask, reportTask, rootTask } from "./table/jobs";
 import { linearTask } from "./table/linear/job";
 import { tabulateTask } from "./table/replicate-jobs";
-import { returnTask, screenTask } from "./table/stability";
+import { returnTask, screenTask, shortOfDrawsTask } from "./table/stability";
 
 /** For a worker module: `serveTasks(welfareTasks, welfareModels)`. */
 export const welfareTasks: readonly Task<never, unknown>[] = [
@@ -19,6 +19,7 @@ export const welfareTasks: readonly Task<never, unknown>[] = [
   rootTask,
   certifyTask,
   screenTask,
+  shortOfDrawsTask,
   returnTask,
   reportTask,
   tabulateTask,

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { checkMarket } from "../src/checked-market";
 import { Solver } from "../src/equilibrium/equilibrium";
 import { logitDemand, scoreRanker, solvePrices, solveWelfare } from "../src/index";
+import { PRICES, rankedDemand, rankerOf } from "./fixtures";
 import { bruteForceGain, jointSearchGain, randomMarket } from "./random-markets.js";
 
 /** Nine in ten consumers mind the price, and the rest hardly do. One firm owns both products. */
@@ -165,4 +166,22 @@ test("one failed market in hundreds leaves a row ok, unless the row's change com
     { pricing: ["constant-cost"] },
   );
   expect(rows.map(({ status }) => status)).toEqual(["ok", "ok", "weak"]);
+});
+
+test("observed prices that fail on few draws get more, and their costs are recovered again", async () => {
+  const demand = rankedDemand();
+  const failures = async (slope, maxDraws) => {
+    const market = { demand, ranker: rankerOf(demand, slope), prices: PRICES };
+    const { markets } = await solveWelfare(Array(150).fill(market), {
+      draws: 30,
+      maxDraws,
+      gainTolerance: 2e-4,
+      pricing: ["constant-cost"],
+      checkBaseline: false,
+    });
+    return markets.filter(({ converged }) => !converged).length;
+  };
+  expect(await failures(-4, 480)).toBeLessThan((await failures(-4, 30)) / 3);
+  // Under so steep a ranker these prices are no equilibrium, however many the draws.
+  expect(await failures(-10, 480)).toBe(150);
 });

@@ -94,7 +94,8 @@ function detailsTable({ demand, paper }: StudyResults): Block {
 }
 
 export function demandTables(results: StudyResults): Block[] {
-  const slopes = "Each of our spline coefficients is the slope of one piece.";
+  const slopes =
+    "Each of our spline coefficients is the slope of one piece. His may be heights at the knots, since the slides speak of B-splines.";
   const changes = "Each spline coefficient is a change of slope, as in the slides' formula.";
   return [
     estimatesTable("utility", `Utility parameters. ${slopes}`, UTILITY, results),

@@ -2,6 +2,7 @@ import { mean, type Ranker } from "@twosided/core-math";
 import { fitMarketplace, type Level, type Marketplace } from "@twosided/study";
 import {
   announce,
+  direction,
   INLINE,
   LEVELS,
   solverDoubts,
@@ -26,6 +27,8 @@ export interface MapCell extends Verdict {
   /** The change in consumer surplus, as a fraction of revenue: at fixed prices, and on the cost curve. */
   fixed: number | null;
   repriced: number | null;
+  /** Set if the error of simulation could explain either change. */
+  isUnclear?: true;
 }
 
 export interface ParadoxMap {
@@ -106,7 +109,8 @@ export async function mapParadox(settings: Settings): Promise<ParadoxMap> {
     const [fixed, repriced] = solved.map(
       (row) => row.consumerSurplusChange / (row.revenue - row.revenueChange),
     );
-    return { ...place, ...verdict(...solved.map(solverDoubts)), fixed, repriced };
+    const isUnclear = solved.some((row) => direction(row) === 0) || undefined;
+    return { ...place, ...verdict(...solved.map(solverDoubts)), fixed, repriced, isUnclear };
   });
   const boundary = LEVELS.map((level) => {
     const cells = rows.filter((row) => row.level === level);

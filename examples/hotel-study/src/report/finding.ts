@@ -23,7 +23,7 @@ function describeHeadline(found: Found): string[] {
   const fixed = rowAt(welfare, HEADLINE_RANKER, "fixed");
   if (fixed?.status !== "ok") {
     const signs = describeSigns(found, HEADLINE_RANKER);
-    if (signs.length > 0) return signs;
+    if (signs.length > 0) return [...signs, describeShares(welfare, "fixed", words)];
     const numbers =
       fixed?.status === "weak"
         ? "The table is computed, but neither its sizes nor its signs should be relied on."

@@ -40,6 +40,11 @@ function boundaryBlock(boundary: ParadoxMap["boundary"]): Block {
   };
 }
 
+function answerOf({ fixed, repriced, isUnclear }: MapCell): string {
+  if (isUnclear) return "unclear";
+  return (fixed ?? 0) > 0 && (repriced ?? 0) < 0 ? "yes" : "no";
+}
+
 export function mapBlocks({ rows, boundary }: SavedMap): Block[] {
   const [weight, taste] = boundary
     ? [WEIGHT, "What the ranker sees"]
@@ -82,7 +87,7 @@ export function mapBlocks({ rows, boundary }: SavedMap): Block[] {
         [weight]: cell.priceWeight,
         [PRICINGS.fixed]: shown(cell.fixed),
         [PRICINGS.repriced]: shown(cell.repriced),
-        Paradox: (cell.fixed ?? 0) > 0 && (cell.repriced ?? 0) < 0 ? "yes" : "no",
+        Paradox: answerOf(cell),
         Status: cell.status,
       })),
     },

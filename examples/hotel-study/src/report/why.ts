@@ -92,7 +92,8 @@ function priceBlocks({ data }: StudyResults, { prices }: Explanation): Block[] {
     `A ranker's weight on price is the percent by which a 1% cut in price raises a ${seller}'s odds of taking a slot. Where it falls, a cut buys less rank, and prices rise. A ranker also shows each ${seller} to another audience. That part is what prices would do if the new lists kept today's weight on price.`,
     {
       name: "price-parts",
-      caption: "The parts of the mean change in price",
+      caption:
+        "The parts of the mean change in price. The weight's part is what the audience's leaves of the total, so it holds the noise of both. Do not read a sign into a few tenths of a point.",
       table: lines.map(({ label, steps }) => {
         const ends = [steps[0].weightBefore, steps[steps.length - 1].weightAfter];
         const added = (key: "weight" | "audience" | "total"): string =>

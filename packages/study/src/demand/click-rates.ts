@@ -114,7 +114,8 @@ export async function tryClickRates(
     measured.push(measure(clickRate, fit, log, tried, seed));
     if (fit?.converged) fits.set(clickRate, (start = fit));
     const heights = measured.map(({ logLikelihood }) => logLikelihood ?? -Infinity);
-    const isFalling = !(heights[heights.length - 1] - Math.max(...heights) >= -LIKELIHOOD_MARGIN);
+    const isFalling =
+      fit?.converged && heights[heights.length - 1] < Math.max(...heights) - LIKELIHOOD_MARGIN;
     if (clickRate >= MIN_CLICK_RATE && isFalling) break;
   }
   const trials = judgeRates(measured);

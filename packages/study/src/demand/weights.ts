@@ -10,7 +10,7 @@ export interface PurchaseWeights {
   weightedSearches: number;
 }
 
-/** Null unless the config asks for them, and the log holds only searches with a click, in both orders. */
+/** Null unless the config asks for them, and the log holds only searches with a click, with and without a purchase in both orders. */
 export function purchaseWeights(log: Log, searches: Search[]): PurchaseWeights | null {
   if (!log.design.config.method.purchaseWeights) return null;
   const shuffled = having(log.randomOrder, searches);
@@ -22,6 +22,7 @@ export function purchaseWeights(log: Log, searches: Search[]): PurchaseWeights |
   );
   const weight =
     inRandom / (shuffled.length - inRandom) / (inDefault / (ranked.length - inDefault));
+  if (!(weight > 0 && weight < Infinity)) return null;
   return { weight, weightedSearches: searches.length - (1 - weight) * inDefault };
 }
 

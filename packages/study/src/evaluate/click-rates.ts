@@ -1,6 +1,6 @@
 // Welfare at each click rate that a log allows, and whether its sign survives them all.
 import type { Pricing, Scenario, WelfareTable } from "@twosided/welfare";
-import { rateDoubt } from "../demand/click-rates";
+import { rateDoubt, type RateTrial } from "../demand/click-rates";
 import type { Fitted } from "../marketplace";
 import type { Change } from "../markets/markets";
 import type { EvaluateChoices } from "../options";
@@ -42,7 +42,7 @@ export async function solveAtRates(
   fitted: Fitted,
   changes: Map<string, Change>,
   wanted: Pricing[],
-  { intervals }: EvaluateChoices,
+  { intervals, replicates }: EvaluateChoices,
   runner: Runner,
 ): Promise<RateTable[]> {
   const pricings = wanted.filter((pricing) => pricing !== "cost-curve");
@@ -54,7 +54,7 @@ export async function solveAtRates(
       solveChanges(model, changes, pricings, runner, {
         checkBaseline: false,
         ...(intervals !== "none" && {
-          linearIntervals: linearIntervalsOf({ ...fitted, model }, changes),
+          linearIntervals: linearIntervalsOf({ ...fitted, model }, changes, replicates),
         }),
       }),
     );
@@ -86,15 +86,30 @@ function pointAt({ clickRate, rows }: RateTable, row: StudyRow): RatePoint {
   };
 }
 
+/** Whether the fit failed next to an end of the allowed rates, so that the range may go further. */
+function isCutShort(trials: RateTrial[]): boolean {
+  const allowed = trials.map(({ isAllowed }) => isAllowed);
+  const beyond = [allowed.indexOf(true) - 1, allowed.lastIndexOf(true) + 1];
+  return beyond.some((index) => trials[index]?.logLikelihood === null);
+}
+
 /** @param main the study's own rows, at the assumed rate */
-export function rangesOverRates(main: RateTable, others: RateTable[]): RateRange[] {
+export function rangesOverRates(
+  main: RateTable,
+  others: RateTable[],
+  trials: RateTrial[],
+): RateRange[] {
   const tables = [main, ...others].sort((a, b) => a.clickRate - b.clickRate);
   const solved = others[0]?.rows.filter(({ ranker }) => ranker !== "baseline") ?? [];
   return solved.map(({ ranker, pricing }) => {
     const rows = tables.map((table) => table.rows.filter(isScenario({ ranker, pricing }))[0]);
     const [first, ...rest] = rows.map((row) => direction(row));
     const sign = rest.every((other) => other === first) ? first : 0;
-    const isSound = rows.every(({ reason }) => !reason || reason === rateDoubt(main.clickRate));
+    const isSound =
+      !isCutShort(trials) &&
+      rows.every(
+        ({ reason, intervals }) => intervals && (!reason || reason === rateDoubt(main.clickRate)),
+      );
     const points = rows.map((row, i) => pointAt(tables[i], row));
     return { ranker, pricing, points, sign, isFinding: sign !== 0 && isSound };
   });

@@ -96,7 +96,7 @@ async function solvePolicies(
       ...(isSmoothed ? [smoothingDoubts(smoothing, ranker), { ...varied, value: true }] : []),
     ];
   });
-  const clickRate = estimates.clickRates?.assumed;
+  const { assumed: clickRate, trials = [] } = estimates.clickRates ?? {};
   const atRates = table.value ? await solveAtRates(fitted, changes, pricing, choices, runner) : [];
   const parts = breakDown(model.sample, table.value, welfare);
   return {
@@ -106,7 +106,9 @@ async function solvePolicies(
     welfare,
     ...(intervals && { intervals }),
     sensitivity,
-    ...(clickRate && { byClickRate: rangesOverRates({ clickRate, rows: welfare }, atRates) }),
+    ...(clickRate && {
+      byClickRate: rangesOverRates({ clickRate, rows: welfare }, atRates, trials),
+    }),
     priceChanges: priceChanges(welfare, parts),
     products: productOutcomes(parts.prices, headline),
     ...parts,

@@ -144,15 +144,16 @@ export function describeSigns(
   { byClickRate = [], data: { words } }: Pick<MarketplaceResults, "byClickRate" | "data">,
   ranker: string,
 ): string[] {
-  const found = byClickRate.filter((range) => range.ranker === ranker && range.isFinding);
-  if (found.length === 0) return [];
+  const found = byClickRate.filter((range) => range.ranker === ranker);
+  if (!found.some(({ isFinding }) => isFinding)) return [];
   const rates = found[0].points.map(({ clickRate }) => rate(clickRate));
-  const sentences = found.map(({ pricing, points, sign }) => {
+  const sentences = found.map(({ pricing, points, sign, isFinding }) => {
     const sizes = points.map(({ surplusChange }) => Math.abs(surplusChange ?? NaN));
     const when =
       pricing === "fixed"
         ? "At today's prices"
         : `Once ${words.seller[1]} reprice at constant cost`;
+    if (!isFinding) return `${when}, the data do not show its effect on consumer surplus.`;
     return `${when}, it ${sign > 0 ? "raises" : "lowers"} consumer surplus by ${percent(Math.min(...sizes))} to ${percent(Math.max(...sizes))} of ${revenueName(words)}.`;
   });
   return [

@@ -1,3 +1,4 @@
+import type { WelfareRow } from "@twosided/welfare";
 import type { Words } from "../config/schema";
 import type { RowNumber, StudyRow } from "../evaluate/rows";
 import type { MarketplaceResults } from "../results";
@@ -10,7 +11,10 @@ import { profitName, revenueName } from "./words";
 type Found = Omit<MarketplaceResults, "finding" | "provenance">;
 
 /** +1 or −1, or 0 when noise could explain the change: its interval, or the error of simulation. */
-export function direction(row: StudyRow, key: RowNumber = "consumerSurplusChange"): number {
+export function direction(
+  row: StudyRow | WelfareRow,
+  key: RowNumber = "consumerSurplusChange",
+): number {
   const change = row[key] ?? 0;
   const error = key === "consumerSurplusChange" ? (row.simulationError?.[key] ?? 0) : 0;
   const { lower = change, upper = change } = row.intervals?.[key] ?? {};
@@ -96,14 +100,16 @@ export function describePolicies(found: Found, rankers: string[]): string[] {
 
 /** What the numbers cover, and how their error was measured. */
 export function describeScope(found: Found): string[] {
-  const { welfare, intervals, data } = found;
+  const { welfare, intervals, data, byClickRate = [] } = found;
+  const hasClaims =
+    welfare.some(({ ranker, status }) => ranker !== "baseline" && status === "ok") ||
+    byClickRate.some(({ isFinding }) => isFinding);
   const sampling =
     intervals && "method" in intervals
       ? "A change is called clear only if its 90% interval excludes zero."
       : "Sampling error is not measured.";
   return doubtsFrom(
-    welfare.some(({ ranker, status }) => ranker !== "baseline" && status === "ok") &&
-      `Totals are for ${basePhrase(found)}. ${sampling}`,
+    hasClaims && `Totals are for ${basePhrase(found)}. ${sampling}`,
     intervals && "unidentified" in intervals && `There are no intervals. ${intervals.unidentified}`,
     intervals &&
       "method" in intervals &&

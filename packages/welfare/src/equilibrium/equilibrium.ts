@@ -103,17 +103,34 @@ export class Solver {
     );
   }
 
+  /** Whether noise in the draws could explain a failure, and there is room for four times as many. */
+  private wantsMoreDraws(
+    { gain, netGain }: Pick<Audit, "gain" | "netGain">,
+    residual: number,
+    isRetry: boolean,
+  ): boolean {
+    const { draws, maxDraws = 16 * draws } = this.settings;
+    // Errors from few draws are themselves unsure, so a large gain too gets one more try.
+    const mostGain = Math.min(isRetry ? NARROW_GAIN : Infinity, 0.8 * gain);
+    const isNarrow = netGain < mostGain && residual < NARROW_RESIDUAL;
+    const longest = longestGroup(this.market.demand.lists.start);
+    const fits = 8 * this.simulator.drawCount * longest < MAX_DRAWN_ROWS;
+    return !this.exact && isNarrow && 4 * draws <= maxDraws && fits;
+  }
+
+  /** Whether the market's own prices, which meet the first-order conditions, fail for want of draws. */
+  isShortOfDraws(): boolean {
+    if (this.exact) return false;
+    const { root, found, passes } = this.attempt(this.root(this.market.prices));
+    return !passes && this.wantsMoreDraws(found, root.residual, false);
+  }
+
   /** Certifies a root, with repairs. If noise in the draws could explain a failure, it tries more draws. */
   certify(first: Root, isRetry = false): Equilibrium {
     const result = this.repair(first);
     const { converged, residual, certificate, repairs } = result.diagnostics;
+    if (converged || !this.wantsMoreDraws(certificate, residual, isRetry)) return result;
     const { draws, maxDraws = 16 * draws } = this.settings;
-    // Errors from few draws are themselves unsure, so a large gain too gets one more try.
-    const mostGain = Math.min(isRetry ? NARROW_GAIN : Infinity, 0.8 * certificate.gain);
-    const isNarrow = certificate.netGain < mostGain && residual < NARROW_RESIDUAL;
-    const longest = longestGroup(this.market.demand.lists.start);
-    const fits = 8 * this.simulator.drawCount * longest < MAX_DRAWN_ROWS;
-    if (this.exact || converged || !isNarrow || 4 * draws > maxDraws || !fits) return result;
     const finer = new Solver(this.market, { ...this.settings, draws: 4 * draws, maxDraws });
     finer.reached = this.reached;
     finer.simulator.drawAt(result.root.prices);

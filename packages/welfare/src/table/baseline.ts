@@ -6,8 +6,8 @@ import type { StudyMarket } from "../market";
 import { marginalCost } from "../profit";
 import { certifyTask, rootTask } from "./jobs";
 import type { Pricing } from "./rows";
-import { screenTask } from "./stability";
-import { runJobs, type Study } from "./study";
+import { screenTask, shortOfDrawsTask } from "./stability";
+import { runJobs, withSameDraws, type Study } from "./study";
 
 /** A market with its costs known, at the baseline's prices. */
 export interface Baseline {
@@ -105,14 +105,32 @@ export function baselineAt(pricing: Pricing, baseline: Baseline): Baseline {
   return (pricing === "cost-curve" && baseline.onCurve) || baseline;
 }
 
+/**
+ * Costs from few draws are noisy, so that a price can fail its certificate by chance. Such a
+ * market takes four times the draws throughout, and its costs are recovered again on those.
+ */
+async function withEnoughDraws(study: Study, baselines: Baseline[]): Promise<Baseline[]> {
+  const recovered = baselines.filter(({ given }) => given.costs === undefined);
+  const markets = recovered.map((one) => atConstantCost(one.checked, one));
+  const isShort = await runJobs(study, shortOfDrawsTask, markets, () => ({}));
+  const short = recovered.filter((_, index) => isShort[index]);
+  const again = await observeBaselines(
+    study,
+    short.map(({ given }) => ({ ...given, drawFactor: 4 * (given.drawFactor ?? 1) })),
+  );
+  return baselines.map((one) => again[short.indexOf(one)] ?? one);
+}
+
 export async function prepareBaseline(
   study: Study,
   given: Given[],
-  rules: { solveBaseline: boolean; unexplained: "move" | "hold" },
+  rules: { pricings: Pricing[]; solveBaseline: boolean; unexplained: "move" | "hold" },
 ): Promise<Baseline[]> {
   const markets = rules.solveBaseline ? await atEquilibrium(study, given) : given;
   const baselines = await observeBaselines(study, markets);
-  return rules.unexplained === "hold" ? holdUnexplained(study, baselines) : baselines;
+  if (rules.unexplained === "hold") return holdUnexplained(withSameDraws(study), baselines);
+  const isRepriced = rules.pricings.some((pricing) => pricing !== "fixed");
+  return isRepriced ? withEnoughDraws(study, baselines) : baselines;
 }
 
 /** A scenario's market with marginal costs held at the baseline's quantities. */

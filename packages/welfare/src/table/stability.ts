@@ -94,3 +94,8 @@ export const screenTask: Task<Job, Uint8Array> = {
     return flags;
   },
 };
+
+export const shortOfDrawsTask: Task<Job, boolean> = {
+  name: "welfare/short-of-draws",
+  run: ({ market, settings }) => new Solver(market, settings).isShortOfDraws(),
+};

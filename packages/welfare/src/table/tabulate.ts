@@ -107,7 +107,7 @@ export async function tabulate(
   const { pricings } = rules;
   const names = [BASELINE, ...alternativeNames(given)];
   const forBaseline = (one: Study): Study => (rules.solveBaseline ? one : withSameDraws(one));
-  const baselines = await prepareBaseline(forBaseline(unlearned), given, rules);
+  const baselines = await prepareBaseline(unlearned, given, rules);
   const today = baselines.map(({ checked }) => checked);
   const before = rules.beliefs === "resolved" ? await poolEvidence(unlearned, today) : undefined;
   const study = { ...unlearned, before };

@@ -16,6 +16,7 @@ import { numbersOf, type Numbers } from "./numbers";
 interface Solution extends Pick<Start, "prices" | "drawnAt"> {
   /** Whether the baseline's prices were solved from its costs, and so move with the estimates too. */
   isSolved: boolean;
+  drawFactor?: number;
   held?: ArrayLike<boolean | number>;
   heldOnCurve?: ArrayLike<boolean | number>;
   /** `start` is absent at fixed prices. */
@@ -31,6 +32,7 @@ export function solutionOf(
     prices: checked.prices,
     drawnAt: checked.drawnAt,
     isSolved: solveBaseline,
+    drawFactor: market.drawFactor,
     held: market.fixed,
     heldOnCurve: onCurve?.market.fixed,
     scenarios: cases.map(([scenario, { evidence, equilibria }]) => {
@@ -108,8 +110,8 @@ export const linearTask: Task<LinearJob, Followed> = {
       return start.prices;
     };
 
-    const { drawnAt, held = [], heldOnCurve } = solution;
-    const unmoved = { ...changed, prices: solution.prices, drawnAt };
+    const { drawnAt, drawFactor, held = [], heldOnCurve } = solution;
+    const unmoved = { ...changed, prices: solution.prices, drawnAt, drawFactor };
     const prices = solution.isSolved
       ? pricesNear({ market: checkMarket(unmoved, ["costs"]), settings: job.settings }, unmoved)
       : solution.prices;
