@@ -52,6 +52,8 @@ export type {
 } from "./platform/sequential-logit";
 export type { SlotLogitFit, SlotRow } from "./platform/slots";
 export { learningToRankModels } from "./portable";
+export { estimatePropensities } from "./propensities/estimate";
+export type { PropensityEstimate, PropensityOptions } from "./propensities/estimate";
 export { rankerTasks } from "./train/boost";
 export { crossValidate } from "./train/cross-validate";
 export type { CrossValidation, CrossValidationOptions } from "./train/cross-validate";

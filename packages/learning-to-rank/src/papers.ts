@@ -29,6 +29,16 @@ export const PAPERS = {
     pages: "785--794",
     year: 2016,
   },
+  hausman1984: {
+    type: "article",
+    author: "Hausman, Jerry and Hall, Bronwyn H. and Griliches, Zvi",
+    title: "Econometric Models for Count Data with an Application to the Patents-R&D Relationship",
+    journal: "Econometrica",
+    volume: 52,
+    number: 4,
+    pages: "909--938",
+    year: 1984,
+  },
   jarvelin2002: {
     type: "article",
     author: "Järvelin, Kalervo and Kekäläinen, Jaana",

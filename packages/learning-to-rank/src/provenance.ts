@@ -12,6 +12,7 @@ export const algorithmVersions = {
   "sequential logit by slot": { version: 1, papers: ["kaye2025", "beggs1981"] },
   "ranking metrics": { version: 1, papers: ["jarvelin2002"] },
   "bootstrap comparison of rankers": { version: 1, papers: ["jarvelin2002"] },
+  "propensities of slots": { version: 1, papers: ["hausman1984"] },
   TreeSHAP: { version: 1, papers: ["lundberg2018"] },
   "out-of-fold target rates": { version: 1, papers: ["miccibarreca2001"] },
   "exact price responses": { version: 1, papers: ["kaye2025"] },

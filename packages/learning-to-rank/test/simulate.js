@@ -4,7 +4,7 @@ export const positionOf = (slot) => 1 + slot + Math.floor(slot / 5);
 export const PRICE_WEIGHT = -1.5;
 export const trueSlotCoefficient = (slot) => 0.7 + 1.3 * Math.exp(-slot / 6);
 
-function toColumns(rows) {
+export function toColumns(rows) {
   return Object.fromEntries(
     Object.keys(rows[0]).map((name) => [name, Float64Array.from(rows, (row) => row[name])]),
   );

@@ -1,6 +1,7 @@
 import { takeRows } from "@twosided/core-math";
 import * as ranking from "../src";
 import * as sessions from "../src/sessions";
+import { CLICKS, simulateClickLog } from "./simulate-clicks.js";
 import { GRADED, simulateGradedLog, simulatePlatformLog } from "./simulate.js";
 import { SHOP, SHOP_PRICES, simulateShop } from "./simulate-shop.js";
 
@@ -138,6 +139,11 @@ export const results = {
   "ranking metrics": () => ranking.evaluateRanking(graded, graded.level, { ...labels, cutoff: 10 }),
   "bootstrap comparison of rankers": () =>
     ranking.compareRankers(graded, graded.a, graded.level, labels),
+  "propensities of slots": () =>
+    ranking.estimatePropensities(simulateClickLog({ searches: 300, size: 4 }), {
+      ...CLICKS,
+      features: ["good", "promo"],
+    }),
   TreeSHAP: () => ranking.shapValues(ranking.parseLightGbmModel(LIGHTGBM), head(graded, 10)),
   "out-of-fold target rates"() {
     const rates = fitRates();
