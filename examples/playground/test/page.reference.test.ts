@@ -9,7 +9,7 @@ import { learnPrices } from "../src/models/pricing";
 import { learnRanking } from "../src/models/ranking";
 import { sampleLog } from "../src/models/sample";
 import { REFERENCE } from "../src/models/settings";
-import { accessibilityFaults, MARKUP, openWatched, overflow } from "./inspect";
+import { accessibilityFaults, MARKUP, openWatched, overflow } from "../browser/inspect.js";
 
 const built = fileURLToPath(new URL("../dist", import.meta.url));
 let browser, site, page, faults;

@@ -9,7 +9,7 @@ import { writeOutputs } from "@twosided/report/files";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { asRows, BOOKSHOP, simulateBookshop } from "../../../packages/study/test/bookshop.js";
 import { launchChromium, serveFolder } from "../browser/chromium.js";
-import { accessibilityFaults, MARKUP, openWatched, overflow } from "./inspect";
+import { accessibilityFaults, MARKUP, openWatched, overflow } from "../browser/inspect.js";
 
 let browser, folder, site;
 beforeAll(async () => {
