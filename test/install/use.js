@@ -42,7 +42,7 @@ const uses = {
   },
   async report({ drawChart }, load) {
     const rows = [1, 2].map((x) => ({ x, y: x * x }));
-    assert.match(drawChart(rows, { kind: "line", x: "x", y: "y" }), /<svg/);
+    assert.match(drawChart(rows, { kind: "line", x: "x", y: "y", xLabel: "Day" }), />Day<\/text>/);
     const { saveRun, writeOutputs } = await load("@twosided/report/files");
     assert.equal((await writeOutputs("written", { "a.txt": "a" })).length, 1);
     assert.ok((await saveRun("written", { results: { "b.txt": "b" } })).paths["b.txt"]);

@@ -2,11 +2,12 @@
 import { addPlacementFlags } from "@twosided/cluster";
 import { parseOptions } from "@twosided/core-math/internal";
 import {
+  flagsOf,
   jsonFile,
   listFlag,
   numberFlag,
   prepareFolder,
-  reportFailure,
+  reportFailureIn,
   saveRun,
   showProgress,
 } from "@twosided/report/files";
@@ -14,6 +15,7 @@ import { renderCheck, type ExportOptions } from "@twosided/study";
 import {
   addLogFlags,
   addResultFlags,
+  adviceInFlags,
   CONFIG_HELP,
   EXPORT_FORMATS,
   exportSchema,
@@ -58,7 +60,7 @@ async function publish(
     derived: () => {
       console.log(`\n${renderText(results)}\n`);
       return {
-        "report.html": renderReport(results),
+        "report.html": renderReport(adviceInFlags(results, flagsOf(command))),
         ...(results.paper && { "paper.html": renderPaper(results) }),
         ...exportResults(results, { formats }),
       };
@@ -154,4 +156,11 @@ addPlacementFlags(command)
   .addHelpText("after", CONFIG_HELP + EXPEDIA_HELP)
   .action(run)
   .parseAsync()
-  .catch(reportFailure);
+  .catch(
+    reportFailureIn({
+      ...flagsOf(command),
+      markets: "--destinations",
+      formats: "--export",
+      simulation: "A flag of the simulated market",
+    }),
+  );

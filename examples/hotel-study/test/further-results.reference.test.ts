@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { chartTexts } from "../../../packages/report/test/figures.js";
 import { renderReport, runStudy } from "../dist/index.js";
 import { SMALL } from "./small-market";
 
@@ -32,5 +33,12 @@ it("runs the policy studies, which agree with the main table where they overlap"
   expect(best.surplusChange).not.toBe(
     priceTuning.rows.find(({ alpha }) => alpha === best.alpha).surplusChange,
   );
-  expect(renderReport(results).match(/<svg/g)).toHaveLength(13);
+  const page = renderReport(results);
+  for (const [caption, texts] of [
+    ["Each side's change against the default", ["α, the weight on price", "■ Hotel profit"]],
+    ["The frontier", ["Hotel profit", "Platform revenue"]],
+    ["With and without fees", ["Fees shown", "■ Consumer surplus"]],
+    ["With substitutes", ["Personalised", "Fixed prices"]],
+  ])
+    expect(chartTexts(page, caption)).toEqual(expect.arrayContaining(texts));
 });

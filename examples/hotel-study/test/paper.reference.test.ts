@@ -8,6 +8,7 @@ import { readTable } from "@twosided/datasets";
 import { defineSearchDemand, fitSearchDemand } from "@twosided/search-demand";
 import { demandSpec, rankerColumns, toLog } from "@twosided/study/internal";
 import { afterAll, expect, it } from "vitest";
+import { figuresOf } from "../../../packages/report/test/figures.js";
 import { writeExpediaFile } from "../bench/expedia-file";
 import { simulateMarket } from "../dist/index.js";
 import { PAPER } from "../src/paper/config";
@@ -103,21 +104,30 @@ it("writes the slides' tables from the study's own results, and again from saved
   expect(readdirSync(join(folder, "again"))).toEqual(
     expect.arrayContaining(["paper-table-2.tex", "paper-platform-fit.svg", "paper-surplus.svg"]),
   );
-  for (const chart of ["in random order, with 95%", "Clicks by slot", "coefficient on the score"])
+  for (const chart of [
+    "in random order, for the slots",
+    "Clicks by slot",
+    "coefficient on the score",
+  ])
     expect(page).toContain(chart);
 
-  /** The numbers in the first row of this label under that caption. */
+  /** The numbers in the rows of this label under that caption, whether or not they are weak. */
   const cells = (caption, label) => {
-    const from = page.indexOf(`<td>${label}</td>`, page.indexOf(`<figcaption>${caption}`));
-    const row = page.slice(from, page.indexOf("</tr>", from));
-    return [...row.matchAll(/>([^<]+)<\/td>/g)].slice(1).map(([, x]) => +x.replaceAll(",", ""));
+    const { content } = figuresOf(page).find((figure) => figure.caption.startsWith(caption));
+    return [...content.querySelectorAll("table")].flatMap((table) => {
+      const rows = [...table.querySelectorAll("tr")].map((row) =>
+        [...row.children].map((cell) => cell.textContent),
+      );
+      const texts = rows.find(([first]) => first === label).slice(1);
+      return texts.filter(Boolean).map((text) => +text.replace(/[,†]/g, ""));
+    });
   };
   const near = (values, digits) => values.map((value) => expect.closeTo(value, digits));
   const { welfare, demand, rankers, costCurve } = JSON.parse(read("out/results.json"));
   const profits = welfare.flatMap((row) => (row.pricing === "fixed" ? row.profit / 100 : []));
   expect(cells("Ours, with fixed prices", "Hotel profits ($100s)")).toEqual(near(profits, 2));
   // The slides' text gives these three of his.
-  const kaye = (label) => cells("Kaye&#39;s, with star-level", label).at(-1);
+  const kaye = (label) => cells("Kaye's, with star-level", label).at(-1);
   expect(["Δ Quantity (%)", "Δ Hotel profits (%)", "Δ Surplus (% of revenue)"].map(kaye)).toEqual([
     -4.5, 4.9, -5,
   ]);

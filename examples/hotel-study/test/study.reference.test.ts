@@ -1,5 +1,6 @@
 import { sum } from "@twosided/core-math";
 import { beforeAll, describe, expect, it } from "vitest";
+import { chartTexts } from "../../../packages/report/test/figures.js";
 import { renderReport, renderText, runStudy } from "../dist/index.js";
 import { describeFinding } from "../src/report/finding";
 import { SMALL } from "./small-market";
@@ -46,7 +47,12 @@ it("says why in parts that add up to the table, with the consumers' thirds besid
 it("reports on a page that needs no other file, from saved results too", () => {
   const saved = JSON.parse(JSON.stringify(results));
   const page = renderReport(saved);
-  expect(page.match(/<svg/g)).toHaveLength(9);
+  expect(chartTexts(page, "The change in consumer surplus under each policy")).toEqual(
+    expect.arrayContaining(["Most personalised", "■ Fixed prices", "Estimated", "True"]),
+  );
+  expect(chartTexts(page, "Clicks by slot")).toEqual(
+    expect.arrayContaining(["■ Observed", "■ Predicted", "In random order", "Slot"]),
+  );
   expect(page).not.toMatch(/<script|<link|src=|NaN|[">]undefined/);
   expect(renderText(saved)).toBe(renderText(results));
 });

@@ -20,14 +20,17 @@ const { out, threads, queue, queueWait, checkpoints = out, ...options } = flags;
 const workerModule = new URL("./worker.js", import.meta.url);
 const placement = { threads, queue, queueWait, checkpoints, workerModule };
 
-await runCommand(out, (save) =>
-  withRun({ ...placement, code: import.meta.url, run: options }, async ({ executor }) => {
-    const study = await runStudy({
-      ...options,
-      executor,
-      onProgress: (progress) => showProgress({ ...progress, stage: "Simulating markets" }),
-    });
-    await save(() => renderReport(study), study);
-    console.log(describeFinding(study.mainEffects).join("\n"));
-  }),
+await runCommand(
+  out,
+  (save) =>
+    withRun({ ...placement, code: import.meta.url, run: options }, async ({ executor }) => {
+      const study = await runStudy({
+        ...options,
+        executor,
+        onProgress: (progress) => showProgress({ ...progress, stage: "Simulating markets" }),
+      });
+      await save(() => renderReport(study), study);
+      console.log(describeFinding(study.mainEffects).join("\n"));
+    }),
+  command,
 );

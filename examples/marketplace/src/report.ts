@@ -19,13 +19,11 @@ function effectChart({ effects }: Study, of: Effect["of"], baseline: string): Bl
     .filter((effect) => effect.of === of)
     .map((effect) => ({
       ...effect,
-      case: `open ${effect.opening}, ${privacyLabel(effect.epsilon)}`,
+      case: `Opening ${effect.opening}, ${privacyLabel(effect.epsilon)}`,
     }));
-  // Random order comes last, so that a rule has one colour in both charts.
-  chart.sort((a, b) => Number(a.ranker === "random") - Number(b.ranker === "random"));
   return {
     chart,
-    caption: `Consumers' surplus, sellers' profit and the platform's commission, against ${baseline} in the same market. Each 95% interval holds on its own.`,
+    caption: `Consumers' surplus, sellers' profit and the platform's commission, against ${baseline} in the same market. Whiskers are 95% intervals, each of which holds on its own.`,
     kind: "dot",
     x: "estimate",
     y: "case",
@@ -33,8 +31,7 @@ function effectChart({ effects }: Study, of: Effect["of"], baseline: string): Bl
     panel: "party",
     ...INTERVAL,
     reference: 0,
-    xLabel: "Gain, %; a cost is negative",
-    width: 860,
+    xLabel: "Change, %",
     height: 110 + 40 * new Set(chart.map((row) => row.case)).size,
   };
 }
@@ -45,8 +42,12 @@ function markupChart({ markups, equilibrium, replicates }: Study): Block {
   return {
     chart: markups
       .filter(({ ranker }) => ranker === "random")
-      .map((row) => ({ ...row, privacy: privacyLabel(row.epsilon), case: `open ${row.opening}` })),
-    caption: `The mean markup quoted under random order. ${certified > 0 ? line : "No market's equilibrium is certified."}`,
+      .map((row) => ({
+        ...row,
+        privacy: privacyLabel(row.epsilon),
+        case: `Sellers open ${row.opening}`,
+      })),
+    caption: `The mean markup quoted under random order. Bands are 95% intervals. ${certified > 0 ? line : "No market's equilibrium is certified."}`,
     kind: "line",
     x: "day",
     y: "estimate",
@@ -56,7 +57,6 @@ function markupChart({ markups, equilibrium, replicates }: Study): Block {
     reference: certified > 0 ? markup : undefined,
     xLabel: "Day",
     yLabel: "Markup, $",
-    width: 860,
   };
 }
 
@@ -74,7 +74,7 @@ function accountsTable({ accounts }: Study): Block {
     caption:
       "Dollars for each consumer, over the season and the markets. Surplus is net of search costs; Business and Leisure give it for a consumer of each kind.",
     columns: [
-      { key: "opening", label: "Open" },
+      { key: "opening", label: "Opening" },
       { key: "privacy", label: "Privacy" },
       { key: "ranker", label: "Ranking" },
       ...Object.entries(dollars).map(([key, label]) => ({ key, label, digits: 1 })),
@@ -90,6 +90,8 @@ function method({ days, replicates }: Study): string[] {
     "Within a market, every scenario meets the same consumers and shocks. The accounts are expectations, given each consumer's profile, prices and list. Intervals are Student's, over markets.",
   ];
 }
+
+const LABELS = `ε is a seller's privacy budget: the smaller it is, the less her prices reveal about any consumer. A markup is price less cost. Sellers open low if they consider markups up to $${MARKUP_LIMITS.low}, and high if up to $${MARKUP_LIMITS.high}. LambdaMART ranks for clicks and bookings, and the multi-purchase rule for commission. Each change is a percentage of that side's own total.`;
 
 const MISSPECIFIED = [
   "A seller fits a fixed logit in her own markup. True demand is not logit, and moves with her slot and with rivals' prices, which she does not see and which drift as they learn.",
@@ -120,15 +122,16 @@ export function renderReport(study: Study): string {
       heading: "Finding",
       blocks: [
         { list: describeFinding(study.mainEffects) },
+        { topic: "Labels", text: LABELS },
         `These intervals hold all at once, at 95%. Privacy's effects are averaged over ranking rules, and a rule's over privacy levels and openings. They describe this simulated market's first ${formatNumber(study.days * DAILY_CONSUMERS)} consumers, while sellers are still learning.`,
       ],
     },
     {
-      heading: "What privacy costs",
+      heading: "What privacy changes",
       blocks: [effectChart(study, "privacy", "no privacy"), markupChart(study)],
     },
     {
-      heading: "What each ranking rule costs",
+      heading: "What each ranking rule changes",
       blocks: [effectChart(study, "ranking", "random order")],
     },
     { heading: "Method", blocks: [...method(study), cite(study).sentence] },

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { mainEffects, scenarioEffects } from "../src/effects";
+import { chartTexts } from "../../../packages/report/test/figures.js";
 import { describeFinding } from "../src/finding";
 import { scenariosOf } from "../src/replicate";
 import { renderReport } from "../src/report";
@@ -54,7 +55,12 @@ test("a small study reports every scenario", async () => {
   expect(study.privacy[0].allSellers).toBeGreaterThan(Math.sqrt(6));
   expect(study.privacy[0].allSellers).toBeLessThan(3);
   const page = renderReport(study);
-  expect(page.match(/<svg/g)).toHaveLength(3);
+  for (const [caption, texts] of [
+    ["against no privacy", ["consumers", "sellers", "platform", "Opening low, ε = 1"]],
+    ["The mean markup", ["■ no privacy", "■ ε = 1", "Sellers open high"]],
+    ["against random order", ["■ LambdaMART", "Opening high, no privacy"]],
+  ])
+    expect(chartTexts(page, caption)).toEqual(expect.arrayContaining(texts));
   expect(page).not.toMatch(/NaN|undefined/);
 });
 

@@ -39,13 +39,16 @@ const run = {
   onResumed: (jobs: number) => console.error(`Reused ${jobs} runs of an earlier attempt`),
 };
 
-await runCommand(fromCaller(out), (save) =>
-  withRun(run, async ({ executor }) => {
-    const expedia = file ? await expediaShop(await readExpedia(fromCaller(file))) : undefined;
-    const shops = [...syntheticShops(), ...(expedia ? [expedia.shop] : [])];
-    showProgress({ stage: `Simulating ${shops.length} shops`, done: 0 });
-    const regret = await compareLearners(shops, { rounds, replicates, executor });
-    const results = { rounds, replicates, regret, fit: expedia?.fit };
-    await save(() => renderReport(results), results);
-  }),
+await runCommand(
+  fromCaller(out),
+  (save) =>
+    withRun(run, async ({ executor }) => {
+      const expedia = file ? await expediaShop(await readExpedia(fromCaller(file))) : undefined;
+      const shops = [...syntheticShops(), ...(expedia ? [expedia.shop] : [])];
+      showProgress({ stage: `Simulating ${shops.length} shops`, done: 0 });
+      const regret = await compareLearners(shops, { rounds, replicates, executor });
+      const results = { rounds, replicates, regret, fit: expedia?.fit };
+      await save(() => renderReport(results), results);
+    }),
+  program,
 );

@@ -38,10 +38,13 @@ const run = {
   onResumed: (jobs: number) => console.error(`Reused ${jobs} runs of an earlier attempt`),
 };
 
-await runCommand(out, (save) =>
-  withRun(run, async ({ executor }) => {
-    const study = await runStudy(options, executor);
-    console.log(`${renderText(study)}\n`);
-    await save(() => renderReport(study), study);
-  }),
+await runCommand(
+  out,
+  (save) =>
+    withRun(run, async ({ executor }) => {
+      const study = await runStudy(options, executor);
+      console.log(`${renderText(study)}\n`);
+      await save(() => renderReport(study), study);
+    }),
+  command,
 );

@@ -1,11 +1,63 @@
-import { formatTable, renderPage, type Section } from "@twosided/report";
-import { AUDITED } from "./audits";
+import { formatNumber, formatTable, renderPage, type Section } from "@twosided/report";
+import { AUDITED, type AuditRow } from "./audits";
 import { LEARNED_LIMIT } from "./fairness";
 import type { RegretRow } from "./regret";
 import type { Study } from "./study";
 
 function finalRegret({ regret, options }: Study): RegretRow[] {
   return regret.filter(({ customers }) => customers === options.customers);
+}
+
+const POLICIES = [
+  "Default is privatePricing, which adds noise to what it learns from each batch of customers.",
+  "Objective perturbation adds noise to the likelihood that it maximises.",
+  "Noisy inputs adds noise to each customer's data before it learns from them.",
+  "Local has each customer add her own noise, so that not even the seller sees her data.",
+  "Optimistic and Thompson are not private, and show what learning costs without noise.",
+];
+
+/** What privacy costs at ε = 1, what the audit refutes, and what fairness costs. */
+export function describeFinding(study: Study): string[] {
+  const final = finalRegret(study).sort((a, b) => a.regret - b.regret);
+  const [own, rival, open] = [
+    ({ policy, epsilon }: RegretRow) => epsilon === 1 && policy === "Default",
+    ({ policy, epsilon }: RegretRow) => epsilon === 1 && policy !== "Default",
+    ({ epsilon }: RegretRow) => epsilon === null,
+  ].map((test) => final.filter(test)[0]);
+  const amount = ({ regret }: RegretRow): string => formatNumber(Number(regret.toPrecision(3)));
+  const refuted = new Set(
+    study.audits.filter((row) => boundOf(row) > AUDITED.epsilon).map(({ policy }) => `"${policy}"`),
+  );
+  const limited = study.costs.filter(({ limit }) => limit === LEARNED_LIMIT);
+  return [
+    `At ε = 1, the default policy loses ${amount(own)} of revenue over ${formatNumber(study.options.customers)} customers, against ${amount(open)} for the best policy without privacy.`,
+    `The best other private policy, "${rival.policy}", loses ${amount(rival)}. These are means over runs (${study.options.replicates}) with no intervals, so a small gap decides nothing.`,
+    `The audit refutes ε = ${AUDITED.epsilon} for ${refuted.size > 0 ? [...refuted].join(" and ") : "no policy"}. Two policies break that promise on purpose, to show what the audit can catch: "Default, half the noise" and "Optimistic, not private".`,
+    ...limited.map(
+      ({ kind, revenueLost }) =>
+        `A limit of ${LEARNED_LIMIT} on the ${kind.toLowerCase()} costs ${formatNumber(revenueLost, 1)}% of revenue, in the simulated market.`,
+    ),
+  ];
+}
+
+function boundOf({ gaussianEpsilonLowerBound, epsilonLowerBound }: AuditRow): number {
+  return gaussianEpsilonLowerBound ?? epsilonLowerBound;
+}
+
+function findingSection(study: Study): Section {
+  const [lead, ...rest] = describeFinding(study);
+  return {
+    heading: "Finding",
+    blocks: [
+      { lead },
+      { list: rest },
+      {
+        topic: "Labels",
+        text: "ε is the privacy budget: the smaller it is, the less prices reveal about any one customer. The policies are these.",
+      },
+      { list: POLICIES },
+    ],
+  };
 }
 
 function regretSection(study: Study): Section {
@@ -52,17 +104,15 @@ function auditSection({ audits, options }: Study): Section {
     blocks: [
       `An attacker poses as customers before and after one person, to learn her purchase or her profile. It also tries a late outcome, a crash and a refused context on the default. From ${options.trials} runs of each case comes a 95% lower bound on ε: the sharper Gaussian one for the default and for noisy inputs. A bound beyond the promised ε = ${AUDITED.epsilon} refutes the promise; one below it does not prove it.`,
       {
-        chart: audits.map(({ policy, secret, ...bounds }) => ({
-          policy,
-          secret,
-          epsilonLowerBound: bounds.gaussianEpsilonLowerBound ?? bounds.epsilonLowerBound,
-        })),
+        chart: audits.map((row) => ({ ...row, epsilonLowerBound: boundOf(row) })),
         kind: "dot",
         x: "epsilonLowerBound",
         y: "policy",
         series: "secret",
         xLabel: "Lower bound on ε",
         reference: AUDITED.epsilon,
+        caption:
+          "Each dot is one attack, coloured by the secret that it seeks. A dot to the right of the grey line refutes the promise.",
       },
     ],
   };
@@ -72,7 +122,7 @@ function fairnessSection({ costs, gaps }: Study): Section {
   return {
     heading: "What fairness costs",
     blocks: [
-      "Two simulated groups differ in their mix of five levels of income.",
+      "Two simulated groups differ in their mix of five levels of income. The demand gap is the difference between their chances of buying. The price gap is the difference in price between two neighbouring levels.",
       {
         chart: costs,
         kind: "line",
@@ -84,7 +134,10 @@ function fairnessSection({ costs, gaps }: Study): Section {
         caption: "The cost of each limit when demand is known.",
       },
       {
-        chart: gaps,
+        chart: gaps.map((row) => ({
+          ...row,
+          learner: row.learner === "ucb" ? "Optimistic learner" : "Thompson learner",
+        })),
         kind: "line",
         x: "customers",
         y: "demandGap",
@@ -93,7 +146,7 @@ function fairnessSection({ costs, gaps }: Study): Section {
         reference: LEARNED_LIMIT,
         xLabel: "Customers",
         yLabel: "True demand gap",
-        caption: `While demand is being learned, the true gap strays from the limit of ${LEARNED_LIMIT}.`,
+        caption: `The true gap while demand is being learned. The grey line is the limit of ${LEARNED_LIMIT}, which a learner can keep only for the demand that it has estimated.`,
       },
     ],
   };
@@ -111,7 +164,7 @@ function fitSection({ fits }: Study): Section {
     heading: "Demand in the sales file",
     blocks: [
       "The private fits show what the noise costs. They are seeded and take their bounds from the data, so this page is not itself private. A fit that has not settled had too few customers for its budget.",
-      { table: fits, columns },
+      { table: fits, columns, caption: "The coefficients of the chance of a purchase." },
     ],
   };
 }
@@ -120,7 +173,13 @@ export function renderReport(study: Study): string {
   const fit = study.fits.length > 0 ? [fitSection(study)] : [];
   return renderPage({
     title: "Private and fair pricing",
-    sections: [...fit, regretSection(study), auditSection(study), fairnessSection(study)],
+    sections: [
+      findingSection(study),
+      ...fit,
+      regretSection(study),
+      auditSection(study),
+      fairnessSection(study),
+    ],
   });
 }
 

@@ -18,15 +18,19 @@ const command = new Command("session-recommender")
 
 const { out, ...flags } = command.opts<LadderOptions & { out: string }>();
 
-await runCommand(out, async (save) => {
-  const ladder = await climbLadder({
-    ...flags,
-    log: command.args[0],
-    onProgress: showProgress,
-  });
-  console.log(`${renderText(ladder)}\n`);
-  const { recommendations, ...results } = ladder;
-  await save(() => renderReport(ladder), results, {
-    ...(recommendations.length > 0 && { "submission.csv": formatSubmission(recommendations) }),
-  });
-});
+await runCommand(
+  out,
+  async (save) => {
+    const ladder = await climbLadder({
+      ...flags,
+      log: command.args[0],
+      onProgress: showProgress,
+    });
+    console.log(`${renderText(ladder)}\n`);
+    const { recommendations, ...results } = ladder;
+    await save(() => renderReport(ladder), results, {
+      ...(recommendations.length > 0 && { "submission.csv": formatSubmission(recommendations) }),
+    });
+  },
+  command,
+);

@@ -1,5 +1,5 @@
 import type { EventDiagnostics, ModelName } from "@twosided/learning-to-rank/sessions";
-import { formatTable, renderPage } from "@twosided/report";
+import { formatNumber, formatTable, renderPage } from "@twosided/report";
 import type { Ladder } from "./ladder";
 
 /** Each model's name, and the MRR that the talk reports for it on the challenge's full data. */
@@ -78,6 +78,34 @@ function summary({ source, training, evaluation }: Ladder): string {
   return `Trained on ${training.trainingClickouts} clickouts of ${source}, and scored on ${evaluation.clickouts} later ones.`;
 }
 
+const LABELS = [
+  "A clickout is a click on one hotel of a list. Each model puts that list in order, before the click.",
+  "MRR, the mean reciprocal rank, is 1 if the clicked hotel always comes first, and 0.5 if it always comes second.",
+  "AUC is the chance that a clicked hotel scores above one that was not clicked. A random order has 0.5.",
+  "Displayed order keeps the list as it was shown. Popularity counts each hotel's clicks, and transitions count which hotel follows which. The other models learn from features of the session. CNN is a convolutional network, and the ensemble blends the models by their weights.",
+];
+
+/** The ensemble against the order shown, and against the best single model. */
+export function describeFinding({ evaluation: { metrics, differences } }: Ladder): string[] {
+  const ranks = metrics.filter(({ metric }) => metric === "mrr");
+  const [best] = ranks
+    .filter(({ model }) => model !== "ensemble")
+    .sort((a, b) => b.estimate - a.estimate);
+  const against = (other: ModelName, name: string): string[] =>
+    differences
+      .filter(({ model, minus }) => model === "ensemble" && minus === other)
+      .map(({ estimate, lower, upper }) => {
+        const verdict =
+          lower > 0 ? "better than" : upper < 0 ? "worse than" : "not clearly different from";
+        const [gap, from, to] = [estimate, lower, upper].map((value) => formatNumber(value, 3));
+        return `The ensemble is ${verdict} ${name}: its MRR differs by ${gap} (95% interval: ${from} to ${to}).`;
+      });
+  return [
+    ...against("displayed", "the order that was shown"),
+    ...against(best.model, `the best single model, "${RUNGS[best.model][0]}"`),
+  ];
+}
+
 export function renderText(ladder: Ladder): string {
   return [
     summary(ladder),
@@ -88,7 +116,7 @@ export function renderText(ladder: Ladder): string {
 
 export function renderReport(ladder: Ladder): string {
   const rows = rungs(ladder);
-  const here = rows.map((row) => ({ ...row, data: "These data, with 95% intervals" }));
+  const here = rows.map((row) => ({ ...row, data: "These data" }));
   const talk = rows
     .filter((row) => row.talk !== null)
     .map(({ model, talk }) => ({
@@ -100,13 +128,15 @@ export function renderReport(ladder: Ladder): string {
     .filter(({ model }) => model === "ensemble")
     .map((row) => ({ ...row, minus: RUNGS[row.minus][0] }));
   const dots = { kind: "dot", lower: "lower", upper: "upper" } as const;
+  const [lead, ...rest] = describeFinding(ladder);
   return renderPage({
     title: "The ladder of session recommenders",
     sections: [
+      { heading: "Finding", blocks: [{ lead }, ...rest, summary(ladder), { list: LABELS }] },
       {
         heading: "Mean reciprocal rank",
         blocks: [
-          `${summary(ladder)} The talk is Zhang, Wang and Liu's "Two-stage Model for Automatic Hotel Recommendation at Scale". Its figures come from other data, so compare the order of the models and not their levels.`,
+          `The talk is Zhang, Wang and Liu's "Two-stage Model for Automatic Hotel Recommendation at Scale". Its figures come from other data, so compare the order of the models and not their levels.`,
           {
             chart: [...here, ...talk],
             ...dots,
@@ -114,12 +144,13 @@ export function renderReport(ladder: Ladder): string {
             y: "model",
             series: "data",
             xLabel: "MRR",
+            caption: "Higher is better. Whiskers are 95% intervals.",
           },
           { table: rows, columns: COLUMNS, caption: "The weights are the ensemble's." },
         ],
       },
       {
-        heading: "What the ensemble gains over each model",
+        heading: "The ensemble against each model",
         blocks: [
           {
             chart: gains,
@@ -127,11 +158,18 @@ export function renderReport(ladder: Ladder): string {
             x: "estimate",
             y: "minus",
             reference: 0,
-            xLabel: "Gain in MRR on the same clickouts, with 95% intervals",
+            xLabel: "Difference in MRR",
+            caption:
+              "The ensemble's MRR less each model's, on the same clickouts. Whiskers are 95% intervals.",
           },
         ],
       },
-      { heading: "What the logs held", blocks: [{ table: cases(ladder) }] },
+      {
+        heading: "What the logs held",
+        blocks: [
+          { table: cases(ladder), caption: "Counts of the events, and of each irregular case." },
+        ],
+      },
     ],
   });
 }

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { simulateSessions } from "@twosided/learning-to-rank/sessions";
 import { afterAll, expect, it } from "vitest";
+import { chartTexts } from "../../../packages/report/test/figures.js";
 
 const cli = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
 const folder = mkdtempSync(join(tmpdir(), "ladder-"));
@@ -27,7 +28,12 @@ it("scores the ladder on a user's log, and answers the test file", () => {
   expect(status).toBe(0);
   expect(stdout).toMatch(/Ensemble +0\.\d{3}/);
   expect(JSON.parse(read("results.json")).evaluation.metrics).toHaveLength(30);
-  expect(read("report.html")).toContain("<svg");
+  expect(read("report.html")).toMatch(
+    /"lead">The ensemble is .* the order that was shown: its MRR/,
+  );
+  expect(chartTexts(read("report.html"), "Higher is better")).toEqual(
+    expect.arrayContaining(["Displayed order", "Ensemble", "MRR"]),
+  );
   expect(read("submission.csv").split("\n")[1]).toMatch(/^u,s,1600000005,2,(7 8|8 7)$/);
 });
 

@@ -47,6 +47,7 @@ const LATEX_COMMANDS: Record<string, string> = {
       ρ: "rho",
       σ: "sigma",
       ω: "omega",
+      χ: "chi",
       Δ: "Delta",
       Σ: "Sigma",
       "≤": "le",
@@ -56,6 +57,9 @@ const LATEX_COMMANDS: Record<string, string> = {
     }).map(([character, command]) => [character, `$\\${command}$`]),
   ),
   "−": "$-$",
+  "†": "$^\\dagger$",
+  "±": "$\\pm$",
+  "²": "$^2$",
   ...Object.fromEntries([..."&%$#_{}"].map((character) => [character, `\\${character}`])),
 };
 

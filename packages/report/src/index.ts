@@ -1,10 +1,13 @@
 export { cite } from "@twosided/core-math";
 export type { Citation, Provenance } from "@twosided/core-math";
+export { withStatus } from "./blocks";
+export type { Block, Page, Section } from "./blocks";
 export { drawChart } from "./charts";
-export type { ChartOptions } from "./charts";
+export type { ChartOptions } from "./chart/options";
 export { exportFigures } from "./figures";
 export type { FigureOptions } from "./figures";
 export { renderPage } from "./page";
-export type { Block, Page, Section } from "./page";
-export { formatNumber, formatTable } from "./tables";
+export type { MarkedCell } from "./status";
+export { formatNumber } from "./table/number";
+export { formatTable } from "./tables";
 export type { FormatTableOptions } from "./tables";

@@ -1,82 +1,75 @@
-import { drawChart, type ChartOptions } from "./charts";
+import { parseOptions } from "@twosided/core-math/internal";
+import { z } from "zod";
+import {
+  chartDrawer,
+  type Block,
+  type ChartBlock,
+  type DrawBlock,
+  type Page,
+  type Section,
+  type TableBlock,
+} from "./blocks";
 import { escapeHtml } from "./escape";
-import { formatTable, type FormatTableOptions } from "./tables";
+import type { Row } from "./rows";
+import { ROOMS, STYLE } from "./style";
+import { chooseColumns, columnsOption, toGrid } from "./table/grid";
+import { fitHtml } from "./table/html";
 
-interface Figure {
-  caption?: string;
-  /** The name of its file, without an extension, if it is exported. */
-  name?: string;
-}
+/** A page with more sections lists them after its first. */
+const FEW_SECTIONS = 7;
 
-type ChartBlock = Figure & ChartOptions & { chart: readonly object[] };
+const tableSchema = z.object({ columns: columnsOption });
 
-/** A paragraph, a list, code, a table or a chart. All text is shown as text, never as markup. */
-export type Block =
-  | string
-  | { list: string[] }
-  | { code: string }
-  | (Figure & { table: readonly object[]; columns?: FormatTableOptions["columns"] })
-  | ChartBlock;
-
-export interface Section {
-  heading: string;
-  blocks: Block[];
-}
-
-export interface Page {
-  title: string;
-  sections: Section[];
-}
-
-const STYLE = `
-body { font: 16px/1.55 system-ui, sans-serif; color: #222; background: white; max-width: 54rem; margin: 2rem auto; padding: 0 1rem; }
-h1 { font-size: 1.7rem; line-height: 1.25; }
-h2 { font-size: 1.2rem; margin-top: 2.4rem; border-bottom: 1px solid #ddd; }
-p, li { overflow-wrap: anywhere; }
-pre { font-size: 0.8rem; white-space: pre-wrap; overflow-wrap: anywhere; background: #f4f6f8; padding: 0.7rem; }
-figure { margin: 1.4rem 0; overflow-x: auto; }
-figcaption { font-size: 0.9rem; color: #555; margin-bottom: 0.4rem; }
-table { border-collapse: collapse; font-size: 0.88rem; font-variant-numeric: tabular-nums; }
-th, td { padding: 0.2rem 0.7rem; text-align: left; vertical-align: top; white-space: pre-wrap; }
-thead { border-bottom: 1.5px solid #222; }
-tbody tr:nth-child(even) { background: #f4f6f8; }
-.number { text-align: right; }
-td.number { white-space: nowrap; }`;
-
-function figure(content: string, caption: string | undefined): string {
+/** The page has no scripts, so a figure is laid out for both widths, and the style sheet shows one. */
+function figure(wide: string, narrow: string, caption: string | undefined): string {
+  const content =
+    wide === narrow ? wide : `<div class="wide">${wide}</div><div class="narrow">${narrow}</div>`;
   return `<figure tabindex="0">${caption ? `<figcaption>${escapeHtml(caption)}</figcaption>` : ""}${content}</figure>`;
 }
 
-export function drawBlock({ chart, ...options }: ChartBlock): string {
-  const description = options.caption;
-  delete options.caption;
-  delete options.name;
-  return drawChart(chart, { description, ...options });
+function tableFigure(block: TableBlock): string {
+  const rows = block.table as Row[];
+  const { columns } = parseOptions("renderPage", tableSchema, block);
+  const grid = toGrid(rows, chooseColumns(rows, columns));
+  return figure(fitHtml(grid, ROOMS.wide), fitHtml(grid, ROOMS.narrow), block.caption);
 }
 
-function renderBlock(block: Block): string {
+function chartFigure(block: ChartBlock, draw: DrawBlock): string {
+  const { caption, description = caption, width = Infinity } = block;
+  const at = (size: { width?: number }): string =>
+    block.chart.length > 0
+      ? draw(block, { caption: undefined, description, ...size })
+      : "<p>There is nothing to draw.</p>";
+  return figure(at({}), at({ width: Math.min(width, ROOMS.narrow.width) }), caption);
+}
+
+function renderBlock(block: Block, draw: DrawBlock): string {
   if (typeof block === "string") return `<p>${escapeHtml(block)}</p>`;
+  if ("lead" in block) return `<p class="lead">${escapeHtml(block.lead)}</p>`;
+  if ("topic" in block)
+    return `<p><strong>${escapeHtml(block.topic)}.</strong> ${escapeHtml(block.text)}</p>`;
   if ("list" in block)
     return `<ul>${block.list.map((item) => `<li>${escapeHtml(item)}</li>`).join("")}</ul>`;
   if ("code" in block) return `<pre>${escapeHtml(block.code)}</pre>`;
-  if ("table" in block) {
-    return figure(
-      formatTable(block.table, { format: "html", columns: block.columns }),
-      block.caption,
-    );
-  }
-  return figure(
-    block.chart.length > 0 ? drawBlock(block) : "<p>There is nothing to draw.</p>",
-    block.caption,
-  );
+  return "table" in block ? tableFigure(block) : chartFigure(block, draw);
 }
 
-/** One HTML file, with no scripts and no links to other files. */
-export function renderPage({ title, sections }: Page): string {
-  const body = sections.map(
-    ({ heading, blocks }) =>
-      `<section><h2>${escapeHtml(heading)}</h2>\n${blocks.map(renderBlock).join("\n")}</section>`,
+function contents(sections: Section[]): string {
+  const items = sections.map(
+    ({ heading }, i) => `<li><a href="#section-${i}">${escapeHtml(heading)}</a></li>`,
   );
+  return `<nav><h2>The detail</h2><ol>${items.slice(1).join("")}</ol></nav>`;
+}
+
+/** One HTML file, with no scripts and no links to other files. It fits a phone, a desktop and paper. */
+export function renderPage(page: Page): string {
+  const { title, sections } = page;
+  const draw = chartDrawer(page);
+  const body = sections.map(
+    ({ heading, blocks }, i) =>
+      `<section id="section-${i}"><h2>${escapeHtml(heading)}</h2>\n${blocks.map((block) => renderBlock(block, draw)).join("\n")}</section>`,
+  );
+  if (sections.length > FEW_SECTIONS) body.splice(1, 0, contents(sections));
   return `<!doctype html>
 <html lang="en">
 <head>

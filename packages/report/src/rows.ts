@@ -15,3 +15,7 @@ export function requireKeys(caller: string, rows: Row[], keys: (string | undefin
   if (absent !== undefined)
     throw new TwosidedError("missing-column", `${caller}: no row has the key "${absent}".`);
 }
+
+export function distinct(rows: readonly Row[], key: string): unknown[] {
+  return [...new Set(rows.map((row) => row[key]))];
+}

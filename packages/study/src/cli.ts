@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { addPlacementFlags } from "@twosided/cluster";
-import { listFlag, numberFlag, reportFailure } from "@twosided/report/files";
+import { flagsOf, listFlag, numberFlag, reportFailureIn } from "@twosided/report/files";
 import { Command, Option } from "commander";
 import { version } from "../package.json";
 import { check, evaluate, fit, init, report } from "./command/actions";
@@ -101,4 +101,4 @@ program
   .option("--export <formats>", `any of ${EXPORT_FORMATS.join(",")}`, listFlag)
   .action(report);
 
-program.parseAsync().catch(reportFailure);
+program.parseAsync().catch(reportFailureIn({ ...flagsOf(program), formats: "--export" }));

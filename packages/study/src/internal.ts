@@ -26,6 +26,7 @@ export {
 export { PAPERS } from "./papers";
 export { allFeatures, featuresAt, logPriceFeatures, rankerColumns } from "./ranking/features";
 export { rankerSettings } from "./ranking/trained";
+export { adviceInFlags } from "./report/advice";
 export { describeSigns } from "./report/click-sections";
 export { EXPORT_FORMATS, exportPage, exportSchema } from "./report/export";
 export {
@@ -37,7 +38,8 @@ export {
   surplusPhrase,
 } from "./report/finding";
 export { layOutReport } from "./report/html";
-export { labelOf, ofRevenue, percent, PRICING_LABELS, rowAt } from "./report/labels";
+export type { OpeningNotes } from "./report/opening";
+export { labelOf, ofRevenue, percent, PRICING_LABELS, rowAt, sentencesOf } from "./report/labels";
 export { capitalised, inCurrency, profitName, revenueName } from "./report/words";
 export { announce, INLINE, recorded, withRunner, withStudyRun } from "./run";
 export type { Runner } from "./run";

@@ -9,12 +9,18 @@ export function figure(value: number | null | undefined, digits?: number): strin
   return Number.isFinite(value) ? formatNumber(value as number, digits) : "–";
 }
 
-/** A table from its header and its lines. A short line ends in blank cells. */
+/**
+ * A table from its header and its lines. A short line ends in blank cells. A line that starts with
+ * "Status" gives its column's status to every number in it.
+ */
 export function grid(name: string, caption: string, header: string[], lines: string[][]): Block {
+  const statuses = lines.find(([label]) => label === "Status") ?? [];
   return {
     name: `paper-${name}`,
     caption,
-    table: lines.map((line) => Object.fromEntries(header.map((_, i) => [i, line[i] ?? ""]))),
+    table: lines.map((line) =>
+      Object.fromEntries(header.map((_, i) => [i, { value: line[i] ?? "", status: statuses[i] }])),
+    ),
     columns: header.map((label, i) => ({ key: String(i), label })),
   };
 }

@@ -67,7 +67,10 @@ function estimatesTable(
     return [label, figure(kaye, 2), figure(own?.estimate, 2), figure(own?.stdError, 2), note];
   });
   const header = ["Variable", "Kaye", "Ours", "Standard error", ""];
-  return grid(`table-7-2-${name}`, caption, header, [...cells, ["Status", "", demand.status]]);
+  return grid(`table-7-2-${name}`, caption, header, [
+    ...cells,
+    ["Status", "", demand.status, demand.status],
+  ]);
 }
 
 function detailsTable({ demand, paper }: StudyResults): Block {

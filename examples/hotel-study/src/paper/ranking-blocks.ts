@@ -68,6 +68,7 @@ export function platformBlocks({ platform: { test, status } }: StudyResults): Bl
       .filter(({ shown }) => shown >= FEWEST_SHOWN)
       .map((row) => ({
         ...row,
+        status,
         sample: row.sample === "training" ? "In sample" : "Out of sample",
       })),
     kind: "line",
@@ -78,7 +79,7 @@ export function platformBlocks({ platform: { test, status } }: StudyResults): Bl
     panel: "sample",
     xLabel: "Rank shown",
     yLabel: "Rank predicted",
-    caption: `The mean and the quartiles of the predicted rank, for each rank shown at least ${FEWEST_SHOWN} times. In sample, a search is scored by the trees of the other folds.`,
+    caption: `The mean predicted rank, for each rank shown at least ${FEWEST_SHOWN} times. The band runs between the quartiles. In sample, a search is scored by the trees of the other folds.`,
   };
   return [chart, table];
 }

@@ -72,7 +72,7 @@ function ourLines({ table = [], status }: StudyResults["costCurve"]): string[][]
           : figure(find(model, term)?.estimate, digits),
       ),
     ]),
-    ["Status", status, status],
+    ["Status", ...HEADER.slice(1).map(() => status)],
   ];
 }
 
@@ -85,10 +85,11 @@ export function costTables({ costCurve }: StudyResults): Block[] {
   ];
 }
 
-export function costChart({ paper }: StudyResults): Block {
+export function costChart({ paper, costs }: StudyResults): Block {
   return {
     name: "paper-cost-distribution",
     chart: (paper?.costDensity ?? []).map(({ costClass, cost, density }) => ({
+      status: costs.status,
       stars: `${costClass} stars`,
       cost: cost / HUNDRED,
       density: density * HUNDRED,

@@ -1,7 +1,7 @@
 // Table 5, its two variants, and the chart of its surplus.
 import type { Block } from "@twosided/report";
 import type { StudyRow } from "@twosided/study";
-import { LEVELS, PRICING_LABELS, rowAt } from "@twosided/study/internal";
+import { LEVELS, PRICING_LABELS, rowAt, sentencesOf } from "@twosided/study/internal";
 import { figure, grid, HUNDRED } from "./blocks";
 
 const RANKERS = ["baseline", ...LEVELS];
@@ -81,18 +81,23 @@ function ourTable(rows: StudyRow[], pricing: keyof typeof CAPTIONS): Block {
 }
 
 function surplusChart(rows: StudyRow[]): Block {
-  const ours = Object.entries(PRICING_LABELS).map(([pricing, label]) => {
-    const isWeak = rows.some((row) => row.pricing === pricing && row.status === "weak");
-    return [`${label}${isWeak ? " (weak)" : ""}`, outcomesAt(rows, pricing)] as const;
-  });
+  const bars = (series: string, outcomes: Outcomes, pricing?: string): object[] =>
+    surplusPercent(outcomes)
+      .map((change, i) => ({
+        series,
+        ranker: HEADER[i + 1],
+        change,
+        status: pricing && rowAt(rows, RANKERS[i], pricing)?.status,
+      }))
+      .filter(({ change }, i) => i > 0 && Number.isFinite(change));
   return {
     name: "paper-surplus",
-    chart: [...ours, ["Kaye: new prices, cost curve", KAYE] as const].flatMap(
-      ([series, outcomes]) =>
-        surplusPercent(outcomes)
-          .map((change, i) => ({ series, ranker: HEADER[i + 1], change }))
-          .filter(({ change }, i) => i > 0 && Number.isFinite(change)),
-    ),
+    chart: [
+      ...Object.entries(PRICING_LABELS).flatMap(([pricing, label]) =>
+        bars(label, outcomesAt(rows, pricing), pricing),
+      ),
+      ...bars("Kaye: new prices, cost curve", KAYE),
+    ],
     kind: "bar",
     x: "ranker",
     y: "change",
@@ -105,7 +110,7 @@ function surplusChart(rows: StudyRow[]): Block {
 export function welfareBlocks(rows: StudyRow[]): Block[] {
   const reasons = rows.flatMap(({ ranker, reason }) => (RANKERS.includes(ranker) && reason) || []);
   // Rows share most of their reasons, and each is said once.
-  const sentences = [...new Set(reasons.flatMap((reason) => reason.split(/(?<=\.) (?=[A-Z])/)))];
+  const sentences = [...new Set(reasons.flatMap(sentencesOf))];
   return [
     "Totals depend on which markets are counted, so compare the rows in percent, which the slides do not have. A positive change in search cost is a saving.",
     ourTable(rows, "cost-curve"),

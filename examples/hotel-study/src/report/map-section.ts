@@ -14,7 +14,7 @@ export function mapIntroduction({ boundary }: SavedMap): string {
     : "Each cell is a simulated market of its own, in which the most personalised ranker replaces the default. Both axes multiply the standard simulation's values.";
 }
 
-function boundaryBlock(boundary: ParadoxMap["boundary"]): Block {
+function boundaryBlock(boundary: ParadoxMap["boundary"], cells: MapCell[]): Block {
   // The first line has every level, and so sets their order.
   const lines = {
     trained: "As trained",
@@ -26,7 +26,10 @@ function boundaryBlock(boundary: ParadoxMap["boundary"]): Block {
     chart: Object.entries(lines).flatMap(([key, line]) =>
       boundary.flatMap((row) => {
         const weight = row[key as keyof typeof lines];
-        return weight === null ? [] : { level: labelOf(row.level), line, weight };
+        const isSound = cells.every(({ level, status }) => level !== row.level || status === "ok");
+        return weight === null
+          ? []
+          : { level: labelOf(row.level), line, weight, status: isSound ? "ok" : "weak" };
       }),
     ),
     kind: "line",
@@ -77,19 +80,20 @@ export function mapBlocks({ rows, boundary }: SavedMap): Block[] {
       xLabel: weight,
       yLabel: taste,
       caption:
-        "Change in consumer surplus, % of revenue. The paradox holds where the left is blue and the right is red.",
+        "Change in consumer surplus, % of revenue. The paradox holds where a cell is above zero (blue) at fixed prices, and below zero (red) at new ones. A cell that the data do not support is empty.",
     },
-    ...(boundary ? [boundaryBlock(boundary)] : []),
+    ...(boundary ? [boundaryBlock(boundary, rows)] : []),
     {
       name: "paradox-map",
       table: cells.map((cell) => ({
         [taste]: cell.taste,
         [weight]: cell.priceWeight,
-        [PRICINGS.fixed]: shown(cell.fixed),
-        [PRICINGS.repriced]: shown(cell.repriced),
+        [PRICINGS.fixed]: { value: shown(cell.fixed), status: cell.status },
+        [PRICINGS.repriced]: { value: shown(cell.repriced), status: cell.status },
         Paradox: answerOf(cell),
         Status: cell.status,
       })),
+      caption: "Change in consumer surplus, as a share of revenue, in each cell of the map.",
     },
   ];
 }

@@ -5,9 +5,20 @@ import { layOutPaper } from "../paper/page";
 import type { StudyResults } from "../study";
 import { CALIBRATED } from "./finding";
 import { studySections } from "./study-sections";
-import { whySections } from "./why";
+import { describeWhy, whySections } from "./why";
 
 const CALIBRATED_FIGURE = "Simulated, and calibrated to Kaye's result: no evidence for it.";
+
+const CHANGES = "Changes are fractions of the baseline's revenue.";
+const CAPTIONS = {
+  "price-tuning": `The ranker made alpha times as sensitive to price. ${CHANGES}`,
+  transparency: `With and without fees shown on the list. ${CHANGES}`,
+  "co-ranking": `With substitutes listed together or apart. ${CHANGES}`,
+  "paradox-map": `Consumer surplus by ranker and weight on price. ${CHANGES}`,
+  "paradox-boundary": "The weights on price at which the change in surplus changes sign.",
+  "surplus-parts": "What each ranker adds to the one before it, as gains to consumers in money.",
+  "price-parts": "The parts of the change in price, as fractions of the mean price.",
+};
 
 function furtherSections(results: StudyResults): Section[] {
   return [...whySections(results), ...studySections(results.studies, results.data.words)];
@@ -29,7 +40,11 @@ function markCalibrated({ heading, blocks }: Section): Section {
 }
 
 function layOutStudy(results: StudyResults): Page {
-  const { sections } = layOutReport(results, furtherSections(results));
+  const { sections } = layOutReport(results, furtherSections(results), {
+    subject: "the most personalised ranking",
+    why: describeWhy(results),
+    simulated: results.isCalibrated && CALIBRATED,
+  });
   return {
     title: `Who gains from personalised ${results.data.words.product[0]} rankings?`,
     sections: results.isCalibrated ? sections.map(markCalibrated) : sections,
@@ -68,7 +83,7 @@ export function exportResults(
   const page = layOutStudy(results);
   if (results.paper) page.sections.push(...layOutPaper(results).sections);
   return {
-    ...exportPage(results, page, tables, options),
+    ...exportPage(results, page, tables, options, CAPTIONS),
     ...(results.isCalibrated &&
       options?.formats?.length !== 0 && { "calibrated.txt": `${CALIBRATED}\n` }),
   };

@@ -1,10 +1,11 @@
-import type { Block, Section } from "@twosided/report";
+import type { Block, MarkedCell, Section } from "@twosided/report";
 import {
   capitalised,
   percent,
   PRICING_LABELS,
   profitName,
   revenueName,
+  sentencesOf,
   type Verdict,
   type Words,
 } from "@twosided/study/internal";
@@ -25,14 +26,13 @@ function sideLabels(words: Words): Record<Side, string> {
 }
 
 function doubts(rows: Verdict[]): string[] {
-  return [
-    ...new Set(rows.flatMap(({ reason }) => (reason ? `Rows that are not ok: ${reason}` : []))),
-  ];
+  const sentences = [...new Set(rows.flatMap(({ reason }) => sentencesOf(reason)))];
+  return sentences.length > 0 ? [`Why some rows are weak: ${sentences.join(" ")}`] : [];
 }
 
 /** @param labels the leading cells of a row, by their headings */
 function changeTable<Row extends PolicyRow>(
-  name: string,
+  { name, title }: { name: string; title: string },
   rows: Row[],
   words: Words,
   labels: (row: Row) => object,
@@ -40,22 +40,27 @@ function changeTable<Row extends PolicyRow>(
   const sides = sideLabels(words);
   return {
     name,
-    caption: `Changes against the default ranking, as shares of ${revenueName(words)}`,
-    table: rows.map((row) => ({
-      ...labels(row),
-      [sides.surplusChange]: `${percent(row.surplusChange, 2)} ± ${percent(row.surplusSimulationError, 2)}`,
-      [sides.profitChange]: percent(row.profitChange, 2),
-      [sides.platformRevenueChange]: percent(row.platformRevenueChange, 2),
-      Status: row.status,
-    })),
+    caption: `${title} Each change is against the default ranking, as a share of ${revenueName(words)}. A ± is one simulation error.`,
+    table: rows.map((row) => {
+      const cell = (value: string): MarkedCell => ({ value, status: row.status });
+      return {
+        ...labels(row),
+        [sides.surplusChange]: cell(
+          `${percent(row.surplusChange, 2)} ± ${percent(row.surplusSimulationError, 2)}`,
+        ),
+        [sides.profitChange]: cell(percent(row.profitChange, 2)),
+        [sides.platformRevenueChange]: cell(percent(row.platformRevenueChange, 2)),
+      };
+    }),
   };
 }
 
-function policyBlocks(name: string, rows: PolicyRow[], words: Words): Block[] {
+function policyBlocks(name: string, title: string, rows: PolicyRow[], words: Words): Block[] {
   const sides = sideLabels(words);
   const chart = rows.flatMap((row) =>
     SIDE_KEYS.map((key) => ({
       policy: row.policy,
+      status: row.status,
       pricing: PRICING_LABELS[row.pricing],
       side: sides[key],
       change: 100 * row[key],
@@ -72,8 +77,9 @@ function policyBlocks(name: string, rows: PolicyRow[], words: Words): Block[] {
       panel: "pricing",
       xLabel: `Change, % of ${revenueName(words)}`,
       height: 290,
+      caption: `${title} Each bar is a change against the default ranking.`,
     },
-    changeTable(name, rows, words, ({ policy, pricing }) => ({
+    changeTable({ name, title }, rows, words, ({ policy, pricing }) => ({
       Policy: policy,
       Pricing: PRICING_LABELS[pricing],
     })),
@@ -90,6 +96,7 @@ function tuningBlocks({ rows, best }: PriceTuning, words: Words): Block[] {
   };
   const point = (row: PriceTuning["rows"][number], key: Side): object => ({
     alpha: row.alpha,
+    status: row.status,
     side: sides[key],
     surplus: 100 * row.surplusChange,
     change: 100 * row[key],
@@ -105,6 +112,8 @@ function tuningBlocks({ rows, best }: PriceTuning, words: Words): Block[] {
       xLabel: "α, the weight on price",
       yLabel: `Change, % of ${revenueName(words)}`,
       reference: 0,
+      caption:
+        "Each side's change against the default ranking, as the ranker is made α times as sensitive to price.",
     },
     {
       name: "price-tuning-frontier",
@@ -116,17 +125,31 @@ function tuningBlocks({ rows, best }: PriceTuning, words: Words): Block[] {
       xLabel: `Change in consumer surplus, % of ${revenueName(words)}`,
       yLabel: `Change, % of ${revenueName(words)}`,
       reference: 0,
-      caption: `The frontier: what ${words.seller[1]} and the platform get for each gain to consumers, as α runs over its values`,
+      caption: `The frontier: the changes for ${words.seller[1]} and the platform against that for consumers, as the weight on price, α, runs over its values.`,
     },
-    changeTable("price-tuning", rows, words, ({ alpha, efficient }) => ({
-      α: alpha,
-      Efficient: efficient ? "yes" : "no",
-    })),
+    changeTable(
+      {
+        name: "price-tuning",
+        title:
+          "The ranker made α times as sensitive to price. An α is efficient if no other is as good for every side, and better for one.",
+      },
+      rows,
+      words,
+      ({ alpha, efficient }) => ({
+        α: alpha,
+        Efficient: efficient ? "yes" : "no",
+      }),
+    ),
     "The best α for each side is chosen on those draws, and measured here on new ones.",
-    changeTable("price-tuning-best", best, words, ({ objective, alpha }) => ({
-      "Best for": objectives[objective],
-      α: alpha,
-    })),
+    changeTable(
+      { name: "price-tuning-best", title: "The best weight on price, α, for each side." },
+      best,
+      words,
+      ({ objective, alpha }) => ({
+        "Best for": objectives[objective],
+        α: alpha,
+      }),
+    ),
     ...doubts([...rows, ...best]),
   ];
 }
@@ -152,7 +175,7 @@ export function studySections(
   return [
     section(
       "Price-tuned ranking",
-      `The most personalised ranker is made α times as sensitive to price, and ${words.seller[1]} reprice. A ± is one simulation error.`,
+      `The most personalised ranker is made α times as sensitive to price, and ${words.seller[1]} reprice.`,
       priceTuning,
       (tuning) => tuningBlocks(tuning, words),
     ),
@@ -160,13 +183,15 @@ export function studySections(
       "Price transparency",
       `Each ${product}'s fees are shown on the list. Consumers already expect the usual fee, so they learn only how its own differs from that.`,
       transparency,
-      ({ rows }) => policyBlocks("transparency", rows, words),
+      ({ rows }) =>
+        policyBlocks("transparency", "With and without fees shown on the list.", rows, words),
     ),
     section(
       "Co-ranking substitutes",
       `The most personalised ranker lists each ${product} beside its two closest substitutes, or away from them.`,
       coRanking,
-      ({ rows }) => policyBlocks("co-ranking", rows, words),
+      ({ rows }) =>
+        policyBlocks("co-ranking", "With substitutes listed together or apart.", rows, words),
     ),
     section(
       "Where the paradox holds",

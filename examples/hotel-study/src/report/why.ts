@@ -1,5 +1,5 @@
 import { sum } from "@twosided/core-math";
-import { formatNumber, type Block, type Section } from "@twosided/report";
+import { formatNumber, type Block, type MarkedCell, type Section } from "@twosided/report";
 import {
   BANDS,
   inCurrency,
@@ -33,8 +33,8 @@ const SURPLUS_COLUMNS = {
 };
 type Part = keyof typeof SURPLUS_COLUMNS;
 
-function marked(label: string, rows: Pick<Verdict, "status">[]): string {
-  return rows.every(({ status }) => status === "ok") ? label : `${label} (weak)`;
+function statusOf(rows: Pick<Verdict, "status">[]): Verdict["status"] {
+  return rows.every(({ status }) => status === "ok") ? "ok" : "weak";
 }
 
 function surplusBlocks(
@@ -48,7 +48,7 @@ function surplusBlocks(
     ...surplus.map((step) => ({ label: STEP_LABELS[step.ranker], steps: [step] })),
     { label: PERSONALISATION, steps: surplus.slice(1) },
     { label: "The whole change", steps: surplus },
-  ].map(({ label, steps }) => ({ label: marked(label, steps), steps }));
+  ];
   const unit = `% of ${revenueName(data.words)}`;
   return [
     `Each step adds to the one above it. Matches and search cost are measured with prices and beliefs as they are today. Then consumers learn what a slot now signals, and then ${data.words.seller[1]} reprice. A positive number is a gain to consumers, so a positive search cost is one that they save.`,
@@ -57,15 +57,21 @@ function surplusBlocks(
       chart: [lines[0], lines[surplus.length]].flatMap(({ label, steps }) =>
         parts
           .filter((key) => key !== "atFixedPrices")
-          .map((key) => ({ label, part: SURPLUS_COLUMNS[key], gain: 100 * share(steps, key) })),
+          .map((key) => ({
+            label,
+            status: statusOf(steps),
+            part: SURPLUS_COLUMNS[key],
+            gain: 100 * share(steps, key),
+          })),
       ),
       kind: "bar",
       x: "gain",
       y: "part",
       panel: "label",
-      xLabel: `Gain to consumers, ${unit}`,
+      xLabel: `Change in consumer surplus, ${unit}`,
       height: 230,
-      caption: "What the change of ranker does to consumers, and what personal data add to that",
+      caption:
+        "What the change of ranker does to consumers, and what personal data add to that. Above zero is a gain.",
     },
     {
       name: "surplus-parts",
@@ -73,7 +79,10 @@ function surplusBlocks(
       table: lines.map(({ label, steps }) => ({
         Step: label,
         ...Object.fromEntries(
-          parts.map((key) => [SURPLUS_COLUMNS[key], percent(share(steps, key))]),
+          parts.map((key) => [
+            SURPLUS_COLUMNS[key],
+            { value: percent(share(steps, key)), status: statusOf(steps) },
+          ]),
         ),
       })),
     },
@@ -96,11 +105,12 @@ function priceBlocks({ data }: StudyResults, { prices }: Explanation): Block[] {
         "The parts of the mean change in price. The weight's part is what the audience's leaves of the total, so it holds the noise of both. Do not read a sign into a few tenths of a point.",
       table: lines.map(({ label, steps }) => {
         const ends = [steps[0].weightBefore, steps[steps.length - 1].weightAfter];
-        const added = (key: "weight" | "audience" | "total"): string =>
-          percent(sum(steps.map((step) => step[key])));
+        const cell = (value: string): MarkedCell => ({ value, status: statusOf(steps) });
+        const added = (key: "weight" | "audience" | "total"): MarkedCell =>
+          cell(percent(sum(steps.map((step) => step[key]))));
         return {
-          Step: marked(label, steps),
-          "Weight on price": ends.map((weight) => formatNumber(weight, 2)).join(" to "),
+          Step: label,
+          "Weight on price": cell(ends.map((weight) => formatNumber(weight, 2)).join(" to ")),
           "From the weight": added("weight"),
           "From the audience": added("audience"),
           Total: added("total"),
@@ -124,17 +134,22 @@ function bandBlocks({ byGroup, welfare, data }: StudyResults, { pricing }: Expla
         );
   const table = [...BANDS, null].map((group) => {
     const rows = pricings.flatMap((at) => rowOf(group, at) ?? []);
-    const cells = rows.flatMap(({ pricing: at, consumerSurplusChange: change, intervals }) => {
-      const share = (amount: number | null): string => percent(ofRevenue(welfare, at, amount));
-      const interval = intervals?.consumerSurplusChange;
-      const range = interval ? ` (${share(interval.lower)} to ${share(interval.upper)})` : "";
-      const heading = at === "fixed" ? "Fixed prices" : "Repriced";
-      return [
-        [inCurrency(`${heading}, money`, data.words), formatNumber(change ?? NaN, 0)],
-        [`${heading}, share`, share(change) + range],
-      ];
-    });
-    return { Consumers: marked(group ?? "All", rows), ...Object.fromEntries(cells) };
+    const cells = rows.flatMap(
+      ({ pricing: at, consumerSurplusChange: change, intervals, status }) => {
+        const share = (amount: number | null): string => percent(ofRevenue(welfare, at, amount));
+        const interval = intervals?.consumerSurplusChange;
+        const range = interval ? ` (${share(interval.lower)} to ${share(interval.upper)})` : "";
+        const heading = at === "fixed" ? "Fixed prices" : "Repriced";
+        return [
+          [
+            inCurrency(`${heading}, money`, data.words),
+            { value: formatNumber(change ?? NaN, 0), status },
+          ],
+          [`${heading}, share`, { value: share(change) + range, status }],
+        ];
+      },
+    );
+    return { Consumers: group ?? "All", ...Object.fromEntries(cells) };
   });
   return [
     "Surplus in money counts most for those who care least about price, so the total can hide what happens to the others. These are thirds of the searches, by the sensitivity to price that their traits predict. Consumers also differ within each third, in ways that the log does not show.",
@@ -144,6 +159,25 @@ function bandBlocks({ byGroup, welfare, data }: StudyResults, { pricing }: Expla
       table,
     },
   ];
+}
+
+/** The main causes, for the report's first screen. It has none to give if any part is weak. */
+export function describeWhy({ why, welfare }: StudyResults): string | undefined {
+  if (!why?.pricing || statusOf([...why.surplus, ...why.prices]) !== "ok") return undefined;
+  const { pricing, surplus, prices } = why;
+  const part = (steps: typeof surplus, key: Part): string => {
+    const share = ofRevenue(welfare, pricing, sum(steps.map((step) => step[key] ?? NaN)));
+    return `${share < 0 ? "a loss" : "a gain"} of ${percent(Math.abs(share))}`;
+  };
+  const [before, after] = [prices[0].weightBefore, prices[prices.length - 1].weightAfter];
+  const [weight, audience] = (["weight", "audience"] as const).map((key) =>
+    Math.abs(sum(prices.map((step) => step[key]))),
+  );
+  const cause =
+    weight > audience
+      ? `The new ranking weighs price ${after < before ? "less, so a cut in price buys less" : "more, so a cut in price buys more"} rank than today.`
+      : "Prices answer more to whom each seller is now shown than to the ranking's weight on price.";
+  return `${cause} For consumers, the new lists are ${part(surplus, "atFixedPrices")}, and the new prices ${part(surplus, "prices")}. Of the total, personal data account for ${part(surplus.slice(1), "total")}.`;
 }
 
 /** The parts of the headline's changes in surplus and in prices, and who gains among consumers. */

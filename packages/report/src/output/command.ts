@@ -1,5 +1,5 @@
 import type { Progress } from "@twosided/core-math";
-import { reportFailure } from "@twosided/core-math/node";
+import { flagsOf, reportFailureIn, type FlagOwner } from "./flags";
 import type { Files } from "./run-folder";
 import { prepareFolder, saveRun } from "./save-run";
 
@@ -46,10 +46,14 @@ export type SaveStudy = (
   others?: Files,
 ) => Promise<void>;
 
-/** The frame of a command that writes a study. A folder that cannot be made fails before the work. */
+/**
+ * The frame of a command that writes a study. A folder that cannot be made fails before the work.
+ * @param command if it is given, errors name its flags in place of options
+ */
 export async function runCommand(
   folder: string,
   work: (save: SaveStudy) => Promise<void>,
+  command?: FlagOwner,
 ): Promise<void> {
   try {
     await prepareFolder(folder);
@@ -60,6 +64,6 @@ export async function runCommand(
       });
     });
   } catch (error) {
-    reportFailure(error);
+    reportFailureIn(command ? flagsOf(command) : {})(error);
   }
 }

@@ -2,7 +2,8 @@ import { writeFile } from "node:fs/promises";
 import { TwosidedError } from "@twosided/core-math";
 import { parseOptions } from "@twosided/core-math/internal";
 import { readTable } from "@twosided/datasets";
-import { jsonFile, prepareFolder, saveRun, showProgress } from "@twosided/report/files";
+import type { Command } from "commander";
+import { flagsOf, jsonFile, prepareFolder, saveRun, showProgress } from "@twosided/report/files";
 import { checkMarketplace } from "../check";
 import { fitMarketplace } from "../fit/fit";
 import { loadMarketplace } from "../marketplace";
@@ -12,10 +13,12 @@ import {
   type EvaluateOptions,
   type MarketplaceOptions,
 } from "../options";
+import { adviceInFlags } from "../report/advice";
 import { exportResults, exportSchema, type ExportOptions } from "../report/export";
 import { renderReport } from "../report/html";
 import { renderCheck, renderEstimates, renderText } from "../report/text";
 import { asFiles, fitTables, resultTables, type TABLE_FORMATS } from "../report/tidy";
+import type { MarketplaceResults } from "../results";
 import { recorded, withStudyRun } from "../run";
 import { draftConfig } from "./draft";
 import { parseResults, readPolicies, readSavedFile } from "./files";
@@ -25,6 +28,10 @@ const [MARKETPLACE, RESULTS] = ["marketplace.json", "results.json"];
 interface Output {
   out?: string;
   format: (typeof TABLE_FORMATS)[number];
+}
+
+function reportFor({ parent }: Command, results: MarketplaceResults): string {
+  return renderReport(adviceInFlags(results, parent ? flagsOf(parent) : {}));
 }
 
 export async function init(
@@ -67,6 +74,7 @@ export async function evaluate(
   place: string,
   file: string | undefined,
   { out, format, ...flags }: EvaluateOptions & Output,
+  command: Command,
 ): Promise<void> {
   parseOptions("evaluate", evaluateSchema, flags);
   const {
@@ -94,7 +102,7 @@ export async function evaluate(
         results: { [RESULTS]: jsonFile({ ...evaluation, rows: undefined }) },
         derived: async () => ({
           ...(await asFiles(resultTables(evaluation), format)),
-          "report.html": renderReport(evaluation),
+          "report.html": reportFor(command, evaluation),
         }),
       });
     },
@@ -104,6 +112,7 @@ export async function evaluate(
 export async function report(
   place: string,
   { out, export: formats = [] }: { out?: string; export?: ExportOptions["formats"] },
+  command: Command,
 ): Promise<void> {
   parseOptions("--export", exportSchema, { formats });
   const { value: results, text, folder } = await readSavedFile(place, RESULTS, parseResults);
@@ -111,7 +120,7 @@ export async function report(
   await saveRun(out ?? folder, {
     results: { [RESULTS]: text },
     derived: () => ({
-      "report.html": renderReport(results),
+      "report.html": reportFor(command, results),
       ...exportResults(results, { formats }),
     }),
   });

@@ -1,8 +1,11 @@
 import type { Block, Section } from "@twosided/report";
 import type { MarketplaceResults } from "../results";
 import { count, labelOf, percent } from "./labels";
+import { markedRows } from "./statuses";
 
-export function checksSection({ checks, data }: MarketplaceResults): Section {
+export function checksSection(results: MarketplaceResults): Section {
+  const { checks, data } = results;
+  const { smoothing } = markedRows(results);
   const {
     baselinePriceError,
     largestDeviationGain,
@@ -12,7 +15,6 @@ export function checksSection({ checks, data }: MarketplaceResults): Section {
     pricesAtLimit,
     equilibria,
     fringe,
-    smoothing,
   } = checks;
   if (largestDeviationGain === null)
     return { heading: "Checks", blocks: ["No equilibrium was solved."] };
@@ -51,15 +53,16 @@ export function checksSection({ checks, data }: MarketplaceResults): Section {
   if (smoothing.length > 0) {
     blocks.push({
       name: "smoothing",
-      table: smoothing.map(({ ranker, width, surplusChange, isCertified }) => ({
+      table: smoothing.map(({ ranker, width, surplusChange, isCertified, status }) => ({
+        status,
         policy: labelOf(ranker),
         width,
         change: percent(surplusChange),
         note: isCertified ? "" : "not certified",
       })),
       columns: [
-        { key: "policy", label: "Policy" },
-        { key: "width", label: "Width, in log price" },
+        { key: "policy", label: "Policy", exact: true },
+        { key: "width", label: "Width, in log price", exact: true },
         { key: "change", label: "Δ Surplus, share of revenue" },
         { key: "note", label: "" },
       ],

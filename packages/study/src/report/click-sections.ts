@@ -3,7 +3,6 @@ import { CLICKS_LEVEL, LIKELIHOOD_MARGIN } from "../demand/click-rates";
 import type { RatePoint, RateRange } from "../evaluate/click-rates";
 import type { MarketplaceResults } from "../results";
 import { count, labelOf, percent, PRICING_LABELS } from "./labels";
-import { weakWarning } from "./welfare-sections";
 import { capitalised, revenueName } from "./words";
 
 function rate(clickRate: number): string {
@@ -26,7 +25,7 @@ export function modelName({
   return `${discovery ? "search and discovery" : "sequential search"}${kinds}`;
 }
 
-export function clickFitBlocks({ fitByClicks: fit, data }: MarketplaceResults): Block[] {
+export function clickFitBlocks({ fitByClicks: fit, demand, data }: MarketplaceResults): Block[] {
   if (!fit) return [];
   const purchases = data.words.purchase[1];
   const compared = ({ observed, predicted }: typeof fit.clicksPerSearch): string =>
@@ -41,13 +40,14 @@ export function clickFitBlocks({ fitByClicks: fit, data }: MarketplaceResults): 
       name: "clicks-per-search",
       table: fit.counts.map((row, i) => ({
         ...row,
+        status: demand.status,
         clicks: `${row.clicks}${i === fit.counts.length - 1 ? " or more" : ""}`,
       })),
       columns: [
-        { key: "clicks", label: "Clicks" },
-        { key: "searches", label: "Searches" },
+        { key: "clicks", label: "Clicks", exact: true },
+        { key: "searches", label: "Searches", exact: true },
         { key: "predictedSearches", label: "Predicted searches", digits: 1 },
-        { key: "purchases", label: capitalised(purchases) },
+        { key: "purchases", label: capitalised(purchases), exact: true },
         { key: "predictedPurchases", label: `Predicted ${purchases}`, digits: 1 },
       ],
       caption: `Searches and ${purchases} by the number of clicks, in ${count(fit.searches)} of the fitted searches.`,
@@ -92,18 +92,20 @@ function pointCell({ surplusChange, lower, upper }: RatePoint): string {
 }
 
 function rangeTable(ranges: RateRange[], results: MarketplaceResults): Block {
-  const warning = ranges.some(({ isFinding }) => isFinding) ? "" : weakWarning(results);
   return {
     name: "welfare-by-click-rate",
     table: ranges.map((range) => ({
       Policy: labelOf(range.ranker),
       Prices: PRICING_LABELS[range.pricing],
       ...Object.fromEntries(
-        range.points.map((point) => [`At ${rate(point.clickRate)}`, pointCell(point)]),
+        range.points.map((point) => [
+          `At ${rate(point.clickRate)}`,
+          { value: pointCell(point), status: range.isFinding ? "ok" : "weak" },
+        ]),
       ),
       Sign: signNote(range),
     })),
-    caption: `The change in consumer surplus, as a share of ${revenueName(results.data.words)}, over the click rates that the log allows. Any brackets hold 90% intervals. A sign is clear if no interval covers zero, and weak if more than the click rate is in doubt.${warning}`,
+    caption: `The change in consumer surplus, as a share of ${revenueName(results.data.words)}, over the click rates that the log allows. Any brackets hold 90% intervals. A sign is clear if no interval covers zero, and weak if more than the click rate is in doubt.`,
   };
 }
 

@@ -11,17 +11,21 @@ const SAMPLING_NOTES: Record<string, string> = {
     "Every search has a click, so the likelihood is conditioned on one. Searches in the default order are also conditioned on whether they bought, since purchases are over-sampled among them.",
 };
 
-function slotChart({ fitBySlot, data }: MarketplaceResults, outcome: "Clicks" | "Bookings"): Block {
+function slotChart(
+  { fitBySlot, demand, data }: MarketplaceResults,
+  outcome: "Clicks" | "Bookings",
+): Block {
   const label = outcome === "Clicks" ? outcome : capitalised(data.words.purchase[1]);
   const chart = fitBySlot.flatMap((row) =>
     (["observed", "predicted"] as const).map((series) => ({
-      series,
+      series: capitalised(series),
+      status: series === "predicted" ? demand.status : "ok",
       slot: row.slot,
       order: `In ${row.order} order`,
       count: row[`${series}${outcome}`],
     })),
   );
-  const caption = `${label} by slot, observed and predicted, in up to 3,000 searches of each order`;
+  const caption = `${label} by slot, observed and predicted, in up to 3,000 searches of each order.`;
   return {
     name: outcome === "Clicks" ? "clicks-by-slot" : "purchases-by-slot",
     chart,
@@ -49,12 +53,13 @@ function coefficientTable({ demand, truth, data }: MarketplaceResults): Block {
       estimate,
       stdError,
       value,
+      status: status === "unidentified" ? "weak" : demand.status,
       miss: (estimate - value) / stdError,
       note: status === "estimated" ? "" : status,
     };
   });
   const truthColumns = [
-    { key: "value", label: "Truth" },
+    { key: "value", label: "Truth", exact: true },
     { key: "miss", label: "Miss, in standard errors", digits: 1 },
   ];
   return {
@@ -62,7 +67,7 @@ function coefficientTable({ demand, truth, data }: MarketplaceResults): Block {
     name: "coefficients",
     caption: `Coefficients. That of price is for ${money(1, data.words)}${data.words.currency ? "" : " unit of money"}${perPrice(data.words)}.${demand.diagnostics?.products ? EFFECT_TERMS : ""}`,
     columns: [
-      { key: "term", label: "Term" },
+      { key: "term", label: "Term", exact: true },
       { key: "estimate", label: "Estimate" },
       { key: "stdError", label: "Standard error" },
       ...(truth ? truthColumns : []),
@@ -71,13 +76,14 @@ function coefficientTable({ demand, truth, data }: MarketplaceResults): Block {
   };
 }
 
-function thresholdBlocks({ priceThresholds, data }: MarketplaceResults): Block[] {
+function thresholdBlocks({ priceThresholds, demand, data }: MarketplaceResults): Block[] {
   if (priceThresholds.length === 0) return [];
   const usual = priceThresholds[priceThresholds.length >> 1].maxPrice ?? 1000;
   const step = Number(`1e${Math.round(Math.log10(usual) - 1)}`);
   const table = priceThresholds.map(({ maxPrice, searches, estimate, stdError, converged }) => ({
     threshold: maxPrice === null ? "None" : money(maxPrice, data.words),
     searches,
+    status: converged ? demand.status : "weak",
     estimate: step * (estimate ?? NaN),
     stdError: step * (stdError ?? NaN),
     note: [maxPrice === data.setAside.maxPrice && "used", !converged && "did not converge"]
@@ -85,8 +91,8 @@ function thresholdBlocks({ priceThresholds, data }: MarketplaceResults): Block[]
       .join(", "),
   }));
   const columns = [
-    { key: "threshold", label: "Highest price kept" },
-    { key: "searches", label: "Searches" },
+    { key: "threshold", label: "Highest price kept", exact: true },
+    { key: "searches", label: "Searches", exact: true },
     { key: "estimate", label: `Price coefficient, per ${money(step, data.words)}` },
     { key: "stdError", label: "Standard error" },
     { key: "note", label: "" },

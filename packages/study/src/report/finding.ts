@@ -45,18 +45,29 @@ export function repricedRow(rows: StudyRow[], ranker: string): StudyRow | undefi
     .find((row) => row?.status === "ok");
 }
 
+/** What happens to something plural, as a share of the baseline's `base`: "rise by 2.0%". */
+export function describeMove(
+  welfare: StudyRow[],
+  row: StudyRow,
+  change: RowNumber,
+  base: RowNumber,
+  qualifier = "",
+): string {
+  if (row[change] === 0) return "do not change";
+  const sign = direction(row, change);
+  const whole = rowAt(welfare, "baseline", row.pricing)?.[base] ?? NaN;
+  const size = percent(Math.abs((row[change] ?? NaN) / whole));
+  return sign === 0
+    ? "do not clearly change"
+    : `${sign > 0 ? "rise" : "fall"} by ${size}${qualifier}`;
+}
+
 /** What a policy does to all three sides once sellers reprice. */
 export function describeRepricing({ welfare, data }: Found, row: StudyRow): string {
   const { words } = data;
   const baseline = rowAt(welfare, "baseline", row.pricing);
-  const moves = (change: RowNumber, base: RowNumber, qualifier = ""): string => {
-    if (row[change] === 0) return "do not change";
-    const sign = direction(row, change);
-    const size = percent(Math.abs((row[change] ?? NaN) / (baseline?.[base] ?? NaN)));
-    return sign === 0
-      ? "do not clearly change"
-      : `${sign > 0 ? "rise" : "fall"} by ${size}${qualifier}`;
-  };
+  const moves = (change: RowNumber, base: RowNumber, qualifier?: string): string =>
+    describeMove(welfare, row, change, base, qualifier);
   return (
     `Once ${words.seller[1]} reprice ${row.pricing === "cost-curve" ? "on their cost curves" : "at constant cost"}, it ${surplusPhrase(welfare, row, words)}. ` +
     `Prices ${moves("billChange", "revenue", " on average")}, ${words.unit[1]} ${moves("quantityChange", "quantity")}, and ${profitName(words)}s ${moves("profitChange", "profit")}.` +

@@ -5,15 +5,21 @@ import { checksSection } from "./checks-section";
 import { clickRateSection } from "./click-sections";
 import { dataSection } from "./data-section";
 import { demandSection } from "./demand-section";
+import { openingSection, type OpeningNotes } from "./opening";
 import { platformSection, rankersSection } from "./ranking-sections";
 import { noiseSections, whoGainsSections } from "./policy-sections";
 import { positionSection } from "./position-section";
+import { withChanges } from "./sides";
 import { supplySection } from "./supply-section";
-import { pricesSection, truthSections, welfareSection } from "./welfare-sections";
+import { accountsSection, pricesSection, truthSections, welfareSection } from "./welfare-sections";
 
 /** @param further sections of the caller's, which follow the results and precede the estimates */
-export function layOutReport(saved: MarketplaceResults, further: Section[] = []): Page {
-  const results = upToDate(saved);
+export function layOutReport(
+  saved: MarketplaceResults,
+  further: Section[] = [],
+  notes?: OpeningNotes,
+): Page {
+  const results = upToDate({ ...saved, welfare: withChanges(saved.welfare) });
   const steps = [
     clickRateSection,
     assumptionsSection,
@@ -24,19 +30,21 @@ export function layOutReport(saved: MarketplaceResults, further: Section[] = [])
     rankersSection,
     supplySection,
     checksSection,
-    dataSection,
   ];
   return {
     title: "Who gains from these policies?",
     sections: [
-      { heading: "Finding", blocks: results.finding },
+      openingSection(results, notes),
+      { heading: "The finding in full", blocks: results.finding },
       welfareSection(results),
-      ...truthSections(results),
       pricesSection(results),
       ...whoGainsSections(results),
       ...noiseSections(results),
       ...further,
       ...steps.map((section) => section(results)).filter(({ blocks }) => blocks.length > 0),
+      accountsSection(results),
+      ...truthSections(results),
+      dataSection(results),
     ],
   };
 }

@@ -93,3 +93,8 @@ export function statusNote({ status, reason, isOwn }: Verdict & { isOwn?: true }
     status !== "ok" && `Status: ${status}. ${reason}`,
   );
 }
+
+/** A reason, cut into its sentences, since several rows or steps often share some. */
+export function sentencesOf(reason: string | null): string[] {
+  return reason?.split(/(?<=\.) (?=[A-Z\d])/) ?? [];
+}

@@ -3,7 +3,7 @@ import { formatNumber, type Block, type Section } from "@twosided/report";
 import { isScenario } from "../evaluate/rows";
 import type { MarketplaceResults } from "../results";
 import { count, labelOf, ofRevenue, percent, PRICING_LABELS, rowAt } from "./labels";
-import { weakWarning } from "./welfare-sections";
+import { markedRows } from "./statuses";
 import { capitalised, inCurrency, profitName, revenueName } from "./words";
 
 const LISTED_SELLERS = 10;
@@ -25,6 +25,7 @@ function sellerBlocks(results: MarketplaceResults): Block[] {
     totals.set(seller, total);
   }
   if (totals.size === 0) return [];
+  const status = rowAt(results.welfare, ranker, pricing)?.status;
   const sellers = [...totals.values()].sort(
     (a, b) => Math.abs(b.profitChange) - Math.abs(a.profitChange),
   );
@@ -39,13 +40,13 @@ function sellerBlocks(results: MarketplaceResults): Block[] {
   return [
     {
       name: "sellers",
-      table: sellers.slice(0, LISTED_SELLERS),
+      table: sellers.slice(0, LISTED_SELLERS).map((row) => ({ ...row, status })),
       columns: [
-        { key: "seller", label: capitalised(words.seller[0]) },
+        { key: "seller", label: capitalised(words.seller[0]), exact: true },
         { key: "profit", label: inCurrency("Profit under the policy", words), digits: 2 },
         { key: "profitChange", label: inCurrency("Δ Profit", words), digits: 2 },
       ],
-      caption: `Under "${labelOf(ranker)}", ${winners} ${words.seller[1]} gain and ${losers} lose${where}. These change most, over all their ${words.product[1]}. ${PRICING_LABELS[pricing]}.${weakWarning(results)}`,
+      caption: `Under "${labelOf(ranker)}", ${winners} ${words.seller[1]} gain and ${losers} lose${where}${status === "ok" ? "" : ", but those counts are weak"}. These change most, over all their ${words.product[1]}. ${PRICING_LABELS[pricing]}.`,
     },
   ];
 }
@@ -62,12 +63,11 @@ function groupBlocks(results: MarketplaceResults): Block[] {
         .filter((row) => row.group === group)
         .map(({ pricing, consumerSurplusChange, status }) => [
           PRICING_LABELS[pricing],
-          percent(ofRevenue(welfare, pricing, consumerSurplusChange)) +
-            (status === "ok" ? "" : ` (${status})`),
+          { value: percent(ofRevenue(welfare, pricing, consumerSurplusChange)), status },
         ]),
     ),
   }));
-  const caption = `Each group's change in surplus under "${labelOf(headline ?? "")}", as a share of all ${revenueName(data.words)}`;
+  const caption = `Each group's change in surplus under "${labelOf(headline ?? "")}", as a share of all ${revenueName(data.words)}.`;
   return [{ name: "groups", table, caption }];
 }
 
@@ -77,12 +77,9 @@ export function whoGainsSections(results: MarketplaceResults): Section[] {
 }
 
 /** How noisy each new ranking is, and how much the headline depends on that. */
-export function noiseSections({
-  policies,
-  sensitivity,
-  welfare,
-  data,
-}: MarketplaceResults): Section[] {
+export function noiseSections(results: MarketplaceResults): Section[] {
+  const { policies, data } = results;
+  const { sensitivity } = markedRows(results);
   const ranked = policies.filter(({ ranking }) => ranking !== "today's");
   if (ranked.length === 0) return [];
   const stated = ranked.map(({ ranker, noise }) => `${labelOf(ranker)} ${formatNumber(noise)}`);
@@ -93,13 +90,22 @@ export function noiseSections({
     blocks.push({
       name: "noise",
       table: sensitivity.map((row) => ({
-        Pricing: PRICING_LABELS[row.pricing],
-        Noise: formatNumber(row.noise),
-        "Consumer surplus": percent(row.surplusChange),
-        [capitalised(profitName(data.words))]: percent(row.profitChange),
-        "Platform revenue": percent(row.platformRevenueChange),
-        Status: row.isCertified ? rowAt(welfare, row.ranker, row.pricing)?.status : "not certified",
+        status: row.status,
+        pricing: PRICING_LABELS[row.pricing],
+        noise: row.noise,
+        consumers: percent(row.surplusChange),
+        sellers: percent(row.profitChange),
+        platform: percent(row.platformRevenueChange),
+        note: row.isCertified ? "" : "not certified",
       })),
+      columns: [
+        { key: "pricing", label: "Pricing" },
+        { key: "noise", label: "Noise", exact: true },
+        { key: "consumers", label: "Consumer surplus" },
+        { key: "sellers", label: capitalised(profitName(data.words)) },
+        { key: "platform", label: "Platform revenue" },
+        { key: "note", label: "" },
+      ],
       caption: `"${labelOf(sensitivity[0].ranker)}" at half its noise, at its own, and at twice that. Each change is a share of ${revenueName(data.words)}.`,
     });
   }

@@ -3,6 +3,7 @@ import type { Words } from "../config/schema";
 import type { PositionEffects } from "../demand/position";
 import type { MarketplaceResults } from "../results";
 import { count, statusNote } from "./labels";
+import { restingOn } from "./statuses";
 import { capitalised } from "./words";
 
 /** A slot that is seen less often has too noisy a rate to draw. */
@@ -33,7 +34,7 @@ function rateChart({ slots }: PositionEffects, { purchase: [purchase] }: Words):
     yLabel: "Chance (%)",
     reference: 0,
     height: 280,
-    caption: `The chance of a click and of a ${purchase} in random order, with 95% intervals, for the slots shown at least ${FEWEST_SHOWN} times. Short lists add to the top slots' rates.`,
+    caption: `The chance of a click and of a ${purchase} in random order, for the slots shown at least ${FEWEST_SHOWN} times. Bands are 95% intervals. Short lists add to the top slots' rates.`,
   };
 }
 
@@ -81,13 +82,13 @@ function testBlocks({ test }: PositionEffects, { product: [product] }: Words): B
     ...statusNote(test),
     {
       name: "position-accounts",
-      table: [
+      table: restingOn(test, [
         { account: "Search cost alone", weight: 0, pValue: pValues.costOnly },
         { account: "Search cost and beliefs", weight: 1, pValue: pValues.costAndBeliefs },
-      ],
+      ]),
       columns: [
         { key: "account", label: "Account" },
-        { key: "weight", label: "Weight on the signal" },
+        { key: "weight", label: "Weight on the signal", exact: true },
         { key: "pValue", label: "p-value", digits: 3 },
       ],
       caption: "A p-value under 0.05 rejects the account.",

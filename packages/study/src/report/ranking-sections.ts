@@ -1,6 +1,6 @@
 import type { Estimate } from "@twosided/core-math";
 import type { QualityRow } from "@twosided/learning-to-rank";
-import { formatNumber, type Block, type Section } from "@twosided/report";
+import { formatNumber, withStatus, type Block, type Section } from "@twosided/report";
 import { NO_RANKERS } from "../ranking/trained";
 import type { MarketplaceResults } from "../results";
 import { count, labelOf, statusNote } from "./labels";
@@ -19,7 +19,8 @@ function qualityTable(name: string, quality: QualityRow[], losses: Record<string
       { key: "model", label: "Ranker" },
       ...Object.entries(losses).map(([key, label]) => ({ key, label, digits: 3 })),
     ],
-    caption: "Losses out of fold. Lower is better.",
+    caption:
+      "Each loss is 1 less a measure of how well the ranker orders searches that it was not trained on. Lower is better.",
   };
 }
 
@@ -46,23 +47,21 @@ export function platformSection({ platform }: MarketplaceResults): Section {
           lower: estimate - 1.96 * stdError,
           upper: estimate + 1.96 * stdError,
         })),
-        ...{
-          kind: "line",
-          x: "slot",
-          y: "estimate",
-          lower: "lower",
-          upper: "upper",
-          xLabel: "Slot",
-          yLabel: "Coefficient",
-          reference: 0,
-          height: 240,
-        },
+        kind: "line",
+        x: "slot",
+        y: "estimate",
+        lower: "lower",
+        upper: "upper",
+        xLabel: "Slot",
+        yLabel: "Coefficient",
+        reference: 0,
+        height: 240,
         caption:
-          "The coefficient on the score, with its 95% interval. The higher it is, the less the slot is left to chance.",
+          "The coefficient on the score. The band is its 95% interval. The higher it is, the less the slot is left to chance.",
       },
     );
   }
-  return { heading: "The default ranking", blocks };
+  return { heading: "The default ranking", blocks: withStatus(blocks, platform.status) };
 }
 
 export function rankersSection({ rankers, data }: MarketplaceResults): Section {
@@ -84,20 +83,18 @@ export function rankersSection({ rankers, data }: MarketplaceResults): Section {
       {
         name: "ranker-gains",
         chart: gains.map((gain) => ({ ...gain, ranker: labelOf(gain.ranker) })),
-        ...{
-          kind: "dot",
-          x: "difference",
-          y: "ranker",
-          lower: "lower",
-          upper: "upper",
-          xLabel: "Gain in NDCG",
-          reference: 0,
-          height: 190,
-        },
+        kind: "dot",
+        x: "difference",
+        y: "ranker",
+        lower: "lower",
+        upper: "upper",
+        xLabel: "Gain in NDCG",
+        reference: 0,
+        height: 190,
         caption:
-          "What each level gains over the one before, and the first over a random order, with 95% intervals",
+          "What each level gains over the one before, and the first over a random order. NDCG scores a list by how high it puts what was chosen. Whiskers are 95% intervals.",
       },
     );
   }
-  return { heading: "New rankers", blocks };
+  return { heading: "New rankers", blocks: withStatus(blocks, rankers.status) };
 }

@@ -1,11 +1,18 @@
 import type { Block, Section } from "@twosided/report";
 import type { MarketplaceResults } from "../results";
-import { count, countMarkets, percent, statusNote } from "./labels";
+import { count, countMarkets, percent, sentencesOf, statusNote } from "./labels";
+import { markedRows } from "./statuses";
 import { inCurrency, moneyDigits } from "./words";
 
-function costBlocks({ costs, truth, data: { words } }: MarketplaceResults): Block[] {
+function costBlocks(results: MarketplaceResults): Block[] {
+  const {
+    costs,
+    truth,
+    data: { words },
+  } = results;
+  const byClass = markedRows(results).costs;
   if (costs.medianRankShare === null) return [];
-  const series = { Recovered: costs.byClass, ...(truth && { True: truth.costs }) };
+  const series = { Estimated: byClass, ...(truth && { True: truth.costs }) };
   const digits = moneyDigits(costs.byClass[0].medianPrice * 2);
   const costError = truth?.medianCostError;
   return [
@@ -19,65 +26,91 @@ function costBlocks({ costs, truth, data: { words } }: MarketplaceResults): Bloc
       chart: Object.entries(series).flatMap(([name, rows]) =>
         rows.map((row) => ({ ...row, name })),
       ),
-      ...{
-        kind: "dot",
-        x: "costClass",
-        y: "medianCost",
-        series: "name",
-        lower: "lowerQuartile",
-        upper: "upperQuartile",
-      },
-      ...{
-        xLabel: words.class,
-        yLabel: inCurrency(`Cost per ${words.unit[0]}`, words),
-        reference: 0,
-        height: 280,
-      },
-      caption: "Marginal cost by class: median and quartiles",
+      kind: "dot",
+      x: "costClass",
+      y: "medianCost",
+      series: "name",
+      lower: "lowerQuartile",
+      upper: "upperQuartile",
+      xLabel: words.class,
+      yLabel: inCurrency(`Cost per ${words.unit[0]}`, words),
+      reference: 0,
+      height: 280,
+      caption:
+        "Median marginal cost by class. Whiskers run between the quartiles, and are not errors.",
     },
     {
       name: "costs",
-      table: costs.byClass,
+      table: byClass,
       columns: [
-        { key: "costClass", label: words.class },
-        { key: "cells", label: "Prices" },
-        { key: "medianPrice", label: inCurrency("Median price", words), digits },
+        { key: "costClass", label: words.class, exact: true },
+        { key: "cells", label: "Prices", exact: true },
+        { key: "medianPrice", label: inCurrency("Median price", words), digits, exact: true },
         { key: "medianCost", label: inCurrency("Median cost", words), digits },
         { key: "negative", label: "Cost below 0" },
         { key: "undefined", label: "No cost fits" },
       ],
+      caption: "Marginal costs by class. The last two columns count prices.",
     },
   ];
 }
 
-function curveBlocks({ costs, costCurve, truth, data: { words } }: MarketplaceResults): Block[] {
+function curveBlocks(results: MarketplaceResults): Block[] {
+  const {
+    costs,
+    costCurve,
+    truth,
+    data: { words },
+  } = results;
   if (!costCurve.classes)
     return costs.status === "unidentified" || costCurve.isOwn
       ? []
       : [`The cost curve is unidentified. ${costCurve.reason}`];
-  const table = costCurve.classes.map((fit) => {
+  const table = markedRows(results).costCurve.map((fit) => {
     const known = truth?.costCurve.find(({ costClass }) => costClass === fit.class);
 
-    return { ...fit, trueLinear: known?.linear, trueQuadratic: known?.quadratic };
+    return {
+      ...fit,
+      curvatureF: fit.curvatureF ?? null,
+      trueLinear: known?.linear,
+      trueQuadratic: known?.quadratic,
+    };
   });
-  const term = (key: string, label: string, trueKey: string): { key: string; label: string }[] => [
+  const term = (
+    key: string,
+    label: string,
+    trueKey: string,
+  ): { key: string; label: string; exact?: boolean }[] => [
     { key, label },
-    { key: `${key}StdError`, label: "Standard error" },
-    ...(truth ? [{ key: trueKey, label: "Truth" }] : []),
+    { key: `${key}StdError`, label: `Standard error of ${label}` },
+    ...(truth ? [{ key: trueKey, label: `True ${label}`, exact: true }] : []),
   ];
   const columns = [
-    { key: "class", label: words.class },
+    { key: "class", label: words.class, exact: true },
     ...term("linear", "q", "trueLinear"),
     ...term("quadratic", "q²", "trueQuadratic"),
-    { key: "firstStageF", label: "First-stage F", digits: 0 },
+    { key: "firstStageF", label: "F for q", digits: 1, exact: true },
+    { key: "curvatureF", label: "F for q²", digits: 1, exact: true },
     { key: "ownShare", label: "Own share", digits: 2 },
   ];
+  // A curve that mixes in the pooled one can fail on the pooled F, which only its reason gives.
+  const reasons = [
+    costCurve,
+    ...costCurve.classes.map(({ reason }) => ({
+      reason: reason && `In the cost curve, ${reason}.`,
+    })),
+  ];
+  const said = sentencesOf(costs.reason);
+  const fresh = [...new Set(reasons.flatMap(({ reason }) => sentencesOf(reason)))].filter(
+    (sentence) => !said.includes(sentence),
+  );
   return [
+    ...(fresh.length > 0 ? [`The cost curve is weak. ${fresh.join(" ")}`] : []),
     {
       name: "cost-curve",
       table,
       columns,
-      caption: `The cost curve: ${inCurrency("marginal cost", words)} by ${words.unit[1]} sold, q, ${costCurve.method ? "in three steps, whose standard errors ignore the first two" : "by two-stage least squares"}. ${table.every(({ ownShare }) => ownShare === 1) ? "Each class has its own curve." : "A class takes the pooled curve, moved towards its own as far as that clearly differs."}`,
+      caption: `The cost curve: ${inCurrency("marginal cost", words)} by ${words.unit[1]} sold, q, ${costCurve.method ? "in three steps, whose standard errors ignore the first two" : "by two-stage least squares"}. ${table.every(({ ownShare }) => ownShare === 1) ? "Each class has its own curve." : "A class takes the pooled curve, moved towards its own as far as that clearly differs: that is its own share."} An F under 10 means that the instruments say too little about that term.`,
     },
   ];
 }

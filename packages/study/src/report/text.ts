@@ -3,7 +3,8 @@ import type { LogCheck } from "../check";
 import type { Estimates } from "../fit/estimates";
 import type { MarketplaceResults } from "../results";
 import { describeData, describeSetAside } from "./data-section";
-import { count } from "./labels";
+import { count, PRICING_LABELS } from "./labels";
+import { restingOn } from "./statuses";
 import { layOutWelfare } from "./welfare-tables";
 
 function wrap(paragraph: string): string {
@@ -15,14 +16,16 @@ export function renderText(
   { welfare, truth, finding, data }: MarketplaceResults,
   sections: Section[] = [],
 ): string {
+  const pricings = [...new Set(welfare.map(({ pricing }) => pricing))];
   const tables = layOutWelfare(welfare, data.words, truth?.welfare).map(
     ({ caption, table, columns, reasons }, index) => {
-      const isEmpty = table.every(
-        (line) => line.baseline === "–" || line.baseline === "unidentified",
+      const pricing = pricings[index];
+      const isEmpty = welfare.every(
+        (row) => row.pricing !== pricing || row.status === "unidentified",
       );
       return isEmpty && index > 0
-        ? wrap(`${caption}: unidentified. ${reasons[0]}`)
-        : `${caption}\n${formatTable(table, { columns })}`;
+        ? wrap(`${PRICING_LABELS[pricing]}: unidentified. ${reasons[0]}`)
+        : formatTable(table, { columns, caption });
     },
   );
   const further = sections.map(({ heading, blocks }) => {
@@ -69,7 +72,11 @@ export function renderEstimates(estimates: Estimates): string {
   return [
     [describeData(data), ...describeSetAside(data)].map(wrap).join("\n"),
     ...(demand.coefficients
-      ? [formatTable(demand.coefficients, { columns: ["term", "estimate", "stdError"] })]
+      ? [
+          formatTable(restingOn(demand, demand.coefficients), {
+            columns: [{ key: "term", exact: true }, "estimate", "stdError"],
+          }),
+        ]
       : []),
     steps.join("\n"),
   ].join("\n\n");

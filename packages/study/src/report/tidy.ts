@@ -2,6 +2,7 @@ import { toParquet } from "@twosided/datasets";
 import { formatTable } from "@twosided/report";
 import type { Marketplace } from "../marketplace";
 import type { MarketplaceResults } from "../results";
+import { markedRows } from "./statuses";
 
 /** Tidy rows, by the name of their file. */
 export type Tables = Record<string, readonly object[] | undefined>;
@@ -10,13 +11,26 @@ export const TABLE_FORMATS = ["csv", "parquet"] as const;
 
 const IDS = ["market", "segment", "product", "seller", "group"];
 
+/** A coefficient's `status` says whether it was estimated, so the fit's own goes beside it. */
+export function coefficientRows({
+  coefficients,
+  status,
+}: MarketplaceResults["demand"]): Tables[string] {
+  return coefficients?.map((row) => ({ ...row, fitStatus: status }));
+}
+
 /** What a fit gives other programs. */
 export function fitTables({ demand, costs, estimates }: Marketplace): Tables {
   const terms = demand?.coefficients.map(({ term }) => term) ?? [];
   return {
-    coefficients: demand?.coefficients,
+    coefficients: coefficientRows({ ...estimates.demand, coefficients: demand?.coefficients }),
     covariance: terms.flatMap((term, i) =>
-      terms.map((otherTerm, j) => ({ term, otherTerm, covariance: demand?.covariance[i][j] })),
+      terms.map((otherTerm, j) => ({
+        term,
+        otherTerm,
+        covariance: demand?.covariance[i][j],
+        status: estimates.demand.status,
+      })),
     ),
     "product-costs": costs.map((row) => ({ ...row, status: estimates.costs.status })),
     steps: (["demand", "platform", "costs", "costCurve", "rankers"] as const).map((step) => ({
@@ -36,7 +50,7 @@ export function resultTables(results: MarketplaceResults): Tables {
     "welfare-by-group": results.byGroup,
     prices: results.prices,
     policies: results.policies,
-    noise: results.sensitivity,
+    noise: markedRows(results).sensitivity,
   };
 }
 

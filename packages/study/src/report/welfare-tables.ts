@@ -1,5 +1,5 @@
 import { MEASURES } from "@twosided/welfare";
-import { formatNumber, type FormatTableOptions } from "@twosided/report";
+import { formatNumber, type FormatTableOptions, type MarkedCell } from "@twosided/report";
 import type { Words } from "../config/schema";
 import type { StudyRow } from "../evaluate/rows";
 import { measureLabels, ofRevenue, percent, PRICING_LABELS, labelOf, rowAt } from "./labels";
@@ -8,7 +8,7 @@ import { inCurrency, moneyDigits } from "./words";
 export interface WelfareLayout {
   name: string;
   caption: string;
-  table: Record<string, string | null>[];
+  table: Record<string, string | MarkedCell>[];
   columns: FormatTableOptions["columns"];
   /** Why its rows are weak or unidentified. */
   reasons: string[];
@@ -26,10 +26,12 @@ export function layOutWelfare(rows: StudyRow[], words: Words, truth?: StudyRow[]
       label: string,
       from: StudyRow[],
       cell: (row: StudyRow) => string,
-    ): Record<string, string | null> => ({
+    ): Record<string, string | MarkedCell> => ({
       label,
       ...Object.fromEntries(
-        from.filter((row) => row.pricing === pricing).map((row) => [keyOf(row.ranker), cell(row)]),
+        from
+          .filter((row) => row.pricing === pricing)
+          .map((row) => [keyOf(row.ranker), { value: cell(row), status: row.status }]),
       ),
     });
     const known = (value: number | null, format: (value: number) => string): string =>
@@ -38,7 +40,7 @@ export function layOutWelfare(rows: StudyRow[], words: Words, truth?: StudyRow[]
       known(ofRevenue(from, pricing, row.consumerSurplusChange), percent);
     return {
       name: `welfare-${pricing}`,
-      caption: `${PRICING_LABELS[pricing]}${hasIntervals ? ". A figure after ± is half the width of the 90% interval" : ""}`,
+      caption: `${PRICING_LABELS[pricing]}: totals under each policy.${hasIntervals ? " A figure after ± is half the width of the 90% interval." : ""}`,
       table: [
         ...MEASURES.flatMap((measure) => {
           const format = (value: number): string =>
