@@ -75,6 +75,19 @@ const onRows = (call) => ({
   },
 });
 
+const PROPENSITIES = Array.from({ length: 25 }, (_, slot) => (slot + 1) ** -0.5);
+
+/** A call on the dense log, as if it had been shown in the order of its rows. */
+const onShownRows = (call) => ({
+  ...denseRows,
+  prepare({ load }) {
+    const rows = load("rows");
+    const slot = rows.query.map((_, row) => 1 + (row % 25));
+    const log = { ...rows, slot, id: rows.x2.map((value) => Math.floor(100 * value)) };
+    return () => call(log, { query: "query", label: "label", slot: "slot" });
+  },
+});
+
 const onModelFile = (file, read) => ({
   unit: "trees",
   sizes: [10, 100, 1000],
@@ -159,20 +172,30 @@ export default [
   {
     name: "ranking/compare-slots",
     title: "The same, corrected for position",
-    ...denseRows,
-    prepare({ load }) {
-      const rows = load("rows");
-      const log = { ...rows, slot: rows.query.map((_, row) => 1 + (row % 25)) };
-      const propensities = Array.from({ length: 25 }, (_, slot) => (slot + 1) ** -0.5);
-      const options = {
-        query: "query",
-        label: "label",
-        metric: "ndcg",
-        slot: "slot",
-        propensities,
-      };
-      return () => ranking.compareRankers(log, rows.x0, rows.x1, options);
-    },
+    ...onShownRows((log, roles) =>
+      ranking.compareRankers(log, log.x0, log.x1, { ...roles, propensities: PROPENSITIES }),
+    ),
+  },
+  {
+    name: "ranking/compare-estimated",
+    title: "The same, with propensities estimated from 100 products",
+    ...onShownRows((log, roles) =>
+      ranking.compareRankers(log, log.x0, log.x1, { ...roles, propensities: { product: "id" } }),
+    ),
+  },
+  {
+    name: "ranking/propensities-random",
+    title: "`estimatePropensities`: 25 slots in random order",
+    ...onShownRows((log, roles) =>
+      ranking.estimatePropensities(log, { ...roles, randomOrder: true }),
+    ),
+  },
+  {
+    name: "ranking/propensities-features",
+    title: "`estimatePropensities`: 25 slots, five features",
+    ...onShownRows((log, roles) =>
+      ranking.estimatePropensities(log, { ...roles, features: RELATED }),
+    ),
   },
   {
     name: "ranking/relative-features",

@@ -1,64 +1,162 @@
-import { mean } from "@twosided/core-math";
+import { mean, standardDeviation, sum } from "@twosided/core-math";
 import { expect, test } from "vitest";
-import { compareRankers, crossValidate, evaluateRanking, fitLambdaMart } from "../src/index";
-import { simulateBiasedClicks } from "./simulate.js";
+import {
+  compareRankers,
+  crossValidate,
+  estimatePropensities,
+  evaluateRanking,
+  fitLambdaMart,
+  rankerQuality,
+} from "../src/index";
+import { CLICKS, simulateClickLog, trueMetric } from "./simulate-clicks.js";
 
-const [log, held] = [1, 2].map((seed) => simulateBiasedClicks({ queries: 1500, seed }));
-const roles = { query: "query", label: "click" };
-const options = { ...roles, features: ["quality", "fit", "hype"], learningRate: 0.1, threads: 1 };
-const propensities = Float64Array.from({ length: 15 }, (_, rank) => 1 / (rank + 1));
-const exposure = { slot: "position", propensities };
+const METRICS = ["ndcg", "map", "mrr", "concordance"];
+const [log, held] = [1, 2].map((seed) => simulateClickLog({ searches: 1500, seed }));
+const features = ["good", "promo"];
+const known = Float64Array.from({ length: 10 }, (_, rank) => 1 / (rank + 1));
+const compare = (more, data = log) =>
+  compareRankers(data, data.good, data.old, { ...CLICKS, replicates: 200, ...more });
 
-test("weighted clicks compare rankers as fair clicks do, and raw clicks prefer the old order", () => {
-  const compare = (more) => compareRankers(log, log.appeal, log.old, { ...roles, ...more });
-  expect(compare().upper).toBeLessThan(0);
-  expect(compare().labels).toBe("taken as unbiased");
-  const weighted = compare(exposure);
-  expect(weighted.lower).toBeGreaterThan(0);
-  expect(weighted.labels).toBe("corrected for position");
-  // Each is divided by its own best DCG, so the ratios are what must agree.
-  const fair = compare({ ...exposure, label: "fairClick", propensities: Array(15).fill(1) });
-  const gap = weighted.first / weighted.second - fair.first / fair.second;
-  expect(Math.abs(gap)).toBeLessThan((3 * weighted.stdError) / weighted.second);
-});
-
-test("weighted NDCG is what a hand calculation gives", () => {
-  const rows = { query: [1, 1, 2, 2, 3], position: [1, 2, 1, 2, 1], click: [1, 0, 0, 1, 0] };
-  const { first, second } = compareRankers(rows, [1, 0, 1, 0, 0], [0, 1, 0, 1, 0], {
-    ...roles,
-    ...exposure,
-  });
-  const discount = 1 / Math.log2(3);
-  expect(first).toBeCloseTo(mean([1, 2 * discount, 0]), 12);
-  expect(second).toBeCloseTo(mean([discount, 2, 0]), 12);
+test("raw clicks prefer the logged order, and say that they were taken as unbiased", () => {
+  const { upper, labels } = compare({ slot: undefined });
+  expect(upper).toBeLessThan(0);
+  expect(labels).toBe("taken as unbiased");
 });
 
 test.each([
-  [{ slot: "position" }, /give both "slot" and "propensities"/],
-  [{ ...exposure, metric: "mrr" }, /with the metric "ndcg"/],
-  [{ ...exposure, propensities: [1, 0.5] }, /row 3: "propensities" is for slots 1 to 2/],
-  [{ ...exposure, propensities: [1, 0] }, /propensities.1/],
-])("a correction that cannot be made is refused, %#", (more, message) => {
-  expect(() => compareRankers(log, log.appeal, log.old, { ...roles, ...more })).toThrow(message);
+  ["known", known],
+  ["estimated here", { features }],
+  ["estimated elsewhere", estimatePropensities(held, { ...CLICKS, product: "product" })],
+])("propensities %s give the true difference", (_, propensities) => {
+  const { difference, stdError, lower, labels, first } = compare({ propensities });
+  const truth = trueMetric(log, log.good) - trueMetric(log, log.old);
+  expect(Math.abs(difference - truth)).toBeLessThan(3 * stdError);
+  expect(lower).toBeGreaterThan(0);
+  expect(labels).toBe("corrected for position");
+  const options = { ...CLICKS, propensities };
+  expect(evaluateRanking(log, log.good, options).ndcg).toBeCloseTo(first, 12);
+  const [, row] = rankerQuality(log, { good: log.good }, options);
+  expect(row.ndcgLoss).toBeCloseTo(1 - first, 12);
+  expect(row.labels).toBe(labels);
 });
 
-test("early stopping on biased clicks does not stop a corrected ranker short", async () => {
-  const fit = async (data) => {
-    const earlyStopping = { data, patience: 10 };
-    const ranker = await fitLambdaMart(log, {
-      ...options,
-      slot: "position",
-      trees: 50,
-      earlyStopping,
+test.each(METRICS)(
+  "over every set of rows seen, %s has the sums of a list seen whole",
+  (metric) => {
+    const [grades, scores, chances] = [
+      [1, 0, 2, 1],
+      [1, 3, 1, 2],
+      [0.9, 0.6, 0.3, 0.2],
+    ];
+    const rules = { query: "query", label: "click", cutoff: 3 };
+    const list = { query: [1, 1, 1, 1], slot: [1, 2, 3, 4] };
+    let [earned, weight] = [0, 0];
+    for (let pattern = 0; pattern < 16; pattern++) {
+      const seen = grades.map((_, row) => (pattern >> row) & 1);
+      const click = grades.map((grade, row) => grade * seen[row]);
+      if (sum(click) === 0) continue;
+      const chance = chances.reduce((all, own, row) => all * (seen[row] ? own : 1 - own), 1);
+      const options = { ...rules, slot: "slot", propensities: chances };
+      const result = evaluateRanking({ ...list, click }, scores, options);
+      earned += chance * result.byQuery.weight[0] * result[metric];
+      weight += chance * result.byQuery.weight[0];
+    }
+    const alone = (row) =>
+      evaluateRanking({ ...list, click: grades.map((_, at) => +(at === row)) }, scores, rules);
+    expect(weight).toBeCloseTo(1 + 3 + 1, 12);
+    expect(earned).toBeCloseTo(alone(0)[metric] + 3 * alone(2)[metric] + alone(3)[metric], 12);
+  },
+);
+
+test.each(["average", "input-order"])(
+  "with one click a search and equal propensities, nothing changes (ties: %s)",
+  (ties) => {
+    const data = { query: [1, 2, 1, 1, 2, 3, 4, 4], slot: [1, 1, 2, 3, 2, 1, 1, 2] };
+    data.click = [0, 1, 1, 0, 0, 1, 0, 0];
+    const scores = [2, 0, 2, 1, 5, 1, 1, 2];
+    const plain = evaluateRanking(data, scores, { ...CLICKS, slot: undefined, ties });
+    const options = { ...CLICKS, propensities: [0.3, 0.3, 0.3], ties };
+    const weighted = evaluateRanking(data, scores, options);
+    expect(weighted.emptyQueries).toBe(1);
+    for (const metric of METRICS) {
+      expect(weighted[metric]).toBeCloseTo(plain[metric], 12);
+      const { first } = compareRankers(data, scores, data.slot, { ...options, metric });
+      expect(first).toBeCloseTo(plain[metric], 12);
+    }
+  },
+);
+
+test.each(["this log", "another"])(
+  "the error of propensities from %s is in the interval",
+  (from) => {
+    const design = { searches: 500, size: 3, randomShare: 0.2 };
+    const evidence = { randomOrder: "isRandom" };
+    const runs = Array.from({ length: 100 }, (_, seed) => {
+      const data = simulateClickLog({ ...design, seed });
+      const source = from === "another" ? simulateClickLog({ ...design, seed: -1 - seed }) : data;
+      const roles = { ...CLICKS, ...evidence, poolFrom: 2 };
+      const estimate = JSON.parse(JSON.stringify(estimatePropensities(source, roles)));
+      const propensities = from === "another" ? estimate : { ...evidence, poolFrom: 2 };
+      const asKnown = compare({ propensities: estimate.propensities }, data).stdError;
+      return { ...compare({ propensities }, data), asKnown };
     });
-    return evaluateRanking(held, ranker.predict(held), { ...roles, label: "appeal" }).ndcg;
+    const spread = standardDeviation(runs.map((run) => run.difference));
+    // The spread of 100 runs is itself known to 7%.
+    expect(Math.abs(mean(runs.map((run) => run.stdError)) / spread - 1)).toBeLessThan(0.2);
+    expect(mean(runs.map((run) => run.asKnown)) / spread).toBeLessThan(0.8);
+  },
+);
+
+test.each([
+  [{}, /Slots and clicks alone cannot tell.*propensities: \{ product/],
+  [{ slot: undefined, propensities: known }, /needs "slot" too/],
+  [{ propensities: [1, 0.5] }, /row 3: "propensities" is for slots 1 to 2/],
+  [{ propensities: known.with(1, NaN) }, /row 2: slot 2 has no propensity/],
+  [{ propensities: [1, 0] }, /propensities.1/],
+  [{ propensities: [1, Infinity] }, /propensities.1/],
+  [{ propensities: known.with(1, 1e-320) }, /too small/],
+  [{ propensities: { products: "product" } }, /unknown option "propensities.products"/],
+  [{ propensities: "product" }, /option "propensities"/],
+  [{ propensities: known, emptyQueries: "one" }, /"emptyQueries" cannot be "one"/],
+])("a correction that cannot be made is refused, %#", (more, message) => {
+  expect(() => compare(more)).toThrow(message);
+});
+
+const options = { ...CLICKS, features, learningRate: 0.1, trees: 60, threads: 1 };
+
+test("early stopping keeps the true gain if the held-out rows have slots", async () => {
+  const clicks = (scores) => trueMetric(held, scores, (rank) => 1 / rank);
+  const fit = async (earlyStopping) => {
+    const ranker = await fitLambdaMart(log, { ...options, earlyStopping });
+    return { gain: clicks(ranker.predict(held)) - clicks(held.old), ...ranker.training };
   };
   const withoutSlots = { ...held };
-  delete withoutSlots.position;
-  expect(1 - (await fit(held))).toBeLessThan(0.5 * (1 - (await fit(withoutSlots))));
+  delete withoutSlots.slot;
+  const full = await fit();
+  const raw = await fit({ data: withoutSlots });
+  expect(raw.gain).toBeLessThan(0.95 * full.gain);
+  expect(raw.labels).toBe("taken as unbiased");
+  for (const [propensities, labels] of [
+    [undefined, "predicted where shown"],
+    [known, "corrected for position"],
+  ]) {
+    const stopped = await fit({ data: held, propensities });
+    expect(stopped.gain).toBeGreaterThan(0.95 * full.gain);
+    expect(stopped.labels).toBe(labels);
+  }
+  await expect(fit({ data: held, propensities: known, metric: "logLoss" })).rejects.toThrow(
+    "needs a ranking metric",
+  );
 });
 
-test("cross-validation prefers the corrected ranker", async () => {
+test("cross-validation prefers the corrected ranker, and foretells its true metric", async () => {
   const validate = (more) => crossValidate(log, { ...options, trees: 30, folds: 2, ...more });
-  expect((await validate({ slot: "position" })).ndcg).toBeGreaterThan((await validate()).ndcg);
+  const [shown, biased] = [await validate(), await validate({ slot: undefined })];
+  expect(shown.ndcg).toBeGreaterThan(biased.ndcg);
+  expect([shown.labels, biased.labels]).toEqual(["predicted where shown", "taken as unbiased"]);
+  const { ndcg, scores, folds, labels } = await validate({ propensities: { features } });
+  expect(labels).toBe("corrected for position");
+  // About three standard errors.
+  expect(Math.abs(ndcg - trueMetric(log, scores))).toBeLessThan(0.025);
+  expect((folds[0].ndcg - ndcg) * (folds[1].ndcg - ndcg)).toBeLessThan(0);
 });

@@ -56,6 +56,23 @@ test("random lists of one length give the ratios of click rates", () => {
   expect(estimate(random, { randomOrder: true }).propensities[4]).toBeCloseTo(propensities[4], 10);
 });
 
+test("with popular products, EM on the position-based model gives the same answer", () => {
+  const data = simulateClickLog({ searches: 2000, size: 4, products: 20 });
+  let [seen, appeal] = [Array(4).fill(0.5), Array(20).fill(0.5)];
+  for (let round = 0; round < 200; round++) {
+    const [bySlot, byProduct] = [seen, appeal].map((list) => list.map(() => []));
+    data.click.forEach((click, row) => {
+      const [slot, product] = [data.slot[row] - 1, data.product[row]];
+      const unclicked = 1 - seen[slot] * appeal[product];
+      bySlot[slot].push(click || (seen[slot] * (1 - appeal[product])) / unclicked);
+      byProduct[product].push(click || (appeal[product] * (1 - seen[slot])) / unclicked);
+    });
+    [seen, appeal] = [bySlot, byProduct].map((lists) => lists.map((list) => mean(list)));
+  }
+  for (const { slot, estimate: ours, stdError } of estimate(data, { product: "product" }).slots)
+    expect(Math.abs(ours - seen[slot - 1] / seen[0])).toBeLessThanOrEqual(stdError);
+});
+
 test("short lists that draw more clicks do not make early slots look better", () => {
   const keen = simulateClickLog({ searches: 2000, size: 2, randomShare: 1, appealOf: () => 2 });
   const cool = simulateClickLog({ searches: 3000, size: 4, randomShare: 1, seed: 2 });
@@ -77,6 +94,13 @@ test("empty slots have no estimate, and pooled ones share theirs", () => {
   expect(slots.map(({ slot }) => slot)).toEqual([1, 2, 4, 5]);
   expect(propensities[2]).toBeNaN();
   expect(propensities[5]).toBe(propensities[4]);
+  const banded = estimate(gapped, { product: "product", poolFrom: [5, 2] });
+  expect(banded.slots.map(({ slot, rows }) => [slot, rows])).toEqual([
+    [1, 3000],
+    [2, 6000],
+    [5, 6000],
+  ]);
+  expect(banded.propensities[3]).toBe(banded.propensities[1]);
 });
 
 test("features may be missing, infinite, constant or repeated", () => {

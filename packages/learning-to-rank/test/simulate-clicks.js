@@ -37,7 +37,9 @@ export function simulateClickLog({
   seed = 1,
 }) {
   const random = Random.fromSeed(seed, "click log");
-  const stock = Array.from({ length: products }, () => [random.normal(), random.normal()]);
+  // Every seed has the same products, so that the truth is the same.
+  const traits = Random.fromSeed(1, "products");
+  const stock = Array.from({ length: products }, () => [traits.normal(), traits.normal()]);
   const rows = [];
   for (let query = 0; query < searches; query++) {
     const isRandom = +(random.uniform() < randomShare);
@@ -61,4 +63,19 @@ export function simulateClickLog({
     });
   }
   return toColumns(rows);
+}
+
+/** The mean credit of a row's rank, counted from 1, with rows weighted by true appeal. Ties follow the product. */
+export function trueMetric(log, scores, creditOf = (rank) => 1 / Math.log2(rank + 1)) {
+  const size = log.query.lastIndexOf(0) + 1;
+  let [earned, total] = [0, 0];
+  for (let row = 0; row < scores.length; row++) {
+    const first = row - (row % size);
+    let rank = 1;
+    for (let other = first; other < first + size; other++)
+      rank += (scores[other] - scores[row] || log.product[other] - log.product[row]) > 0;
+    earned += log.appeal[row] * creditOf(rank);
+    total += log.appeal[row];
+  }
+  return earned / total;
 }

@@ -1,9 +1,10 @@
 import {
+  groupRows,
   mean,
   quantiles,
   Random,
-  rowCount,
   standardDeviation,
+  sum,
   toTable,
   TwosidedError,
   type Provenance,
@@ -11,67 +12,26 @@ import {
   type TableInput,
 } from "@twosided/core-math";
 import {
+  dot,
   drawWithReplacement,
   levelOption,
-  listOption,
   parseOptions,
   seedOption,
 } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { provenanceOf } from "../provenance";
-import { createEvaluator, evaluationSchema, METRICS, type EvaluationOptions } from "./evaluate";
-import { createWeightedNdcg } from "./propensities";
-
-/** Each loss is one minus its metric, as in Kaye's tables. */
-export interface QualityRow {
-  model: string;
-  ndcgLoss: number;
-  concordanceLoss: number;
-  mapLoss: number;
-  mrrLoss: number;
-}
-
-/** The losses of each named set of scores, after those expected of a "random" order. */
-export function rankerQuality(
-  data: TableInput,
-  scores: Record<string, ArrayLike<number>>,
-  options: EvaluationOptions,
-): QualityRow[] {
-  const table = toTable(data);
-  const settings = parseOptions("rankerQuality", evaluationSchema, options);
-  const evaluate = createEvaluator(table, settings);
-  const averaging =
-    settings.ties === "average"
-      ? evaluate
-      : createEvaluator(table, { ...settings, ties: "average" });
-  const random = averaging(new Float64Array(rowCount(table)));
-  const evaluations = Object.entries(scores).map(([model, values]) => ({
-    model,
-    ...evaluate(values),
-  }));
-  return [{ model: "random", ...random }, ...evaluations].map((row) => ({
-    model: row.model,
-    ndcgLoss: 1 - row.ndcg,
-    concordanceLoss: 1 - row.concordance,
-    mapLoss: 1 - row.map,
-    mrrLoss: 1 - row.mrr,
-  }));
-}
+import { createEvaluator, evaluationSchema, labelsOf, METRICS, type Labels } from "./evaluate";
+import { readExposure } from "./exposure";
+import { WeightedClicks } from "./weighted-clicks";
 
 const comparisonSchema = evaluationSchema.extend({
   metric: z.enum(METRICS).default("ndcg"),
-  /** A column of the slots in which rows were shown, from 1. With `propensities`, it corrects clicks for position. */
-  slot: z.string().optional(),
-  /** By slot: the chance that a row there is looked at, or any multiple of it. */
-  propensities: listOption()
-    .transform((list) => Array.from(list))
-    .pipe(z.array(z.number().gt(0)).min(1))
-    .optional(),
   level: levelOption,
   replicates: z.int().min(100).max(1e6).default(2000),
   seed: seedOption,
 });
 export type ComparisonOptions = z.input<typeof comparisonSchema>;
+type Settings = z.output<typeof comparisonSchema>;
 
 export interface Comparison {
   first: number;
@@ -84,26 +44,62 @@ export interface Comparison {
   /** How many queries the metric is defined on. */
   queries: number;
   /** Clicks that are taken as unbiased favour the order in which the rows were shown. */
-  labels: "taken as unbiased" | "corrected for position";
+  labels: Labels;
   provenance: Provenance;
 }
 
-/** Gives the metric for each query, or NaN where it is not defined. */
-function createMeasure(
-  table: Table,
-  settings: z.output<typeof comparisonSchema>,
-): (scores: ArrayLike<number>) => Float64Array {
-  const { metric, slot, propensities } = settings;
-  if (slot === undefined && propensities === undefined) {
-    const evaluate = createEvaluator(table, settings, [metric]);
-    return (scores) => evaluate(scores).byQuery[metric];
-  }
-  if (slot !== undefined && propensities !== undefined && metric === "ndcg")
-    return createWeightedNdcg(table, { ...settings, slot, propensities });
-  throw new TwosidedError(
-    "invalid-option",
-    `compareRankers: to correct for position, give both "slot" and "propensities", with the metric "ndcg". The click rates by slot in searches of random order can serve as propensities.`,
+interface Contrast extends Pick<Comparison, "first" | "second" | "difference" | "queries"> {
+  /** Independent values, one for each query, whose mean varies as the difference does. */
+  gaps: Float64Array;
+  /** What propensities from another log add to its variance. */
+  variance?: number;
+}
+
+function plainContrast(table: Table, pair: ArrayLike<number>[], settings: Settings): Contrast {
+  const evaluate = createEvaluator(table, settings, [settings.metric]);
+  const [first, second] = pair.map((scores) =>
+    evaluate(scores).byQuery[settings.metric].filter((value) => !Number.isNaN(value)),
   );
+  const gaps = first.map((value, query) => value - second[query]);
+  return {
+    first: mean(first),
+    second: mean(second),
+    difference: mean(gaps),
+    queries: gaps.length,
+    gaps,
+  };
+}
+
+/**
+ * The difference is a ratio of sums, D = Σ w·δ / Σ w, where δ is a row's gap in credit. To first order a
+ * row adds w·(δ − D) / Σ w to its error, and minus that is D's slope in the log of the row's propensity.
+ */
+function weightedContrast(table: Table, pair: ArrayLike<number>[], settings: Settings): Contrast {
+  const queries = groupRows(table, settings.query);
+  const exposure = readExposure(table, queries, settings);
+  const clicks = new WeightedClicks(table, queries, exposure, settings);
+  const credits = pair.map((scores) => clicks.credits(scores, [settings.metric])[0]);
+  const weights = clicks.weights.map((weight, row) => (Number.isNaN(credits[0][row]) ? 0 : weight));
+  const total = sum(weights);
+  const [own, other] = credits.map((byRow) => byRow.map((credit) => credit || 0));
+  const [first, second] = [dot(weights, own) / total, dot(weights, other) / total];
+  const difference = first - second;
+  const errors = weights.map(
+    (weight, row) => (weight * (own[row] - other[row] - difference)) / total,
+  );
+  const { byQuery, variance } = exposure.errorOf(errors.map((error) => -error));
+  const gaps = clicks
+    .sumByQuery(errors)
+    .map((error, query) => queries.ids.length * (error + (byQuery?.[query] ?? 0)));
+  const shift = difference - mean(gaps);
+  return {
+    first,
+    second,
+    difference,
+    queries: clicks.sumByQuery(weights).filter((weight) => weight > 0).length,
+    gaps: gaps.map((gap) => gap + shift),
+    variance,
+  };
 }
 
 /** The difference in a metric between two sets of scores, with a percentile bootstrap over queries. */
@@ -115,15 +111,17 @@ export function compareRankers(
 ): Comparison {
   const settings = parseOptions("compareRankers", comparisonSchema, options);
   const { metric, level, replicates, seed } = settings;
-  const measure = createMeasure(toTable(data), settings);
-  const [first, second] = [firstScores, secondScores].map((scores) =>
-    measure(scores).filter((value) => !Number.isNaN(value)),
+  const labels = labelsOf(settings);
+  const contrast = labels === "taken as unbiased" ? plainContrast : weightedContrast;
+  const { first, second, difference, queries, gaps, variance } = contrast(
+    toTable(data),
+    [firstScores, secondScores],
+    settings,
   );
-  const gaps = first.map((value, query) => value - second[query]);
-  if (gaps.length < 2) {
+  if (queries < 2) {
     throw new TwosidedError(
       "not-identified",
-      `An interval needs two queries on which ${metric} is defined, and there are ${gaps.length}.`,
+      `An interval needs two queries on which ${metric} is defined, and there are ${queries}.`,
     );
   }
   const random = Random.fromSeed(seed, "bootstrap");
@@ -132,18 +130,18 @@ export function compareRankers(
     let total = 0;
     drawWithReplacement(gaps.length, random, drawn);
     for (let draw = 0; draw < gaps.length; draw++) total += gaps[drawn[draw]];
-    return total / gaps.length;
+    return total / gaps.length + (variance ? Math.sqrt(variance) * random.normal() : 0);
   });
   const [lower, upper] = quantiles(means, [(1 - level) / 2, (1 + level) / 2]);
   return {
-    first: mean(first),
-    second: mean(second),
-    difference: mean(gaps),
+    first,
+    second,
+    difference,
     lower,
     upper,
     stdError: standardDeviation(means),
-    queries: gaps.length,
-    labels: settings.slot === undefined ? "taken as unbiased" : "corrected for position",
+    queries,
+    labels,
     provenance: provenanceOf("bootstrap comparison of rankers", settings),
   };
 }

@@ -2,20 +2,25 @@ import {
   groupRows,
   mean,
   numberColumn,
+  sum,
   toTable,
   TwosidedError,
+  type Groups,
   type Id,
   type Provenance,
   type Table,
   type TableInput,
 } from "@twosided/core-math";
-import { parseOptions } from "@twosided/core-math/internal";
+import { dot, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { scoreColumn } from "../data/columns";
+import { propensitiesOption } from "../propensities/option";
 import { provenanceOf } from "../provenance";
+import { readExposure } from "./exposure";
 import { gainOption, requireRelevance } from "./gain";
 import { averagePrecision, concordance, ndcg, reciprocalRank } from "./list-metrics";
 import { ListRanker } from "./list-ranker";
+import { WeightedClicks } from "./weighted-clicks";
 
 export const METRICS = ["ndcg", "map", "mrr", "concordance"] as const;
 export type Metric = (typeof METRICS)[number];
@@ -31,45 +36,50 @@ export const evaluationSchema = z.strictObject({
   emptyQueries: z.enum(["skip", "one", "zero"]).default("skip"),
   /** Tied rows earn the average over their orders, or stay in the order in which they came. */
   ties: z.enum(["average", "input-order"]).default("average"),
+  /** A column of the slots in which rows were shown, from 1, to correct the labels for position. */
+  slot: z.string().optional(),
+  propensities: propensitiesOption.optional(),
 });
 export type EvaluationOptions = z.input<typeof evaluationSchema>;
 export type EvaluationSettings = z.output<typeof evaluationSchema>;
 
-/** Means over queries, each of which counts once. */
+/** How the labels were read. The last comes only from training with `slot` and no propensities. */
+export type Labels = "taken as unbiased" | "corrected for position" | "predicted where shown";
+
+export function labelsOf({ slot, propensities }: EvaluationSettings): Labels {
+  return (slot ?? propensities) === undefined ? "taken as unbiased" : "corrected for position";
+}
+
+/** Columns with a row for each query; NaN where it was left out of the mean. */
+interface ByQuery extends Record<Metric, Float64Array> {
+  query: Id[];
+  /** What the query counts for, if the labels were corrected for position. Otherwise each counts once. */
+  weight?: Float64Array;
+}
+
+/** Means over queries. */
 export interface Evaluation extends Record<Metric, number> {
   queries: number;
   /** How many of them have nothing relevant. */
   emptyQueries: number;
-  /** Columns with a row for each query; NaN where it was left out of the mean. */
-  byQuery: { query: Id[] } & Record<Metric, Float64Array>;
+  labels: Labels;
+  byQuery: ByQuery;
   provenance: Provenance;
 }
 
 const EMPTY_VALUE = { skip: NaN, one: 1, zero: 0 };
 
-/** Reads the labels once, to evaluate any number of scores. Metrics not `wanted` are NaN. */
-export function createEvaluator(
-  table: Table,
-  settings: EvaluationSettings,
-  wanted: readonly Metric[] = METRICS,
-): (scores: ArrayLike<number>) => Evaluation {
-  const groups = groupRows(table, settings.query);
+/** Fills in the wanted columns of `byQuery`, and returns the number of queries with nothing relevant. */
+type Measure = (scores: ArrayLike<number>, wanted: readonly Metric[], byQuery: ByQuery) => number;
+
+function plainMeasure(table: Table, groups: Groups, settings: EvaluationSettings): Measure {
   const label = numberColumn(table, settings.label);
   requireRelevance(label, settings.label, settings.gain);
   if (label.length === 0) throw new TwosidedError("invalid-data", "There are no rows to evaluate.");
   const lists = new ListRanker(groups, label, settings);
   const measures = { ndcg, map: averagePrecision, mrr: reciprocalRank, concordance };
-  const provenance = provenanceOf("ranking metrics", settings);
-  return (given) => {
+  return (given, wanted, byQuery) => {
     const scores = scoreColumn(given, label.length, { allowInfinite: true });
-    const column = (): Float64Array => new Float64Array(groups.ids.length).fill(NaN);
-    const byQuery = {
-      query: groups.ids,
-      ndcg: column(),
-      map: column(),
-      mrr: column(),
-      concordance: column(),
-    };
     let emptyQueries = 0;
     for (let query = 0; query < groups.ids.length; query++) {
       const list = lists.rank(query, scores, settings.ties === "average");
@@ -82,14 +92,61 @@ export function createEvaluator(
             : measures[metric](list);
       }
     }
-    const means = METRICS.map((metric) => [
-      metric,
-      mean(byQuery[metric].filter((value) => !Number.isNaN(value))),
-    ]);
+    return emptyQueries;
+  };
+}
+
+function weightedMeasure(table: Table, groups: Groups, settings: EvaluationSettings): Measure {
+  const clicks = new WeightedClicks(table, groups, readExposure(table, groups, settings), settings);
+  return (scores, wanted, byQuery) => {
+    clicks.credits(scores, wanted).forEach((credits, at) => {
+      byQuery[wanted[at]] = clicks.meanByQuery(credits);
+    });
+    byQuery.weight = clicks.totals;
+    return clicks.totals.filter((total) => total === 0).length;
+  };
+}
+
+/** Each metric's mean over the queries that are counted and on which it is defined. */
+export function meansOver(
+  byQuery: ByQuery,
+  isCounted: (query: number) => boolean = () => true,
+): Record<Metric, number> {
+  const means = METRICS.map((metric) => {
+    const isKept = (_: number, query: number): boolean =>
+      !Number.isNaN(byQuery[metric][query]) && isCounted(query);
+    const [values, weights] = [byQuery[metric].filter(isKept), byQuery.weight?.filter(isKept)];
+    return [metric, weights ? dot(weights, values) / sum(weights) : mean(values)];
+  });
+  return Object.fromEntries(means);
+}
+
+/** Reads the labels once, to evaluate any number of scores. Metrics not `wanted` are NaN. */
+export function createEvaluator(
+  table: Table,
+  settings: EvaluationSettings,
+  wanted: readonly Metric[] = METRICS,
+): (scores: ArrayLike<number>) => Evaluation {
+  const groups = groupRows(table, settings.query);
+  const labels = labelsOf(settings);
+  const prepare = labels === "taken as unbiased" ? plainMeasure : weightedMeasure;
+  const measure = prepare(table, groups, settings);
+  const provenance = provenanceOf("ranking metrics", settings);
+  return (scores) => {
+    const column = (): Float64Array => new Float64Array(groups.ids.length).fill(NaN);
+    const byQuery = {
+      query: groups.ids,
+      ndcg: column(),
+      map: column(),
+      mrr: column(),
+      concordance: column(),
+    };
+    const emptyQueries = measure(scores, wanted, byQuery);
     return {
-      ...Object.fromEntries(means),
+      ...meansOver(byQuery),
       queries: groups.ids.length,
       emptyQueries,
+      labels,
       byQuery,
       provenance,
     };

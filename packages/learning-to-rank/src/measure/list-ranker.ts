@@ -7,7 +7,8 @@ import type { RankedList } from "./list-metrics";
 /** Puts queries in the order of their scores, one at a time. What the labels fix is found once. */
 export class ListRanker {
   private readonly list: RankedList;
-  private readonly rows: Int32Array;
+  /** By rank, in the list that was ranked last. */
+  readonly rows: Int32Array;
   private readonly keys: Float64Array;
   /** By row. */
   private readonly gains: Float64Array;

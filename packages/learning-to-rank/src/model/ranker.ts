@@ -9,6 +9,7 @@ import { provenanceSchema, readSaved, type SavedFormat } from "@twosided/core-ma
 import { z } from "zod";
 import { labelSchema } from "../data/labels";
 import { writeLightGbm } from "../exchange/write-lightgbm";
+import type { Labels } from "../measure/evaluate";
 import { isEmpty, readInputs, type Inputs } from "./inputs";
 import { Scorer } from "./scorer";
 import { featuresOf, type Tree } from "./tree";
@@ -19,6 +20,8 @@ export interface Training {
   rounds: number[];
   /** With early stopping: the held-out metric after each round of each model. */
   history: { model: number; round: number; value: number }[];
+  /** With early stopping: how the held-out labels were read. */
+  labels?: Labels;
   /** With `slot`: what being shown there adds to the score, against the first slot. */
   positionBias: { slot: number; bias: number }[];
 }

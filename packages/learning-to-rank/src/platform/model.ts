@@ -15,7 +15,7 @@ import {
 } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { featureColumn } from "../data/columns";
-import type { QualityRow } from "../measure/compare";
+import type { QualityRow } from "../measure/quality";
 import { loadFoldRankers, type FoldRankers } from "../model/fold-rankers";
 import { isEmpty } from "../model/inputs";
 import { treeSlopes, type Rates } from "../model/price-slopes";

@@ -1,7 +1,8 @@
 import { toTable, TwosidedError, groupRows, type TableInput } from "@twosided/core-math";
 import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
-import { rankerQuality, type QualityRow } from "../measure/compare";
+import { evaluationSchema } from "../measure/evaluate";
+import { qualityRows, type QualityRow } from "../measure/quality";
 import { withStart, type PlatformModel } from "./model";
 import { heightOnPage, readShownLists, type ShownLists } from "./shown-lists";
 
@@ -12,11 +13,8 @@ export function orderQuality(
 ): QualityRow[] {
   const list = new Int32Array(lists.rows.length);
   lists.rows.forEach((row, at) => (list[row] = lists.groupOf[at]));
-  return rankerQuality({ list, height: heightOnPage(lists) }, scores, {
-    query: "list",
-    label: "height",
-    gain: "linear",
-  });
+  const settings = evaluationSchema.parse({ query: "list", label: "height", gain: "linear" });
+  return qualityRows({ list, height: heightOnPage(lists) }, scores, settings);
 }
 
 const schema = z.strictObject({

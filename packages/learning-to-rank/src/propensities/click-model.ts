@@ -28,7 +28,7 @@ export interface ClickModel extends ClickData {
 }
 
 /** Penalties on squared coefficients. They keep the top finite, and are too slight to move a slot that has clicks. */
-const [SLOT_PENALTY, FEATURE_PENALTY] = [1e-7, 1e-2];
+const [SLOT_PENALTY, FEATURE_PENALTY] = [1e-4, 1e-2];
 
 type Likelihood = Pick<ClickModel, "information" | "shares" | "residuals"> & {
   logLikelihood: number;
@@ -72,7 +72,7 @@ function likelihoodAt({ clicked, strata, terms }: ClickData, point: Float64Array
 }
 
 /** @param known starting values for the first coefficients */
-export function fitClickModel(data: ClickData, known: ArrayLike<number> = []): ClickModel {
+export function fitClickModel(data: ClickData, known: ArrayLike<number>): ClickModel {
   const start = new RowSum(data.terms).values;
   start.set(known);
   const { point, converged, information, shares, residuals } = maximise(

@@ -12,7 +12,7 @@ import { featureColumn } from "../data/columns";
 import { requireRelevance } from "../measure/gain";
 import { fitClickModel, type ClickData, type ClickModel } from "./click-model";
 import { errorsBySearch, plainVariances, unexplainedShare } from "./errors";
-import { slotColumn } from "./slots";
+import { firstOfPool, slotColumn } from "./slots";
 import { brokenLine, sumTerms } from "./terms";
 
 const MAX_FEATURES = 100;
@@ -30,8 +30,8 @@ export const evidenceOptions = {
   product: z.string().optional(),
   /** Columns of numbers that hold all that the logging order knew about a row's appeal. */
   features: z.array(z.string()).min(1).max(MAX_FEATURES).optional(),
-  /** This slot and all later ones share one propensity. */
-  poolFrom: z.int().min(2).optional(),
+  /** The first slot of each pool. A pool's slots share one propensity, and it runs up to the next pool. */
+  poolFrom: z.union([z.int().min(1), z.array(z.int().min(1)).max(MAX_SLOTS)]).optional(),
 };
 export type Evidence = z.output<z.ZodObject<typeof evidenceOptions>>;
 type Settings = Evidence & { query: string; label: string; slot: string };
@@ -58,7 +58,7 @@ function methodOf({ randomOrder, product, features }: Evidence): PropensityFit["
   if (features !== undefined) return "features";
   throw new TwosidedError(
     "not-identified",
-    `Slots and clicks alone cannot tell a slot's effect from the appeal of the rows that were put there. To estimate "propensities", name "randomOrder" (searches shown in random order), "product" (ids that recur in different slots) or "features" (all that the order was based on).`,
+    `Slots and clicks alone cannot tell a slot's effect from the appeal of the rows that were put there. To estimate propensities, name "randomOrder" (searches shown in random order), "product" (ids that recur in different slots) or "features" (all that the order was based on). A metric takes them as propensities: { product: "id" }, or takes a list of known ones.`,
   );
 }
 
@@ -74,8 +74,8 @@ function usedRows(table: Table, searches: Groups, { randomOrder }: Settings): Ui
 }
 
 /** Appeal rarely adds up on the log scale, so a second fit bends the features' sum by one more broken line. */
-function fitWithBend(data: ClickData): ClickModel {
-  const additive = fitClickModel(data);
+function fitWithBend(data: ClickData, start: number[]): ClickModel {
+  const additive = fitClickModel(data, start);
   const [slots, ...features] = data.terms;
   if (features.length < 2) return additive;
   const appeal = sumTerms(features, additive.coefficients.subarray(slots.size));
@@ -92,7 +92,10 @@ function requireIdentified(model: ClickModel, slots: number[], { product }: Sett
       product === undefined
         ? "there are too few clicks"
         : `too few products in "${product}" were clicked and moved between them`;
-    const remedy = vague[0] > slots[1] ? ` Pool the later slots with "poolFrom".` : "";
+    const remedy =
+      vague.length < slots.length - 1
+        ? ` Let thin slots share an estimate with their neighbours, as in poolFrom: [4, 8, 16].`
+        : "";
     throw new TwosidedError(
       "not-identified",
       `The log cannot compare slot ${listed} with slot ${slots[0]}: ${cause}${model.terms.length > 1 ? ", or the features fix the slot" : ""}.${remedy}`,
@@ -107,7 +110,7 @@ function requireIdentified(model: ClickModel, slots: number[], { product }: Sett
 }
 
 export function fitPropensities(table: Table, searches: Groups, settings: Settings): PropensityFit {
-  const { product, features = [], poolFrom = Infinity } = settings;
+  const { product, features = [], poolFrom = [] } = settings;
   const method = methodOf(settings);
   if (features.includes(settings.label)) {
     const cause = `"${settings.label}" is the label, so it cannot be a feature.`;
@@ -117,7 +120,8 @@ export function fitPropensities(table: Table, searches: Groups, settings: Settin
   requireRelevance(label, settings.label, "linear");
   const shownIn = slotColumn(table, settings.slot);
   const isUsed = usedRows(table, searches, settings);
-  const pooled = shownIn.map((slot) => Math.min(slot, poolFrom));
+  const poolOf = firstOfPool(shownIn, [poolFrom].flat());
+  const pooled = shownIn.map((slot) => poolOf[slot - 1]);
   const slots = [...new Set(pooled.filter((_, row) => isUsed[row]))].sort((a, b) => a - b);
   if (slots.length < 2)
     throw new TwosidedError("not-identified", `"${settings.slot}" must hold two slots or more.`);
@@ -127,10 +131,7 @@ export function fitPropensities(table: Table, searches: Groups, settings: Settin
       `"${settings.slot}" holds ${slots.length} slots, and the limit is ${MAX_SLOTS}. Pool the later ones with "poolFrom".`,
     );
   }
-  const lastSlot = shownIn.reduce((last, slot) => Math.max(last, slot), 0);
-  const estimateOf = Array.from({ length: lastSlot }, (_, n) =>
-    slots.indexOf(Math.min(n + 1, poolFrom)),
-  );
+  const estimateOf = poolOf.map((first) => slots.indexOf(first));
 
   // A search without clicks adds nothing to the likelihood, which is how unused ones are left out.
   const clicked = isUsed.map((used, row) => +(used && label[row] > 0));
@@ -142,14 +143,14 @@ export function fitPropensities(table: Table, searches: Groups, settings: Settin
     rows[column[row]]++;
     clicks[column[row]] += clicked[row];
   }
-  const model = fitWithBend({
-    clicked,
-    strata: product === undefined ? searches : groupRows(table, product),
-    terms: [
-      { size: slots.length, column },
-      ...features.map((name) => brokenLine(featureColumn(table, name))),
-    ],
-  });
+  const strata = product === undefined ? searches : groupRows(table, product);
+  const terms = [
+    { size: slots.length, column },
+    ...features.map((name) => brokenLine(featureColumn(table, name))),
+  ];
+  const logRates = clicks.map((count, at) => Math.log((count + 1) / (rows[at] + 1)));
+  const start = logRates.map((rate) => rate - logRates[0]);
+  const model = fitWithBend({ clicked, strata, terms }, start);
   requireIdentified(model, slots, settings);
   return {
     method,

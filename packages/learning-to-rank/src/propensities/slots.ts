@@ -14,3 +14,12 @@ export function slotColumn(table: Table, name: string): Float64Array {
     `a slot is a whole number from 1 to ${MAX_SLOT}, and this is ${slots[row]}`,
   );
 }
+
+/** For slot n + 1, up to the last that was shown: the first slot of its pool, or itself if it is in none. */
+export function firstOfPool(shownIn: Float64Array, poolFrom: number[]): number[] {
+  const lastSlot = shownIn.reduce((last, slot) => Math.max(last, slot), 0);
+  return Array.from(
+    { length: lastSlot },
+    (_, n) => Math.max(0, ...poolFrom.filter((first) => first <= n + 1)) || n + 1,
+  );
+}

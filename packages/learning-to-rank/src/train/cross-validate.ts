@@ -1,6 +1,5 @@
 import {
   groupRows,
-  mean,
   toTable,
   type Provenance,
   type Table,
@@ -11,7 +10,7 @@ import type { z } from "zod";
 import {
   createEvaluator,
   evaluationSchema,
-  METRICS,
+  meansOver,
   type Evaluation,
   type Metric,
 } from "../measure/evaluate";
@@ -54,28 +53,30 @@ export async function crossValidate(
   data: TableInput,
   options: CrossValidationOptions,
 ): Promise<CrossValidation> {
-  const { cutoff, emptyQueries, ties, ...settings } = parseOptions(
+  const { cutoff, emptyQueries, ties, propensities, ...settings } = parseOptions(
     "crossValidate",
     schema,
     options,
   );
+  const { slot } = settings;
   const table = toTable(data);
-  const evaluate = createEvaluator(table, { ...settings, cutoff, emptyQueries, ties });
+  const isAsShown = slot !== undefined && propensities === undefined;
+  const evaluate = createEvaluator(table, {
+    ...settings,
+    cutoff,
+    emptyQueries,
+    ties,
+    propensities,
+    slot: isAsShown ? undefined : slot,
+  });
   const model = await fitFolds(table, settings);
   const scores = model.predict(table);
-  const evaluation = evaluate(
-    settings.slot === undefined ? scores : asShown(model, table, settings.slot, scores),
-  );
+  const evaluation = evaluate(isAsShown ? asShown(model, table, slot, scores) : scores);
   const { byQuery } = evaluation;
-  const folds = model.rankers.map((_, fold) => {
-    const isCounted = (value: number, query: number): boolean =>
-      !Number.isNaN(value) && model.foldOf(byQuery.query[query]) === fold;
-    return {
-      fold,
-      ...Object.fromEntries(
-        METRICS.map((metric) => [metric, mean(byQuery[metric].filter(isCounted))]),
-      ),
-    };
-  }) as CrossValidation["folds"];
-  return { ...evaluation, folds, scores, provenance: model.provenance };
+  const folds = model.rankers.map((_, fold) => ({
+    fold,
+    ...meansOver(byQuery, (query) => model.foldOf(byQuery.query[query]) === fold),
+  }));
+  const labels = isAsShown ? "predicted where shown" : evaluation.labels;
+  return { ...evaluation, labels, folds, scores, provenance: model.provenance };
 }

@@ -1,6 +1,6 @@
 import { numberColumn, toTable, TwosidedError } from "@twosided/core-math";
 import { softplus } from "@twosided/core-math/internal";
-import { createEvaluator, evaluationSchema } from "../measure/evaluate";
+import { createEvaluator, evaluationSchema, type Labels } from "../measure/evaluate";
 import { readInputs, type Inputs } from "../model/inputs";
 import { Scorer } from "../model/scorer";
 import type { Tree } from "../model/tree";
@@ -24,6 +24,7 @@ const METRIC_OF_OBJECTIVE: Record<FitSettings["objective"], NonNullable<Stopping
 export interface Monitor {
   /** The metric after each round. */
   history: number[];
+  labels: Labels;
   bestRounds: number;
   /** Takes the next round's trees and the positions' terms so far, and says whether to go on. */
   add(trees: Tree[], positionBiases: Float64Array): boolean;
@@ -37,13 +38,21 @@ export function prepareMonitors(
   positions: number[],
 ): () => Monitor {
   const { query, label: name, gain, objective, initialModel, slot } = settings;
-  const { patience, cutoff, metric = METRIC_OF_OBJECTIVE[objective] } = stopping;
+  const { patience, cutoff, propensities, metric = METRIC_OF_OBJECTIVE[objective] } = stopping;
   const table = toTable(stopping.data);
   const label = numberColumn(table, name);
   const columns = readInputs(inputs, table);
   // Held-out clicks follow the old order too, so without its terms a ranker gains by copying that order.
-  const places = slot !== undefined && slot in table ? placesAmong(positions, table, slot) : null;
+  const isAsShown = slot !== undefined && slot in table && !propensities;
+  const places = isAsShown ? placesAmong(positions, table, slot) : null;
+  const asGiven = propensities ? "corrected for position" : "taken as unbiased";
   const isLoss = metric === "logLoss" || metric === "squaredError";
+  if (isLoss && propensities) {
+    throw new TwosidedError(
+      "invalid-option",
+      `Option "earlyStopping.propensities" needs a ranking metric, and "earlyStopping.metric" is ${metric}.`,
+    );
+  }
   let measure: (scores: Float64Array) => number;
   if (isLoss) {
     const loss = (score: number, truth: number): number =>
@@ -53,7 +62,13 @@ export function prepareMonitors(
   } else {
     const evaluate = createEvaluator(
       table,
-      evaluationSchema.parse({ query, label: name, gain, cutoff }),
+      evaluationSchema.parse({
+        query,
+        label: name,
+        gain,
+        cutoff,
+        ...(propensities && { slot, propensities }),
+      }),
       [metric],
     );
     measure = (scores) => evaluate(scores)[metric];
@@ -69,6 +84,7 @@ export function prepareMonitors(
     const scores = start.slice();
     return {
       history: [],
+      labels: isAsShown ? "predicted where shown" : asGiven,
       bestRounds: 0,
       add(trees, positionBiases) {
         new Scorer(trees).addScores(columns, scores);

@@ -40,6 +40,7 @@ function describeTraining(members: Trained[], positions: number[]): Training {
     history: members.flatMap(({ history = [] }, model) =>
       history.map((value, round) => ({ model, round: round + 1, value })),
     ),
+    ...(members[0].labels && { labels: members[0].labels }),
     positionBias: positions.map((slot, index) => ({
       slot,
       bias: mean(members.map(({ positionBiases }) => positionBiases[index] - positionBiases[0])),

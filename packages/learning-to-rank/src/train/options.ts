@@ -9,6 +9,7 @@ import { z } from "zod";
 import { METRICS } from "../measure/evaluate";
 import { gainOption } from "../measure/gain";
 import type { TreeRanker } from "../model/ranker";
+import { propensitiesOption } from "../propensities/option";
 
 const MAX_DEPTH = 256;
 const share = z.number().gt(0).max(1);
@@ -93,6 +94,8 @@ export const lambdaMartSchema = z.strictObject({
       /** By default the objective's own, or concordance if it has none. */
       metric: z.enum([...METRICS, "logLoss", "squaredError"]).optional(),
       cutoff: z.int().min(1).default(10),
+      /** With `slot`: weighs the held-out clicks, in place of adding the positions' terms to the scores. */
+      propensities: propensitiesOption.optional(),
     })
     .optional(),
   objective: z

@@ -6,7 +6,7 @@ import { boostTask, startBooster, type Boosted, type Booster, type Model } from 
 import type { Monitor } from "./early-stopping";
 import type { BoostSettings } from "./options";
 
-export type Trained = Boosted & { history?: number[] };
+export type Trained = Boosted & Partial<Pick<Monitor, "history" | "labels">>;
 
 interface Running extends RunOptions {
   threads?: number;
@@ -44,6 +44,7 @@ async function trainInTurn(
       rounds: rounds.slice(0, monitor?.bestRounds),
       positionBiases,
       history: monitor?.history,
+      labels: monitor?.labels,
     });
   }
   return trained;

@@ -1,0 +1,54 @@
+import { rowCount, toTable, type Table, type TableInput } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
+import {
+  createEvaluator,
+  evaluationSchema,
+  labelsOf,
+  type EvaluationOptions,
+  type EvaluationSettings,
+  type Labels,
+} from "./evaluate";
+
+/** Each loss is one minus its metric, as in Kaye's tables. */
+export interface QualityRow {
+  model: string;
+  ndcgLoss: number;
+  concordanceLoss: number;
+  mapLoss: number;
+  mrrLoss: number;
+}
+
+export function qualityRows(
+  table: Table,
+  scores: Record<string, ArrayLike<number>>,
+  settings: EvaluationSettings,
+): QualityRow[] {
+  const evaluate = createEvaluator(table, settings);
+  const averaging =
+    settings.ties === "average"
+      ? evaluate
+      : createEvaluator(table, { ...settings, ties: "average" });
+  const random = averaging(new Float64Array(rowCount(table)));
+  const evaluations = Object.entries(scores).map(([model, values]) => ({
+    model,
+    ...evaluate(values),
+  }));
+  return [{ model: "random", ...random }, ...evaluations].map((row) => ({
+    model: row.model,
+    ndcgLoss: 1 - row.ndcg,
+    concordanceLoss: 1 - row.concordance,
+    mapLoss: 1 - row.map,
+    mrrLoss: 1 - row.mrr,
+  }));
+}
+
+/** The losses of each named set of scores, after those expected of a "random" order. */
+export function rankerQuality(
+  data: TableInput,
+  scores: Record<string, ArrayLike<number>>,
+  options: EvaluationOptions,
+): (QualityRow & { labels: Labels })[] {
+  const settings = parseOptions("rankerQuality", evaluationSchema, options);
+  const labels = labelsOf(settings);
+  return qualityRows(toTable(data), scores, settings).map((row) => ({ ...row, labels }));
+}
