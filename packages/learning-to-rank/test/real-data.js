@@ -26,9 +26,14 @@ export async function expediaFolds(featureColumns = rawColumns) {
   const log = await readExpedia(sharedPath("data/expedia/train-sample.csv.gz"));
   const columns = featureColumns(log);
   const all = { ...columns, query: log.search, label: log.relevance };
+  const parts = (fold, ...steps) =>
+    where(all, "query", (query) => steps.includes((query + 5 - fold) % 5));
   const folds = [0, 1, 2, 3, 4].map((fold) => ({
-    train: where(all, "query", (query) => query % 5 !== fold),
-    test: where(all, "query", (query) => query % 5 === fold),
+    train: parts(fold, 1, 2, 3, 4),
+    test: parts(fold, 0),
+    get tuning() {
+      return { train: parts(fold, 2, 3, 4), validation: parts(fold, 1) };
+    },
   }));
   return { features: Object.keys(columns), folds, all };
 }
@@ -47,18 +52,24 @@ export async function mq2008Folds() {
     train: join([0, 1, 2].map((part) => parts[(fold + part) % 5])),
     validation: parts[(fold + 3) % 5],
     test: parts[(fold + 4) % 5],
+    get tuning() {
+      return { train: this.train, validation: this.validation };
+    },
   }));
   return { features: names.filter((name) => /^f\d+$/.test(name)), folds };
 }
 
-/** NDCG@10 over the folds, with LightGBM's rules: ties in file order, and 1 if nothing is relevant. */
+const roles = { query: "query", label: "label" };
+
+/** NDCG@10 with ties in file order, and 1 if nothing is relevant. */
+export const LIGHTGBM_RULES = { ...roles, cutoff: 10, emptyQueries: "one", ties: "input-order" };
+
+/** NDCG@10 over the folds, by LightGBM's rules. */
 export async function meanNdcg({ features, folds }, options) {
-  const roles = { query: "query", label: "label" };
-  const rules = { ...roles, cutoff: 10, emptyQueries: "one", ties: "input-order" };
   const values = [];
   for (const { train, test } of folds) {
     const ranker = await fitLambdaMart(train, { ...roles, features, threads: 1, ...options });
-    values.push(evaluateRanking(test, ranker.predict(test), rules).ndcg);
+    values.push(evaluateRanking(test, ranker.predict(test), LIGHTGBM_RULES).ndcg);
   }
   return mean(values);
 }
