@@ -23,7 +23,7 @@ export default {
         "bench/**/*.js",
         ".ci/*.js",
         "test/install/{use,*-worker}.js",
-        "docs/.vitepress/{config,module-names,theme/index}.js",
+        "docs/.vitepress/{config,function-pages,module-names,theme/index}.js",
         "docs/**/*.paths.js",
       ],
       ignoreDependencies: [

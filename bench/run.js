@@ -1,4 +1,4 @@
-// The benchmark suite. docs/performance.md describes it, and holds what it measures.
+// The benchmark suite. docs/performance.md describes it, and docs/timings.md holds what it measures.
 import { parseArgs } from "node:util";
 import { closeBrowser } from "./harness/browser.js";
 import { loadCases, SIZE_NAMES, selectRuns } from "./harness/catalogue.js";

@@ -1,4 +1,5 @@
-// Results as text: for the terminal, and as the tables of docs/performance.md.
+// Results as text: for the terminal, as the tables of docs/timings.md, and as their summary.
+import { slug } from "github-slugger";
 import { groupOf, GROUPS } from "./catalogue.js";
 import { leadOver, missesOf, TARGETS } from "./targets.js";
 
@@ -98,6 +99,8 @@ export function renderResults(cases, results) {
   const machines = [...new Set(results.map(({ machine }) => machine).filter(Boolean))];
   const browsers = [...new Set(results.map(({ version }) => version).filter(Boolean))];
   const parts = [
+    "# Timings",
+    "`npm run bench` writes this page. [Performance](performance.md) has a summary, the method and the meaning of each column.",
     "## Targets missed",
     `Measured on ${[...machines, ...browsers].join("; ")}. The targets are ${TARGETS.lead} times the speed of ` +
       `every peer, ${TARGETS.twoThreads} times one thread's speed from two on jobs of ` +
@@ -122,4 +125,38 @@ export function renderResults(cases, results) {
     );
   }
   return `${parts.filter(Boolean).join("\n\n")}\n`;
+}
+
+function span(values, write) {
+  const ends = [Math.min(...values), Math.max(...values)].map(write);
+  return [...new Set(ends)].join(" to ");
+}
+
+/** Our lead over the quickest other program, on one thread and then on two. Empty if none ran. */
+function closestLeads(result) {
+  const leads = result.peers
+    .filter(({ seconds, kind }) => seconds && kind !== "paper" && kind !== "recorded")
+    .map((peer) => leadOver(result, peer));
+  return [0, 1]
+    .map((threads) => Math.min(...leads.map((byThreads) => byThreads[threads] ?? Infinity)))
+    .filter(Number.isFinite);
+}
+
+function groupSummary(results) {
+  const timed = results.filter(({ seconds }) => seconds);
+  if (timed.length === 0) return "Not run yet.";
+  const races = timed.map(closestLeads).filter((leads) => leads.length > 0);
+  const durations = timed.map(({ seconds }) => seconds);
+  if (races.length === 0) return `Runs take ${span(durations, time)}.`;
+  const lost = races.filter((leads) => Math.min(...leads) < 1).length;
+  return `Our speed is ${span(races.flat(), digits)} times the quickest peer's. We are slower in ${lost} of ${races.length} comparisons.`;
+}
+
+/** A sentence or two on each group of cases, with a link to its tables. */
+export function renderSummary(results) {
+  const sections = Object.entries(GROUPS).map(([group, heading]) => {
+    const summary = groupSummary(results.filter(({ name }) => groupOf(name) === group));
+    return `### ${heading}\n\n${summary} [Timings](timings.md#${slug(heading)})`;
+  });
+  return sections.join("\n\n");
 }

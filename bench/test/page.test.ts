@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { selectRuns } from "../harness/catalogue.js";
-import { renderResults } from "../harness/page.js";
+import { renderResults, renderSummary } from "../harness/page.js";
 import { noWorse, sameNumbers } from "../harness/peers.js";
 import { mergeResults } from "../harness/results.js";
 import { missesOf } from "../harness/targets.js";
@@ -49,6 +49,17 @@ it("shows losses, missing peers and cases that have not run", () => {
     result(1, 2, { peers: [peer(1), { name: "Q", missing: true }] }),
   ]);
   for (const text of ["**0.5×**", "not installed", "not run yet"]) expect(page).toContain(text);
+});
+
+it("sums up races with the quickest program, on either thread count, and no other baseline", () => {
+  const baselines = [peer(0.1, { kind: "paper" }), peer(900, { kind: "recorded" })];
+  const summary = renderSummary([
+    result(1, 1, { peers: [peer(9), peer(3), ...baselines] }),
+    result(10, 2, { two: 2, peers: [peer(3, { two: 1 })] }),
+    result(100, 5, { peers: baselines }),
+  ]);
+  expect(summary).toContain("0.5 to 3 times the quickest peer's. We are slower in 1 of 2");
+  expect(renderSummary([result(1, 0.2), result(10, 4)])).toContain("Runs take 200 ms to 4 s.");
 });
 
 it("fails answers that differ", () => {

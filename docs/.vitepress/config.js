@@ -4,6 +4,8 @@ import { defineConfig } from "vitepress";
 import { siteProblems } from "./audit.js";
 import { checkoutLinks } from "./links.js";
 import { sidebar } from "./navigation.js";
+import { readExports, referenceLinks } from "./reference.js";
+import { stackingTables } from "./tables.js";
 
 export default defineConfig({
   title: "Twosided",
@@ -14,11 +16,16 @@ export default defineConfig({
     // The anchors are those that the pages have as plain Markdown.
     anchor: { slugify: (heading) => slug(heading) },
     attrs: { disable: true },
-    config: (markdown) => markdown.use(checkoutLinks).use(katex.default, { throwOnError: true }),
+    config: (markdown) =>
+      markdown
+        .use(checkoutLinks)
+        .use(katex.default, { throwOnError: true })
+        .use(stackingTables)
+        .use(referenceLinks, readExports()),
   },
   themeConfig: {
     nav: [
-      { text: "Tutorial", link: "/tutorial" },
+      { text: "Glossary", link: "/glossary" },
       { text: "Reference", link: "/reference/index.html", target: "_self" },
     ],
     sidebar,

@@ -4,16 +4,24 @@ import { DOCS } from "./readmes.js";
 
 /** The sidebar: by section, the title of each page. */
 const SECTIONS = {
-  Start: {
-    index: "Quick starts",
+  Tasks: {
+    index: "Start here",
+    tutorial: "Test my ranker",
+    "search-demand": "Estimate search costs",
+    "contextual-pricing-dp": "Price privately",
+    "hotel-replication": "Replicate the paper",
+  },
+  "Look up": {
     installing: "Installing",
-    tutorial: "Tutorial",
+    glossary: "Glossary",
+    functions: "Every function",
     "core-math": "Conventions",
     notation: "Maths and notation",
     papers: "From the papers to the code",
     "coming-from": "Coming from other tools",
     citing: "Citing",
     performance: "Performance",
+    timings: "Timings",
   },
   "Studying a marketplace": {
     "quick-start/study": "Quick start",
@@ -31,11 +39,9 @@ const SECTIONS = {
     "hotel-simulation": "The simulated market",
     "hotel-results": "Results",
     "hotel-city": "One real city",
-    "hotel-replication": "Replicating the slides",
   },
   "Search demand": {
     "quick-start/search-demand": "Quick start",
-    "search-demand": "Fitting",
     "search-demand-prices": "Hidden quality and prices",
     "search-demand-models": "Wider models",
     "search-demand-results": "Using a model",
@@ -61,7 +67,6 @@ const SECTIONS = {
   },
   "Private and fair pricing": {
     "quick-start/contextual-pricing-dp": "Quick start",
-    "contextual-pricing-dp": "Private pricing",
     "pricing-in-a-shop": "In a live shop",
     "pricing-privacy": "The guarantee and its proofs",
     "fair-pricing": "Fair pricing",
@@ -114,7 +119,7 @@ function unlisted() {
 export const sidebar = Object.entries({ ...SECTIONS, More: Object.fromEntries(unlisted()) })
   .map(([text, pages], index) => ({
     text,
-    collapsed: index > 0,
+    collapsed: index > 1,
     items: Object.entries(pages).map(([page, text]) => ({
       text,
       link: page === "index" ? "/" : `/${page}`,

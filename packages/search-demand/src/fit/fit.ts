@@ -31,6 +31,23 @@ const ALGORITHMS = {
 /**
  * Fits a model of sequential search (Weitzman, 1979) to a log with a row for each product shown, by
  * maximising its exact likelihood. Time is linear in the number of searches.
+ *
+ * @example
+ * ```js
+ * import { readTable } from "@twosided/datasets";
+ * import { fitSearchDemand } from "@twosided/search-demand";
+ *
+ * // The columns `search`, `clicked` and `purchased` are found by those names.
+ * const demand = await fitSearchDemand(await readTable("shop.csv"), {
+ *   price: "price",
+ *   slot: "slot",
+ *   product: "product",
+ *   visible: ["rating"], // seen on the list
+ *   hidden: ["size"], // seen after a click
+ * });
+ * console.log(demand.converged); // → true
+ * console.table(demand.searchCosts({ slots: [1, 5] }));
+ * ```
  */
 export async function fitSearchDemand(log: TableInput, options: FitOptions): Promise<SearchDemand> {
   const settings = parseOptions("fitSearchDemand", fitSchema, options);
