@@ -1,4 +1,5 @@
 import { isMissing, type Demand, type Id, type Moves, type Ranker } from "@twosided/core-math";
+import { checkBidding, type Bidding } from "./bidding/paid-rank";
 import { byProduct, requireLength, type Rule } from "./by-product";
 import { marketError, productError, type Names } from "./inputs";
 import { labeller } from "./labels";
@@ -24,6 +25,8 @@ export interface CheckedMarket extends Names {
   commission: Float64Array;
   /** The share of a rise in price that the seller keeps. */
   sellerShare: Float64Array;
+  /** Present if sellers can pay for rank. */
+  bidding?: Bidding;
   /** Equal for a price that cannot move. */
   lower: Float64Array;
   upper: Float64Array;
@@ -120,6 +123,10 @@ export function checkMarket(
   for (const option of required) {
     if (market[option] === undefined) throw marketError(id, `"${option}" must be given`);
   }
+  if (market.paidRank && required.includes("prices")) {
+    const problem = `"paidRank" is solved for, and here the market is taken as observed. Put it in an alternative, or give observed bids as "commission" and "boosts"`;
+    throw marketError(id, problem);
+  }
   if (demand.usesRank && !ranker) {
     throw marketError(id, `its demand depends on the order of the list, so it needs a "ranker"`);
   }
@@ -152,6 +159,7 @@ export function checkMarket(
     sellerShare,
     tax,
     commission,
+    bidding: checkBidding(names, market, commission),
     fringe: market.fringe ?? 0,
     ...checkBounds(names, market, prices),
     owners,

@@ -1,5 +1,6 @@
 export { measureWelfare } from "./accounts";
 export type { Accounts, AccountsOptions } from "./accounts";
+export { DEFAULT_MAXIMUM_BID } from "./bidding/paid-rank";
 export { cite } from "@twosided/core-math";
 export type { Citation, Coefficient, Provenance } from "@twosided/core-math";
 export { costCurveOf, fitCostCurve } from "./costs/curve";
@@ -32,7 +33,7 @@ export type {
   SolvePricesOptions,
 } from "./equilibrium/solve";
 export type { Numbers } from "./inputs";
-export type { Alternative, CostCurve, Entrant, Market, StudyMarket } from "./market";
+export type { Alternative, CostCurve, Entrant, Market, PaidRank, StudyMarket } from "./market";
 export { sampleRankings } from "./ranking/sample";
 export type { SampleOptions } from "./ranking/sample";
 export { scoreRanker } from "./ranking/score-ranker";

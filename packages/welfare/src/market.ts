@@ -18,6 +18,14 @@ export interface CostCurve {
   at?: Numbers;
 }
 
+/** Lets each seller bid, with each price, an extra rate of commission that raises the product's score. */
+export interface PaidRank {
+  /** The score rises by this times the bid. */
+  strength: number;
+  /** The highest bid, as a share of the price before tax; 0.2 by default. A product with 0 cannot bid. */
+  maximum?: Numbers;
+}
+
 /** Sellers and the consumers they compete for. Arrays have a value for each product. */
 export interface Market {
   /** Names the market and labels its random draws; by default, its index. */
@@ -53,6 +61,8 @@ export interface Market {
   boosts?: Numbers;
   /** The slot in which a product is always shown, from 1; 0 leaves it to the ranker. */
   pinnedSlots?: ArrayLike<number>;
+  /** Bids are solved for, so a market whose prices are taken as observed cannot have it. */
+  paidRank?: PaidRank;
   /** Multiplies the options `draws` and `maxDraws` in this market, for one that is larger than the others. */
   drawFactor?: number;
 }
@@ -82,6 +92,9 @@ export const marketSchema = z.strictObject({
   fixed: listOption<boolean | number>().optional(),
   boosts: numbersOption.optional(),
   pinnedSlots: listOption().optional(),
+  paidRank: z
+    .strictObject({ strength: z.number().min(0).max(1e6), maximum: numbersOption.optional() })
+    .optional(),
   drawFactor: z.number().positive().optional(),
 });
 

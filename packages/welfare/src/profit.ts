@@ -6,7 +6,7 @@ export function marginalCost(market: CheckedMarket, j: number, quantity: number)
   return market.base[j] + quantity * (market.linear[j] + quantity * market.quadratic[j]);
 }
 
-function beforeTax(market: CheckedMarket, j: number, price: number): number {
+export function beforeTax(market: CheckedMarket, j: number, price: number): number {
   return price / (1 + market.tax[j]) - market.unitTax[j];
 }
 
@@ -38,6 +38,18 @@ export function platformRevenue(
   );
 }
 
+/** By product: the part of the platform's revenue that is paid for rank. */
+export function rankPayments(
+  market: CheckedMarket,
+  prices: Float64Array,
+  quantities: Float64Array,
+): Float64Array {
+  const { bidding } = market;
+  return quantities.map((sold, j) =>
+    bidding ? sold * bidding.bids[j] * beforeTax(market, j, prices[j]) : 0,
+  );
+}
+
 export function taxRevenue(
   market: CheckedMarket,
   prices: Float64Array,
@@ -59,6 +71,8 @@ export interface Deviation {
   before: MarketResponses;
   movedPrices: Float64Array;
   after: MarketResponses;
+  /** The market at the movers' bids, if they change those too. */
+  movedMarket?: CheckedMarket;
 }
 
 /** The quantity of a mover's sibling. Lists without the mover add the same before and after. */
@@ -87,17 +101,18 @@ export function siblingGradient(market: CheckedMarket, move: Deviation, mover: n
  */
 export function firstOrderConditions(market: CheckedMarket, move: Deviation): Float64Array {
   const { own } = move.after;
+  const { movedMarket = market } = move;
   const conditions = new Float64Array(own.quantity.length);
   for (let j = 0; j < conditions.length; j++) {
     const quantity = own.quantity[j];
-    const unitMargin = margin(market, j, move.movedPrices[j], quantity);
+    const unitMargin = margin(movedMarket, j, move.movedPrices[j], quantity);
     const slope = totalSlope(own, j);
     // Below cost, with demand that rises, profit climbs towards a price of zero; but the real peak is above cost.
     const lost =
       (unitMargin < 0 && slope > 0 ? 0 : unitMargin * slope) + siblingGradient(market, move, j);
     conditions[j] = sellsNothing(quantity)
-      ? Math.min(0, -unitMargin / (market.sellerShare[j] * move.movedPrices[j]))
-      : 1 + lost / (market.sellerShare[j] * quantity);
+      ? Math.min(0, -unitMargin / (movedMarket.sellerShare[j] * move.movedPrices[j]))
+      : 1 + lost / (movedMarket.sellerShare[j] * quantity);
   }
   return conditions;
 }

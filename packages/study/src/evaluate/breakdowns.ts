@@ -22,6 +22,9 @@ export interface PriceRow extends Scenario {
   quantityBefore: number;
   quantityAfter: number;
   profitChange: number;
+  /** Under `paidRank`: its extra rate of commission, and what that comes to. */
+  bid: number;
+  rankPayments: number;
 }
 
 export interface Breakdowns {
@@ -55,6 +58,8 @@ function priceRows({ log }: MarketSample, { rows, products }: WelfareTable): Pri
           quantityBefore: before.quantity,
           quantityAfter: after?.quantity ?? 0,
           profitChange: after?.profitChange ?? -before.profit,
+          bid: after?.bid ?? 0,
+          rankPayments: after?.rankPayments ?? 0,
         };
       });
     });

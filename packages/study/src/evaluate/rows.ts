@@ -16,6 +16,8 @@ export type RowNumber = Measure | (typeof CHANGES)[number];
 export interface StudyRow extends Scenario, Verdict, Record<RowNumber, number | null> {
   /** What a policy's taxes raise. */
   taxRevenue: number | null;
+  /** Under `paidRank`, the mean extra rate of commission: `rankPayments` over revenue before tax. */
+  meanBid: number | null;
   /** The standard error that the finite number of draws adds. */
   simulationError: Record<Measure, number> | null;
   /** 90% intervals. Absent for the truth, under `intervals: "none"`, and if their replicates failed. */
@@ -63,6 +65,7 @@ export function studyRows(
       reason,
       ...numbers,
       taxRevenue: known?.taxRevenue ?? null,
+      meanBid: known?.meanBid ?? null,
       simulationError: known?.simulationError ?? null,
       ...(known?.intervals?.revenue && { intervals: known.intervals }),
       ...(known?.surplusOverFirst && { surplusOverFirst: known.surplusOverFirst }),

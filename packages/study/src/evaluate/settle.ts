@@ -1,6 +1,8 @@
 import type { ScoreCurves } from "@twosided/learning-to-rank";
+import { DEFAULT_MAXIMUM_BID } from "@twosided/welfare";
 import type { Change, Model } from "../markets/markets";
-import type { Plan } from "../policies/plan";
+import type { Plan, Terms } from "../policies/plan";
+import { NEEDS_NOISE, policyError, subjectOf } from "../policies/schema";
 import { usualSmoothing } from "../policies/scores";
 import { noiseOf, slotCoefficientsFor, usualNoise, withNoise } from "../ranking/ranking";
 import { need } from "../step";
@@ -22,6 +24,20 @@ export interface Settled {
   policies: SettledPolicy[];
 }
 
+/** These checks need today's noise and commission, which a plan does not know. */
+function checkPaidRank(name: string, terms: Terms, model: Model, isSorted: boolean): void {
+  if (!terms.paidRank) return;
+  const { strength, maximum = DEFAULT_MAXIMUM_BID } = terms.paidRank;
+  if (strength > 0 && isSorted) throw policyError(subjectOf(name), "paidRank", NEEDS_NOISE);
+  const highest = Array.from(terms.commission ?? [NaN]).reduce(
+    (most, rate) => Math.max(most, Number.isNaN(rate) ? model.commission : rate),
+    0,
+  );
+  if (highest + maximum < 1) return;
+  const problem = `a commission of ${highest} and a "maximum" of ${maximum} would take the whole price`;
+  throw policyError(subjectOf(name), "paidRank", problem);
+}
+
 /** Gives each plan its scores and its noise. */
 export function settlePolicies(model: Model, plans: Map<string, Plan>, width?: number): Settled {
   const { log } = model.sample;
@@ -37,6 +53,7 @@ export function settlePolicies(model: Model, plans: Map<string, Plan>, width?: n
         ? today
         : withNoise(today, noise);
     const { slotCoefficients } = ranking;
+    checkPaidRank(name, terms, model, !slotCoefficients);
     settled.changes.set(name, {
       ...terms,
       ...(curves ? { ranking } : ranking !== today && { slotCoefficients }),

@@ -134,7 +134,7 @@ function alternativeOf(
   const { demand } = shelf;
   const amounts = (values: Float64Array, usual: (product: number) => number): number[] =>
     byProduct(shelf, values).map((value, j) => (Number.isNaN(value) ? usual(j) : value));
-  const { commission, tax, unitTax, priceCap, pin, owner } = change;
+  const { commission, tax, unitTax, priceCap, pin, owner, paidRank } = change;
   const factor = hasPriceLimits(model) ? PRICE_LIMIT : Infinity;
   const caps = priceCap && amounts(priceCap, () => Infinity);
   return {
@@ -148,6 +148,7 @@ function alternativeOf(
       maxPrices: caps.map((cap, j) => Math.min(cap, demand.prices[j] * factor)),
     }),
     ...(pin && { pinnedSlots: byProduct(shelf, pin) }),
+    ...(paidRank && { paidRank }),
     ...(owner && { owners: byProduct(shelf, owner) }),
   };
 }

@@ -19,6 +19,7 @@ export interface Terms extends Partial<Record<(typeof AMOUNTS)[number], Float64A
   owner?: Id[];
   removed?: Uint8Array;
   showFees?: boolean;
+  paidRank?: CheckedPolicy["paidRank"];
 }
 
 /** A policy, checked against a sample. Making one needs no estimate, so mistakes show before any fit. */
@@ -133,6 +134,7 @@ function planPolicy(
     pin: under("pin", (rules) => pinnedSlots(setting, rules, removed)),
     owner: under("merge", (mergers) => mergedOwners(setting, mergers)),
     removed,
+    paidRank: policy.paidRank,
     showFees: under("showFees", (isShown) => {
       if (log.design.config.columns.paid) return isShown;
       throw configError('the config names no column "paid", so hidden fees are unknown');

@@ -45,6 +45,11 @@ export interface Policy extends RankingRule {
   boost?: Rules;
   /** Puts the selected products in the slots from `slot` down. */
   pin?: (Selection & { slot: number }) | (Selection & { slot: number })[];
+  /**
+   * Each seller bids, with each price, an extra rate of commission from 0 to `maximum` (0.2 by default).
+   * The product's score rises by `strength` times its bid.
+   */
+  paidRank?: { strength: number; maximum?: number };
   /** The platform's share of the price before tax. */
   commission?: Rules;
   /** A rate on the price before tax. */
@@ -87,6 +92,7 @@ function rules(value: z.ZodNumber): z.ZodType<(Selection & { value: number })[]>
   );
 }
 
+const share = z.number().min(0).lt(1, "expected a share below 1, such as 0.2 for 20%");
 const noiseScale = z.number().min(1e-9).max(1e9);
 
 const rankingShape = {
@@ -110,7 +116,8 @@ const policySchema = z
     ...rankingShape,
     boost: rules(z.number()).refine((all) => all.every(selects), SELECT),
     pin: listOf(z.strictObject({ slot: z.int().min(1), ...selection }).refine(selects, SELECT)),
-    commission: rules(z.number().min(0).lt(1, "expected a share below 1, such as 0.2 for 20%")),
+    paidRank: z.strictObject({ strength: z.number().min(0).max(1e6), maximum: share.optional() }),
+    commission: rules(share),
     tax: rules(z.number().gt(-1).max(3, "expected a rate, such as 0.2 for 20%")),
     unitTax: rules(z.number()),
     priceCap: rules(z.number().positive()),
@@ -137,6 +144,9 @@ export function subjectOf(name: string): string {
   return `Policy "${name}"`;
 }
 
+export const NEEDS_NOISE =
+  'it needs "noise" above 0. Where lists are sorted exactly, a seller can always outbid a rival by less, so no bid is best';
+
 function isSection(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
@@ -155,6 +165,8 @@ function checkPolicy(subject: string, given: unknown, keys: string[]): CheckedPo
       "features",
       `it names the inputs of a "model" file, and there is none`,
     );
+  if (policy.paidRank?.strength && policy.noise === 0)
+    throw policyError(subject, "paidRank", NEEDS_NOISE);
   return policy;
 }
 

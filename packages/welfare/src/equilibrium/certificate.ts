@@ -1,22 +1,33 @@
 import type { Id } from "@twosided/core-math";
+import { curvesAtOtherBids, jointBidGains } from "../bidding/deviations";
+import { hasBidding } from "../bidding/paid-rank";
 import type { CheckedMarket } from "../checked-market";
-import { margin, markupScale } from "../profit";
 import type { MarketResponses } from "../simulation/responses";
-import { isExact, type Simulator } from "../simulation/simulator";
+import type { Simulator } from "../simulation/simulator";
+import {
+  gainsOn,
+  profitScale,
+  refineCurves,
+  SIMULATION_ERRORS,
+  startCurves,
+  tryPrices,
+  unmoved,
+} from "./curves";
 import type { BetterOffer } from "./fringe";
-import { lookBetween, type Search } from "./interpolate";
 import { jointGains, type JointMove } from "./joint-gains";
-import { jointFirms } from "./joint-moves";
+import { firmsWith } from "./joint-moves";
 import { priceGrid } from "./price-grid";
-import { gainError, knotOf, type Knot } from "./profit-curve";
+import { knotOf } from "./profit-curve";
 
-/** The most that any firm was found to gain by moving its own prices, as a share of its profit. */
+/** The most that any firm was found to gain by moving its own prices and bids, as a share of its profit. */
 export interface Certificate {
   gain: number;
   /** The largest gain after taking off two simulation errors. */
   netGain: number;
   /** The market's prices after the move with that net gain. */
   prices: Float64Array;
+  /** Under paid rank: the bids after it. */
+  bids?: Float64Array;
   /** The first product that it moves, and that product's price. */
   product: Id;
   price: number;
@@ -26,6 +37,7 @@ export interface Audit extends Omit<Certificate, "product" | "price"> {
   mover: number;
   /** The prices, with each that has a real gain moved to its best. */
   betterPrices: Float64Array;
+  betterBids?: Float64Array;
   /** Those moves, one by one. */
   offers: BetterOffer[];
 }
@@ -37,42 +49,11 @@ export interface AuditRules {
   reached: Float64Array[];
 }
 
-/** A move, what it adds to profit, and the simulation error of that. */
-interface Candidate {
-  price: number;
-  rise: number;
-  error: number;
-}
-
-const SIMULATION_ERRORS = 2;
-
-/** The simulation error of the gain at a price between two knots. */
-function errorBetween({ market, mover, knots, origin }: Search, price: number): number {
-  const above = knots.findIndex((knot) => knot.price > price);
-  if (above < 1) return 0;
-  const [a, b] = [knots[above - 1], knots[above]];
-  const share = (price - a.price) / (b.price - a.price);
-  return (
-    (1 - share) * gainError(market, mover, origin, a) + share * gainError(market, mover, origin, b)
-  );
-}
-
-/** A firm's profit, but no less than a tenth of its margins: a cost curve can leave it near zero. */
-function profitScale(market: CheckedMarket, mover: number, { move, profit }: Knot): number {
-  const { start, product } = market.siblings;
-  const { quantity } = move.before.own;
-  const earned = (j: number): number =>
-    Math.abs(margin(market, j, move.prices[j], quantity[j])) * quantity[j];
-  let margins = earned(mover);
-  for (let pair = start[mover]; pair < start[mover + 1]; pair++) margins += earned(product[pair]);
-  return Math.max(Math.abs(profit), margins / 10);
-}
-
 /**
  * Looks for a gain from moving any one price alone. Each pass tries one new price for every product,
  * and gives a slope too, so the curve between the grid's points is known well. Then it tries
  * the peaks that the curve suggests, and the prices where it is too uncertain to rule one out.
- * Last, a firm with several products tries its prices together.
+ * Under paid rank it does so at other bids too. Last, a firm with several products moves them together.
  * @param known the responses at `prices`, if the simulator has given them before
  */
 export function audit(
@@ -83,99 +64,62 @@ export function audit(
   known?: MarketResponses,
 ): Audit {
   const before = known ?? simulator.responses(prices, { withError: true });
-  const exact = isExact(market);
-  const unmoved = { prices, before, movedPrices: prices, after: before };
-  const curves = Array.from(prices.keys())
-    .filter((j) => market.lower[j] < market.upper[j])
-    .map((j) => {
-      const origin = knotOf(market, unmoved, j);
-      const horizon = exact ? prices[j] + 100 * markupScale(before.own, j, prices[j]) : 0;
-      const scale = profitScale(market, j, origin);
-      return {
-        market,
-        mover: j,
-        knots: [origin],
-        roughness: exact ? 0.2 : 1,
-        horizon,
-        origin,
-        scale,
-        peak: undefined as Candidate | undefined,
-      };
-    });
-  const tryPrices = (movedPrices: Float64Array, movers: typeof curves): void => {
-    const after = simulator.responses(prices, { movedPrices, withError: true });
-    const move = { prices, before, movedPrices, after };
-    for (const { mover: j, knots } of movers) {
-      const above = knots.findIndex((knot) => knot.price > movedPrices[j]);
-      knots.splice(above < 0 ? knots.length : above, 0, knotOf(market, move, j));
-    }
-  };
-  for (const row of [...priceGrid(market, prices, before, gridPoints), ...reached])
-    tryPrices(row, curves);
-  let open = curves;
-  for (let refinements = exact ? 60 : 3, isFirst = true; ; refinements--, isFirst = false) {
-    const peaks = prices.slice();
-    open = open.filter((curve) => {
-      const outlook = lookBetween(curve);
-      const { origin, scale } = curve;
-      const best = curve.knots.reduce((most, knot) => Math.max(most, knot.profit), -Infinity);
-      const enough = best + (gainTolerance / 2) * scale;
-      const { expectedPrice: price, expected } = outlook;
-      const error = exact ? 0 : errorBetween(curve, price);
-      const isPeak = expected - SIMULATION_ERRORS * error > enough;
-      curve.peak = isPeak ? undefined : { price, rise: expected - origin.profit, error };
-      // Once a gain is clear, the exact peak is the solver's to find.
-      const isClear = best - origin.profit > 0.05 * scale && expected - best < 0.05 * scale;
-      // Under simulation, a mere possibility gets one pass, and only if much could hide there.
-      const isPossible = exact
-        ? outlook.possible > enough
-        : isFirst && outlook.possible > best + scale;
-      if (isClear || !(isPeak || isPossible)) return false;
-      peaks[curve.mover] = isPeak ? price : outlook.possiblePrice;
-      return true;
-    });
-    if (open.length === 0 || refinements === 0) break;
-    tryPrices(peaks, open);
-  }
+  const position = { market, simulator, prices, before };
+  const bids = market.bidding?.bids;
+  const isFree = (j: number): boolean => market.lower[j] < market.upper[j];
+  const curves = startCurves(position, Array.from(prices.keys()).filter(isFree));
+  const rows = curves.length > 0 ? priceGrid(market, prices, before, gridPoints) : [];
+  for (const row of [...rows, ...reached]) tryPrices(position, curves, row);
+  refineCurves(position, curves, gainTolerance);
+  const bidding = hasBidding(market) ? { ...position, market } : undefined;
+  const atOtherBids = bidding
+    ? curvesAtOtherBids(bidding, curves, { gainTolerance, gridPoints })
+    : [];
+  const allCurves = [...curves, ...atOtherBids.flat()];
 
-  const found = { gain: 0, netGain: 0, mover: 0, prices, betterPrices: prices.slice() };
+  const found = { gain: 0, netGain: 0, mover: 0, prices, bids };
+  const [betterPrices, betterBids] = [prices.slice(), bids?.slice()];
   const bestNet = prices.map(() => gainTolerance);
   const consider = (movers: number[], scale: number, move: Omit<JointMove, "firm">): void => {
     const gain = move.rise / (scale || move.rise);
     const netGain = gain * (1 - (SIMULATION_ERRORS * move.error) / move.rise);
-    const mover = movers.find((j) => move.prices[j] !== prices[j]) ?? movers[0];
+    const isMoved = (j: number): boolean =>
+      move.prices[j] !== prices[j] || move.bids?.[j] !== bids?.[j];
+    const mover = movers.find(isMoved) ?? movers[0];
     found.gain = Math.max(found.gain, gain);
-    if (netGain > found.netGain) Object.assign(found, { netGain, mover, prices: move.prices });
+    if (netGain > found.netGain)
+      Object.assign(found, { netGain, mover, prices: move.prices, bids: move.bids });
     if (!movers.every((j) => netGain > bestNet[j])) return;
-    for (const j of movers) [bestNet[j], found.betterPrices[j]] = [netGain, move.prices[j]];
-  };
-  for (const { mover: j, origin, knots, scale, peak } of curves) {
-    const tried = knots
-      .filter((knot) => knot.profit > origin.profit)
-      .map((knot) => ({
-        price: knot.price,
-        rise: knot.profit - origin.profit,
-        error: gainError(market, j, origin, knot),
-      }));
-    for (const { price, rise, error } of peak && peak.rise > 0 ? [...tried, peak] : tried) {
-      consider([j], scale, { prices: prices.with(j, price), rise, error });
+    for (const j of movers) {
+      [bestNet[j], betterPrices[j]] = [netGain, move.prices[j]];
+      if (betterBids && move.bids) betterBids[j] = move.bids[j];
     }
+  };
+  for (const curve of allCurves) {
+    const { mover: j, scale } = curve;
+    const moved = curve.market.bidding && bids?.with(j, curve.market.bidding.bids[j]);
+    for (const { price, rise, error } of gainsOn(market, curve))
+      consider([j], scale, { prices: prices.with(j, price), bids: moved, rise, error });
   }
-  // A firm that gains by one price is refuted already.
-  const firms = jointFirms(market).filter((firm) =>
-    firm.every((j) => bestNet[j] === gainTolerance),
-  );
+  // A firm that gains by one product's move is refuted already.
+  const isOpen = (j: number): boolean => bestNet[j] === gainTolerance;
+  const firms = firmsWith(market, isFree).filter((firm) => firm.every(isOpen));
   const knots = new Map(curves.map((curve) => [curve.mover, curve.knots]));
-  for (const move of jointGains({ market, simulator, prices, before, knots }, firms, reached)) {
+  const jointMoves = [
+    ...jointGains({ ...position, knots }, firms, reached),
+    ...(bidding ? jointBidGains(bidding, atOtherBids, isOpen) : []),
+  ];
+  for (const move of jointMoves) {
     const [first] = move.firm;
-    consider(move.firm, profitScale(market, first, knotOf(market, unmoved, first)), move);
+    consider(move.firm, profitScale(market, first, knotOf(market, unmoved(position), first)), move);
   }
-  const offers = curves
-    .filter(({ mover: j }) => bestNet[j] > gainTolerance)
+  const offers = allCurves
+    .filter(({ mover: j, market: at }) => !isOpen(j) && at.bidding?.bids[j] === betterBids?.[j])
     .map(({ mover: product, knots }) => {
-      const price = found.betterPrices[product];
+      const price = betterPrices[product];
       const below = knots.findLast((knot) => knot.price <= price) ?? knots[0];
-      return { product, price, quantity: Math.exp(below.logQuantity) };
+      const bidChange = Math.abs((betterBids?.[product] ?? 0) - (bids?.[product] ?? 0));
+      return { product, price, quantity: Math.exp(below.logQuantity), bidChange };
     });
-  return { ...found, offers };
+  return { ...found, betterPrices, betterBids, offers };
 }

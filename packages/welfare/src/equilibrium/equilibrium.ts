@@ -1,10 +1,13 @@
 import { longestGroup } from "@twosided/core-math/internal";
 import { z } from "zod";
+import { evaluateWithBids, type BiddingPoint } from "../bidding/conditions";
+import { findPricesAndBids } from "../bidding/search";
+import { atBids, choicesOf, hasBidding } from "../bidding/paid-rank";
 import type { CheckedMarket } from "../checked-market";
 import { drawsOption, MAX_DRAWN_ROWS } from "../inputs";
 import { clampPrice } from "../profit";
 import { isExact, Simulator, type Sampling } from "../simulation/simulator";
-import { largestChange } from "../vectors";
+import { largestChange, largestMove, type Choices } from "../vectors";
 import { audit, type Audit, type Certificate } from "./certificate";
 import { isProvenBest } from "./concave";
 import { findFringe, NO_FRINGE, type Fringe } from "./fringe";
@@ -83,24 +86,31 @@ export class Solver {
     this.stopping = { tolerance, noiseFloor, maxIterations, patience: this.exact ? Infinity : 8 };
   }
 
-  /** The first-order conditions at these prices, brought within their bounds. */
-  evaluate(prices: Float64Array): Point {
+  /** The first-order conditions at these prices, brought within their bounds, and at any bids. */
+  evaluate(prices: Float64Array, bids?: Float64Array): Point {
     const { market, simulator } = this;
-    return evaluate(
-      market,
-      simulator,
-      prices.map((price, j) => clampPrice(market, j, price)),
-    );
+    const allowed = prices.map((price, j) => clampPrice(market, j, price));
+    return hasBidding(market)
+      ? evaluateWithBids(market, simulator, allowed, bids ?? market.bidding.bids)
+      : evaluate(market, simulator, allowed);
   }
 
-  /** Solves the first-order conditions, and no more. */
-  root(start: Float64Array, hints: Hints = {}): Root {
-    return findPrices(
-      this.market,
-      this.simulator,
-      { ...this.evaluate(start), ...hints },
-      this.stopping,
-    );
+  /** Solves the first-order conditions, and no more, from a point that `evaluate` gave. */
+  search(start: Point & Hints, stopping = this.stopping): Root {
+    const { market, simulator } = this;
+    return hasBidding(market)
+      ? findPricesAndBids(
+          market,
+          simulator,
+          start as BiddingPoint & Hints,
+          stopping,
+          this.gainTolerance,
+        )
+      : findPrices(market, simulator, start, stopping);
+  }
+
+  root(start: Float64Array, { bids, ...hints }: Hints & { bids?: Float64Array } = {}): Root {
+    return this.search({ ...this.evaluate(start, bids), ...hints });
   }
 
   /** Whether noise in the draws could explain a failure, and there is room for four times as many. */
@@ -129,13 +139,15 @@ export class Solver {
   certify(first: Root, isRetry = false): Equilibrium {
     const result = this.repair(first);
     const { converged, residual, certificate, repairs } = result.diagnostics;
-    if (converged || !this.wantsMoreDraws(certificate, residual, isRetry)) return result;
+    if (converged || result.root.isCycling || !this.wantsMoreDraws(certificate, residual, isRetry))
+      return result;
     const { draws, maxDraws = 16 * draws } = this.settings;
     const finer = new Solver(this.market, { ...this.settings, draws: 4 * draws, maxDraws });
     finer.reached = this.reached;
-    finer.simulator.drawAt(result.root.prices);
+    const { prices, bids, curvature, jumpCounts } = result.root;
+    finer.simulator.drawAt(choicesOf(prices, bids));
     const { root, diagnostics } = finer.certify(
-      finer.root(result.root.prices, { curvature: result.root.curvature }),
+      finer.root(prices, { bids, curvature, jumpCounts }),
       true,
     );
     this.finerEvaluations += 4 * finer.evaluations;
@@ -158,14 +170,18 @@ export class Solver {
     const attempts = [this.attempt(first)];
     const isRepeat = (root: Root): boolean => this.isAmong(root, attempts);
     let [best, repairs] = [attempts[0], 0];
-    for (let last = best; repairs < maxRepairs && !last.passes;) {
+    for (let last = best; repairs < maxRepairs && !last.passes && !last.root.isCycling;) {
       repairs++;
-      let root = this.root(last.found.betterPrices, { isNearPeak: true });
+      const { betterPrices, betterBids } = last.found;
+      let root = this.root(betterPrices, {
+        bids: betterBids,
+        jumpCounts: last.root.jumpCounts,
+        isNearPeak: true,
+      });
       // Sellers who all move at once can undo each other's gains. Then the keenest moves alone.
       if (this.exact && isRepeat(root)) {
         const alone = last.found.prices;
-        if (largestChange(alone, last.found.betterPrices) > 0)
-          root = this.root(alone, { isNearPeak: true });
+        if (largestChange(alone, betterPrices) > 0) root = this.root(alone, { isNearPeak: true });
       }
       // Simulated passes are dear, so there a repair goes on only while it is getting somewhere.
       if (isRepeat(root) || !(this.exact || root.found)) break;
@@ -191,6 +207,7 @@ export class Solver {
           product: this.market.products[found.mover],
           price: found.prices[found.mover],
           prices: found.prices,
+          ...(found.bids && { bids: found.bids }),
         },
         evaluations: this.evaluations,
         repairs,
@@ -211,8 +228,8 @@ export class Solver {
   }
 
   /** Whether a root is one of those known, as far as the residual can tell. */
-  isAmong({ prices }: Root, known: { root: Root }[]): boolean {
-    return known.some(({ root }) => largestChange(root.prices, prices) < this.nearness);
+  isAmong(choices: Choices, known: { root: Root }[]): boolean {
+    return known.some(({ root }) => largestMove(root, choices) < this.nearness);
   }
 
   private get nearness(): number {
@@ -235,6 +252,7 @@ export class Solver {
     };
     if (this.exact) return audit(this.market, this.simulator, prices, rules, responses);
     this.fresh ??= new Simulator(this.market, this.settings, "certify");
-    return audit(this.market, this.fresh, prices, rules);
+    this.fresh.bids = point.bids;
+    return audit(atBids(this.market, point.bids), this.fresh, prices, rules);
   }
 }

@@ -19,6 +19,8 @@ export interface BetterOffer {
   product: number;
   price: number;
   quantity: number;
+  /** How far its bid moves with it; 0 without paid rank. */
+  bidChange: number;
 }
 
 /** No product may take more than this part of the fringe's share. */
@@ -26,11 +28,12 @@ const LARGEST_PART = 1 / 5;
 /** The search may use this part of it, and leaves the rest to the certificate. */
 const SEARCH_PART = 1 / 2;
 
-type Conditions = Pick<Point, "prices" | "responses" | "conditions">;
+type Conditions = Pick<Point, "prices" | "responses" | "conditions" | "bidGaps">;
 
-/** The gap between a price and its cost plus markup. */
-export function gapOf({ prices, responses, conditions }: Conditions, j: number): number {
-  return Math.abs(conditions[j]) * markupScale(responses.own, j, prices[j]);
+/** The gap between a price and its cost plus markup, or that of its bid, in money, if it is larger. */
+export function gapOf({ prices, responses, conditions, bidGaps }: Conditions, j: number): number {
+  const gap = Math.abs(conditions[j]) * markupScale(responses.own, j, prices[j]);
+  return bidGaps ? Math.max(gap, bidGaps[j] * prices[j]) : gap;
 }
 
 function mayJoin({ fringe, siblings }: CheckedMarket, j: number, share: number): boolean {
@@ -73,7 +76,7 @@ export function findFringe(
     const { price, quantity: sold } = offer ?? { price: prices[j], quantity: 0 };
     const share = Math.max(prices[j] * quantity[j], price * sold) / revenue;
     if (!mayJoin(market, j, share)) return undefined;
-    const move = Math.max(gap, Math.abs(price - prices[j]));
+    const move = Math.max(gap, Math.abs(price - prices[j]), price * (offer?.bidChange ?? 0));
     fringe.fringeProducts++;
     fringe.fringeShare += share;
     fringe.fringeError += (Math.max(quantity[j], sold) * move) / revenue;

@@ -18,8 +18,11 @@ export interface Stopping {
 /** Prices, and how far they are from meeting the first-order conditions. */
 export interface Point {
   prices: Float64Array;
+  /** Under paid rank: the bids, and how far each is from its condition, as a share of the price. */
+  bids?: Float64Array;
+  bidGaps?: Float64Array;
   responses: MarketResponses;
-  /** The prices at which its rankings were drawn. */
+  /** The prices, followed by any bids, at which its rankings were drawn. */
   drawnAt?: Float64Array;
   /** Zero for a price that is held, or pressed against a bound. */
   conditions: Float64Array;
@@ -31,12 +34,14 @@ export interface Root extends Point {
   found: boolean;
   /** Whether the search ended with some price still on its way to a distant peak. */
   isMarching: boolean;
-  /** Minus the derivative of each condition in its own price. It can start a nearby search. */
+  /** Minus the derivative of each condition in its own price. It can start a nearby search. Paid rank adds more entries. */
   curvature?: Float64Array;
+  /** Under paid rank: how often each bid has jumped to another peak, and whether some would go on jumping. */
+  jumpCounts?: Int32Array;
+  isCycling?: boolean;
 }
 
-export interface Hints {
-  curvature?: Float64Array;
+export interface Hints extends Pick<Root, "curvature" | "jumpCounts"> {
   /** Whether each price starts near the peak that it should stay on. */
   isNearPeak?: boolean;
 }
@@ -52,14 +57,21 @@ export function evaluate(market: CheckedMarket, simulator: Simulator, prices: Fl
   const point = { prices, responses, conditions, residual: 0, drawnAt: simulator.drawnAt };
   for (let j = 0; j < prices.length; j++) {
     if (prices[j] === (conditions[j] > 0 ? market.upper[j] : market.lower[j])) conditions[j] = 0;
-    point.residual = Math.max(point.residual, gapOf(point, j) / prices[j]);
   }
-  if (market.fringe > 0) point.residual = residualOutsideFringe(market, point);
+  point.residual = residualOf(market, point);
   return point;
 }
 
+export function residualOf(market: CheckedMarket, point: Point): number {
+  if (market.fringe > 0) return residualOutsideFringe(market, point);
+  let residual = 0;
+  for (let j = 0; j < point.prices.length; j++)
+    residual = Math.max(residual, gapOf(point, j) / point.prices[j]);
+  return residual;
+}
+
 /** The scale of a safe move: a share near 1 makes the markup's scale far too long. */
-function reach({ prices, responses }: Point, j: number): number {
+export function reach({ prices, responses }: Point, j: number): number {
   return Math.min(markupScale(responses.own, j, prices[j]), prices[j]);
 }
 
@@ -95,6 +107,11 @@ export function newtonStep(
   });
 }
 
+/** The nearer the root, the sooner a stall is put down to noise. */
+export function isLostInNoise(stalled: number, residual: number, noiseFloor: number): boolean {
+  return stalled > 0 && residual <= noiseFloor * Math.min(1, stalled / STALLED_AFTER);
+}
+
 function norm(values: Float64Array): number {
   let squares = 0;
   for (let j = 0; j < values.length; j++) squares += values[j] * values[j];
@@ -127,8 +144,7 @@ export function findPrices(
   let [stalled, idle, leastNorm] = [0, 0, norm(start.conditions)];
   let [isStale, isMarching] = [false, false];
   for (let iteration = 0; iteration < maxIterations && best.residual > tolerance; iteration++) {
-    // The nearer the root, the sooner a stall is put down to noise.
-    if (stalled > 0 && best.residual <= noiseFloor * Math.min(1, stalled / STALLED_AFTER)) break;
+    if (isLostInNoise(stalled, best.residual, noiseFloor)) break;
     if (idle >= (best.residual <= 5 * noiseFloor ? patience / 2 : patience)) break;
     const { prices, conditions, responses } = point;
     // The first step takes a small logit seller's curvature, so that the true one is measured nearer the root.

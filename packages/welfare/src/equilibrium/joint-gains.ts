@@ -8,6 +8,8 @@ import { findLeads, sumOver, withMoved, type Firm, type Standing } from "./joint
 export interface JointMove {
   firm: Firm;
   prices: Float64Array;
+  /** Under paid rank: the bids that go with them. */
+  bids?: Float64Array;
   rise: number;
   error: number;
 }
@@ -28,26 +30,30 @@ function climb({ market, simulator }: Standing, firm: Firm, start: Float64Array)
   ).prices;
 }
 
-function judge(
-  { market, simulator, prices, before }: Standing,
+/** @param movedMarket the market at the firm's new bids, if it changes those too */
+export function judge(
+  { market, simulator, prices, before }: Omit<Standing, "knots">,
   firm: Firm,
   moved: Float64Array,
+  movedMarket = market,
 ): JointMove {
+  const bids = (simulator.bids = movedMarket.bidding?.bids);
   const after = simulator.responses(moved, { withError: true });
+  simulator.bids = market.bidding?.bids;
   const [was, now] = [before.own.quantity, after.own.quantity];
   const contrasts = after.contrasts.map(({ own }, r) =>
     sumOver(
       firm,
       (j) =>
-        margin(market, j, moved[j], now[j]) * own.quantity[j] -
+        margin(movedMarket, j, moved[j], now[j]) * own.quantity[j] -
         margin(market, j, prices[j], was[j]) * before.contrasts[r].own.quantity[j],
     ),
   );
   const rise = sumOver(
     firm,
-    (j) => profit(market, j, moved[j], now[j]) - profit(market, j, prices[j], was[j]),
+    (j) => profit(movedMarket, j, moved[j], now[j]) - profit(market, j, prices[j], was[j]),
   );
-  return { firm, prices: moved, rise, error: Math.hypot(...contrasts) };
+  return { firm, prices: moved, bids, rise, error: Math.hypot(...contrasts) };
 }
 
 /**

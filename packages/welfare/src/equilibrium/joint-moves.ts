@@ -65,13 +65,14 @@ export interface Standing {
   knots: Map<number, Knot[]>;
 }
 
-/** The firms that have several prices free to move. */
-export function jointFirms({ siblings: { start, product }, lower, upper }: CheckedMarket): Firm[] {
+/** The firms that have several products of which the test holds. */
+export function firmsWith({ siblings }: CheckedMarket, test: (j: number) => boolean): Firm[] {
+  const { start, product } = siblings;
   const firms: Firm[] = [];
-  for (let first = 0; first < lower.length; first++) {
+  for (let first = 0; first + 1 < start.length; first++) {
     if (start[first] === start[first + 1] || product[start[first]] < first) continue;
     const firm = [first, ...product.subarray(start[first], start[first + 1])];
-    if (firm.filter((j) => lower[j] < upper[j]).length > 1) firms.push(firm);
+    if (firm.filter(test).length > 1) firms.push(firm);
   }
   return firms;
 }

@@ -24,6 +24,7 @@ export interface Knot {
 
 export function knotOf(market: CheckedMarket, move: Deviation, mover: number): Knot {
   const { start, product } = market.siblings;
+  const { movedMarket = market } = move;
   const price = move.movedPrices[mover];
   const quantity = move.after.own.quantity[mover];
   let siblingProfit = 0;
@@ -35,10 +36,10 @@ export function knotOf(market: CheckedMarket, move: Deviation, mover: number): K
   const ownSlope = totalSlope(move.after.own, mover);
   return {
     price,
-    profit: profit(market, mover, price, quantity) + siblingProfit,
+    profit: profit(movedMarket, mover, price, quantity) + siblingProfit,
     slope:
-      market.sellerShare[mover] * quantity +
-      margin(market, mover, price, quantity) * ownSlope +
+      movedMarket.sellerShare[mover] * quantity +
+      margin(movedMarket, mover, price, quantity) * ownSlope +
       siblingSlope,
     siblingProfit,
     siblingSlope,
@@ -52,7 +53,9 @@ function profitContrast(market: CheckedMarket, move: Deviation, mover: number, r
   const { start, product } = market.siblings;
   const { own, cross } = move.after.contrasts[r];
   const quantity = move.after.own.quantity[mover];
-  let contrast = margin(market, mover, move.movedPrices[mover], quantity) * own.quantity[mover];
+  const { movedMarket = market } = move;
+  let contrast =
+    margin(movedMarket, mover, move.movedPrices[mover], quantity) * own.quantity[mover];
   for (let pair = start[mover]; pair < start[mover + 1]; pair++) {
     const sold = siblingQuantity(market, move, pair);
     contrast +=

@@ -7,7 +7,7 @@ import { isExact } from "../simulation/simulator";
 
 import { hasFallingCosts } from "./price-grid";
 import type { Equilibrium, Solver } from "./equilibrium";
-import { findPrices, type Point, type Root } from "./iterate";
+import type { Point, Root } from "./iterate";
 
 function requireFallingDemand(market: CheckedMarket, { prices, responses: { own } }: Point): void {
   prices.forEach((price, j) => {
@@ -31,19 +31,18 @@ export function searchEquilibria(
   solver: Solver,
   settings: { seed: number; starts?: number },
 ): Equilibrium[] {
-  const { simulator, stopping } = solver;
   const start = solver.evaluate(market.prices);
   requireFallingDemand(market, start);
-  const first = solver.certify(findPrices(market, simulator, start, stopping));
+  const first = solver.certify(solver.search(start));
   const isDoubtful = hasFallingCosts(market) || (isExact(market) && !first.diagnostics.converged);
   const { starts = isDoubtful ? 4 : 1 } = settings;
   const seen = [first];
   const roots: { root: Root }[] = [first];
   for (let index = 1; index < starts; index++) {
     const random = Random.fromSeed(settings.seed, "start", market.id, index);
-    const root = solver.root(
-      scatter(market, first.root.found ? first.root.prices : market.prices, random),
-    );
+    const prices = scatter(market, first.root.found ? first.root.prices : market.prices, random);
+    const bids = market.bidding?.maximum.map((most) => most * random.uniform());
+    const root = solver.root(prices, { bids });
     if (!root.found || solver.isAmong(root, roots)) continue;
     const next = solver.certify(root);
     roots.push({ root });

@@ -1,10 +1,11 @@
 import { sum, type Demand, type Id, type Provenance, type Task } from "@twosided/core-math";
 import { dot, listOption, parseOptions, runOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
+import { atBids } from "../bidding/paid-rank";
 import { drawOptions, jobOptions } from "../inputs";
 import { checkMarket, type CheckedMarket } from "../checked-market";
 import { marketSchema, parseMarkets, studyMarketSchema, type Market } from "../market";
-import { marginalCost, platformRevenue, profit, taxRevenue } from "../profit";
+import { marginalCost, platformRevenue, profit, rankPayments, taxRevenue } from "../profit";
 import { provenanceOf } from "../provenance";
 import type { Sampling } from "../simulation/simulator";
 import { surplusByGroup } from "../table/breakdowns";
@@ -21,11 +22,15 @@ import { searchEquilibria } from "./search";
 export interface Solution extends EquilibriumDiagnostics {
   market: Id;
   prices: Float64Array;
+  /** The extra rates of commission that are paid for rank; 0 without `paidRank`. */
+  bids: Float64Array;
   quantities: Float64Array;
   profits: Float64Array;
   marginalCosts: Float64Array;
   revenue: number;
   platformRevenue: number;
+  /** The part of `platformRevenue` that the bids bring. Profits are net of it. */
+  rankPayments: number;
   taxRevenue: number;
   /** Choice utility less search cost, in money; NaN if the demand gives none. */
   consumerSurplus: number;
@@ -60,22 +65,26 @@ interface SolveJob {
   settings: Sampling & SolverRules & { starts?: number };
 }
 
-function solveMarket({ market, settings }: SolveJob): Solution {
-  const solver = new Solver(market, settings);
+function solveMarket({ market: unbid, settings }: SolveJob): Solution {
+  const solver = new Solver(unbid, settings);
   const { simulator } = solver;
-  const [{ root, diagnostics }, ...others] = searchEquilibria(market, solver, settings);
-  const { prices } = root;
+  const [{ root, diagnostics }, ...others] = searchEquilibria(unbid, solver, settings);
+  const { prices, bids } = root;
+  const market = atBids(unbid, bids);
+  simulator.bids = bids;
   const quantities = root.responses.own.quantity.slice();
   const outcomes = simulator.outcomes(prices);
   const [choiceUtility, searchCost] = [sum(outcomes.choiceUtility), sum(outcomes.searchCost)];
   return {
     market: market.id,
     prices,
+    bids: bids ?? new Float64Array(prices.length),
     quantities,
     profits: prices.map((price, j) => profit(market, j, price, quantities[j])),
     marginalCosts: quantities.map((quantity, j) => marginalCost(market, j, quantity)),
     revenue: dot(prices, quantities),
     platformRevenue: platformRevenue(market, prices, quantities),
+    rankPayments: sum(rankPayments(market, prices, quantities)),
     taxRevenue: taxRevenue(market, prices, quantities),
     groups: surplusByGroup(market, outcomes),
     consumerSurplus: choiceUtility - searchCost,

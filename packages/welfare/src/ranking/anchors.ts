@@ -19,13 +19,13 @@ export class Anchors {
     public score: Float64Array,
   ) {
     const sharpness = slotCoefficients.reduce((most, beta) => Math.max(most, Math.abs(beta)), 0);
-    this.limits = prices.map(() => STRAY / sharpness);
+    this.limits = new Float64Array(lists.productCount).fill(STRAY / sharpness);
     this.longest = (3 * STRAY) / sharpness;
   }
 
   follow(prices: Float64Array, score: Float64Array): void {
-    const { product } = this.lists;
-    const strayed = new Uint8Array(prices.length);
+    const { product, productCount } = this.lists;
+    const strayed = new Uint8Array(productCount);
     for (let row = 0; row < product.length; row++) {
       if (Math.abs(score[row] - this.score[row]) > this.limits[product[row]])
         strayed[product[row]] = 1;
@@ -34,7 +34,8 @@ export class Anchors {
     this.limits = this.limits.map((limit, j) =>
       strayed[j] ? Math.min(1.3 * limit, this.longest) : limit,
     );
-    this.prices = this.prices.map((held, j) => (strayed[j] ? prices[j] : held));
+    // Under paid rank, the bids follow the prices in this array.
+    this.prices = this.prices.map((held, j) => (strayed[j % productCount] ? prices[j] : held));
     this.score = this.score.slice();
     for (let row = 0; row < product.length; row++)
       if (strayed[product[row]]) this.score[row] = score[row];

@@ -118,6 +118,17 @@ export class RankedLists {
     );
   }
 
+  /** By product: the slope of its score, if for every product that is the same in all its rows, and not 0. */
+  sharedSlopes(prices: Float64Array): Float64Array | undefined {
+    const { product, productCount } = this.lists;
+    const { slope } = this.scores(prices);
+    const shared = new Float64Array(productCount).fill(1);
+    slope.forEach((rate, row) => (shared[product[row]] = rate));
+    const isShared = (rate: number, row: number): boolean =>
+      Math.abs(rate) > 1e-12 && Math.abs(shared[product[row]] / rate - 1) < 1e-9;
+    return slope.every(isShared) ? shared : undefined;
+  }
+
   get drawnAt(): Float64Array | undefined {
     return this.anchors?.prices;
   }
@@ -140,7 +151,7 @@ export class RankedLists {
       if (!slotCoefficients)
         return use((_, count) => lottery.placeSorted(score, movedScore, count));
       if (wasDrawn || isReweighted) lottery.setScores(slotCoefficients, score);
-      const isMoved = moved !== this.current;
+      const isMoved = moved.score !== this.current.score;
       lottery.setMovers(this.rows(moved.slope, list), isMoved ? movedScore : undefined);
       const totals = (this.totals ??= new Float64Array(this.drawn.length));
       use((first, count) =>

@@ -9,6 +9,7 @@ import type {
 } from "@twosided/core-math";
 import { longestGroup } from "@twosided/core-math/internal";
 import { MAX_DRAWN_ROWS, requireRoomFor } from "../inputs";
+import { biddingRanker, choicesOf } from "../bidding/paid-rank";
 import type { CheckedMarket, Pairs } from "../checked-market";
 import { batchSize } from "../ranking/lottery";
 import { RankedLists, type Placer } from "../ranking/ranked-lists";
@@ -33,10 +34,16 @@ export interface MarketOutcomes extends Outcomes {
 
 export interface ResponseRequest {
   movedPrices?: Float64Array;
+  movedBids?: Float64Array;
+  /** Takes each `rankSlope` in the mover's bid, and not in its price. */
+  isInBid?: boolean;
   /** By default, the products of the mover's firm. */
   pairs?: Pairs;
   withError?: boolean;
 }
+
+/** The derivatives of quantities in each mover's bid: its own, and its siblings' by pair. */
+export type BidSlopes = Record<"own" | "cross", Float64Array>;
 
 /** The lists that have one number of draws, and the consumers who see them. */
 interface Tier {
@@ -64,6 +71,8 @@ export function addEvidence(total: Evidence | undefined, part: Evidence): Eviden
 export class Simulator {
   /** Passes over the draws for responses, which are the cost of solving. */
   evaluations = 0;
+  /** Under paid rank: the bids at which lists are ranked. */
+  bids?: Float64Array;
   private readonly lists: Lists;
   private readonly listCount: number;
   /** For each list, unless it shows a product that few others do. */
@@ -80,7 +89,8 @@ export class Simulator {
     { draws, seed, beliefs }: Sampling,
     purpose: "solve" | "certify" | "report",
   ) {
-    const { demand, ranker } = market;
+    const { demand, ranker, bidding } = market;
+    this.bids = bidding?.bids;
     this.lists = demand.lists;
     this.listCount = this.lists.start.length - 1;
     this.longest = longestGroup(this.lists.start);
@@ -114,7 +124,8 @@ export class Simulator {
     this.tiers = [...tiers.values()];
     if (demand.usesRank && ranker) {
       const drawn = { draws: doublings.map((times) => this.draws << times), seed, stream };
-      this.ranked = new RankedLists(market, this.lists, ranker, drawn);
+      const scorer = bidding ? biddingRanker(this.lists, ranker, bidding.strength) : ranker;
+      this.ranked = new RankedLists(market, this.lists, scorer, drawn);
     }
     if (purpose === "solve") this.drawAt();
   }
@@ -129,14 +140,14 @@ export class Simulator {
     return this.ranked && this.market.ranker?.slotCoefficients ? this.drawCount : 0;
   }
 
-  /** The prices at which the last responses' rankings were drawn. */
+  /** The prices, followed by any bids, at which the last responses' rankings were drawn. */
   get drawnAt(): Float64Array | undefined {
     return this.ranked?.drawnAt;
   }
 
   /** Takes up another search's rankings, or by default those of the market's own prices. */
-  drawAt(prices?: Float64Array): void {
-    this.ranked?.anchor(prices ?? this.market.drawnAt ?? this.market.prices);
+  drawAt(choices?: Float64Array): void {
+    this.ranked?.anchor(choices ?? this.market.drawnAt ?? this.firstChoices);
   }
 
   /** Quantities and slopes, with each product in turn moved alone to its entry of `movedPrices`. */
@@ -148,7 +159,7 @@ export class Simulator {
     const needsCells = withError && this.draws > 1;
     this.evaluations++;
     if (needsCells) totals.contrasts = Array.from({ length: CONTRASTS }, empty);
-    if (this.ranked || needsCells) this.addByCell(prices, moves, pairs, totals, empty);
+    if (this.ranked || needsCells) this.addByCell(prices, moves, request, totals, empty);
     else {
       this.forEachList(prices, (consumers, batch) =>
         consumers.addResponses(batch, moves, totals.own, moves.pairs && totals.cross),
@@ -156,6 +167,32 @@ export class Simulator {
     }
     requireResponses(this.market, totals, movedPrices, pairs);
     return totals;
+  }
+
+  /**
+   * A bid and a price both move rank through the score. So if each product's score has one slope in price, in
+   * all its lists, the slopes in bids are a multiple of those through rank. Otherwise they take a pass.
+   * @param known the responses to this request
+   */
+  bidSlopes(
+    prices: Float64Array,
+    known: MarketResponses,
+    request: ResponseRequest = {},
+  ): BidSlopes {
+    const { movedPrices = prices, movedBids = this.bids } = request;
+    const { bidding, siblings } = this.market;
+    const slopes = this.ranked?.sharedSlopes(choicesOf(movedPrices, movedBids));
+    if (!slopes || !bidding) {
+      const { own, cross } = this.responses(prices, { ...request, isInBid: true });
+      return { own: own.rankSlope, cross: cross.rankSlope };
+    }
+    const [own, cross] = [known.own.rankSlope.slice(), known.cross.rankSlope.slice()];
+    slopes.forEach((slope, j) => {
+      own[j] *= bidding.strength / slope;
+      for (let pair = siblings.start[j]; pair < siblings.start[j + 1]; pair++)
+        cross[pair] *= bidding.strength / slope;
+    });
+    return { own, cross };
   }
 
   /** Expected totals. Consumers' totals are by list, and their contrasts are too. */
@@ -168,7 +205,7 @@ export class Simulator {
     const contrasts = Array.from({ length: this.draws > 1 ? CONTRASTS : 0 }, empty);
     const totals = { ...empty(), contrasts };
     const { start, product } = this.lists;
-    this.ranked?.rank(prices);
+    this.ranked?.rank(choicesOf(prices, this.bids));
     for (const { lists, draws, consumers } of this.tiers) {
       const cuts = cutCells(draws, this.listCount);
       const cells = cuts.map(empty);
@@ -201,7 +238,7 @@ export class Simulator {
       choiceUtility: unused,
       searchCost: unused,
     };
-    this.ranked?.rank(prices);
+    this.ranked?.rank(choicesOf(prices, this.bids));
     this.forEachList(prices, (consumers, batch) => {
       if (consumers.addQuantities) consumers.addQuantities(batch, totals.quantity);
       else consumers.addOutcomes(batch, totals);
@@ -214,11 +251,15 @@ export class Simulator {
   evidence(prices: Float64Array): Evidence | undefined {
     let total: Evidence | undefined;
     if (!this.tiers[0]?.consumers.evidence) return total;
-    this.ranked?.rank(prices);
+    this.ranked?.rank(choicesOf(prices, this.bids));
     this.forEachList(prices, (consumers, batch) => {
       if (consumers.evidence) total = addEvidence(total, consumers.evidence(batch));
     });
     return total;
+  }
+
+  private get firstChoices(): Float64Array {
+    return choicesOf(this.market.prices, this.market.bidding?.bids);
   }
 
   /** Gives each list's draws as one batch. */
@@ -235,14 +276,16 @@ export class Simulator {
   private addByCell(
     prices: Float64Array,
     moves: Moves,
-    pairs: Pairs,
+    { pairs = this.market.siblings, movedBids = this.bids, isInBid }: ResponseRequest,
     totals: MarketResponses,
     empty: () => MarketResponses,
   ): void {
     const { ranked } = this;
-    const isSteep = (this.isSteep ??= ranked?.isSteepAt(this.market.prices));
-    ranked?.rank(prices, true);
-    const moved = ranked?.scores(moves.prices);
+    const isSteep = (this.isSteep ??= ranked?.isSteepAt(this.firstChoices));
+    ranked?.rank(choicesOf(prices, this.bids), true);
+    let moved = ranked?.scores(choicesOf(moves.prices, movedBids));
+    const strength = this.market.bidding?.strength ?? 0;
+    if (moved && isInBid) moved = { score: moved.score, slope: moved.slope.map(() => strength) };
     const addList = (
       { draws, consumers }: Tier,
       cells: (Cell & CellResponses)[],

@@ -99,6 +99,11 @@ function applyAlternative(baseline: Baseline, alternative: Alternative | undefin
   return checkMarket({ ...market, prices }, []);
 }
 
+/** At fixed prices, sellers who can pay for rank still choose their bids. */
+export function withPricesHeld(market: CheckedMarket): CheckedMarket {
+  return { ...market, lower: market.prices, upper: market.prices };
+}
+
 /** A baseline's market under one scenario, with the costs of its pricing. */
 export function marketUnder({ ranker, pricing }: Scenario, baseline: Baseline): CheckedMarket {
   const alternatives = baseline.given.alternatives;

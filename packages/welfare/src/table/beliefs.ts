@@ -3,6 +3,7 @@ import { dot } from "@twosided/core-math/internal";
 import type { CheckedMarket } from "../checked-market";
 import { Anderson } from "../equilibrium/anderson";
 import { clampPrice } from "../profit";
+import { leftByBids, type Choices } from "../vectors";
 
 /** Prices that move by more than this share of their last move are converging slowly. */
 const SLOW = 0.3;
@@ -23,6 +24,11 @@ export function usualMove(from: Float64Array[], to: Float64Array[]): number {
     to.map((prices, m) => meanMove(from[m], prices)),
     [0.75],
   )[0];
+}
+
+/** The same for bids. It is 0 without paid rank. */
+export function usualBidMove(from: Choices[], to: Choices[]): number {
+  return usualMove(from.map(leftByBids), to.map(leftByBids));
 }
 
 /**

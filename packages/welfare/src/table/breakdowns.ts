@@ -9,7 +9,9 @@ import type { Outcome } from "./study";
 export interface ProductRow
   extends
     Scenario,
-    WithIntervals<"price" | "quantity" | "profit" | "priceChange" | "profitChange"> {
+    WithIntervals<
+      "price" | "quantity" | "profit" | "priceChange" | "profitChange" | "bid" | "rankPayments"
+    > {
   market: Id;
   product: Id;
   price: number;
@@ -18,14 +20,19 @@ export interface ProductRow
   /** As a share of the baseline's price; null for a product that the baseline lacks. */
   priceChange: number | null;
   profitChange: number;
+  /** The extra rate of commission that it pays for rank, and what that comes to. */
+  bid: number;
+  rankPayments: number;
 }
 
 /** A firm in one market, under the scenario's ownership. A firm that has left has a profit of 0. */
-export interface SellerRow extends Scenario, WithIntervals<"profit" | "profitChange"> {
+export interface SellerRow
+  extends Scenario, WithIntervals<"profit" | "profitChange" | "rankPayments"> {
   market: Id;
   owner: Id;
   profit: number;
   profitChange: number;
+  rankPayments: number;
 }
 
 export const SURPLUS_CHANGES = [
@@ -46,7 +53,7 @@ function placesOf({ products }: CheckedMarket): Map<Id, number> {
 }
 
 export function productRows(scenario: Scenario, outcome: Outcome, baseline: Outcome): ProductRow[] {
-  return outcome.markets.flatMap(({ id, products }, index) => {
+  return outcome.markets.flatMap(({ id, products, bidding }, index) => {
     const [now, before] = [outcome.reports[index], baseline.reports[index]];
     const places = placesOf(baseline.markets[index]);
     return Array.from(products, (product, j) => {
@@ -60,6 +67,8 @@ export function productRows(scenario: Scenario, outcome: Outcome, baseline: Outc
         profit: now.profits[j],
         priceChange: was === undefined ? null : now.prices[j] / before.prices[was] - 1,
         profitChange: now.profits[j] - (was === undefined ? 0 : before.profits[was]),
+        bid: bidding?.bids[j] ?? 0,
+        rankPayments: now.rankPayments[j],
       };
     });
   });
@@ -85,11 +94,13 @@ function tally<Key extends string>(
 
 export function sellerRows(scenario: Scenario, outcome: Outcome, baseline: Outcome): SellerRow[] {
   return outcome.markets.flatMap((market, index) => {
-    const firms = tally(["now", "before"]);
+    const firms = tally(["now", "before", "paid"]);
     const [places, before] = [placesOf(market), baseline.markets[index]];
-    outcome.reports[index].profits.forEach(
-      (profit, j) => (firms.of(market.owners[j]).now += profit),
-    );
+    const { profits, rankPayments } = outcome.reports[index];
+    profits.forEach((profit, j) => {
+      firms.of(market.owners[j]).now += profit;
+      firms.of(market.owners[j]).paid += rankPayments[j];
+    });
     baseline.reports[index].profits.forEach((profit, j) => {
       const place = places.get(before.products[j]);
       firms.of(place === undefined ? before.owners[j] : market.owners[place]).before += profit;
@@ -100,6 +111,7 @@ export function sellerRows(scenario: Scenario, outcome: Outcome, baseline: Outco
       owner,
       profit: sums.now,
       profitChange: sums.now - sums.before,
+      rankPayments: sums.paid,
     }));
   });
 }

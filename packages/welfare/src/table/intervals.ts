@@ -133,14 +133,15 @@ export function addIntervals<Table extends Tables>(
     return { ...row, status: "weak", reason: row.reason ? `${row.reason}; ${doubt}` : doubt };
   });
   const isSample = table.byMarket.some(({ weight }) => weight > 1);
-  const productKeys = ["price", "quantity", "profit", "priceChange", "profitChange"] as const;
+  const sellerKeys = ["profit", "profitChange", "rankPayments"] as const;
+  const productKeys = ["price", "quantity", "priceChange", "bid", ...sellerKeys] as const;
   return {
     ...table,
     rows: rows.map((row) => withChoiceOfMarkets(row, table, level)),
     byMarket: withIntervals(table.byMarket, all("byMarket"), ROW_NUMBERS, level),
     // A group's total is not kept by market, so the error of choosing markets is unknown for it.
     groups: withIntervals(table.groups, isSample ? [] : all("groups"), SURPLUS_CHANGES, level),
-    sellers: withIntervals(table.sellers, all("sellers"), ["profit", "profitChange"], level),
+    sellers: withIntervals(table.sellers, all("sellers"), sellerKeys, level),
     products: withIntervals(table.products, all("products"), productKeys, level),
     intervals: { method, level, replicates: tables.length, failures },
   };

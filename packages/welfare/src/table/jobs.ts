@@ -1,9 +1,9 @@
 import { sum, type Evidence, type Outcomes, type Task } from "@twosided/core-math";
 
 import { Solver, type EquilibriumDiagnostics, type SolverRules } from "../equilibrium/equilibrium";
-import { findPrices, newtonStep, type Root } from "../equilibrium/iterate";
+import { newtonStep, type Root } from "../equilibrium/iterate";
 import type { CheckedMarket } from "../checked-market";
-import { margin, platformRevenue, profit, taxRevenue } from "../profit";
+import { margin, platformRevenue, profit, rankPayments, taxRevenue } from "../profit";
 import { Simulator, type Sampling } from "../simulation/simulator";
 
 export interface Job {
@@ -29,7 +29,9 @@ export const evidenceTask: Task<Job, Evidence | null> = {
 };
 
 /** Where a search starts, and the evaluations already spent on getting there. */
-export type Start = Pick<Root, "prices" | "curvature" | "drawnAt"> & { evaluations?: number };
+export type Start = Pick<Root, "prices" | "bids" | "curvature" | "jumpCounts" | "drawnAt"> & {
+  evaluations?: number;
+};
 
 /** While beliefs are moving, a round need only cut its first residual to this share, in a few steps. */
 const ROUGH_SHARE = 0.3;
@@ -40,21 +42,20 @@ export const rootTask: Task<Job & { start: Start; mayBeRough: boolean }, Solved>
   run({ market, settings, start, mayBeRough }) {
     const solver = new Solver(market, settings);
     solver.simulator.drawAt(start.drawnAt);
-    const point = solver.evaluate(start.prices);
+    const point = solver.evaluate(start.prices, start.bids);
     const stopping = { ...solver.stopping };
     const { tolerance, noiseFloor } = stopping;
     if (mayBeRough && point.residual > noiseFloor) {
       stopping.tolerance = Math.max(tolerance, ROUGH_SHARE * Math.min(point.residual, 1));
       stopping.maxIterations = Math.min(stopping.maxIterations, ROUGH_ITERATIONS);
     }
-    const root = findPrices(
-      market,
-      solver.simulator,
-      { ...point, curvature: start.curvature },
+    const root = solver.search(
+      { ...point, curvature: start.curvature, jumpCounts: start.jumpCounts },
       stopping,
     );
     const isRough =
       mayBeRough &&
+      !root.bids &&
       root.residual > noiseFloor &&
       (root.isMarching || root.residual < 0.7 * point.residual);
     return {
@@ -74,10 +75,10 @@ export const certifyTask: Task<
   run({ market, settings, solved, isFinished }) {
     const solver = new Solver(market, settings);
     solver.simulator.drawAt(solved.root.drawnAt);
-    const { prices, curvature, residual } = solved.root;
+    const { prices, bids, curvature, jumpCounts, residual } = solved.root;
     const isDone = isFinished || residual <= solver.stopping.noiseFloor;
     const { root, diagnostics } = solver.certify(
-      isDone ? solved.root : solver.root(prices, { curvature }),
+      isDone ? solved.root : solver.root(prices, { bids, curvature, jumpCounts }),
     );
     const evaluations = solved.evaluations + diagnostics.evaluations;
     return { ...solved, root, evaluations, diagnostics: { ...diagnostics, evaluations } };
@@ -98,6 +99,7 @@ export interface Report {
   prices: Float64Array;
   quantities: Float64Array;
   profits: Float64Array;
+  rankPayments: Float64Array;
   /** By list. */
   choiceUtility: Float64Array;
   searchCost: Float64Array;
@@ -137,6 +139,7 @@ export const reportTask: Task<Job & { prices: Float64Array; outcomeDraws: number
       prices,
       quantities,
       profits,
+      rankPayments: rankPayments(market, prices, quantities),
       choiceUtility: outcomes.choiceUtility,
       searchCost: outcomes.searchCost,
       taxRevenue: taxRevenue(market, prices, quantities),

@@ -32,6 +32,8 @@ export interface Changes {
   platformRevenueChange: number;
   /** What the baseline's purchases would cost more at the scenario's prices. Over revenue, it is the mean change in price. */
   billChange: number;
+  /** What sellers pay for rank. It is part of `platformRevenue`, and `profit` is net of it. */
+  rankPayments: number;
 }
 
 /** A scenario, what it led to, and the baseline at the same pricing. */
@@ -51,6 +53,8 @@ export interface WelfareRow
   status: "ok" | "weak";
   reason: string | null;
   taxRevenue: number;
+  /** The mean extra rate of commission: `rankPayments` over revenue before tax. */
+  meanBid: number;
   /** How many firms earn more than in the baseline, and how many less. Each market counts once, whatever its `weight`. */
   winners: number;
   losers: number;
@@ -101,6 +105,7 @@ export const CHANGES = [
   "profitChange",
   "platformRevenueChange",
   "billChange",
+  "rankPayments",
 ] as const satisfies (keyof Changes)[];
 
 export const ROW_NUMBERS = [...MEASURES, ...CHANGES];
@@ -127,6 +132,7 @@ function changesIn(index: number, outcome: Outcome, baseline: Outcome): Changes 
     profitChange: now.totals.profit - before.totals.profit,
     platformRevenueChange: now.totals.platformRevenue - before.totals.platformRevenue,
     billChange: sum(bills),
+    rankPayments: sum(now.rankPayments),
   };
 }
 
@@ -163,9 +169,13 @@ function describeFailures(one: Case, outcome: Outcome, where: string): string[] 
     one,
     equilibria.map(({ diagnostics }) => !diagnostics.converged),
   );
+  const isCycling = equilibria.some(
+    ({ root, diagnostics }) => root.isCycling && !diagnostics.converged,
+  );
+  const cause = isCycling ? ", and some sellers keep switching between a high and a low bid" : "";
   return [
     ...(failed > 0
-      ? [`${failed} of ${equilibria.length} markets have no certified equilibrium${where}`]
+      ? [`${failed} of ${equilibria.length} markets have no certified equilibrium${where}${cause}`]
       : []),
     ...(beliefsSettled ? [] : [`beliefs did not settle${where}`]),
   ];
@@ -194,6 +204,7 @@ export function welfareRow(
   const total = (value: (index: number) => number): number =>
     sum(parts.map(({ weight }, index) => weight * value(index)));
   const sums = byKey(ROW_NUMBERS, (key) => total((index) => parts[index][key]));
+  const taxRevenue = total((index) => reports[index].taxRevenue);
   const one: Case = [scenario, outcome, baseline];
   const failures = [...describeFailures(one, outcome, ""), ...doubts];
   if (baseline !== outcome) failures.push(...describeFailures(one, baseline, " in the baseline"));
@@ -203,7 +214,8 @@ export function welfareRow(
     reason: failures.join("; ") || null,
     ...sums,
     consumerSurplusChange: sums.choiceUtilityChange + sums.searchCostChange,
-    taxRevenue: total((index) => reports[index].taxRevenue),
+    taxRevenue,
+    meanBid: sums.rankPayments && sums.rankPayments / (sums.revenue - taxRevenue),
     winners: sellers.filter(({ profitChange }) => profitChange > 0).length,
     losers: sellers.filter(({ profitChange }) => profitChange < 0).length,
     simulationError: byKey(MEASURES, (key) =>

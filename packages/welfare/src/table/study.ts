@@ -1,9 +1,10 @@
 import { mean, TwosidedError, type Evidence, type Executor, type Task } from "@twosided/core-math";
+import { atBids } from "../bidding/paid-rank";
 import type { EquilibriumDiagnostics } from "../equilibrium/equilibrium";
 import type { Root } from "../equilibrium/iterate";
 import type { CheckedMarket } from "../checked-market";
 import { addEvidence, type Beliefs } from "../simulation/simulator";
-import { BeliefRounds, usualMove } from "./beliefs";
+import { BeliefRounds, usualBidMove, usualMove } from "./beliefs";
 import {
   certifyTask,
   evidenceTask,
@@ -25,11 +26,11 @@ export interface Study {
   before?: Evidence;
 }
 
-/** One scenario's markets, at the prices and beliefs that it leads to. */
+/** One scenario's markets, at the prices, bids and beliefs that it leads to. */
 export interface Outcome {
   markets: CheckedMarket[];
   reports: Report[];
-  /** Absent at fixed prices. */
+  /** Absent if sellers choose nothing. */
   equilibria?: { root: Root; diagnostics: EquilibriumDiagnostics }[];
   /** The evidence behind its beliefs. */
   evidence?: Evidence;
@@ -109,6 +110,8 @@ export async function reprice(
 ): Promise<Outcome> {
   const learns = Boolean(study.before && evidence);
   const pricesOf = (solved: Solved[]): Float64Array[] => solved.map(({ root }) => root.prices);
+  const withBids = (solved: Solved[]): CheckedMarket[] =>
+    markets.map((market, index) => atBids(market, solved[index].root.bids));
   let rounds = new BeliefRounds(markets);
   for (let round = 1, certified = 0; ; round++) {
     const current = believing(study, evidence);
@@ -120,11 +123,20 @@ export async function reprice(
     const from = starts.map(({ prices }) => prices);
 
     const enough = mean(solved.map(({ negligible }) => negligible));
-    let next = learns ? rounds.advance(from, pricesOf(solved)) : { prices: from, distance: 0 };
+    const advance = (to: Solved[]): ReturnType<BeliefRounds["advance"]> => {
+      const { prices, distance } = rounds.advance(from, pricesOf(to));
+      const roots = to.map(({ root }) => root);
+      return { prices, distance: Math.max(distance, usualBidMove(starts, roots)) };
+    };
+    let next = learns ? advance(solved) : { prices: from, distance: 0 };
     // Before the second round, markets at rest have not yet met the beliefs that the others' moves teach.
     const isStill =
       round > 1 ||
-      solved.every(({ root }, index) => usualMove([from[index]], [root.prices]) <= enough);
+      solved.every(
+        ({ root }, index) =>
+          usualMove([from[index]], [root.prices]) <= enough &&
+          usualBidMove([starts[index]], [root]) <= enough,
+      );
     if (isLast || (next.distance <= enough && isStill)) {
       const equilibria = await runJobs(current, certifyTask, markets, (index) => ({
         solved: solved[index],
@@ -132,25 +144,30 @@ export async function reprice(
       }));
       if (learns && equilibria.some(({ diagnostics }) => diagnostics.repairs > 0)) {
         rounds = new BeliefRounds(markets);
-        next = rounds.advance(from, pricesOf(equilibria));
+        next = advance(equilibria);
       }
       const beliefsSettled = next.distance <= enough;
       if (beliefsSettled || isLast || ++certified > 1) {
-        const reports = await report(current, markets, pricesOf(equilibria));
-        return { markets, reports, equilibria, evidence, beliefsSettled };
+        const reached = withBids(equilibria);
+        const reports = await report(current, reached, pricesOf(equilibria));
+        return { markets: reached, reports, equilibria, evidence, beliefsSettled };
       }
       solved = equilibria;
     }
     const { prices } = next;
-    starts = solved.map(({ root: { curvature, drawnAt }, evaluations }, index) => ({
-      prices: prices[index],
-      curvature,
-      drawnAt,
-      evaluations,
-    }));
+    starts = solved.map(
+      ({ root: { bids, curvature, jumpCounts, drawnAt }, evaluations }, index) => ({
+        prices: prices[index],
+        bids,
+        curvature,
+        jumpCounts,
+        drawnAt,
+        evaluations,
+      }),
+    );
     evidence = await learn(
       study,
-      markets.map((market, index) => ({ ...market, prices: prices[index] })),
+      withBids(solved).map((market, index) => ({ ...market, prices: prices[index] })),
     );
   }
 }

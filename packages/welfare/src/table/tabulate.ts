@@ -1,8 +1,9 @@
 import type { Id } from "@twosided/core-math";
+import { hasBidding } from "../bidding/paid-rank";
 import { marketError } from "../inputs";
 import type { CheckedMarket } from "../checked-market";
 import type { StudyMarket } from "../market";
-import { alternativeNames, BASELINE, marketUnder } from "./alternatives";
+import { alternativeNames, BASELINE, marketUnder, withPricesHeld } from "./alternatives";
 import { prepareBaseline, type Baseline } from "./baseline";
 import {
   groupChanges,
@@ -77,12 +78,18 @@ async function solveAlternative(
   let starts: Start[] = constant.map(({ prices }) => ({ prices }));
   for (const pricing of pricings) {
     const markets = pricing === "cost-curve" ? changedAt(pricing) : constant;
-    const outcome = await (pricing === "fixed"
-      ? holdPrices(study, markets, evidence)
-      : reprice(study, markets, starts, evidence));
+    const outcome = await (pricing !== "fixed"
+      ? reprice(study, markets, starts, evidence)
+      : markets.some(hasBidding)
+        ? reprice(study, markets.map(withPricesHeld), starts, evidence)
+        : holdPrices(study, markets, evidence));
     // A baseline starts from the observed prices each time, in case there are several equilibria.
-    if (outcome.equilibria && name !== BASELINE) {
-      starts = outcome.equilibria.map(({ root: { prices, drawnAt } }) => ({ prices, drawnAt }));
+    if (outcome.equilibria && pricing !== "fixed" && name !== BASELINE) {
+      starts = outcome.equilibria.map(({ root: { prices, bids, drawnAt } }) => ({
+        prices,
+        bids,
+        drawnAt,
+      }));
       evidence = outcome.evidence;
     }
     outcomes.push(outcome);

@@ -1,15 +1,15 @@
 import { inlineExecutor, type Evidence, type Id, type Task } from "@twosided/core-math";
-import { clamp, dot } from "@twosided/core-math/internal";
+import { atBids } from "../../bidding/paid-rank";
 import { checkMarket } from "../../checked-market";
-import { Solver } from "../../equilibrium/equilibrium";
 import type { StudyMarket } from "../../market";
-import { clampPrice, markupScale } from "../../profit";
-import { BASELINE, marketUnder } from "../alternatives";
+import type { Choices } from "../../vectors";
+import { BASELINE, marketUnder, withPricesHeld } from "../alternatives";
 import { holding, observeBaselines } from "../baseline";
 import type { Job, Start } from "../jobs";
 import type { Case, Scenario } from "../rows";
 import { believing, holdPrices, type Outcome, type Study } from "../study";
 import type { Tabulated } from "../tabulate";
+import { conditionsAt, follow } from "./follow";
 import { numbersOf, type Numbers } from "./numbers";
 
 /** What a table found in one market, from which a slightly different market is solved. */
@@ -19,7 +19,7 @@ interface Solution extends Pick<Start, "prices" | "drawnAt"> {
   drawFactor?: number;
   held?: ArrayLike<boolean | number>;
   heldOnCurve?: ArrayLike<boolean | number>;
-  /** `start` is absent at fixed prices. */
+  /** `start` is absent if sellers choose nothing. */
   scenarios: { scenario: Scenario; evidence?: Evidence; start?: Start }[];
 }
 
@@ -37,49 +37,10 @@ export function solutionOf(
     heldOnCurve: onCurve?.market.fixed,
     scenarios: cases.map(([scenario, { evidence, equilibria }]) => {
       if (!equilibria) return { scenario, evidence };
-      const { prices, curvature, drawnAt } = equilibria[index].root;
-      return { scenario, evidence, start: { prices, curvature, drawnAt } };
+      const { prices, bids, curvature, drawnAt } = equilibria[index].root;
+      return { scenario, evidence, start: { prices, bids, curvature, drawnAt } };
     }),
   };
-}
-
-/** A step moves no price by more than this share: where profit is flat, the line leads far astray. */
-const LONGEST_STEP = 0.25;
-const MOST_ECHO = 0.7;
-
-/**
- * The prices near a solution at which the first-order conditions F equal `target`. Each seller first
- * answers alone, by d₁ = (F(p) − target) / curvature, and then to the others' answers, by d₂. Further
- * echoes shrink by about ρ = d₁·d₂ / d₁·d₁ each, so the whole move is d₁ + d₂ / (1 − ρ).
- */
-function follow(
-  { market, settings }: Job,
-  { prices, curvature, drawnAt }: Start,
-  target?: Float64Array,
-): Float64Array {
-  const solver = new Solver(market, settings);
-  solver.simulator.drawAt(drawnAt);
-  const stepFrom = (from: Float64Array): Float64Array => {
-    const { conditions, responses } = solver.evaluate(from);
-    return conditions.map((condition, j) => {
-      const reach = curvature ? 1 / curvature[j] : markupScale(responses.own, j, from[j]);
-      const step = ((condition - (target?.[j] ?? 0)) * reach) / prices[j];
-      return clamp(step, -LONGEST_STEP, LONGEST_STEP);
-    });
-  };
-  const movedBy = (shares: Float64Array): Float64Array =>
-    prices.map((price, j) => clampPrice(market, j, price * Math.max(1 + shares[j], 0.25)));
-  const first = stepFrom(prices);
-  if (dot(first, first) < 1e-20) return prices;
-  const second = stepFrom(movedBy(first));
-  const echo = clamp(dot(first, second) / dot(first, first), -1, MOST_ECHO);
-  return movedBy(first.map((step, j) => step + second[j] / (1 - echo)));
-}
-
-function conditionsAt({ market, settings }: Job, { prices, drawnAt }: Start): Float64Array {
-  const solver = new Solver(market, settings);
-  solver.simulator.drawAt(drawnAt);
-  return solver.evaluate(prices).conditions;
 }
 
 export interface LinearJob extends Pick<Study, "settings" | "outcomeDraws" | "before"> {
@@ -104,16 +65,17 @@ export const linearTask: Task<LinearJob, Followed> = {
     const study = { ...job, executor: inlineExecutor };
     const conditions: Float64Array[] = [];
     let followed = 0;
-    const pricesNear = (priced: Job, start: Start): Float64Array => {
+    const choicesNear = (priced: Job, start: Start): Choices => {
       if (targets !== "measure") return follow(priced, start, targets?.[followed++]);
       conditions.push(conditionsAt(priced, start));
-      return start.prices;
+      return start;
     };
 
     const { drawnAt, drawFactor, held = [], heldOnCurve } = solution;
     const unmoved = { ...changed, prices: solution.prices, drawnAt, drawFactor };
     const prices = solution.isSolved
-      ? pricesNear({ market: checkMarket(unmoved, ["costs"]), settings: job.settings }, unmoved)
+      ? choicesNear({ market: checkMarket(unmoved, ["costs"]), settings: job.settings }, unmoved)
+          .prices
       : solution.prices;
     const [observed] = await observeBaselines(study, [{ ...unmoved, prices }]);
     const constant = held.length > 0 ? holding(observed, held) : observed;
@@ -122,10 +84,12 @@ export const linearTask: Task<LinearJob, Followed> = {
     const cases: Case[] = [];
     let today: Outcome | undefined;
     for (const { scenario, evidence, start } of solution.scenarios) {
-      const market = marketUnder(scenario, baseline);
+      const free = marketUnder(scenario, baseline);
+      const market = scenario.pricing === "fixed" ? withPricesHeld(free) : free;
       const priced = { market, settings: believing(study, evidence).settings };
-      const moved = start && pricesNear(priced, start);
-      const outcome = await holdPrices(study, [market], evidence, moved && [moved]);
+      const moved = start && choicesNear(priced, start);
+      const reached = atBids(market, moved?.bids);
+      const outcome = await holdPrices(study, [reached], evidence, moved && [moved.prices]);
       if (scenario.ranker === BASELINE || !today) today = outcome;
       cases.push([scenario, outcome, today]);
     }
