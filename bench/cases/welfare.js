@@ -116,6 +116,24 @@ export default [
     },
   },
   {
+    name: "welfare/paid-rank",
+    title: "`solvePrices` with paid rank, under search demand; lists of 30, 1,000 draws",
+    unit: "products",
+    sizes: [40, 100],
+    async prepare({ size }) {
+      const { cityMarket } = await import("../../packages/welfare/bench/city.js");
+      const { demand, prices, ...supply } = cityMarket(size);
+      const { markets } = await welfare.recoverCosts([{ demand, prices, ...supply }]);
+      const paidRank = { strength: 8 };
+      const options = { ...supply, costs: markets[0].costs, start: prices, paidRank };
+      return () => welfare.solvePrices(demand, options);
+    },
+    answer({ status, rankPayments }) {
+      if (status !== "solved") throw new Error(`The market is ${status}.`);
+      if (rankPayments === 0) throw new Error("Nobody bids.");
+    },
+  },
+  {
     name: "welfare/table",
     title: "`solveWelfare`: four rankers at three pricings; 25 products, 50 lists, 1,000 draws",
     threads: true,

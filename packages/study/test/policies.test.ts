@@ -189,6 +189,39 @@ it.each(Object.entries(CASES))(
   },
 );
 
+describe("paid rank", () => {
+  const paidRank = { strength: 100, maximum: 0.02 };
+
+  it("combines with other keys as in a market built by hand, and its payments add up", async () => {
+    const policy = { paidRank, tax: 0.1, score: "2 * rating - 2 * logPrice", noise: 1 };
+    const result = await marketplace.evaluate({ policy }, { ...QUICK, intervals: "linear" });
+    const score = ({ rating }, price) => [2 * rating - 2 * Math.log(price), -2 / price];
+    const { ranker } = byHand(log, score);
+    expectSame(result.rows, (await solveByHand({ ranker, paidRank, tax: 0.1 })).rows, 2e-4);
+    for (const row of result.rows.filter(({ ranker }) => ranker === "policy")) {
+      const { pricing, rankPayments, meanBid, platformRevenue, revenue, taxRevenue } = row;
+      expect(row.reason ?? "").not.toMatch(/In the solution/);
+      expect(meanBid).toBeGreaterThan(0.002);
+      expect(platformRevenue / (revenue - taxRevenue)).toBeCloseTo(0.1 + meanBid, 10);
+      expect(row.intervals.rankPayments.stdError).toBeGreaterThan(0);
+      for (const parts of [result.byMarket, result.bySeller, result.prices]) {
+        const own = parts.filter((part) => part.ranker === "policy" && part.pricing === pricing);
+        const total = own.reduce((sum, part) => sum + part.rankPayments, 0);
+        expect(total / rankPayments).toBeCloseTo(1, 10);
+      }
+    }
+  });
+
+  it.each([
+    [{ paidRank, noise: 0 }, /Policy "p", key "paidRank": it needs "noise" above 0/],
+    [{ paidRank, commission: 0.99 }, /Policy "p", key "paidRank": .* the whole price/],
+    [{ paidRank: { strength: 5, maximum: 20 } }, /Policy "p".*such as 0.2 for 20%/],
+    [{ paidRank: { maximum: 0.1 } }, /Policy "p".*paidRank.strength/],
+  ])("refuses %j", async (p, message) => {
+    await expect(marketplace.evaluate({ p }, QUICK)).rejects.toThrow(message);
+  });
+});
+
 it("changes no number under a policy that changes nothing", async () => {
   const same = {
     empty: {},
@@ -196,6 +229,7 @@ it("changes no number under a policy that changes nothing", async () => {
     ranking: options.ranking,
     rescaled: { score: "12 * rating - 30 * logPrice + 7", noise: 10 },
     usualNoise: { score: "2.4 * rating - 6 * logPrice" },
+    unpaid: { paidRank: { strength: 0 } },
     idle: { boost: { value: 0, products: [100] }, priceCap: 1e4, tax: 0 },
   };
   const { rows } = await marketplace.evaluate(same, QUICK);
