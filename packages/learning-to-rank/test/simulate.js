@@ -82,7 +82,7 @@ export const GRADED = {
  * Clicks on lists that an old ranker ordered mostly by `hype`, which hardly matters to anyone. A row
  * is looked at with chance 1 / position; `fairClick` is a click had every row been looked at.
  */
-export function simulateBiasedClicks({ queries, seed = 1 }) {
+function simulateBiasedClicks({ queries, seed = 1 }) {
   const random = Random.fromSeed(seed, "clicks");
   const rows = Array.from({ length: queries }, (_, query) =>
     Array.from({ length: 15 }, () => {
