@@ -1,7 +1,9 @@
 import { takeRows } from "@twosided/core-math";
 import * as ranking from "../src";
+import { estimateRankings } from "../src/off-policy";
 import * as sessions from "../src/sessions";
 import { CLICKS, simulateClickLog } from "./simulate-clicks.js";
+import { logsOf, makeWorld, ROLES } from "./off-policy/world.js";
 import { GRADED, simulateGradedLog, simulatePlatformLog } from "./simulate.js";
 import { SHOP, SHOP_PRICES, simulateShop } from "./simulate-shop.js";
 
@@ -161,6 +163,18 @@ export const results = {
       },
     );
     return { provenance, ...smooth() };
+  },
+  "off-policy estimates of rankings"() {
+    const logging = { scores: "old", noise: 1 };
+    const log = logsOf(makeWorld(), logging)(200, 1);
+    const [byItem, inCascade] = ["item-position", "cascade"].map((behaviour) =>
+      estimateRankings(
+        log,
+        { fresh: { scores: "fresh", noise: 0.5 } },
+        { ...ROLES, rewards: ["revenue"], logging, behaviour, product: "product" },
+      ),
+    );
+    return { provenance: byItem.provenance, byItem: byItem.rows, inCascade: inCascade.rows };
   },
   async "two-stage session recommender"() {
     const recommender = await fitRecommender(events.train, {
