@@ -3,7 +3,11 @@ import { withKernels } from "../../tsup.simd";
 import { browserWorkers, embedWorkers } from "../../tsup.workers";
 
 // Every entry is built directly into dist, from where the code finds its workers.
-const publicEntries = { index: "src/index.ts", "off-policy": "src/off-policy/index.ts", sessions: "src/sessions/index.ts" };
+const publicEntries = {
+  index: "src/index.ts",
+  "off-policy": "src/off-policy/index.ts",
+  sessions: "src/sessions/index.ts",
+};
 
 export default withKernels({
   ...library(Object.values(publicEntries)),

@@ -35,7 +35,9 @@ for (const [behaviour, logging, ranking] of CASES) {
         bias: percent(meanOf(({ estimate }) => estimate / truth - 1)),
         error: percent(Math.sqrt(meanOf(({ estimate }) => (estimate / truth - 1) ** 2))),
         covered: percent(meanOf((row) => covers(row, truth))),
-        changeCovered: percent(meanOf((row) => covers(row.relativeChange, truth / before[reward] - 1))),
+        changeCovered: percent(
+          meanOf((row) => covers(row.relativeChange, truth / before[reward] - 1)),
+        ),
         weak: percent(meanOf(({ status }) => +(status === "weak"))),
       };
     }),

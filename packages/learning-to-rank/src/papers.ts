@@ -69,16 +69,21 @@ export const PAPERS = {
   },
   kiyohara2022: {
     type: "inproceedings",
-    author: "Kiyohara, Haruka and Saito, Yuta and Matsuhiro, Tatsuya and Narita, Yusuke and Shimizu, Nobuyuki and Yamamoto, Yasuo",
-    title: "Doubly Robust Off-Policy Evaluation for Ranking Policies under the Cascade Behavior Model",
-    booktitle: "Proceedings of the Fifteenth ACM International Conference on Web Search and Data Mining",
+    author:
+      "Kiyohara, Haruka and Saito, Yuta and Matsuhiro, Tatsuya and Narita, Yusuke and Shimizu, Nobuyuki and Yamamoto, Yasuo",
+    title:
+      "Doubly Robust Off-Policy Evaluation for Ranking Policies under the Cascade Behavior Model",
+    booktitle:
+      "Proceedings of the Fifteenth ACM International Conference on Web Search and Data Mining",
     year: 2022,
   },
   li2018: {
     type: "inproceedings",
-    author: "Li, Shuai and Abbasi-Yadkori, Yasin and Kveton, Branislav and Muthukrishnan, S. and Vinay, Vishwa and Wen, Zheng",
+    author:
+      "Li, Shuai and Abbasi-Yadkori, Yasin and Kveton, Branislav and Muthukrishnan, S. and Vinay, Vishwa and Wen, Zheng",
     title: "Offline Evaluation of Ranking Policies with Click Models",
-    booktitle: "Proceedings of the 24th ACM SIGKDD International Conference on Knowledge Discovery and Data Mining",
+    booktitle:
+      "Proceedings of the 24th ACM SIGKDD International Conference on Knowledge Discovery and Data Mining",
     year: 2018,
   },
   lundberg2018: {
@@ -90,9 +95,11 @@ export const PAPERS = {
   },
   mcinerney2020: {
     type: "inproceedings",
-    author: "McInerney, James and Brost, Brian and Chandar, Praveen and Mehrotra, Rishabh and Carterette, Ben",
+    author:
+      "McInerney, James and Brost, Brian and Chandar, Praveen and Mehrotra, Rishabh and Carterette, Ben",
     title: "Counterfactual Evaluation of Slate Recommendations with Sequential Reward Interactions",
-    booktitle: "Proceedings of the 26th ACM SIGKDD International Conference on Knowledge Discovery and Data Mining",
+    booktitle:
+      "Proceedings of the 26th ACM SIGKDD International Conference on Knowledge Discovery and Data Mining",
     year: 2020,
   },
   miccibarreca2001: {

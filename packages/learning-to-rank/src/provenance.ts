@@ -17,7 +17,10 @@ export const algorithmVersions = {
   "out-of-fold target rates": { version: 1, papers: ["miccibarreca2001"] },
   "exact price responses": { version: 1, papers: ["kaye2025"] },
   "smoothed price responses": { version: 1, papers: ["kaye2025"] },
-  "off-policy estimates of rankings": { version: 1, papers: ["li2018", "mcinerney2020", "kiyohara2022"] },
+  "off-policy estimates of rankings": {
+    version: 1,
+    papers: ["li2018", "mcinerney2020", "kiyohara2022"],
+  },
   "two-stage session recommender": { version: 2, papers: ["zhang2019"] },
   "session metrics": { version: 1, papers: ["zhang2019"] },
   "item property factors": { version: 1, papers: ["zhang2019"] },

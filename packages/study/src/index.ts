@@ -5,6 +5,7 @@ export type { LogCheck, StepCheck } from "./check";
 export { draftConfig } from "./command/draft";
 export type { Level, MarketplaceConfig } from "./config/schema";
 export type { PriceRow } from "./evaluate/breakdowns";
+export type { ModelFree, ModelFreeRow } from "./evaluate/model-free";
 export type { StudyRow } from "./evaluate/rows";
 export { buildMarkets } from "./fit/build-markets";
 export type { BuildMarketsOptions } from "./fit/build-markets";

@@ -2,6 +2,7 @@ import { sum, type Provenance } from "@twosided/core-math";
 import type { IntervalSummary, WelfareTable } from "@twosided/welfare";
 import type { Breakdowns, PriceChange, ProductOutcome } from "./evaluate/breakdowns";
 import type { RateRange } from "./evaluate/click-rates";
+import type { ModelFree } from "./evaluate/model-free";
 import { isScenario, type StudyRow } from "./evaluate/rows";
 import type { NoiseCheck, SmoothingCheck } from "./evaluate/sensitivity";
 import type { SettledPolicy } from "./evaluate/settle";
@@ -43,6 +44,8 @@ export interface MarketplaceResults extends Estimates, Breakdowns {
   intervals?: IntervalSummary | { unidentified: string };
   /** The headline at half, at once and at twice its noise. */
   sensitivity: NoiseCheck[];
+  /** What the searches in random order say of each ranking. Absent from results that were saved without it. */
+  modelFree?: ModelFree;
   /** Only where a click rate was assumed: each policy over the rates that the log allows. */
   byClickRate?: RateRange[];
   priceChanges: PriceChange[];

@@ -75,7 +75,10 @@ export function logOfDecisions(
   let next = 0;
   for (const one of visits) {
     const refuse = (product: number, problem: string): TwosidedError =>
-      new TwosidedError("invalid-data", `Feedback ${one.visit + 1}: product ${product} ${problem}.`);
+      new TwosidedError(
+        "invalid-data",
+        `Feedback ${one.visit + 1}: product ${product} ${problem}.`,
+      );
     const rows = new Map(offerOf(one).map((product) => [product, next++]));
     const rowOf = (product: number): number => {
       if (!rows.has(product)) throw refuse(product, "was not on offer");

@@ -52,7 +52,10 @@ export function doublyRobust(
   { slotRate, appeal }: RewardModel,
   modelled: Float64Array,
 ): Float64Array {
-  const missed = queryTotals(log, (row) => weights[row] * (reward[row] - slotRate[row] * appeal[row]));
+  const missed = queryTotals(
+    log,
+    (row) => weights[row] * (reward[row] - slotRate[row] * appeal[row]),
+  );
   return missed.map((value, query) => value + modelled[query]);
 }
 
@@ -62,7 +65,12 @@ export function meanOverQueries(log: SlateLog, values: Float64Array, reach: numb
   const estimate = dot(log.weights, values) / total;
   const gaps = values.map((value, query) => (log.weights[query] * (value - estimate)) / total);
   const stdError = Math.sqrt((dot(gaps, gaps) * values.length) / (values.length - 1));
-  return { estimate, stdError, lower: estimate - reach * stdError, upper: estimate + reach * stdError };
+  return {
+    estimate,
+    stdError,
+    lower: estimate - reach * stdError,
+    upper: estimate + reach * stdError,
+  };
 }
 
 /** The change from `before`, paired by query, and the same as a fraction of it, by the delta method. */

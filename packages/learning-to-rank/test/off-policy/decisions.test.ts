@@ -36,7 +36,9 @@ it("recovers the revenue of other lists from a learner's own log", () => {
       { scores: log.product.map((product) => list.toReversed().indexOf(product)) },
     ]),
   );
-  const rows = estimateRankings(log, rankings, options).rows.filter((row) => row.reward === "revenue");
+  const rows = estimateRankings(log, rankings, options).rows.filter(
+    (row) => row.reward === "revenue",
+  );
   expect(rows).toHaveLength(6);
   for (const { ranking, estimate, stdError, status } of rows) {
     expect(status).toBe("ok");

@@ -38,25 +38,38 @@ describe.each(["item-position", "cascade"])("over every possible list, by %s", (
     for (const { ranking, reward, estimate, relativeChange } of rows) {
       const truth = trueValue(world, RANKINGS[ranking], reward);
       expect(estimate / truth).toBeCloseTo(1, digits(ranking));
-      expect(relativeChange.estimate + 1).toBeCloseTo(estimate / trueValue(world, logging, reward), 9);
+      expect(relativeChange.estimate + 1).toBeCloseTo(
+        estimate / trueValue(world, logging, reward),
+        9,
+      );
     }
   });
 
-  it.each(Object.entries(LOGGING))("so does doubly robust with a wrong model, from %s", (_, logging) => {
-    const table = exactLog(world, logging);
-    const settings = offPolicySchema.parse({ ...options, logging, rewards: ["clicked"] });
-    const log = readLog(table, settings);
-    const read = (policy, isLogging) => readPolicy(policy, { log, settings, subject: "", isLogging });
-    const model = { slotRate: table.slot.map((slot) => slot / 40), appeal: table.price };
-    for (const policy of Object.values(RANKINGS)) {
-      const [{ weights, modelled }] = weigh(log, read(logging, true), [read(policy)], [model], settings);
-      const values = doublyRobust(log, weights, log.rewards[0], model, modelled[0]);
-      const { estimate } = meanOverQueries(log, values, 2);
-      // The model's value rests on drawn lists in a cascade too, and this model is far off.
-      const error = Math.abs(estimate / trueValue(world, policy, "clicked") - 1);
-      expect(error).toBeLessThan(policy.noise ? 0.01 : 1e-7);
-    }
-  });
+  it.each(Object.entries(LOGGING))(
+    "so does doubly robust with a wrong model, from %s",
+    (_, logging) => {
+      const table = exactLog(world, logging);
+      const settings = offPolicySchema.parse({ ...options, logging, rewards: ["clicked"] });
+      const log = readLog(table, settings);
+      const read = (policy, isLogging) =>
+        readPolicy(policy, { log, settings, subject: "", isLogging });
+      const model = { slotRate: table.slot.map((slot) => slot / 40), appeal: table.price };
+      for (const policy of Object.values(RANKINGS)) {
+        const [{ weights, modelled }] = weigh(
+          log,
+          read(logging, true),
+          [read(policy)],
+          [model],
+          settings,
+        );
+        const values = doublyRobust(log, weights, log.rewards[0], model, modelled[0]);
+        const { estimate } = meanOverQueries(log, values, 2);
+        // The model's value rests on drawn lists in a cascade too, and this model is far off.
+        const error = Math.abs(estimate / trueValue(world, policy, "clicked") - 1);
+        expect(error).toBeLessThan(policy.noise ? 0.01 : 1e-7);
+      }
+    },
+  );
 
   it("takes the chances of the logged rows in place of scores", () => {
     const logging = LOGGING["scores with noise"];
@@ -66,8 +79,11 @@ describe.each(["item-position", "cascade"])("over every possible list, by %s", (
       return log.slot.map((slot, row) => {
         const own = [0, 1, 2, 3].map((item) => row - (row % 4) + item);
         const fixed = behaviour === "cascade" ? own.filter((one) => log.slot[one] <= slot) : [row];
-        const fits = (list) => fixed.every((one) => list[log.slot[one] - 1]?.product === log.product[one]);
-        return sum(lotteries[log.product[row] >> 2].map(({ list, chance }) => chance * +fits(list)));
+        const fits = (list) =>
+          fixed.every((one) => list[log.slot[one] - 1]?.product === log.product[one]);
+        return sum(
+          lotteries[log.product[row] >> 2].map(({ list, chance }) => chance * +fits(list)),
+        );
       });
     };
     const key = behaviour === "cascade" ? "prefixPropensity" : "propensity";
@@ -92,11 +108,15 @@ describe.each(["item-position", "cascade"])("over every possible list, by %s", (
     const truth = trueValue(world, RANKINGS.noisy, "clicked");
     const spreads = [0, 1, 2].map((index) => {
       const rows = runs.map((run) => run[index]);
-      expect(Math.abs(mean(rows.map((row) => row.estimate)) - truth)).toBeLessThan(0.35 * rows[0].stdError);
+      expect(Math.abs(mean(rows.map((row) => row.estimate)) - truth)).toBeLessThan(
+        0.35 * rows[0].stdError,
+      );
       const [spread] = [(row) => row, (row) => row.relativeChange].map((part) => {
         const found = standardDeviation(rows.map((row) => part(row).estimate));
         // The spread of 100 runs is itself known to 7%.
-        expect(Math.abs(mean(rows.map((row) => part(row).stdError)) / found - 1)).toBeLessThan(0.22);
+        expect(Math.abs(mean(rows.map((row) => part(row).stdError)) / found - 1)).toBeLessThan(
+          0.22,
+        );
         return found;
       });
       return spread;
@@ -123,7 +143,10 @@ describe("on a drawn log", () => {
 
   it("measures overlap and a change from a baseline, whatever the order of rows", () => {
     const rankings = { ...sorted, same: "random" };
-    const { rows, overlap, logged } = estimateRankings(log, rankings, { ...options, baseline: "same" });
+    const { rows, overlap, logged } = estimateRankings(log, rankings, {
+      ...options,
+      baseline: "same",
+    });
     expect(rows.map(({ status }) => status)).toEqual(Array(6).fill("ok"));
     expect(overlap.same).toMatchObject({ effectiveSize: 1500, meanWeight: 1, overlap: 1 });
     expect(rows[1].estimate).toBeCloseTo(logged[0].estimate, 12);
@@ -144,24 +167,32 @@ describe("on a drawn log", () => {
     const appealWith = (clicked) =>
       crossFitRewards(readLog({ ...log, clicked }, settings), [log.fresh], settings)[0].appeal;
     const before = appealWith(log.clicked);
-    const after = appealWith(log.clicked.map((value, row) => (row < 6 && log.slot[row] ? 50 : value)));
+    const after = appealWith(
+      log.clicked.map((value, row) => (row < 6 && log.slot[row] ? 50 : value)),
+    );
     expect(after.slice(0, 6)).toEqual(before.slice(0, 6));
     expect(mean(after.map((value, row) => +(value !== before[row])))).toBeCloseTo(0.8, 2);
   });
 
   it("flags thin slots, few rewards and a misstated logging policy", () => {
-    const reason = (data, more) => estimateRankings(data, sorted, { ...options, ...more }).rows[0].reason;
+    const reason = (data, more) =>
+      estimateRankings(data, sorted, { ...options, ...more }).rows[0].reason;
     expect(reason(log, { behaviour: "cascade" })).toMatch(/under 30 effective queries/);
     const rare = log.clicked.map((value, row) => (row < 200 ? value : 0));
     expect(reason({ ...log, clicked: rare })).toMatch(/too few for its interval/);
-    expect(reason(logsOf(world, { scores: "fresh", noise: 1 })(1500, 1))).toMatch(/do not average 1/);
+    expect(reason(logsOf(world, { scores: "fresh", noise: 1 })(1500, 1))).toMatch(
+      /do not average 1/,
+    );
   });
 
   it("refuses a ranking that a fixed order never shows", () => {
     const logging = { scores: "old" };
     const fixed = logsOf(world, logging)(200, 1);
     for (const behaviour of ["item-position", "cascade"]) {
-      for (const stated of [logging, { [behaviour === "cascade" ? "prefixPropensity" : "propensity"]: "weight" }]) {
+      for (const stated of [
+        logging,
+        { [behaviour === "cascade" ? "prefixPropensity" : "propensity"]: "weight" },
+      ]) {
         const settings = { ...options, behaviour, logging: stated };
         expect(() => estimateRankings(fixed, sorted, settings)).toThrow(/cannot judge "sorted"/);
         expect(estimateRankings(fixed, { logging }, settings).rows[0].change.estimate).toBe(0);
@@ -185,6 +216,8 @@ describe("on a drawn log", () => {
     [changed("clicked", () => 1), {}, /without a slot earned 1/],
     [changed("clicked", () => NaN), {}, /Column "clicked", row \d+: the value is missing/],
   ])("names the fault in bad input %#", (columns, more, message) => {
-    expect(() => estimateRankings({ ...log, ...columns }, sorted, { ...options, ...more })).toThrow(message);
+    expect(() => estimateRankings({ ...log, ...columns }, sorted, { ...options, ...more })).toThrow(
+      message,
+    );
   });
 });

@@ -32,14 +32,16 @@ export function everyList(offer, slots, policy) {
     const due = left.find((other) => pinOf(other) === above.length + 1);
     if (due || pinOf(item)) return +(item === due);
     const free = left.filter((other) => !pinOf(other));
-    const scale = [noise].flat()[above.filter((other) => !pinOf(other)).length] ?? [noise].flat().at(-1);
+    const scale =
+      [noise].flat()[above.filter((other) => !pinOf(other)).length] ?? [noise].flat().at(-1);
     const score = (one) => one[scores] ?? 0;
     const best = Math.max(...free.map(score));
     const odds = (one) => (scale ? Math.exp((score(one) - best) / scale) : +(score(one) === best));
     return odds(item) / sum(free.map(odds));
   };
   const extend = (list, own, uniform) => {
-    if (list.length === slots) return [{ list, chance: (1 - randomShare) * own + randomShare * uniform }];
+    if (list.length === slots)
+      return [{ list, chance: (1 - randomShare) * own + randomShare * uniform }];
     const left = offer.filter((item) => !list.includes(item));
     return left.flatMap((item) =>
       extend([...list, item], own && own * nextChance(item, left, list), uniform / left.length),
@@ -52,7 +54,8 @@ export function everyList(offer, slots, policy) {
 export function visit({ behaviour }, list, happens = (chance) => chance) {
   let stays = 1;
   return list.map(({ appeal, price }, place) => {
-    const clicked = behaviour === "cascade" ? stays * happens(appeal) : happens(appeal / (1 + 0.4 * place));
+    const clicked =
+      behaviour === "cascade" ? stays * happens(appeal) : happens(appeal / (1 + 0.4 * place));
     const purchased = clicked * happens(appeal);
     stays -= purchased;
     return { clicked, purchased, revenue: purchased * price };
@@ -73,7 +76,20 @@ function rowsOf(query, offer, list, earned, weight = 1) {
     const place = list.indexOf(offer[item]);
     const { clicked = 0, purchased = 0, revenue = 0 } = earned[place] ?? {};
     const slot = place + 1 || NaN;
-    return { query, weight, slot, product, price, old, fresh, coarse, pin, clicked, purchased, revenue };
+    return {
+      query,
+      weight,
+      slot,
+      product,
+      price,
+      old,
+      fresh,
+      coarse,
+      pin,
+      clicked,
+      purchased,
+      revenue,
+    };
   });
 }
 

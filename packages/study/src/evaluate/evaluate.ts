@@ -1,4 +1,4 @@
-import { TwosidedError } from "@twosided/core-math";
+import { TwosidedError, type Citable } from "@twosided/core-math";
 import { digest } from "@twosided/core-math/node";
 import { PRICINGS, type Pricing, type WelfareTable } from "@twosided/welfare";
 import type { Fitted } from "../marketplace";
@@ -15,6 +15,7 @@ import { breakDown, priceChanges, productOutcomes } from "./breakdowns";
 import { rangesOverRates, solveAtRates } from "./click-rates";
 import { checkIntervals, withIntervals } from "./intervals";
 import { linearIntervalsOf, whereMeasured } from "./linear-intervals";
+import { estimateModelFree, modelFreeDoubts } from "./model-free";
 import { reachDoubts } from "./reach";
 import { stepsBehind, studyRows } from "./rows";
 import { smoothingDoubts, solveVariations, variations, variedResults } from "./sensitivity";
@@ -66,7 +67,7 @@ async function solveWithIntervals(
 
 async function solvePolicies(
   fitted: Fitted,
-  plans: Map<string, Plan>,
+  { policies, plans }: Awaited<ReturnType<typeof planFor>>,
   settled: Settled,
   choices: EvaluateChoices & { headline?: string },
   runner: Runner,
@@ -83,6 +84,7 @@ async function solvePolicies(
   ]);
 
   const { sensitivity, smoothing } = variedResults(varying, table.value, varied.value);
+  const modelFree = estimateModelFree(model, policies, changes, table.value);
   const names = ["baseline", ...plans.keys()];
   const scenarios = pricing.flatMap((one) => names.map((ranker) => ({ ranker, pricing: one })));
   const welfare = studyRows(scenarios, table, ({ ranker, pricing: one }) => {
@@ -93,6 +95,7 @@ async function solvePolicies(
     return [
       ...stepsBehind(model, plan?.level !== undefined, one),
       reachDoubts(table.value, { ranker, pricing: one }, plan?.terms.priceCap !== undefined),
+      modelFreeDoubts(modelFree, ranker, estimates.data.words),
       ...(isSmoothed ? [smoothingDoubts(smoothing, ranker), { ...varied, value: true }] : []),
     ];
   });
@@ -106,6 +109,7 @@ async function solvePolicies(
     welfare,
     ...(intervals && { intervals }),
     sensitivity,
+    modelFree,
     ...(clickRate && {
       byClickRate: rangesOverRates({ clickRate, rows: welfare }, atRates, trials),
     }),
@@ -139,11 +143,17 @@ export async function evaluatePolicies(
   const plain = { ...recorded({ ...choices, policies }), seed: model.seed };
   const input = (): unknown => (model.demand.value?.isOwn ? null : digest([plain, model, settled]));
   return withRunner(options, { caller: "evaluate", choices: plain }, input, async (runner) => {
-    const { table, ...found } = await solvePolicies(fitted, plans, settled, choices, runner);
+    const { table, ...found } = await solvePolicies(
+      fitted,
+      { policies, plans },
+      settled,
+      choices,
+      runner,
+    );
     const provenance = provenanceOf(
       "policy evaluation",
       { ...plain, fit: fitted.provenance.options },
-      [fitted, table],
+      [fitted, table, found.modelFree?.provenance && (found.modelFree as Citable)],
     );
     return { rows: found.welfare, finding: describeFinding(found), ...found, provenance };
   });

@@ -115,7 +115,7 @@ export function todaysMarket(model: Model, shelf: Shelf): Market & { id: string 
   };
 }
 
-function rankingUnder(today: Ranking, change: Change): Ranking {
+export function rankingUnder(today: Ranking, change: Change): Ranking {
   const { ranking = today, boost, slotCoefficients = ranking.slotCoefficients } = change;
   const { score: usual } = ranking.curves;
   const score = boost ? usual.map((value, row) => value + boost[row]) : usual;

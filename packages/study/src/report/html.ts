@@ -5,6 +5,7 @@ import { checksSection } from "./checks-section";
 import { clickRateSection } from "./click-sections";
 import { dataSection } from "./data-section";
 import { demandSection } from "./demand-section";
+import { modelFreeSection } from "./model-free-section";
 import { openingSection, type OpeningNotes } from "./opening";
 import { platformSection, rankersSection } from "./ranking-sections";
 import { noiseSections, whoGainsSections } from "./policy-sections";
@@ -25,6 +26,7 @@ export function layOutReport(
     assumptionsSection,
     positionSection,
     experimentSection,
+    modelFreeSection,
     demandSection,
     platformSection,
     rankersSection,
