@@ -10,7 +10,12 @@ const POLICIES = {
 /** `stated` is the badge's effect in a stated model. Without it, a model is fitted that has no badge. */
 const CASES = {
   "the true model": { runs: 40, badge: 1.5, stated: 1.5 },
-  "the true model, without clickless searches": { runs: 40, badge: 1.5, stated: 1.5, keep: withAClick },
+  "the true model, without clickless searches": {
+    runs: 40,
+    badge: 1.5,
+    stated: 1.5,
+    keep: withAClick,
+  },
   "a fitted model that is wrong": { runs: 10, badge: 1.5 },
   "a fitted model that is right": { runs: 10, badge: 0 },
 };

@@ -98,7 +98,8 @@ function outcomesOf({ sample: { log, columns }, demand }: Model, rows: Int32Arra
   const lists = takeRows({ ...columns, ...(isOwn && log.source) }, rows);
   let predicted;
   try {
-    predicted = fit.diagnostics && predictOutcomes(fit as SearchDemand, lists, sampling);
+    predicted =
+      fit.predict && fit.diagnostics && predictOutcomes(fit as SearchDemand, lists, sampling);
   } catch (error) {
     // A caller's model may have no formula for its chances, or lack what predicting needs.
     if (!isOwn || !isTwosidedError(error)) throw error;
