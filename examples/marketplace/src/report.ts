@@ -91,7 +91,7 @@ function method({ days, replicates }: Study): string[] {
   ];
 }
 
-const LABELS = `ε is a seller's privacy budget: the smaller it is, the less her prices reveal about any consumer. A markup is price less cost. Sellers open low if they consider markups up to $${MARKUP_LIMITS.low}, and high if up to $${MARKUP_LIMITS.high}. LambdaMART ranks for clicks and bookings, and the multi-purchase rule for commission. Each change is a percentage of that side's own total.`;
+const LABELS = `ε is a seller's privacy budget: the smaller it is, the less her prices reveal about any consumer. A markup is how far a price lies above the one at which the seller breaks even. Sellers open low if they consider markups up to $${MARKUP_LIMITS.low}, and high if up to $${MARKUP_LIMITS.high}. LambdaMART ranks for clicks and bookings, and the multi-purchase rule for commission. Each change is a percentage of that side's own total.`;
 
 const MISSPECIFIED = [
   "A seller fits a fixed logit in her own markup. True demand is not logit, and moves with her slot and with rivals' prices, which she does not see and which drift as they learn.",

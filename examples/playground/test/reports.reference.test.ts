@@ -8,33 +8,40 @@ import { formatTable } from "@twosided/report";
 import { writeOutputs } from "@twosided/report/files";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { asRows, BOOKSHOP, simulateBookshop } from "../../../packages/study/test/bookshop.js";
-import { launchChromium, serveFolder } from "../browser/chromium.js";
-import { accessibilityFaults, MARKUP, openWatched, overflow } from "../browser/inspect.js";
+import { layoutFaults } from "../../../packages/report/test/layout.js";
+import {
+  accessibilityFaults,
+  BROWSERS,
+  MARKUP,
+  openWatched,
+  serveFolder,
+} from "../browser/index.js";
 
-let browser, folder, site;
+let browsers, folder, site;
 beforeAll(async () => {
   folder = await mkdtemp(join(tmpdir(), "twosided-reports-"));
-  [browser, site] = [await launchChromium(), await serveFolder(folder)];
+  site = await serveFolder(folder);
+  browsers = await Promise.all(BROWSERS.map(({ launch }) => launch()));
 });
 afterAll(async () => {
-  await Promise.all([browser?.close(), site?.close()]);
+  await Promise.all([...(browsers ?? []), site].map((each) => each?.close()));
   await rm(folder, { recursive: true });
 });
 
-/** Runs an example's command, checks its report at phone width, and returns the text that shows. */
+/** Runs an example's command, checks its report in each browser and view, and returns the text that shows. */
 async function checkReport(example, args) {
   const command = fileURLToPath(new URL(`../../${example}/dist/cli.js`, import.meta.url));
   await promisify(execFile)(process.execPath, [command, ...args, "--out", join(folder, example)]);
-  const viewport = { width: 375, height: 800 };
-  const { page, faults } = await openWatched(browser, `${site.url}${example}/report.html`, {
-    viewport,
-  });
-  expect(await page.locator("img, script").count()).toBe(0);
-  expect(await page.locator("svg").count()).toBeGreaterThan(0);
-  expect.soft(await overflow(page)).toBe(0);
-  expect.soft(await accessibilityFaults(page)).toEqual([]);
-  expect(faults).toEqual([]);
-  return page.innerText("body");
+  const pages = [];
+  for (const browser of browsers) {
+    const { page, faults } = await openWatched(browser, `${site.url}${example}/report.html`);
+    expect(await page.locator("img, script").count()).toBe(0);
+    expect.soft(await layoutFaults(page)).toEqual([]);
+    expect(faults).toEqual([]);
+    pages.push(page);
+  }
+  expect.soft(await accessibilityFaults(pages[0])).toEqual([]);
+  return pages[0].innerText("body");
 }
 
 test("the hotel study shows markup in hotel, market and column names as text", async () => {
@@ -73,11 +80,20 @@ test("private pricing shows markup in a column's name as text", async () => {
   const [path] = await writeOutputs(folder, { "sales.csv": formatTable(rows, { format: "csv" }) });
   const columns = ["--demand", "bought", "--price", "price", "--features", column];
   const size = ["--customers", "200", "--replicates", "2", "--trials", "20"];
-  expect(await checkReport("private-pricing", [path, ...columns, ...size])).toContain(column);
+  const text = await checkReport("private-pricing", [path, ...columns, ...size]);
+  expect(text).toContain(column);
+  expect(text).toMatch(/the default policy loses [\d.,]+ of revenue.*ε is the privacy budget/s);
 });
 
 test.each([
-  ["marketplace", "--days 4 --replicates 2 --epsilons 1"],
-  ["multi-purchase", "--rounds 200 --replicates 2"],
-  ["session-recommender", "--sessions 60"],
-])("the report of %s opens cleanly", (example, args) => checkReport(example, args.split(" ")));
+  [
+    "marketplace",
+    "--days 4 --replicates 2 --epsilons 1",
+    /Privacy at ε = 1.*ε is a seller's privacy budget/s,
+  ],
+  ["multi-purchase", "--rounds 200 --replicates 2", /in \d of 5 shops.*s is the chance/s],
+  ["session-recommender", "--sessions 60", /The ensemble is .*MRR, the mean reciprocal rank, is/s],
+  ["shop", "--visitors 5000", /ranking of goods loses [\d.]+%.*equal the visitors' own/s],
+])("the report of %s opens cleanly, with a finding", async (example, args, finding) => {
+  expect(await checkReport(example, args.split(" "))).toMatch(finding);
+});

@@ -30,7 +30,7 @@ export function describeFinding(study: Study): string[] {
   );
   const limited = study.costs.filter(({ limit }) => limit === LEARNED_LIMIT);
   return [
-    `At ε = 1, the default policy loses ${amount(own)} of revenue over ${formatNumber(study.options.customers)} customers, against ${amount(open)} for the best policy without privacy.`,
+    `At ε = 1, the default policy loses ${amount(own)} in revenue to perfect pricing over ${formatNumber(study.options.customers)} customers, against ${amount(open)} for the best policy without privacy.`,
     `The best other private policy, "${rival.policy}", loses ${amount(rival)}. These are means over runs (${study.options.replicates}) with no intervals, so a small gap decides nothing.`,
     `The audit refutes ε = ${AUDITED.epsilon} for ${refuted.size > 0 ? [...refuted].join(" and ") : "no policy"}. Two policies break that promise on purpose, to show what the audit can catch: "Default, half the noise" and "Optimistic, not private".`,
     ...limited.map(

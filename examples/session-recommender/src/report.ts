@@ -146,7 +146,12 @@ export function renderReport(ladder: Ladder): string {
             xLabel: "MRR",
             caption: "Higher is better. Whiskers are 95% intervals.",
           },
-          { table: rows, columns: COLUMNS, caption: "The weights are the ensemble's." },
+          {
+            table: rows,
+            columns: COLUMNS,
+            caption:
+              "Each model's MRR and AUC, with 95% intervals, and its weight in the ensemble.",
+          },
         ],
       },
       {

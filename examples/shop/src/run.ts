@@ -2,7 +2,8 @@ import { mkdtempSync, rmSync } from "node:fs";
 import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { TwosidedError, type Progress } from "@twosided/core-math";
+import type { Progress } from "@twosided/core-math";
+import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { Balancer } from "./balancer";
 import { Child } from "./child";
@@ -34,19 +35,12 @@ export interface ShopResults extends z.output<typeof schema> {
   learner: LearnerStatus;
 }
 
-function readOptions(options: ShopOptions): z.output<typeof schema> {
-  const { data, error } = schema.safeParse(options);
-  if (data) return data;
-  const [{ path, message }] = error.issues;
-  throw new TwosidedError("invalid-option", `--${path.join()}: ${message}.`);
-}
-
 /** Opens the shop in a temporary folder, sends it visitors, and kills two of its processes meanwhile. */
 export async function runShop(
   options: ShopOptions,
   onProgress: (progress: Progress) => void,
 ): Promise<ShopResults> {
-  const settings = readOptions(options);
+  const settings = parseOptions("runShop", schema, options);
   const { before, after, cold } = drawDemand(settings.seed);
   const folder = mkdtempSync(join(tmpdir(), "twosided-shop-"));
   const learner = new Child<LearnerStatus>("learner-worker.js", [folder, JSON.stringify(settings)]);

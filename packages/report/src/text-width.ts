@@ -33,11 +33,11 @@ export function narrowestEms(text: string): number {
 /** The widest common screen font, DejaVu Sans, against Computer Modern. */
 export const SANS_FACTOR = 1.2;
 
-/** Breaks a text into lines that are at most `ems` wide in a screen font. */
+/** Breaks a text into lines that are at most `ems` wide in a screen font. "ε = 1" counts as one word. */
 export function wrapText(text: string, ems: number): string[] {
   const fits = (line: string): boolean => SANS_FACTOR * emsOf(line) <= ems;
   const lines = [""];
-  for (const word of printable(text).match(/\S+/g) ?? []) {
+  for (const word of printable(text).match(/\S+(?: = \S+)?/g) ?? []) {
     const pieces = fits(word) ? [word] : [...word];
     pieces.forEach((piece, i) => {
       const line = lines[lines.length - 1];

@@ -114,3 +114,17 @@ it("exports a page's named tables and charts", () => {
   expect(files["t.svg"]).toMatch(/^<svg role="img" aria-label="&#34;&#60;b&#62;&#34;"/);
   expect(() => exportFigures(page({ table: data, name: "../t" }))).toThrow("only letters");
 });
+
+it("cuts a table that is too wide for a phone into parts that each name their rows", () => {
+  const numbers = Object.fromEntries([1, 2, 3, 4, 5].map((n) => [`Number ${n}`, 1000 * n]));
+  const table = [{ Opening: "low", Privacy: "none", Ranking: "multi-purchase", ...numbers }];
+  const { document } = parseHTML(
+    renderPage({ title: "", sections: [{ heading: "", blocks: [{ table }] }] }),
+  );
+  const parts = [...document.querySelectorAll(".narrow table")].map((part) =>
+    [...part.querySelectorAll("td")].map(({ textContent }) => textContent),
+  );
+  expect(parts.length).toBeGreaterThan(1);
+  for (const part of parts) expect(part.slice(0, 3)).toEqual(["low", "none", "multi-purchase"]);
+  expect(parts.flatMap((part) => part.slice(3)).join(" ")).toBe("1,000 2,000 3,000 4,000 5,000");
+});

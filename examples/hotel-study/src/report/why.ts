@@ -177,7 +177,7 @@ export function describeWhy({ why, welfare }: StudyResults): string | undefined 
     weight > audience
       ? `The new ranking weighs price ${after < before ? "less, so a cut in price buys less" : "more, so a cut in price buys more"} rank than today.`
       : "Prices answer more to whom each seller is now shown than to the ranking's weight on price.";
-  return `${cause} For consumers, the new lists are ${part(surplus, "atFixedPrices")}, and the new prices ${part(surplus, "prices")}. Of the total, personal data account for ${part(surplus.slice(1), "total")}.`;
+  return `${cause} For consumers, the new lists are ${part(surplus, "atFixedPrices")}, and the new prices ${part(surplus, "prices")}. Of the total, personalisation accounts for ${part(surplus.slice(1), "total")}.`;
 }
 
 /** The parts of the headline's changes in surplus and in prices, and who gains among consumers. */

@@ -28,7 +28,7 @@ export interface Grid {
 
 /** Text that is already a formatted figure, such as "+2.3%", "$1,200" or "(0.04)", lines up like a number. */
 const FIGURE =
-  /^[+−±-]?\$?[\d.,]+(e[+-]\d+)?%?(\s(± .*|\(.* to .*\)))?$|^\([\d.,]+(e[+-]\d+)?\)$|^–$/;
+  /^[+−±-]?\$?[\d.,]+(e[+-]\d+)?%?(\s(± .*|to [−-]?[\d.,]+|\(.* to .*\)))?$|^\([\d.,]+(e[+-]\d+)?\)$|^–$/;
 const STARTS_WITH_NUMBER = /^\(?[+−±-]?\$?\d/;
 
 export function chooseColumns(rows: Row[], chosen: z.output<typeof columnsOption>): Column[] {
@@ -92,8 +92,8 @@ export function splitColumns(grid: Grid, widths: number[], room: number): Grid[]
   const all = widths.map((_, i) => i);
   const total = (columns: number[]): number => columns.reduce((sum, i) => sum + widths[i], 0);
   if (total(all) <= room || all.length < 3) return [grid];
-  const widest = Math.max(...widths);
   let naming = Math.max(1, grid.isNumeric.indexOf(true));
+  const widest = Math.max(...widths.slice(naming));
   while (naming > 1 && total(all.slice(0, naming)) + widest > room) naming--;
   const names = all.slice(0, naming);
   const fill = (limit: number): number[][] => {

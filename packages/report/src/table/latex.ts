@@ -92,7 +92,7 @@ export function asLatex(written: Grid, caption?: string): string {
     );
   const least = columnWidths(grid, narrowestEms).map((ems) => SMALL.em * ems + SMALL.gap);
   return [
-    `\\par\\begingroup\\footnotesize\\raggedright\\setlength{\\tabcolsep}{${SMALL.gap / 2}pt}`,
+    `\\par\\begingroup\\footnotesize\\raggedright\\interlinepenalty=10000\\setlength{\\tabcolsep}{${SMALL.gap / 2}pt}`,
     ...(caption ? [`${breakable(caption)}\\par\\nopagebreak\\smallskip`] : []),
     splitColumns(grid, least, PAGE.width).flatMap(fitted).join("\\par\\medskip\n"),
     ...(note ? [`\\par\\nopagebreak\\smallskip ${latexCell(note)}`] : []),

@@ -98,3 +98,8 @@ export function statusNote({ status, reason, isOwn }: Verdict & { isOwn?: true }
 export function sentencesOf(reason: string | null): string[] {
   return reason?.split(/(?<=\.) (?=[A-Z\d])/) ?? [];
 }
+
+/** A number within a sentence, which says so if it is weak. */
+export function inProse(figure: string, { status }: Pick<Verdict, "status">): string {
+  return status === "weak" ? `${figure} (weak)` : figure;
+}

@@ -1,5 +1,6 @@
 // The report's first screen: who gains, why, and how far to trust it.
 import type { Block, Section } from "@twosided/report";
+import type { Scenario } from "@twosided/welfare";
 import type { StudyRow } from "../evaluate/rows";
 import type { MarketplaceResults } from "../results";
 import { doubtsFrom } from "../step";
@@ -80,20 +81,29 @@ function firstReasons({ reason }: StudyRow): string {
   return kept.join(" ") + more;
 }
 
-/** The settings, among those that were tried, under which consumers' change has the other sign. */
-function reversals({ welfare, sensitivity }: MarketplaceResults, row: StudyRow): string[] {
+/** Says if a setting that was tried gives consumers' change the other sign. */
+function describeReversals(
+  { welfare, sensitivity, policies }: MarketplaceResults,
+  row: StudyRow,
+): string[] {
   const sign = direction(row);
-  const own = welfare.filter(({ ranker }) => ranker === row.ranker);
+  const isAlike = ({ ranker, pricing }: Scenario): boolean =>
+    ranker === row.ranker && (pricing === "fixed") === (row.pricing === "fixed");
+  const ownNoise = policies.find(({ ranker }) => ranker === row.ranker)?.noise ?? NaN;
+  const noisy = sensitivity.find(
+    (check) =>
+      isAlike(check) &&
+      check.noise !== ownNoise &&
+      check.isCertified &&
+      sign * check.surplusChange < 0,
+  );
+  const instead = `consumers would ${sign > 0 ? "lose" : "gain"} instead.`;
   return doubtsFrom(
-    row.pricing !== "fixed" &&
-      own.some((other) => other.pricing !== "fixed" && sign * direction(other) < 0) &&
-      "the other model of costs",
-    sensitivity.some(
-      ({ ranker, pricing, surplusChange }) =>
-        ranker === row.ranker &&
-        (pricing === "fixed") === (row.pricing === "fixed") &&
-        sign * surplusChange < 0,
-    ) && "a ranking with half or twice the noise",
+    welfare.some(
+      (other) => isAlike(other) && other.status === "ok" && sign * direction(other) < 0,
+    ) && `Under the other model of costs, ${instead}`,
+    noisy &&
+      `With ${noisy.noise < ownNoise ? "half" : "twice"} as much chance in the new ranking, ${instead}`,
   );
 }
 
@@ -105,7 +115,6 @@ function describeTrust(results: MarketplaceResults, rows: StudyRow[], sound?: St
       : "Nothing could be computed.";
     return `${verdict} ${firstReasons(rows[0])}`;
   }
-  const reversed = reversals(results, sound);
   return doubtsFrom(
     doubted
       ? `Only the result ${whenOf(results, sound)} passes the study's checks. ${firstReasons(doubted)}`
@@ -114,7 +123,7 @@ function describeTrust(results: MarketplaceResults, rows: StudyRow[], sound?: St
     sound.intervals
       ? "The intervals cover sampling error, and not a wrong model."
       : "Its sampling error is not measured.",
-    reversed.length > 0 && `Consumers' change has the other sign under ${list.format(reversed)}.`,
+    ...describeReversals(results, sound),
   ).join(" ");
 }
 

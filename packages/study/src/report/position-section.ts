@@ -2,7 +2,7 @@ import { formatNumber, type Block, type Section } from "@twosided/report";
 import type { Words } from "../config/schema";
 import type { PositionEffects } from "../demand/position";
 import type { MarketplaceResults } from "../results";
-import { count, statusNote } from "./labels";
+import { count, inProse, statusNote } from "./labels";
 import { restingOn } from "./statuses";
 import { capitalised } from "./words";
 
@@ -78,7 +78,7 @@ function testBlocks({ test }: PositionEffects, { product: [product] }: Words): B
       ? " Gaps in the lists tell the two apart, since cost follows the slot and beliefs the rank."
       : "";
   return [
-    `${question}${source} In ${count(searches)} searches, consumers give the rank's signal a weight of ${estimate}, with a standard error of ${error}. ${conclusionOf(test)}`,
+    `${question}${source} In ${count(searches)} searches, consumers give the rank's signal a weight of ${inProse(estimate, test)}, with a standard error of ${error}. ${conclusionOf(test)}`,
     ...statusNote(test),
     {
       name: "position-accounts",

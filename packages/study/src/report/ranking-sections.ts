@@ -3,7 +3,8 @@ import type { QualityRow } from "@twosided/learning-to-rank";
 import { formatNumber, withStatus, type Block, type Section } from "@twosided/report";
 import { NO_RANKERS } from "../ranking/trained";
 import type { MarketplaceResults } from "../results";
-import { count, labelOf, statusNote } from "./labels";
+import type { Verdict } from "../step";
+import { count, inProse, labelOf, statusNote } from "./labels";
 
 const MODEL_LABELS: Record<string, string> = {
   random: "Random order",
@@ -26,9 +27,9 @@ function qualityTable(name: string, quality: QualityRow[], losses: Record<string
 
 const ORDER_LOSSES = { ndcgLoss: "NDCG loss", concordanceLoss: "Concordance loss" };
 
-function describeSlope({ estimate, stdError }: Estimate): string {
+function describeSlope({ estimate, stdError }: Estimate, step: Verdict): string {
   const [slope, error] = [estimate, stdError].map((value) => formatNumber(value, 2));
-  return `The score's slope in log price is ${slope}, with a standard error of ${error}, in units of the ranking's noise. So a price 1% higher changes the odds of ranking above a rival by about ${slope}%.`;
+  return `The score's slope in log price is ${inProse(slope, step)}, with a standard error of ${error}, in units of the ranking's noise. So a price 1% higher changes the odds of ranking above a rival by about ${slope}%.`;
 }
 
 export function platformSection({ platform }: MarketplaceResults): Section {
@@ -37,7 +38,7 @@ export function platformSection({ platform }: MarketplaceResults): Section {
   if (slots && quality) {
     blocks.push(
       `LambdaMART learns the order shown in ${count(searches)} searches. A sequential logit then measures how closely each slot follows its scores.`,
-      ...(priceSlope ? [describeSlope(priceSlope)] : []),
+      ...(priceSlope ? [describeSlope(priceSlope, platform)] : []),
       qualityTable("platform-quality", quality, ORDER_LOSSES),
       {
         name: "slot-coefficients",

@@ -1,6 +1,6 @@
 import type { Block, Section } from "@twosided/report";
 import type { MarketplaceResults } from "../results";
-import { count, countMarkets, percent, sentencesOf, statusNote } from "./labels";
+import { count, countMarkets, inProse, percent, sentencesOf, statusNote } from "./labels";
 import { markedRows } from "./statuses";
 import { inCurrency, moneyDigits } from "./words";
 
@@ -17,7 +17,7 @@ function costBlocks(results: MarketplaceResults): Block[] {
   const costError = truth?.medianCostError;
   return [
     `Each ${words.product[0]}'s marginal cost ${costs.isOwn ? "is given" : "follows from its price and the slope of its demand"}, in ${countMarkets(costs.markets)}${costs.destinations.length > 1 ? ` of ${count(costs.destinations.length)} ${words.market[1]}` : ""}. ` +
-      `For the median ${words.product[0]}, ${percent(costs.medianRankShare, 0)} of that slope comes from the effect of price on rank.` +
+      `For the median ${words.product[0]}, ${inProse(percent(costs.medianRankShare, 0), costs)} of that slope comes from the effect of price on rank.` +
       (typeof costError === "number"
         ? ` The median cost misses the true one by ${percent(costError)} of price.`
         : ""),
@@ -50,7 +50,8 @@ function costBlocks(results: MarketplaceResults): Block[] {
         { key: "negative", label: "Cost below 0" },
         { key: "undefined", label: "No cost fits" },
       ],
-      caption: "Marginal costs by class. The last two columns count prices.",
+      caption:
+        "Marginal costs by class, with counts of the prices whose cost is below 0 or cannot be found.",
     },
   ];
 }
