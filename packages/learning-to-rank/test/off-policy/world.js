@@ -51,7 +51,7 @@ export function everyList(offer, slots, policy) {
 }
 
 /** A list's rewards. `happens` turns a chance into an outcome, or leaves it, to give the expectation. */
-export function visit({ behaviour }, list, happens = (chance) => chance) {
+function visit({ behaviour }, list, happens = (chance) => chance) {
   let stays = 1;
   return list.map(({ appeal, price }, place) => {
     const clicked =
