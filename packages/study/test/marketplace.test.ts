@@ -128,7 +128,8 @@ it("has breakdowns that add up to each row, and costs that give the baseline's p
 it("reports on a page that shows a policy's name as text", () => {
   const page = renderReport(JSON.parse(JSON.stringify(evaluation)));
   expect(page).toContain("&#60;b&#62;dearer");
-  expect(page).not.toMatch(/<b>|NaN|[">]undefined|hotel/i);
+  expect(page).not.toMatch(/<b>|[">]undefined|hotel/i);
+  expect(page).not.toContain("NaN");
 });
 
 it("takes costs from a column in place of estimating them", async () => {
