@@ -1,26 +1,29 @@
 import type { Block, Section } from "@twosided/report";
-import type { Words } from "../config/schema";
 import { modelFreeName, type ModelFree, type ModelFreeRow } from "../evaluate/model-free";
 import type { MarketplaceResults } from "../results";
-import { count, percent, labelOf } from "./labels";
+import { count, percent, labelOf, rowAt } from "./labels";
 import { capitalised } from "./words";
 
 function share(fraction: number | null): string {
   return fraction === null ? "–" : percent(fraction);
 }
 
-function comparisonTable(rows: ModelFreeRow[], words: Words): Block {
+function comparisonTable(rows: ModelFreeRow[], { welfare, data }: MarketplaceResults): Block {
   return {
     name: "model-free",
-    table: rows.map((row) => ({
-      ranker: labelOf(row.ranker),
-      measure: capitalised(modelFreeName(row.measure, words)),
-      model: share(row.model),
-      estimate: share(row.estimate),
-      interval: `${share(row.lower)} to ${share(row.upper)}`,
-      expected: share(row.expected),
-      note: [row.disagrees && "disagrees", row.caution && "thin data"].filter(Boolean).join(", "),
-    })),
+    table: rows.map((row) => {
+      const modelled = rowAt(welfare, row.ranker, "fixed")?.status;
+      const logged = row.caution ? "weak" : "ok";
+      return {
+        ranker: labelOf(row.ranker),
+        measure: capitalised(modelFreeName(row.measure, data.words)),
+        model: { value: share(row.model), status: modelled },
+        estimate: { value: share(row.estimate), status: logged },
+        interval: { value: `${share(row.lower)} to ${share(row.upper)}`, status: logged },
+        expected: { value: share(row.expected), status: modelled },
+        note: [row.disagrees && "disagrees", row.caution && "thin data"].filter(Boolean).join(", "),
+      };
+    }),
     columns: [
       { key: "ranker", label: "Policy" },
       { key: "measure", label: "Change in" },
@@ -51,7 +54,8 @@ function leftOutNotes({ leftOut }: ModelFree): string[] {
   });
 }
 
-export function modelFreeSection({ modelFree, data }: MarketplaceResults): Section {
+export function modelFreeSection(results: MarketplaceResults): Section {
+  const { modelFree, data } = results;
   const heading = "The rankings, judged without the model";
   if (!modelFree) return { heading, blocks: [] };
   const { rows, searches } = modelFree;
@@ -61,7 +65,7 @@ export function modelFreeSection({ modelFree, data }: MarketplaceResults): Secti
     blocks: [
       `Of the searches that stand for the solved markets, ${count(searches)} were in random order. Weighting each ${data.words.product[0]} in them by a ranking's chance of giving it that slot estimates what the ranking would do.`,
       conclusionOf(rows),
-      comparisonTable(rows, data.words),
+      comparisonTable(rows, results),
       ...leftOutNotes(modelFree),
     ],
   };
