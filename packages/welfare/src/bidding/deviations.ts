@@ -12,6 +12,7 @@ import { lookBetween } from "../equilibrium/interpolate";
 import { judge, type JointMove } from "../equilibrium/joint-gains";
 import { firmsWith, sumOver, withMoved } from "../equilibrium/joint-moves";
 import { priceGrid } from "../equilibrium/price-grid";
+import { gainError, type Knot } from "../equilibrium/profit-curve";
 import {
   clampPrice,
   firstOrderConditions,
@@ -61,9 +62,13 @@ function passedOn({ market, prices, before }: Position, moved: BiddingMarket): F
   });
 }
 
+function highestOf(knots: Knot[]): Knot {
+  return knots.reduce((best, knot) => (knot.profit > best.profit ? knot : best));
+}
+
 function summitOf(curve: Curve): Summit {
   const bid = curve.market.bidding?.bids[curve.mover] ?? 0;
-  const { price, profit } = curve.knots.reduce((a, b) => (b.profit > a.profit ? b : a));
+  const { price, profit } = highestOf(curve.knots);
   const { expected, expectedPrice } = lookBetween(curve);
   return expected > profit
     ? { bid, price: expectedPrice, profit: expected }
@@ -141,7 +146,7 @@ export function curvesAtOtherBids(
   });
 }
 
-/** A product's move to another bid, and what its firm gains, as a share of its profit. */
+/** A product's move to another bid, and what its firm gains, as a share of its profit, less one simulation error. */
 export interface Jump extends Summit {
   product: number;
   gain: number;
@@ -160,9 +165,11 @@ export function findJumps(position: BiddingPosition, leastGain: number): Jump[] 
   });
   const best = new Map<number, Jump>();
   for (const curve of rows.flat()) {
-    const { mover: product, origin, scale } = curve;
+    const { mover: product, origin, knots, scale } = curve;
     const summit = summitOf(curve);
-    const gain = (summit.profit - origin.profit) / scale;
+    // Without this allowance, noise sends the sellers who hardly mind to and fro.
+    const error = gainError(market, product, origin, highestOf(knots));
+    const gain = (summit.profit - origin.profit - error) / scale;
     if (gain > (best.get(product)?.gain ?? leastGain))
       best.set(product, { ...summit, product, gain });
   }

@@ -32,7 +32,7 @@ export function findPricesAndBids(
     const [prices, bids] = [root.prices.slice(), root.bids.slice()];
     simulator.bids = root.bids;
     const position = { market: atBids(market, root.bids), simulator, prices: root.prices };
-    const before = simulator.responses(prices);
+    const before = simulator.responses(prices, { withError: true });
     const jumps = findJumps({ ...position, before }, gainTolerance).filter(
       ({ product, bid }) => Math.abs(bid - bids[product]) > shortest[product],
     );

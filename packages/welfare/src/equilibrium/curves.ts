@@ -71,8 +71,7 @@ export function tryPrices(
 ): void {
   const movedMarket = curves[0]?.market;
   const movedBids = movedMarket?.bidding?.bids;
-  const withError = before.contrasts.length > 0;
-  const after = simulator.responses(prices, { movedPrices, movedBids, withError });
+  const after = simulator.responses(prices, { movedPrices, movedBids, withError: true });
   const move = { prices, before, movedPrices, after, movedMarket };
   for (const { mover: j, knots } of curves) {
     const above = knots.findIndex((knot) => knot.price > movedPrices[j]);

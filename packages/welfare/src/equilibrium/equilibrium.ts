@@ -139,15 +139,16 @@ export class Solver {
   certify(first: Root, isRetry = false): Equilibrium {
     const result = this.repair(first);
     const { converged, residual, certificate, repairs } = result.diagnostics;
-    if (converged || result.root.isCycling || !this.wantsMoreDraws(certificate, residual, isRetry))
+    const isKnown = isRetry || Boolean(result.root.isCycling);
+    if (converged || !this.wantsMoreDraws(certificate, residual, isKnown))
       return result;
     const { draws, maxDraws = 16 * draws } = this.settings;
     const finer = new Solver(this.market, { ...this.settings, draws: 4 * draws, maxDraws });
     finer.reached = this.reached;
-    const { prices, bids, curvature, jumpCounts } = result.root;
+    const { prices, bids, curvature } = result.root;
     finer.simulator.drawAt(choicesOf(prices, bids));
     const { root, diagnostics } = finer.certify(
-      finer.root(prices, { bids, curvature, jumpCounts }),
+      finer.root(prices, { bids, curvature }),
       true,
     );
     this.finerEvaluations += 4 * finer.evaluations;
@@ -187,7 +188,9 @@ export class Solver {
       if (isRepeat(root) || !(this.exact || root.found)) break;
       const before = last.found.netGain;
       attempts.push((last = this.attempt(root)));
-      if (!this.exact && last.found.netGain > before / 2 && !last.passes) break;
+      // Under paid rank, one seller's jump often gives another a gain as large.
+      const isStuck = !this.market.bidding && last.found.netGain > before / 2;
+      if (!this.exact && isStuck && !last.passes) break;
       if (root.found && (last.passes || !best.root.found)) best = last;
     }
     const { root, found, passes, fringe } = best;
