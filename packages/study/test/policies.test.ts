@@ -10,6 +10,7 @@ import {
   buildMarkets,
   checkMarketplace,
   fitMarketplace,
+  renderText,
   simulateMarketplace,
 } from "../dist/index.js";
 
@@ -210,6 +211,7 @@ describe("paid rank", () => {
         expect(total / rankPayments).toBeCloseTo(1, 10);
       }
     }
+    expect(renderText(result)).toMatch(/Paid for rank[^]*Mean extra commission/);
   });
 
   it.each([

@@ -32,6 +32,7 @@ const SHOP = {
   unitTax: 0,
   rise: 0,
   cap: Infinity,
+  slotEffects: SLOT_EFFECTS,
   offsets: [0.3, 0, -0.2],
   // By list. Where they differ, the slopes in bids take a pass of their own.
   priceWeights: [-1, -1],
@@ -50,7 +51,7 @@ function accountsOf(shop: Shop, prices: ArrayLike<number>, bids: ArrayLike<numbe
     for (const order of ORDERS) {
       const chance = chanceOf(order, score, SLOT_COEFFICIENTS) / 2;
       const rates = order.map((j, slot) =>
-        Math.exp(utilities[j] + SENSITIVITIES[type] * prices[j] + SLOT_EFFECTS[slot]),
+        Math.exp(utilities[j] + SENSITIVITIES[type] * prices[j] + shop.slotEffects[slot]),
       );
       const total = 1 + sum(rates);
       order.forEach((j, slot) => (sold[j] += (chance * rates[slot]) / total));
@@ -109,11 +110,11 @@ function firmsOf({ owners }: Shop): number[][] {
   return [...new Set(owners)].map((owner) => PRODUCTS.filter((j) => owners[j] === owner));
 }
 
-function demandAt(scale = 1) {
+function demandAt(scale = 1, slotEffects = SLOT_EFFECTS) {
   return logitDemand({
     utilities: UTILITIES,
     priceCoefficients: SENSITIVITIES.map((sensitivity) => scale * sensitivity),
-    slotEffects: SLOT_EFFECTS,
+    slotEffects,
     groups: ["a", "b"],
   });
 }
@@ -142,7 +143,7 @@ function termsOf(shop: Shop) {
 }
 
 const solve = (shop: Shop, options = {}) =>
-  solvePrices(demand, { ...termsOf(shop), draws: DRAWS, ...options });
+  solvePrices(demandAt(1, shop.slotEffects), { ...termsOf(shop), draws: DRAWS, ...options });
 
 describe("prices and bids against brute force", () => {
   const inside = (bid: number) => bid > 0.01 && bid < 0.29;
@@ -213,6 +214,31 @@ describe("the certificate", () => {
     const mended = await solve(shop, { paidRank, start: plain.prices });
     expect(mended.status).toBe("solved");
     expect(bestResponse(shop, [2], mended).gain).toBeLessThan(1e-3);
+  });
+
+  it("refutes a firm that gains only by raising two bids at once", async () => {
+    // Only the last slot is bad, and it takes both of the firm's products to push their rival there.
+    const changes = {
+      owners: [0, 0, 1],
+      offsets: [0, 0, 5],
+      slotEffects: [0, 0, -3],
+      strength: 50,
+    };
+    const shop = { ...SHOP, ...changes };
+    const paidRank = { strength: shop.strength, maximum: [shop.maximum, shop.maximum, 0] };
+    const held = { paidRank, start: [2, 2, 2], fixed: [1, 1, 1], maxDraws: DRAWS };
+    const stuck = await solve(shop, { ...held, maxRepairs: 0 });
+    expect(stuck.status).toBe("not-equilibrium");
+    expect([...stuck.certificate.bids].map((bid) => bid > 0.05)).toEqual([true, true, false]);
+    const [prices, bids] = [[...stuck.prices], [...stuck.bids]];
+    const standing = profitOf(shop, [0, 1], prices, bids);
+    for (const j of [0, 1]) {
+      for (let bid = 0; bid <= shop.maximum; bid += 0.01)
+        expect(profitOf(shop, [0, 1], prices, bids.with(j, bid)) / standing).toBeLessThan(1.005);
+    }
+    const mended = await solve(shop, held);
+    expect(mended.status).toBe("solved");
+    expect(bestResponse(shop, [0, 1], mended, false).gain).toBeLessThan(1e-3);
   });
 
   it("flags a row whose sellers outbid each other without end", async () => {

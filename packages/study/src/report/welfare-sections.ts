@@ -92,7 +92,7 @@ export function welfareSection(results: MarketplaceResults): Section {
     heading: "Welfare",
     blocks: [
       `Each policy is set against the baseline, which is the marketplace as it is today. Consumer surplus is what consumers' choices are worth to them, less what they pay and their effort of searching. Above zero is a gain, and below zero a loss.`,
-      `With fixed prices, no ${words.seller[0]} responds. With new prices, each sets its best price again. A further ${words.unit[0]} then costs it either the same as today (constant cost), or an amount that depends on how many it sells (cost curve).`,
+      `With fixed prices, no ${words.seller[0]} responds${welfare.some(({ rankPayments }) => rankPayments) ? ", except in what it pays for rank" : ""}. With new prices, each sets its best price again. A further ${words.unit[0]} then costs it either the same as today (constant cost), or an amount that depends on how many it sells (cost curve).`,
       {
         name: "welfare",
         chart,

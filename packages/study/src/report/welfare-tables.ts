@@ -62,6 +62,14 @@ export function layOutWelfare(rows: StudyRow[], words: Words, truth?: StudyRow[]
               ),
             ]
           : []),
+        ...(rows.some(({ rankPayments }) => rankPayments)
+          ? [
+              line(inCurrency("Paid for rank", words), rows, (row) =>
+                known(row.rankPayments, (value) => formatNumber(value, digits)),
+              ),
+              line("Mean extra commission", rows, (row) => known(row.meanBid, percent)),
+            ]
+          : []),
         line("Δ Surplus, share of revenue", rows, share(rows)),
         ...(hasIntervals
           ? (["lower", "upper"] as const).map((end) =>

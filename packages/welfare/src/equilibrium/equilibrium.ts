@@ -140,17 +140,13 @@ export class Solver {
     const result = this.repair(first);
     const { converged, residual, certificate, repairs } = result.diagnostics;
     const isKnown = isRetry || Boolean(result.root.isCycling);
-    if (converged || !this.wantsMoreDraws(certificate, residual, isKnown))
-      return result;
+    if (converged || !this.wantsMoreDraws(certificate, residual, isKnown)) return result;
     const { draws, maxDraws = 16 * draws } = this.settings;
     const finer = new Solver(this.market, { ...this.settings, draws: 4 * draws, maxDraws });
     finer.reached = this.reached;
     const { prices, bids, curvature } = result.root;
     finer.simulator.drawAt(choicesOf(prices, bids));
-    const { root, diagnostics } = finer.certify(
-      finer.root(prices, { bids, curvature }),
-      true,
-    );
+    const { root, diagnostics } = finer.certify(finer.root(prices, { bids, curvature }), true);
     this.finerEvaluations += 4 * finer.evaluations;
     return {
       root,
