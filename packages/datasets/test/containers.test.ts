@@ -135,6 +135,11 @@ it.each([
   ['[{"a":1},{"a"', /not one JSON array/],
   ['// exported\n{"a":1}\n{"a":2}', /Line 1 is not one JSON object/],
   ["\xd0\xcf\x11\xe0", /\.xls workbook/],
+  ["\x89PNG\r\n\x1a\n\0\0\0\rIHDR", /^This is an image\. It holds no table/],
+  ["\xff\xd8\xff\xe0\0\x10JFIF", /an image/],
+  ["%PDF-1.7\n%\xe2\xe3", /a PDF document/],
+  ["\x7fELF\x02\x01\x01\0\0\0\xb0", /binary data\. It holds no table/],
+  ["\xff\xfea\0,\0\x10\x04 \0\0\x30", /not text in UTF-8/],
 ])("names a format that it cannot read: %j", async (start, message) => {
   await expect(readTable(Buffer.from(start, "latin1"))).rejects.toThrow(message);
 });

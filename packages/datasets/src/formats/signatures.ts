@@ -14,8 +14,10 @@ const READ = {
 const inPandas = (call: string): string =>
   `Convert it in pandas, with ${call}.to_parquet("data.parquet").`;
 const UNPACK = "Unpack it, or compress it with gzip or zip.";
+const NO_TABLE =
+  "It holds no table that can be read. Choose a file of data, such as CSV or Parquet.";
 
-/** Formats with no well-kept reader in JavaScript. */
+/** Formats with no well-kept reader in JavaScript, and files that are no table. */
 const REFUSED: [RegExp, string, string][] = [
   [
     /^(<stata_dta>|[\x66-\x73][\x01\x02]\x01)/,
@@ -39,6 +41,10 @@ const REFUSED: [RegExp, string, string][] = [
     UNPACK,
   ],
   [/^[^]{257}ustar[\0 ]/, "a tar archive", UNPACK],
+  [/^(\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF[^]{4}WEBP|II\*\0|MM\0\*)/, "an image", NO_TABLE],
+  [/^%PDF-\d/, "a PDF document", NO_TABLE],
+  // Zero bytes alone may be padding in text, and UTF-16 has control bytes too.
+  [/^(?!\xff\xfe|\xfe\xff)(?=[^]*\0\0)[^]*[\x01-\x08]/, "binary data", NO_TABLE],
 ];
 
 /** The format that a file's first bytes tell. One that cannot be read is refused by name. */
