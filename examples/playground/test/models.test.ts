@@ -1,15 +1,18 @@
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { guessColumns, termOf } from "../src/models/columns";
+import { choose } from "../src/models/designers";
 import { describeLog, fitLog, readLog } from "../src/models/log";
 import { solveTown } from "../src/models/market";
 import { sampleLog } from "../src/models/sample";
 import { REFERENCE } from "../src/models/settings";
 import { latestOnly } from "../src/page/latest";
+import { roundParts } from "../src/page/rounding";
 
 describe("the town", () => {
   test("nobody gains at the reference", async () => {
     const { held, repriced } = await solveTown(REFERENCE);
-    const nothing = { visitors: 0, hotels: 0, platform: 0 };
+    const nothing = { visitors: 0, hotels: 0, platform: 0, taxes: 0 };
     expect([held, repriced]).toEqual([nothing, nothing]);
   });
 
@@ -20,6 +23,79 @@ describe("the town", () => {
     expect(held.hotels).toBeCloseTo(-held.platform, 9);
     for (const { price, referencePrice } of hotels) expect(price).toBeGreaterThan(referencePrice);
   });
+});
+
+describe("policies and the causes of prices", () => {
+  const named = ({ hotels }, wanted) => hotels.find(({ name }) => name === wanted);
+  const rise = ({ price, referencePrice }) => price - referencePrice;
+
+  test.each([
+    { ...REFERENCE, personalisation: 1, searchCost: 0.5 },
+    { policy: "tax", tax: 0.3 },
+  ])("the formula of the causes explains the solver's prices under %j", async (change) => {
+    const { hotels } = await solveTown(change, "thorough");
+    // The prices move by tens of dollars, and 16,000 visitors leave an error of a few.
+    expect(Math.max(...hotels.map(rise))).toBeGreaterThan(20);
+    for (const { causes } of hotels) expect(Math.abs(causes.rest)).toBeLessThan(5);
+  });
+
+  test("a tax on each night is a transfer at the old prices, and passes into prices", async () => {
+    const { held, hotels } = await solveTown({ policy: "unitTax", unitTax: 20 });
+    expect(held.taxes).toBeGreaterThan(0);
+    expect(held.hotels + held.platform + held.taxes).toBeCloseTo(0, 9);
+    for (const hotel of hotels) expect(Math.abs(rise(hotel) - 20)).toBeLessThan(2);
+  });
+
+  test("a cap alone explains the prices that it binds", async () => {
+    const grand = named(await solveTown({ policy: "cap", cap: 250 }), "Grand");
+    expect(grand.price).toBe(250);
+    expect(grand.causes).toEqual({ fees: 0, visitors: 0, ranking: 0, rest: rise(grand) });
+  });
+
+  test("a pinned hotel is always first, and stops paying for its slot", async () => {
+    const state = await solveTown({ policy: "pin", hotel: "Station" });
+    for (const { hotel, chance } of state.topSlots) expect(chance).toBe(+(hotel === "Station"));
+    const station = named(state, "Station");
+    expect(station.causes.ranking).toBeGreaterThan(rise(station) / 2);
+  });
+
+  test("a merger changes nothing at the old prices, and raises the partners' prices", async () => {
+    const state = await solveTown({ policy: "merge", hotel: "Grand", partner: "Meadow" });
+    expect(Object.values(state.held)).toEqual([0, 0, 0, 0]);
+    const raisers = state.hotels.filter(({ causes }) => causes.rest > 5);
+    expect(raisers.map(({ name }) => name)).toEqual(["Grand", "Meadow"]);
+  });
+
+  test("a removed hotel has no price, and the others keep theirs in order", async () => {
+    const state = await solveTown({ policy: "remove", hotel: "Exchange" });
+    expect(named(state, "Exchange")).toMatchObject({ isRemoved: true, price: null });
+    expect(state.held.visitors).toBeLessThan(0);
+    for (const hotel of state.hotels.filter(({ isRemoved }) => !isRemoved)) {
+      expect(rise(hotel)).toBeGreaterThan(0);
+      expect(rise(hotel)).toBeLessThan(20);
+    }
+  });
+});
+
+test("a designer who foresees repricing picks no ranker that lacks an equilibrium", () => {
+  const point = (held, repriced) => ({
+    held: { visitors: held },
+    repriced: repriced && { visitors: repriced },
+  });
+  const points = [point(5, null), point(4.9, -3), point(1, -1)];
+  const [naive, near, best] = points;
+  expect(choose(points, "visitors")).toEqual({ naive, nearNaive: [near], best });
+});
+
+test("rounded parts add up to their rounded total, and each stays within 1", () => {
+  const part = fc.integer({ min: -9999, max: 9999 }).map((cents) => cents / 128);
+  const total = (values) => values.reduce((sum, value) => sum + value, 0);
+  const property = fc.property(fc.array(part, { maxLength: 8 }), (parts) => {
+    const rounded = roundParts(parts);
+    expect(total(rounded)).toBeCloseTo(Math.round(total(parts)), 9);
+    rounded.forEach((value, i) => expect(Math.abs(value - parts[i])).toBeLessThan(1));
+  });
+  fc.assert(property, { seed: 1 });
 });
 
 describe("columns", () => {
@@ -50,7 +126,7 @@ describe("columns", () => {
     const log = await readLog(new Blob([lines.join("\n")]));
     const { roles, features } = describeLog(log);
     expect(features).toEqual(["stars"]);
-    const { warnings } = await fitLog(log, { roles, features, priceLimits: [null, null] });
+    const { warnings } = await fitLog(log, { roles, features, range: {} });
     expect(warnings).toContain('Column "match" holds text, and is left out.');
   });
 

@@ -29,7 +29,7 @@ const MAX_GUESSED_FEATURES = 8;
 const MAX_LEVELS = 30;
 
 const plain = (name: string): string => name.toLowerCase().replaceAll(/[^a-z0-9]/g, "");
-const isNumeric = (column: Column): column is Float64Array => column instanceof Float64Array;
+export const isNumeric = (column: Column): column is Float64Array => column instanceof Float64Array;
 
 function soundsLikeFeature(name: string): boolean {
   return FEATURE_NAME.test(plain(name)) && !NO_FEATURE_NAME.test(plain(name));

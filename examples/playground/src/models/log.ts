@@ -1,24 +1,27 @@
 // Reads a visitor's click log and fits the search model to it.
 import { rowCount, TwosidedError, type Table } from "@twosided/core-math";
 import { readTable, type TableOptions } from "@twosided/datasets";
-import { formatTable } from "@twosided/report";
 import {
   fitSearchDemand,
   type FitOptions,
   type SlotFit,
   type SummaryRow,
 } from "@twosided/search-demand";
-import { guessColumns, termOf, textFeatures, type Guess, type Roles } from "./columns";
+import { guessColumns, isNumeric, termOf, textFeatures, type Guess, type Roles } from "./columns";
+import { estimatesCsv } from "./estimates-file";
+import { inPageWords } from "./messages";
 
 export interface OpenedLog extends Guess {
   columns: string[];
+  numeric: string[];
 }
 
-export interface FitRequest extends Pick<FitOptions, "extremeValues" | "sampling"> {
+export interface FitRequest extends Pick<FitOptions, "extremeValues" | "sampling" | "clickRate"> {
+  fileName: string;
   roles: Roles & Record<"search" | "clicked" | "purchased", string>;
   features: string[];
-  /** Searches with a price outside these limits are set aside, and counted. */
-  priceLimits: [number | null, number | null];
+  /** By column. Searches with a value outside these limits are set aside, and counted. */
+  range: Record<string, [number | null, number | null]>;
 }
 
 export interface LogFit {
@@ -48,46 +51,49 @@ export async function readLog(file: Blob, decimal?: TableOptions["decimal"]): Pr
 }
 
 export function describeLog(table: Table): OpenedLog {
-  return { columns: Object.keys(table), ...guessColumns(table) };
+  const columns = Object.keys(table);
+  const numeric = columns.filter((name) => isNumeric(table[name]));
+  return { columns, numeric, ...guessColumns(table) };
 }
 
-export async function fitLog(
-  table: Table,
-  { roles, features, priceLimits, ...options }: FitRequest,
-): Promise<LogFit> {
+/** What the model lacks because of the choice of columns. */
+function omissions(table: Table, { roles, features }: FitRequest): string[] {
+  return [
+    features.length === 0 &&
+      "The model has no features, so it says nothing of what makes a product appealing. Tick some under “Features shown on the list”.",
+    roles.price === null && "“Price” is set to None, so the model has no price.",
+    roles.slot === null && "“Position” is set to None, so the model has no positions.",
+    ...textFeatures(table)
+      .filter((name) => !features.includes(name))
+      .map((name) => `Column "${name}" holds text, and is left out.`),
+  ].filter((warning) => warning !== false);
+}
+
+export async function fitLog(table: Table, request: FitRequest): Promise<LogFit> {
+  const { roles, features, range, sampling, clickRate, extremeValues } = request;
   const taken = Object.values(roles).filter((column) => column !== null);
   const repeated = taken.find((column, index) => taken.indexOf(column) < index);
   if (repeated !== undefined) {
-    throw new TwosidedError("invalid-option", `Column "${repeated}" is chosen for two roles.`);
-  }
-  const [lowest, highest] = priceLimits;
-  const hasLimits = lowest !== null || highest !== null;
-  if (hasLimits && roles.price === null) {
-    throw new TwosidedError("invalid-option", "Price limits need a price column.");
+    const problem = `Column "${repeated}" is chosen twice under “Columns”.`;
+    throw new TwosidedError("invalid-option", problem);
   }
   const fit = await fitSearchDemand(table, {
-    ...options,
     ...roles,
     randomOrder: roles.randomOrder ?? undefined,
     visible: features.map((column) => termOf(table, column)),
     searchCost: { knots: [], firstSlot: false },
-    ...(hasLimits && roles.price && { range: { [roles.price]: [lowest, highest] } }),
+    range,
+    sampling,
+    clickRate,
+    extremeValues,
   });
   const { searches, setAside } = fit.diagnostics;
-  const warnings = [
-    ...(roles.price === null ? ["No column is chosen as the price, so the model has none."] : []),
-    ...(roles.slot === null ? ["No column is chosen as the position, so the model has none."] : []),
-    ...textFeatures(table)
-      .filter((name) => !features.includes(name))
-      .map((name) => `Column "${name}" holds text, and is left out.`),
-    ...fit.diagnostics.warnings,
-  ];
+  const warnings = [...omissions(table, request), ...fit.diagnostics.warnings.map(inPageWords)];
   if (!fit.converged) return { searches, setAside, warnings, estimates: null };
-  const terms = fit.summary();
   const estimates = {
     logLikelihood: fit.logLikelihood,
-    terms,
-    csv: formatTable(terms, { format: "csv" }),
+    terms: fit.summary(),
+    csv: estimatesCsv(fit, request, warnings),
     // With searches set aside, the log is no longer the one that was fitted.
     slots: roles.slot === null || setAside > 0 ? [] : fit.fitBySlot(table).slots,
   };

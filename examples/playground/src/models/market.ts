@@ -1,135 +1,85 @@
-// The town's price equilibrium under one setting of the sliders, beside that of a reference setting.
-import { mean } from "@twosided/core-math";
-import {
-  sampleRankings,
-  scoreRanker,
-  solvePrices,
-  solveWelfare,
-  type Market,
-  type EquilibriumStatus,
-  type WelfareTable,
-} from "@twosided/welfare";
-import { REFERENCE, type MarketSettings } from "./settings";
-import { COEFFICIENTS, HOTELS, LISTINGS, searchModel, VISITORS } from "./town";
+// The town's price equilibrium under other settings or a policy, beside the reference's.
+import { sampleRankings, solveWelfare, type EquilibriumStatus } from "@twosided/welfare";
+import { causesOf, type Causes } from "./causes";
+import { gainsOf, tableOptions, type Gains } from "./gains";
+import { HOTELS } from "./hotels";
+import { policyRules } from "./policies";
+import { marketRules, referenceMarket, type Effort, type Rules } from "./rules";
+import type { MarketSettings, Policy } from "./settings";
+import { VISITORS } from "./town";
 
-/** Changes from the reference, in dollars for one search. */
-export interface Gains {
-  visitors: number;
-  hotels: number;
-  platform: number;
+export interface HotelState {
+  name: string;
+  stars: number;
+  referencePrice: number;
+  isRemoved: boolean;
+  /** These are null for a hotel that is removed, and for all without a certified equilibrium. */
+  price: number | null;
+  causes: Causes | null;
 }
 
 export interface MarketState {
   status: EquilibriumStatus;
-  /** With prices held at the reference's. */
+  /** With prices held at the reference's, or at a cap below them. */
   held: Gains;
-  /** Null without a certified equilibrium, as is each hotel's `price`. */
+  /** Null without a certified equilibrium. */
   repriced: Gains | null;
-  hotels: { name: string; stars: number; referencePrice: number; price: number | null }[];
+  hotels: HotelState[];
+  /** What, beside the error of simulation, is in the `rest` of the causes. */
+  restraint: "merger" | "cap" | null;
   /** How often each hotel tops each visitor's list, at the new prices if there are any. */
   topSlots: { visitor: string; hotel: string; chance: number }[];
 }
 
-/** Every solve of one effort meets the same visitors. The limits bound the time of one that fails. */
-const EFFORTS = {
-  quick: { draws: 2000, maxDraws: 2000, maxIterations: 16, maxRepairs: 1 },
-  thorough: { draws: 16_000, maxDraws: 16_000, maxIterations: 40, maxRepairs: 3 },
-};
-/** The ranker's scores are in units of λ, and it tells them apart twice as sharply as visitors do. */
-const SLOT_COEFFICIENTS = [2];
-const TOP_SLOT_DRAWS = 1000;
+const TOP_SLOT_DRAWS = 5000;
 
-const costs = HOTELS.map(({ cost }) => cost);
-const averageMatch = HOTELS.map((hotel) => mean(VISITORS.map(({ likes }) => hotel[likes])));
-
-type Rules = Required<Pick<Market, "demand" | "ranker" | "commission">>;
-
-function marketRules(settings: MarketSettings): Rules {
-  const { personalisation, priceWeight, searchCost, commission } = settings;
-  const { stars, match, price, lambda } = COEFFICIENTS;
-  const demand = searchModel(searchCost).marketDemand(LISTINGS, { product: "hotel" });
-  const offsets = Array.from(demand.rows, (row) => {
-    const listing = LISTINGS[row];
-    const seen =
-      personalisation * listing.match + (1 - personalisation) * averageMatch[listing.hotel];
-    return (stars * listing.stars + match * seen) / lambda;
-  });
-  const ranker = scoreRanker(demand.lists, {
-    offsets,
-    priceCoefficient: (priceWeight * price) / lambda,
-    price: "linear",
-    slotCoefficients: SLOT_COEFFICIENTS,
-  });
-  return { demand, ranker, commission };
-}
-
-async function solveReference(): Promise<Rules & { prices: Float64Array }> {
-  const { demand, ...rules } = marketRules(REFERENCE);
-  const start = costs.map((cost) => cost - COEFFICIENTS.lambda / COEFFICIENTS.price);
-  const { prices, status } = await solvePrices(demand, {
-    ...rules,
-    ...EFFORTS.quick,
-    costs,
-    start,
-  });
-  if (status !== "solved") throw new Error(`The reference market is ${status}.`);
-  return { demand, ...rules, prices };
-}
-
-function gainsAt({ rows }: WelfareTable, pricing: string): Gains {
-  const [before, after] = rows.filter((row) => row.pricing === pricing);
-  return {
-    visitors: after.consumerSurplusChange / VISITORS.length,
-    hotels: (after.profit - before.profit) / VISITORS.length,
-    platform: (after.platformRevenue - before.platformRevenue) / VISITORS.length,
-  };
-}
-
-function topSlots({ demand, ranker }: Rules, prices: ArrayLike<number>): MarketState["topSlots"] {
+function topSlots(rules: Rules, prices: number[]): MarketState["topSlots"] {
+  const { demand, ranker, products, pinnedSlots } = rules;
   const lists = sampleRankings(demand.lists, ranker, { prices, draws: TOP_SLOT_DRAWS });
+  const pinned = pinnedSlots?.indexOf(1);
   return lists.flatMap((rankings, list) => {
-    const tops = rankings.filter((_, at) => at % HOTELS.length === 0);
-    return HOTELS.map(({ name }, row) => ({
+    const tops = rankings.filter((_, at) => at % products.length === 0).map((top) => pinned ?? top);
+    return products.map((hotel, row) => ({
       visitor: VISITORS[list].name,
-      hotel: name,
+      hotel,
       chance: tops.filter((top) => top === row).length / TOP_SLOT_DRAWS,
     }));
   });
 }
 
-let reference: ReturnType<typeof solveReference> | undefined;
-
-/**
- * Each solve starts warm, from the reference's equilibrium. Starting from the last setting's
- * would make the numbers depend on the path that the sliders took.
- */
 export async function solveTown(
-  settings: MarketSettings,
-  effort: keyof typeof EFFORTS = "quick",
+  change: MarketSettings | Policy,
+  effort: Effort = "quick",
 ): Promise<MarketState> {
-  const solver = EFFORTS[effort];
-  const baseline = await (reference ??= solveReference());
-  const chosen = marketRules(settings);
-  const table = await solveWelfare([{ ...baseline, costs, alternatives: { chosen } }], {
-    ...solver,
+  const baseline = await referenceMarket();
+  const chosen = "policy" in change ? policyRules(change) : marketRules(change);
+  const options = tableOptions(effort);
+  const table = await solveWelfare([{ ...baseline, alternatives: { chosen } }], {
+    ...options,
     pricing: ["fixed", "constant-cost"],
-    outcomeDraws: 8 * solver.draws,
-    checkBaseline: false,
   });
   const status = table.markets.find(({ converged }) => !converged)?.status ?? "solved";
-  const pricesUnder = (ranker: string): number[] =>
+  const pricesUnder = (ranker: string, pricing: string): number[] =>
     table.products
-      .filter((row) => row.ranker === ranker && row.pricing === "constant-cost")
+      .filter((row) => row.ranker === ranker && row.pricing === pricing)
       .map(({ price }) => price);
-  const before = pricesUnder("baseline");
-  const after = status === "solved" ? pricesUnder("chosen") : null;
+  const before = { ...baseline, prices: pricesUnder("baseline", "constant-cost") };
+  const after = status === "solved" ? pricesUnder("chosen", "constant-cost") : null;
+  const causes = after && causesOf(before, { ...chosen, prices: after }, options.outcomeDraws);
+  const [held, repriced] = table.rows.filter(({ ranker }) => ranker === "chosen").map(gainsOf);
   return {
     status,
-    held: gainsAt(table, "fixed"),
-    repriced: after && gainsAt(table, "constant-cost"),
-    hotels: HOTELS.map(({ name, stars }, j) => {
-      return { name, stars, referencePrice: before[j], price: after?.[j] ?? null };
-    }),
-    topSlots: topSlots(chosen, after ?? before),
+    held,
+    repriced: after && repriced,
+    hotels: HOTELS.map(({ name, stars }, j) => ({
+      name,
+      stars,
+      referencePrice: before.prices[j],
+      isRemoved: !chosen.products.includes(name),
+      price: after?.[chosen.products.indexOf(name)] ?? null,
+      causes: causes?.get(name) ?? null,
+    })),
+    restraint: chosen.owners ? "merger" : chosen.maxPrices ? "cap" : null,
+    topSlots: topSlots(chosen, after ?? pricesUnder("chosen", "fixed")),
   };
 }

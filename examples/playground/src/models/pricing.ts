@@ -17,7 +17,9 @@ export interface PricingSettings {
 
 export interface PricingState {
   learners: Learner[];
-  /** The best price by the truth, and by each seller's last estimate. */
+  /** The sellers who ended the run without an estimate of demand. */
+  unlearned: string[];
+  /** The best price by the truth, and by the last estimate of each seller who has one. */
   prices: { name: string; loyalty: number; price: number }[];
 }
 
@@ -72,6 +74,12 @@ export function learnPrices({ epsilon, customers, seed }: PricingSettings): Pric
     Array.from({ length: 21 }, (_, step) => {
       return { name, loyalty: step / 20, price: bestPrice(theta, step / 20) };
     });
-  const learned = sellers.flatMap(([name, seller]) => curve(name, seller.estimate));
-  return { learners, prices: [...learned, ...curve("Truth", MARKET.theta)] };
+  // An estimate stays at zero until enough reports have come to outweigh their noise.
+  const unlearned = sellers
+    .filter(([, { estimate }]) => Array.from(estimate).every((value) => value === 0))
+    .map(([name]) => name);
+  const learned = sellers.flatMap(([name, { estimate }]) =>
+    unlearned.includes(name) ? [] : curve(name, estimate),
+  );
+  return { learners, unlearned, prices: [...learned, ...curve("Truth", MARKET.theta)] };
 }

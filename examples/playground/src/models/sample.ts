@@ -1,6 +1,7 @@
 import { Random } from "@twosided/core-math";
 import { formatTable } from "@twosided/report";
-import { COEFFICIENTS, HOTELS, LISTINGS, searchModel, VISITORS } from "./town";
+import { HOTELS } from "./hotels";
+import { COEFFICIENTS, LISTINGS, searchModel, VISITORS } from "./town";
 
 /** The town's visitors of average thrift, shown its hotels in random order at random prices. */
 export function sampleLog(searches = 4000): { csv: string; truth: Record<string, number> } {

@@ -15,3 +15,14 @@ export const REFERENCE: MarketSettings = {
   searchCost: 1,
   commission: 0.15,
 };
+
+/** One change to the reference market. Hotels are named. */
+export type Policy =
+  | { policy: "commission"; commission: number }
+  | { policy: "tax"; tax: number }
+  | { policy: "unitTax"; unitTax: number }
+  | { policy: "cap"; cap: number }
+  | { policy: "boost"; hotel: string; boost: number }
+  | { policy: "pin"; hotel: string }
+  | { policy: "merge"; hotel: string; partner: string }
+  | { policy: "remove"; hotel: string };

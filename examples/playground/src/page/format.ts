@@ -16,6 +16,9 @@ export const shortDollars = formatter({
 });
 export const dollars = formatter(USD);
 export const dollarChange = formatter({ ...USD, signDisplay: "exceptZero" });
+const CENTS = { ...USD, minimumFractionDigits: 2, maximumFractionDigits: 2 };
+export const cents = formatter(CENTS);
+export const centChange = formatter({ ...CENTS, signDisplay: "exceptZero" });
 export const percent = formatter({ style: "percent" });
 export const finePercent = formatter({ style: "percent", maximumSignificantDigits: 2 });
 export const times = (value: number): string => `${value}×`;

@@ -1,27 +1,55 @@
-import { find, say } from "./dom";
+import { correctAddress, recordMove, type Address } from "./address";
+import { makeField, type Menu, type Slider } from "./controls";
+import { element, find, say } from "./dom";
+import { inWords } from "./format";
 import { latestOnly } from "./latest";
 
-interface Lab<Name extends string, State> {
-  /** For each slider, how its value reads. */
-  readings: Record<Name, (value: number) => string>;
-  compute(values: Record<Name, number>): Promise<State>;
+export type Controls<Settings> = {
+  [Name in keyof Settings]: Settings[Name] extends number ? Slider : Menu;
+};
+
+interface Experiment<Settings, State> {
+  controls: Controls<Settings>;
+  /** The controls that matter under these settings; by default, all. The others are hidden. */
+  inUse?(settings: Settings): string[];
+  compute(settings: Settings): Promise<State>;
   show(state: State): void;
 }
 
-/** Keeps a panel's results in step with its sliders. Returns a function that moves them. */
-export function startLab<Name extends string, State>(
+export interface Lab<Settings> {
+  /** Takes the settings of an address. Those that it leaves out return to their opening values. */
+  adopt(settings: URLSearchParams): void;
+  move(settings: Settings): void;
+}
+
+/** Builds a panel's controls, and keeps its results and the address in step with them. */
+export function startLab<Settings extends object, State>(
   panel: HTMLElement,
-  { readings, compute, show }: Lab<Name, State>,
-): (values: Record<Name, number>) => void {
-  const results = find(".results", panel);
-  const sliders = (Object.keys(readings) as Name[]).map(
-    (name) => [name, find<HTMLInputElement>(`[name=${name}]`, panel)] as const,
+  { controls, inUse, compute, show }: Experiment<Settings, State>,
+): Lab<Settings> {
+  const [form, results] = [find("form", panel), find(".results", panel)];
+  const fields = new Map(
+    Object.entries<Slider | Menu>(controls).map(([name, control]) => [
+      name,
+      makeField(panel, name, control),
+    ]),
   );
+  form.prepend(...Array.from(fields.values(), ({ holder }) => holder));
+  const notice = element("p", { className: "warnings", role: "alert" });
+  find(".output", panel).prepend(notice);
+
+  const read = (): Settings =>
+    Object.fromEntries(Array.from(fields, ([name, field]) => [name, field.read()])) as Settings;
+
+  function address(): Address {
+    const used = [...fields].filter(([, { holder }]) => !holder.hidden);
+    const settings = new URLSearchParams(used.map(([name, field]) => [name, `${field.read()}`]));
+    return { tab: panel.id, settings };
+  }
 
   async function refresh(): Promise<void> {
-    const values = Object.fromEntries(sliders.map(([name, { value }]) => [name, Number(value)]));
     try {
-      const state = await compute(values as Record<Name, number>);
+      const state = await compute(read());
       results.hidden = false;
       show(state);
     } catch (error) {
@@ -31,17 +59,39 @@ export function startLab<Name extends string, State>(
   }
   const request = latestOnly(refresh, (isBusy) => (results.ariaBusy = String(isBusy)));
 
+  let requested: string | undefined;
   function update(): void {
-    for (const [name, slider] of sliders) {
-      slider.ariaValueText = readings[name](slider.valueAsNumber);
-      find(`.slider:has([name=${name}]) .reading`, panel).textContent = slider.ariaValueText;
+    const used = inUse?.(read()) ?? [...fields.keys()];
+    for (const [name, field] of fields) {
+      field.holder.hidden = !used.includes(name);
+      field.showReading();
     }
-    request();
+    notice.textContent = "";
+    const wanted = String(address().settings);
+    if (wanted !== requested) request();
+    requested = wanted;
   }
-  find("form", panel).addEventListener("input", update);
-  update();
-  return (values) => {
-    for (const [name, slider] of sliders) slider.valueAsNumber = values[name];
-    update();
+
+  form.addEventListener("input", update);
+  form.addEventListener("change", ({ target }) => recordMove(address(), (target as Element).id));
+  return {
+    adopt(settings) {
+      const refused = [...settings.keys()].filter((name) => !fields.has(name));
+      for (const [name, { control, set }] of fields) {
+        const value = settings.get(name) ?? control.opening;
+        if (!set(value)) refused.push(`${control.label} = ${value}`);
+      }
+      update();
+      correctAddress(address());
+      if (refused.length > 0) {
+        const named = inWords(refused.map((text) => `“${text}”`));
+        notice.textContent = `The address asks for ${named}, which this page does not offer. The results are for the settings that the controls show.`;
+      }
+    },
+    move(settings) {
+      for (const [name, value] of Object.entries(settings)) fields.get(name)?.set(value);
+      update();
+      recordMove(address(), form.id);
+    },
   };
 }

@@ -1,30 +1,32 @@
+import { readAddress, recordVisit } from "./address";
 import { find } from "./dom";
+
+/** A tab with settings returns what takes them from the address. */
+type Starter = (panel: HTMLElement) => { adopt(settings: URLSearchParams): void } | undefined;
 
 /**
  * Shows the panel that the address names, and returns a function that chooses another.
  * Each is started when first shown, and so is its worker.
  */
-export function startTabs(
-  starters: Record<string, (panel: HTMLElement) => void>,
-): (name: string) => void {
+export function startTabs(starters: Record<string, Starter>): (name: string) => void {
   const names = Object.keys(starters);
-  const started = new Set<string>();
+  const started = new Map<string, ReturnType<Starter>>();
 
-  function show(wanted: string): void {
-    const shown = names.includes(wanted) ? wanted : names[0];
+  function follow(): void {
+    const { tab, settings } = readAddress();
+    const shown = names.includes(tab) ? tab : names[0];
     for (const name of names) {
       const isShown = name === shown;
       Object.assign(find(`#${name}-tab`), { ariaSelected: isShown, tabIndex: isShown ? 0 : -1 });
       find(`#${name}`).hidden = !isShown;
     }
-    if (!started.has(shown)) starters[shown](find(`#${shown}`));
-    started.add(shown);
+    if (!started.has(shown)) started.set(shown, starters[shown](find(`#${shown}`)));
+    started.get(shown)?.adopt(settings);
   }
 
   function choose(name: string): void {
-    // The slash keeps the browser from scrolling to the panel of that id.
-    history.replaceState(null, "", `#/${name}`);
-    show(name);
+    recordVisit(name);
+    follow();
     find(`#${name}-tab`).focus();
   }
 
@@ -38,7 +40,6 @@ export function startTabs(
       choose(names[(keys[event.key as keyof typeof keys] + names.length) % names.length]);
     });
   });
-  const follow = (): void => show(location.hash.slice("#/".length));
   addEventListener("hashchange", follow);
   follow();
   return choose;

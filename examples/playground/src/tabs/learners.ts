@@ -1,14 +1,53 @@
-import { line, type ScaleOptions } from "@observablehq/plot";
+import { line, type Line, type ScaleOptions } from "@observablehq/plot";
 import type { Learner } from "../models/learner";
 import { showChart } from "../page/chart";
+import type { Slider } from "../page/controls";
 import { say, showTable } from "../page/dom";
-import { dollars, finePercent, inWords, shortCount, shortDollars } from "../page/format";
+import { count, dollars, finePercent, inWords, shortCount, shortDollars } from "../page/format";
 
 const DECADES = [1, 10, 100, 1e3, 1e4, 1e5, 1e6];
 const COLOURS = ["blue", "orange", "green", "purple"];
 
+/** Each line is thinner than those drawn before it, and has gaps, so that none can hide another. */
+const STROKES = [
+  { strokeWidth: 5 },
+  { strokeWidth: 3.5, strokeDasharray: "14 7" },
+  { strokeWidth: 2.5, strokeDasharray: "8 5" },
+  { strokeWidth: 2, strokeDasharray: "3 4" },
+];
+
+/** A line for each name, from the points of that `name`. */
+export function namedLines(
+  names: string[],
+  points: { name: string }[],
+  place: { x: string; y: string },
+): Line[] {
+  return names.map((name, index) =>
+    line(
+      points.filter((point) => point.name === name),
+      { ...place, ...STROKES[index], stroke: "name", strokeLinecap: "butt" },
+    ),
+  );
+}
+
 export function learnerColours(learners: Learner[]): Record<string, string> {
   return Object.fromEntries(learners.map(({ name }, index) => [name, COLOURS[index]]));
+}
+
+/** The slider that both learners' tabs have for the length of a run. */
+export function runLength(label: string, hint: string): Slider {
+  return { label, hint, range: [5000, 50_000], step: 5000, opening: 20_000, reading: count };
+}
+
+export function randomDraw(hint: string): Slider {
+  return {
+    label: "Random draw",
+    hint: `${hint} One run is one draw of luck.`,
+    range: [1, 20],
+    step: 1,
+    opening: 1,
+    reading: count,
+  };
 }
 
 /** Fills a panel's verdict, its chart of regret and its table. */
@@ -44,7 +83,11 @@ export function showLearners(
       grid: true,
       nice: scale === "linear",
     },
-    marks: [line(points, { x: "served", y: "regret", stroke: "name", strokeWidth: 2.2 })],
+    marks: namedLines(
+      learners.map(({ name }) => name),
+      points,
+      { x: "served", y: "regret" },
+    ),
   });
   showTable(
     `#${panel.id}-table`,

@@ -7,19 +7,34 @@ const roleMenus = (): HTMLSelectElement[] =>
 const featureBoxes = (): HTMLInputElement[] =>
   Array.from(find("#log-features").querySelectorAll("input"));
 
-/** A column that has a role is not offered as a feature. */
-export function hideTakenFeatures(): void {
+const limitRows = (): HTMLElement[] => Array.from(find("#log-limits").querySelectorAll("div"));
+
+/** A column that has a role is not offered as a feature, and only those in the model have limits. */
+export function showWhatApplies(): void {
   const taken = roleMenus().map(({ value }) => value);
   for (const box of featureBoxes()) {
     box.disabled = taken.includes(box.value);
     (box.parentElement as HTMLElement).hidden = box.disabled;
   }
+  const inModel = featureBoxes().flatMap((box) => (box.checked && !box.disabled ? box.value : []));
+  inModel.push(find<HTMLSelectElement>("[name=price]").value);
+  for (const row of limitRows()) row.hidden = !inModel.includes(row.dataset.column as string);
 }
 
-export const NO_LOG = { columns: [], roles: {}, candidates: [], features: [] };
+function limitRow(column: string): HTMLElement {
+  const fields = ["Lowest", "Highest"].map((end) =>
+    element("label", {}, `${end} ${column}`, element("input", { type: "number", step: "any" })),
+  );
+  const row = element("div", { className: "fields" }, ...fields);
+  row.dataset.column = column;
+  return row;
+}
+
+export const NO_LOG = { columns: [], numeric: [], roles: {}, candidates: [], features: [] };
 
 export function fillForm({
   columns,
+  numeric,
   roles,
   candidates,
   features,
@@ -36,7 +51,8 @@ export function fillForm({
     return element("label", { className: "check" }, box, value);
   });
   find("#log-features").replaceChildren(...boxes);
-  hideTakenFeatures();
+  find("#log-limits").replaceChildren(...numeric.map(limitRow));
+  showWhatApplies();
 }
 
 /** The labels of the roles that must have a column and do not. */
@@ -46,16 +62,38 @@ export function unfilledRoles(): string[] {
     .map(({ previousSibling }) => `“${previousSibling?.textContent?.trim()}”`);
 }
 
-export function readForm(form: HTMLFormElement): FitRequest {
+/** Null if the field is empty. A browser gives no value for text that is no number, either. */
+function numberIn(input: HTMLInputElement): number | null {
+  if (input.validity.badInput)
+    throw new Error(`“${input.previousSibling?.textContent?.trim()}” must be a number.`);
+  return input.value === "" ? null : input.valueAsNumber;
+}
+
+function readLimits(): FitRequest["range"] {
+  const entries = limitRows().flatMap((row) => {
+    const limits = row.hidden ? [] : Array.from(row.querySelectorAll("input"), numberIn);
+    return limits.some((limit) => limit !== null) ? [[row.dataset.column, limits]] : [];
+  });
+  return Object.fromEntries(entries);
+}
+
+function readClickRate(): number | undefined {
+  const percent = numberIn(find<HTMLInputElement>("[name=clickPercent]"));
+  if (percent === null) return undefined;
+  if (percent > 0 && percent < 100) return percent / 100;
+  throw new Error("“Searches with a click, in %” must be above 0 and below 100.");
+}
+
+export function readForm(form: HTMLFormElement, fileName: string): FitRequest {
   const fields = new FormData(form);
-  const limit = (name: string): number | null =>
-    fields.get(name) ? Number(fields.get(name)) : null;
   const roles = Object.fromEntries(roleMenus().map(({ name, value }) => [name, value || null]));
   return {
+    fileName,
     roles: roles as FitRequest["roles"],
     features: fields.getAll("feature") as string[],
-    priceLimits: [limit("lowest"), limit("highest")],
+    range: readLimits(),
     sampling: fields.get("sampling") as FitRequest["sampling"],
+    clickRate: readClickRate(),
     extremeValues: fields.has("accept") ? "accept" : "error",
   };
 }

@@ -39,7 +39,7 @@ function showSlots(slots: SlotFit[]): void {
 }
 
 /** @param truth the coefficients that simulated the log, if it is the sample */
-export function showFit({ warnings, estimates }: LogFit, truth?: Truth): void {
+export function showFit({ warnings, estimates }: LogFit, fileName: string, truth?: Truth): void {
   find("#log-warnings").replaceChildren(...warnings.map((text) => element("li", {}, text)));
   find("#log-estimates").hidden = !estimates;
   if (!estimates) return;
@@ -52,5 +52,6 @@ export function showFit({ warnings, estimates }: LogFit, truth?: Truth): void {
     estimates.terms.map((row) => [row.term, ...termCells(row), ...trueCell(row.term)]),
   );
   showSlots(estimates.slots);
-  find("#log-save").onclick = () => saveCsv("estimates.csv", estimates.csv);
+  const stem = fileName.replace(/\.[^.]*(\.gz)?$/, "");
+  find("#log-save").onclick = () => saveCsv(`${stem}-estimates.csv`, estimates.csv);
 }

@@ -1,24 +1,24 @@
 import type { LogFit } from "../models/log";
+import { inPageWords, namesMoreOptions } from "../models/messages";
 import { connect, wasStopped, type Connection } from "../page/connect";
 import { find, saveCsv, say } from "../page/dom";
 import { count, inWords } from "../page/format";
 import type { LogWorker } from "../workers/log";
-import { fillForm, hideTakenFeatures, NO_LOG, readForm, unfilledRoles } from "./log-form";
+import { fillForm, NO_LOG, readForm, showWhatApplies, unfilledRoles } from "./log-form";
 import { showFit, type Truth } from "./log-results";
 
 const SAMPLE_NAME = "simulated-searches.csv";
-/** The libraries' messages name these options, which the form keeps under "More options". */
-const NAMES_AN_OPTION = /\b(decimal|range|sampling|extremeValues)\b/;
 
 function startWorker(): Connection<LogWorker> {
   return connect(new Worker(new URL("../workers/log.ts", import.meta.url), { type: "module" }));
 }
 
-function describe(name: string, { searches, setAside, estimates }: LogFit): string {
+function describe(name: string, { searches, setAside, warnings, estimates }: LogFit): string {
   if (!estimates)
-    return `${name}: the fit did not converge, so it has no estimates. Try fewer features.`;
-  const aside = setAside > 0 ? `, and set aside ${count(setAside)} for their prices` : "";
-  return `${name}: fitted ${count(searches)} searches${aside}. The log-likelihood is ${count(estimates.logLikelihood)}.`;
+    return `${name}: the fit did not converge, so it has no estimates. Untick some “Features shown on the list”.`;
+  const doubts = warnings.length > 0 ? " Read the warnings before the estimates." : "";
+  const aside = setAside > 0 ? `, and set aside ${count(setAside)} outside the limits` : "";
+  return `${name}: fitted ${count(searches)} searches${aside}. The log-likelihood is ${count(estimates.logLikelihood)}.${doubts}`;
 }
 
 const panel = find("#log");
@@ -58,9 +58,9 @@ async function run(
     await job((worker ??= startWorker()));
   } catch (error) {
     if (wasStopped(error)) return;
-    const { message } = error as Error;
+    const message = inPageWords((error as Error).message);
     say(panel, `${name}: ${message}`, { isProblem: true });
-    if (NAMES_AN_OPTION.test(message)) {
+    if (namesMoreOptions(message)) {
       find(".verdict", panel).append(" See “More options”, below.");
       form.hidden = false;
       find<HTMLDetailsElement>("#log-options").open = true;
@@ -86,10 +86,11 @@ async function readAndFit({ call }: Connection<LogWorker>): Promise<void> {
   if (unfilled.length > 0)
     throw new Error(`Choose a column for ${inWords(unfilled)}, then press Fit.`);
   say(panel, `${file.name}: fitting…`);
-  const fit = await call((api) => api.fit(readForm(form)));
+  const fit = await call((api) => api.fit(readForm(form, file.name)));
   say(panel, describe(file.name, fit), { isProblem: !fit.estimates });
   results.hidden = false;
-  showFit(fit, truth);
+  showFit(fit, file.name, truth);
+  if (fit.warnings.some(namesMoreOptions)) find<HTMLDetailsElement>("#log-options").open = true;
 }
 
 function take(file: File, truth?: Truth): void {
@@ -105,7 +106,7 @@ export function fitFiles(files: File[]): void {
   void run(files[0].name, readAndFit);
 }
 
-export function startLog(): void {
+export function startLog(): undefined {
   const picker = find<HTMLInputElement>("#log-file");
   find("#log-choose").addEventListener("click", () => picker.click());
   picker.addEventListener("change", () => {
@@ -137,7 +138,7 @@ export function startLog(): void {
   form.addEventListener("change", ({ target }) => {
     if (isBusy) stop();
     if (source && (target as HTMLSelectElement).name === "decimal") source.isRead = false;
-    hideTakenFeatures();
+    showWhatApplies();
     results.hidden = true;
     say(panel, "Press Fit to use these settings.");
   });

@@ -1,112 +1,46 @@
-import type { Gains, MarketState, solveTown } from "../models/market";
-import { REFERENCE } from "../models/settings";
-import { connect, wasStopped, type Connection } from "../page/connect";
-import { find, say, showTable } from "../page/dom";
-import { dollarChange, dollars, inWords, percent, times } from "../page/format";
-import { startLab } from "../page/lab";
-import { gainRows, showGains, showPrices, showTopSlots } from "./market-charts";
+import { REFERENCE, type MarketSettings } from "../models/settings";
+import { find } from "../page/dom";
+import { percent, times } from "../page/format";
+import type { Controls, Lab } from "../page/lab";
+import { startTown } from "./town";
 
-const FAILURES = {
-  "not-converged": "the search for prices did not settle",
-  "not-equilibrium": "at the prices where the search settled, a hotel still gains by moving",
+const controls: Controls<MarketSettings> = {
+  personalisation: {
+    label: "Personalisation",
+    hint: "From one list for all, to a list that fits each visitor’s taste.",
+    range: [0, 1],
+    step: 0.1,
+    opening: 0.5,
+    reading: percent,
+  },
+  priceWeight: {
+    label: "Weight on price",
+    hint: "How much the ranker favours cheap hotels. At 1×, it weighs price as the average visitor does.",
+    range: [0, 3],
+    step: 0.25,
+    opening: REFERENCE.priceWeight,
+    reading: times,
+  },
+  searchCost: {
+    label: "Search cost",
+    hint: "The effort of opening a listing. The higher it is, the fewer hotels a visitor compares.",
+    range: [0.25, 2],
+    step: 0.25,
+    opening: REFERENCE.searchCost,
+    reading: times,
+  },
+  commission: {
+    label: "Commission",
+    hint: "The platform’s share of each booking.",
+    range: [0, 0.3],
+    step: 0.05,
+    opening: REFERENCE.commission,
+    reading: percent,
+  },
 };
 
-function describeGains({ visitors, hotels, platform }: Gains): string {
-  const clause = (who: string, gain: number, ending = ""): string =>
-    Math.abs(gain) < 0.5
-      ? `${who} break${ending} even`
-      : `${who} ${gain > 0 ? "gain" : "lose"}${ending} ${dollars(Math.abs(gain))}`;
-  return inWords([
-    clause("visitors", visitors),
-    clause("hotels", hotels),
-    clause("the platform", platform, "s"),
-  ]);
-}
-
-function describe({ status, held, repriced }: MarketState): string {
-  const outcome = repriced
-    ? `For each search, once hotels reprice, ${describeGains(repriced)}.`
-    : `No equilibrium found: ${FAILURES[status as keyof typeof FAILURES]}.`;
-  return `${outcome} At the old prices, ${describeGains(held)}.`;
-}
-
-function showTables({ held, repriced, hotels }: MarketState): void {
-  const none = "Not found";
-  const after = repriced && gainRows(repriced);
-  showTable(
-    "#market-gains-table",
-    "Gains",
-    ["Gain for each search", "At the old prices", "After hotels reprice"],
-    gainRows(held).map(({ who, gain }, row) => [
-      who,
-      dollarChange(gain),
-      after ? dollarChange(after[row].gain) : none,
-    ]),
-  );
-  showTable(
-    "#market-prices-table",
-    "Prices",
-    ["Hotel", "Stars", "Reference price", "New price"],
-    hotels.map(({ name, stars, referencePrice, price }) => [
-      name,
-      String(stars),
-      dollars(referencePrice),
-      price === null ? none : dollars(price),
-    ]),
-  );
-}
-
-function startSolver(): Connection<typeof solveTown> {
-  return connect(new Worker(new URL("../workers/market.ts", import.meta.url), { type: "module" }));
-}
-
-export function startMarket(panel: HTMLElement): void {
-  const solver = startSolver();
-  const longerButton = find("#market-longer");
-  let lastSettings = REFERENCE;
-  /** A longer search has a worker of its own, so that it never holds up the sliders. */
-  let longerSolver: typeof solver | undefined;
-
-  function show(state: MarketState): void {
-    say(panel, describe(state), { isProblem: !state.repriced });
-    showGains(state);
-    showPrices(state);
-    showTopSlots(state);
-    showTables(state);
-  }
-
-  async function searchLonger(): Promise<void> {
-    const { call, stop } = (longerSolver = startSolver());
-    longerButton.hidden = true;
-    find(".verdict", panel).focus();
-    say(panel, "Searching longer, on eight times as many simulated visitors…", { isProblem: true });
-    try {
-      const state = await call((solve) => solve(lastSettings, "thorough"));
-      show(state);
-      if (!state.repriced)
-        find(".verdict", panel).append(" That was the longer search, so there may be none.");
-    } catch (error) {
-      if (!wasStopped(error)) say(panel, (error as Error).message, { isProblem: true });
-    }
-    stop();
-  }
-
-  const moveSliders = startLab(panel, {
-    readings: {
-      personalisation: percent,
-      priceWeight: times,
-      searchCost: times,
-      commission: percent,
-    },
-    async compute(settings) {
-      longerSolver?.stop();
-      longerButton.hidden = true;
-      const state = await solver.call((solve) => solve((lastSettings = settings)));
-      longerButton.hidden = state.repriced !== null;
-      return state;
-    },
-    show,
-  });
-  find("#market-reference").addEventListener("click", () => moveSliders(REFERENCE));
-  longerButton.addEventListener("click", searchLonger);
+export function startMarket(panel: HTMLElement): Lab<MarketSettings> {
+  const lab = startTown<MarketSettings>(panel, { controls });
+  find("#market-reference").addEventListener("click", () => lab.move(REFERENCE));
+  return lab;
 }

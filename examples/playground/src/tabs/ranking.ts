@@ -1,19 +1,40 @@
-import type { learnRanking } from "../models/ranking";
+import type { learnRanking, RankingSettings } from "../models/ranking";
 import { connect } from "../page/connect";
 import { showTable } from "../page/dom";
 import { count, dollars, finePercent, percent } from "../page/format";
-import { startLab } from "../page/lab";
-import { showLearners } from "./learners";
+import { startLab, type Controls, type Lab } from "../page/lab";
+import { randomDraw, runLength, showLearners } from "./learners";
 
 const SHOWN_SLOTS = 8;
 
-export function startRanking(panel: HTMLElement): void {
+const controls: Controls<RankingSettings> = {
+  continueViewing: {
+    label: "Patience",
+    hint: "The chance of reading on after passing over a product.",
+    range: [0.5, 0.95],
+    step: 0.05,
+    opening: 0.9,
+    reading: percent,
+  },
+  continueBuying: {
+    label: "Appetite",
+    hint: "How much of that chance is left after a purchase. At 0%, nobody buys twice.",
+    range: [0, 1],
+    step: 0.1,
+    opening: 0.5,
+    reading: percent,
+  },
+  shoppers: runLength("Shoppers", "How many visits each shop learns from."),
+  seed: randomDraw("Other products and other shoppers."),
+};
+
+export function startRanking(panel: HTMLElement): Lab<RankingSettings> {
   const simulator = connect<typeof learnRanking>(
     new Worker(new URL("../workers/ranking.ts", import.meta.url), { type: "module" }),
   );
-  startLab(panel, {
-    readings: { continueViewing: percent, continueBuying: percent, shoppers: count, seed: count },
-    compute: (settings) => simulator.call((learn) => learn(settings)),
+  return startLab(panel, {
+    controls,
+    compute: (settings: RankingSettings) => simulator.call((learn) => learn(settings)),
     show({ learners, shelf }) {
       showLearners(panel, learners, { served: "Shoppers", scale: "linear" });
       showTable(

@@ -1,45 +1,38 @@
 import { barX, cell, dot, link, ruleX, text, type Markish } from "@observablehq/plot";
-import type { Gains, MarketState } from "../models/market";
+import type { MarketState } from "../models/market";
 import { showChart } from "../page/chart";
-import { dollarChange, dollars } from "../page/format";
+import { centChange, dollarChange, dollars } from "../page/format";
+import { roundParts } from "../page/rounding";
+import { SIDES, sidesOf, shownGains } from "./gains";
 
 const [HELD, REPRICED] = ["At the old prices", "After hotels reprice"];
-const REACHES = [20, 40, 100, 200, 400, 600];
+const REACHES = [10, 20, 40, 100, 200, 400, 600];
 const HOTEL_LAYOUT = { height: 290, marginLeft: 72 };
 
-export function gainRows({ visitors, hotels, platform }: Gains): { who: string; gain: number }[] {
-  return [
-    { who: "Visitors", gain: visitors },
-    { who: "Hotels", gain: hotels },
-    { who: "Platform", gain: platform },
-    { who: "Together", gain: visitors + hotels + platform },
-  ];
-}
-
-export function showGains({ held, repriced }: MarketState): void {
-  const rows = [
-    ...gainRows(held).map((row) => ({ ...row, when: HELD })),
-    ...(repriced ? gainRows(repriced) : []).map((row) => ({ ...row, when: REPRICED })),
-  ];
+export function showGains(panel: HTMLElement, { held, repriced }: MarketState): void {
+  const sides = sidesOf(held);
+  const rows = Object.entries({ [HELD]: held, [REPRICED]: repriced }).flatMap(([when, gains]) =>
+    gains ? sides.map((side) => ({ when, who: SIDES[side], gain: shownGains(gains)[side] })) : [],
+  );
   // The scale grows in steps, so that most moves of a slider move the bars and not the axis.
   const largest = Math.max(...rows.map(({ gain }) => Math.abs(gain)));
-  const reach = REACHES.find((step) => step >= 1.5 * largest) ?? 1.5 * largest;
+  const reach = REACHES.find((step) => step >= 1.8 * largest) ?? 1.8 * largest;
   const place = { x: "gain", y: "when", fy: "who" };
   const labels = (side: 1 | -1): Markish =>
     text(
       rows.filter(({ gain }) => (gain < 0 ? -1 : 1) === side),
       {
         ...place,
-        text: ({ gain }) => dollarChange(gain),
+        text: ({ gain }) => centChange(gain),
         dx: 5 * side,
         textAnchor: side > 0 ? "start" : "end",
       },
     );
   const missing = { x: () => 0, y: () => REPRICED, fy: "who", text: () => "not found" };
-  showChart("#market-gains", {
+  showChart(`#${panel.id}-gains`, {
     description: "Bars of each side’s gain. “The numbers”, below, lists them.",
     colours: { [HELD]: "grey", [REPRICED]: "blue" },
-    height: 250,
+    height: 50 + 50 * sides.length,
     marginLeft: 72,
     x: {
       domain: [-reach, reach],
@@ -49,7 +42,7 @@ export function showGains({ held, repriced }: MarketState): void {
       grid: true,
     },
     y: { domain: [HELD, REPRICED], axis: null, padding: 0.08 },
-    fy: { domain: gainRows(held).map(({ who }) => who), label: null, padding: 0.22 },
+    fy: { domain: sides.map((side) => SIDES[side]), label: null, padding: 0.22 },
     marks: [
       barX(rows, { ...place, fill: "when", rx: 2 }),
       ruleX([0]),
@@ -60,12 +53,12 @@ export function showGains({ held, repriced }: MarketState): void {
   });
 }
 
-export function showPrices({ hotels, repriced }: MarketState): void {
-  const moved = repriced ? hotels : [];
+export function showPrices(panel: HTMLElement, { hotels, repriced }: MarketState): void {
+  const moved = hotels.filter(({ price }) => price !== null);
   const now = repriced ? "New" : "New: not found";
-  showChart("#market-prices", {
-    description: "Each hotel’s reference price and new price. “The numbers”, below, lists them.",
-    colours: { Reference: "grey", [now]: "blue" },
+  showChart(`#${panel.id}-prices`, {
+    description: "Each hotel’s price today and its new price. “The numbers”, below, lists them.",
+    colours: { Today: "grey", [now]: "blue" },
     ...HOTEL_LAYOUT,
     height: HOTEL_LAYOUT.height - 25,
     x: {
@@ -84,27 +77,28 @@ export function showPrices({ hotels, repriced }: MarketState): void {
         stroke: () => now,
         strokeWidth: 2,
       }),
-      dot(hotels, { x: "referencePrice", y: "name", fill: () => "Reference", r: 5.5 }),
+      dot(hotels, { x: "referencePrice", y: "name", fill: () => "Today", r: 5.5 }),
       dot(moved, { x: "price", y: "name", fill: () => now, r: 4.5 }),
     ],
   });
 }
 
-export function showTopSlots({ hotels, topSlots }: MarketState): void {
+export function showTopSlots(panel: HTMLElement, { topSlots }: MarketState): void {
   const visitors = [...new Set(topSlots.map(({ visitor }) => visitor))];
-  const favourites = visitors.map((name) => {
-    const seen = topSlots.filter(({ visitor }) => visitor === name);
-    return `${name}: ${seen.toSorted((a, b) => b.chance - a.chance)[0].hotel}.`;
+  const lists = visitors.map((name) => topSlots.filter(({ visitor }) => visitor === name));
+  const favourites = lists.map((list) => {
+    const [{ visitor, hotel }] = list.toSorted((a, b) => b.chance - a.chance);
+    return `${visitor}: ${hotel}.`;
   });
+  const percents = lists.flatMap((list) => roundParts(list.map(({ chance }) => 100 * chance)));
   const place = { x: "visitor", y: "hotel" };
-  showChart("#market-slots", {
+  showChart(`#${panel.id}-slots`, {
     description: `The hotel that is most often first. ${favourites.join(" ")}`,
     ...HOTEL_LAYOUT,
     marginRight: 0,
     marginBottom: 0,
     x: { domain: visitors, axis: "top", label: null, tickSize: 0, padding: 0.04 },
-    y: { domain: hotels.map(({ name }) => name), label: null, tickSize: 0 },
-
+    y: { domain: lists[0].map(({ hotel }) => hotel), label: null, tickSize: 0 },
     marks: [
       cell(topSlots, {
         ...place,
@@ -112,7 +106,7 @@ export function showTopSlots({ hotels, topSlots }: MarketState): void {
         fillOpacity: ({ chance }) => 0.04 + 0.55 * chance,
         rx: 4,
       }),
-      text(topSlots, { ...place, text: ({ chance }) => Math.round(100 * chance) }),
+      text(lists.flat(), { ...place, text: percents }),
     ],
   });
 }

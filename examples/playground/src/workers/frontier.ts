@@ -1,0 +1,4 @@
+import { expose } from "comlink";
+import { traceFrontier } from "../models/frontier";
+
+expose(traceFrontier);
