@@ -29,7 +29,8 @@ export async function launchFirefox() {
       process.env.FIREFOX ??
       (await which("firefox-esr", { nothrow: true })) ??
       (await which("firefox")),
-    firefoxUserPrefs: NO_BACKGROUND_REQUESTS,
+    // Scroll bars then take no room, as in headless Chromium and on phones.
+    firefoxUserPrefs: { ...NO_BACKGROUND_REQUESTS, "ui.useOverlayScrollbars": 1 },
     // Without this a release build ignores `services.settings.server`.
     env: { ...process.env, MOZ_REMOTE_SETTINGS_DEVTOOLS: "1" },
   });

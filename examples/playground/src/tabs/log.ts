@@ -135,7 +135,8 @@ export function startLog(): undefined {
     event.preventDefault();
     if (source) void run(source.file.name, readAndFit);
   });
-  form.addEventListener("change", ({ target }) => {
+  // On "change" a field would report as it lost focus, and move the Fit button from under a click.
+  form.addEventListener("input", ({ target }) => {
     if (isBusy) stop();
     if (source && (target as HTMLSelectElement).name === "decimal") source.isRead = false;
     showWhatApplies();

@@ -33,6 +33,12 @@ export function logTests(visit) {
     await visit.settled("log");
   }
 
+  /** In Firefox, Playwright's `fill` does not replace what a number field holds. */
+  async function retype(name, text) {
+    await visit.page.getByRole("spinbutton", { name }).press("ControlOrMeta+a");
+    await visit.page.keyboard.type(text);
+  }
+
   async function fitAgain() {
     await visit.page.click("#log form .primary");
     await visit.settled("log");
@@ -137,11 +143,11 @@ export function logTests(visit) {
     await drop([header, ...withClicks].join("\n"));
     expect(await warnings()).toContain("“Searches with a click, in %”");
     await expectNamesControls(await warnings());
-    const share = visit.page.getByLabel("Searches with a click, in %");
-    await share.fill("120");
+    const share = "Searches with a click, in %";
+    await retype(share, "120");
     await fitAgain();
     await expectNamesControls(await verdict());
-    await share.fill(String((100 * searches) / 500));
+    await retype(share, String((100 * searches) / 500));
     await fitAgain();
     expect(await verdict()).toMatch(`fitted ${searches} searches`);
     expect(await warnings()).not.toMatch("barely identified");
@@ -161,11 +167,11 @@ export function logTests(visit) {
     await drop([header, ...lines, line].join("\n"), "june.csv");
     expect(await verdict()).toMatch("Extreme values");
     await expectNamesControls(await verdict());
-    const highest = visit.page.getByLabel(`Highest ${name}`);
-    await highest.fill("0");
+    const highest = `Highest ${name}`;
+    await retype(highest, "0");
     await fitAgain();
     await expectNamesControls(await verdict());
-    await highest.fill("1000");
+    await retype(highest, "1000");
     await fitAgain();
     expect(await verdict()).toMatch("fitted 500 searches, and set aside 1 ");
   });
