@@ -52,6 +52,7 @@ const SECTIONS = {
     "quick-start/learning-to-rank": "Quick start",
     "learning-to-rank": "Training",
     "ranking-metrics": "Measuring and explaining",
+    "off-policy": "Judging from the log alone",
     "platform-model": "The platform model",
     "ranking-exchange": "LightGBM and XGBoost models",
     "session-recommender": "The session recommender",
