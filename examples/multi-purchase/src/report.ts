@@ -21,7 +21,7 @@ const SHOPS =
   "In a shop's name, s is the chance that a consumer is willing to buy again after a purchase. In the contextual shop, the chances depend on who she is.";
 
 /** Sets the default against its strongest rival in each shop. A gap is clear if their intervals do not meet. */
-export function describeFinding({ regret, rounds }: Results): { lead: string; shops: string[] } {
+function describeFinding({ regret, rounds }: Results): { lead: string; shops: string[] } {
   const final = regret.filter(({ round }) => round === rounds);
   const duels = final
     .filter(({ learner }) => learner === OURS)

@@ -17,7 +17,7 @@ const POLICIES = [
 ];
 
 /** What privacy costs at ε = 1, what the audit refutes, and what fairness costs. */
-export function describeFinding(study: Study): string[] {
+function describeFinding(study: Study): string[] {
   const final = finalRegret(study).sort((a, b) => a.regret - b.regret);
   const [own, rival, open] = [
     ({ policy, epsilon }: RegretRow) => epsilon === 1 && policy === "Default",

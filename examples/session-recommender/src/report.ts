@@ -86,7 +86,7 @@ const LABELS = [
 ];
 
 /** The ensemble against the order shown, and against the best single model. */
-export function describeFinding({ evaluation: { metrics, differences } }: Ladder): string[] {
+function describeFinding({ evaluation: { metrics, differences } }: Ladder): string[] {
   const ranks = metrics.filter(({ metric }) => metric === "mrr");
   const [best] = ranks
     .filter(({ model }) => model !== "ensemble")

@@ -20,7 +20,7 @@ export function emsOf(text: string): number {
   return width;
 }
 
-export function wordsOf(text: string): string[] {
+function wordsOf(text: string): string[] {
   return printable(text).match(new RegExp(`\\S{1,${LONGEST_WORD}}`, "gu")) ?? [];
 }
 

@@ -31,7 +31,9 @@ export function renderText(
   const further = sections.map(({ heading, blocks }) => {
     const parts = blocks.flatMap((block) => {
       if (typeof block === "string") return wrap(block);
-      return "table" in block ? formatTable(block.table, { columns: block.columns }) : [];
+      if (!("table" in block)) return [];
+      const table = formatTable(block.table, { columns: block.columns });
+      return block.caption ? [wrap(block.caption), table] : table;
     });
     return [heading, ...parts].join("\n");
   });
