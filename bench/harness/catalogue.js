@@ -29,6 +29,7 @@ export const GROUPS = {
   files: "Reading and writing files",
   search: "Search demand",
   ranking: "Rankers",
+  "off-policy": "Judging from the log alone",
   platform: "The platform model",
   sessions: "The session recommender",
   welfare: "Welfare",
