@@ -102,6 +102,14 @@ export default [
     }),
   },
   {
+    name: "command/design",
+    title: "`twosided design` over five weights, in that shop",
+    ...SEARCHES,
+    threads: true,
+    files: writeMarketplace,
+    command: (orders) => [...twosided("design", orders, "marketplace.json"), ...placement(orders)],
+  },
+  {
     name: "command/report",
     title: "`twosided report`, with every export",
     ...SEARCHES,

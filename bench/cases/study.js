@@ -131,6 +131,19 @@ export default [
     files: (orders) => writeMarketplace(orders, { isFull: true }),
   },
   {
+    name: "study/design",
+    title: "`design`: two free numbers of a formula, with sellers' profit down 3% at most",
+    ...SEARCHES,
+    threads: true,
+    files: writeMarketplace,
+    async prepare({ folder, threads }) {
+      const marketplace = await study.loadMarketplace(readText(folder, "marketplace.json"));
+      const policy = { score: "a * rating - b * logPrice", noise: 1 };
+      const free = { a: [0, 3], b: [0, 6] };
+      return () => marketplace.design({ policy, free, atLeast: { profit: -0.03 }, threads });
+    },
+  },
+  {
     name: "study/intervals",
     title: "`evaluate` of the formula at constant costs, with the default intervals",
     ...evaluating(formula, { ...REPRICED, intervals: "linear" }),

@@ -4,8 +4,10 @@ import { flagsOf, listFlag, numberFlag, reportFailureIn } from "@twosided/report
 import { Command, Option } from "commander";
 import { version } from "../package.json";
 import { check, evaluate, fit, init, report } from "./command/actions";
-import { addLogFlags, addResultFlags, marketsFlag } from "./command/flags";
+import { design } from "./command/design";
+import { addLogFlags, addResultFlags, boundsFlag, marketsFlag } from "./command/flags";
 import { CONFIG_HELP } from "./config/help";
+import { OUTCOMES, REPRICINGS } from "./design/schema";
 import { EXPORT_FORMATS } from "./report/export";
 import { TABLE_FORMATS } from "./report/tidy";
 
@@ -92,6 +94,45 @@ const evaluating = program
   )
   .option("--no-sensitivity", "do not solve the headline again at half and twice its noise");
 addPlacementFlags(addResultFlags(evaluating)).action(evaluate);
+
+const designing = program
+  .command("design")
+  .description("search for the best ranking once sellers have repriced")
+  .argument("<marketplace>", "the folder that `fit` wrote, or its marketplace.json")
+  .argument("[problem]", "a YAML or JSON file with the goal and the family of rankers")
+  .option("--out <folder>", "where the results go (default: `design`, beside the marketplace)")
+  .addOption(tableFormat())
+  .addOption(
+    new Option("--maximise <outcome>", "(default: the file's, or consumerSurplus)").choices(
+      OUTCOMES,
+    ),
+  )
+  .option(
+    "--at-least <bounds>",
+    "the lowest changes allowed, such as platformRevenue=0,classProfit=-0.05",
+    boundsFlag,
+  )
+  .addOption(
+    new Option("--pricing <name>", "(default: the curve, unless it is in doubt)").choices(
+      REPRICINGS,
+    ),
+  )
+  .option("--rounds <count>", "rounds of search after the first (default: 8)", numberFlag)
+  .option(
+    "--search-markets <count>",
+    "markets on which rankers are tried (default: 12)",
+    numberFlag,
+  )
+  .option(
+    "--caution <errors>",
+    "standard errors by which a constraint must be cleared (default: 1.5)",
+    numberFlag,
+  )
+  .option("--intervals <method>", "linear (default) or none")
+  .option("--replicates <count>", "replicates behind the intervals (default: 24)", numberFlag)
+  .option("--smoothing <width>", "as for `evaluate`", numberFlag)
+  .option("--seed <integer>", "seed of the search (default: 1)", numberFlag);
+addPlacementFlags(designing).action(design);
 
 program
   .command("report")

@@ -7,7 +7,7 @@ export { readConfig } from "./config/read-config";
 export { configSchema, LEVELS } from "./config/schema";
 export type { Config, Words } from "./config/schema";
 export { costKnots, demandSpec, namesOf, redundantTerms } from "./demand/model";
-export { solverDoubts, stepsBehind } from "./evaluate/rows";
+export { repricing, solverDoubts, stepsBehind } from "./evaluate/rows";
 export { explainRankers, weightsOnPrice } from "./explain/explain";
 export type { Explanation } from "./explain/explain";
 export { groupedBySensitivity } from "./explain/sensitivity-bands";

@@ -5,6 +5,9 @@ import type { SearchDemand } from "@twosided/search-demand";
 import type { StudyMarket } from "@twosided/welfare";
 import type { Config, Level } from "./config/schema";
 import type { RateModel } from "./demand/click-rates";
+import { designRanking } from "./design/design";
+import type { RankingDesign } from "./design/results";
+import { designSchema, type DesignOptions } from "./design/schema";
 import { evaluatePolicies, planFor } from "./evaluate/evaluate";
 import { settlePolicies } from "./evaluate/settle";
 import type { Refit } from "./fit/bootstrap";
@@ -79,6 +82,11 @@ export class Marketplace {
       policies,
       parseOptions("evaluate", evaluateSchema, options),
     );
+  }
+
+  /** Searches a family of rankers for the best one once sellers have repriced, and measures it on other markets. */
+  async design(options?: DesignOptions): Promise<RankingDesign> {
+    return designRanking(this.fitted, parseOptions("design", designSchema, options));
   }
 
   /** The solved markets as `@twosided/welfare` takes them, with each policy as an alternative. */

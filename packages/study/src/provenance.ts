@@ -6,6 +6,7 @@ import { PAPERS } from "./papers";
 export const algorithmVersions = {
   "fitted marketplace": { version: 2, papers: ["kaye2025"] },
   "policy evaluation": { version: 2, papers: ["kaye2025"] },
+  "ranking design": { version: 1, papers: ["kaye2025"] },
   "simulated marketplace": { version: 2, papers: ["kaye2025"] },
 } satisfies AlgorithmVersions<typeof PAPERS>;
 

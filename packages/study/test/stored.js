@@ -1,4 +1,9 @@
-import { fitMarketplace, loadMarketplace, simulateMarketplace } from "../dist/index.js";
+import {
+  fitMarketplace,
+  loadDesignedRanker,
+  loadMarketplace,
+  simulateMarketplace,
+} from "../dist/index.js";
 
 const POLICIES = {
   dearer: { commission: 0.2 },
@@ -15,7 +20,17 @@ const fit = () =>
     fitMarketplace(log, { config, levels: [], draws: 100, threads: 1 }),
   ));
 
+let designed;
+const design = () =>
+  (designed ??= fit().then((marketplace) =>
+    marketplace.design({ pricing: "constant-cost", rounds: 1, intervals: "none", threads: 1 }),
+  ));
+
 export const results = {
+  async "ranking design"() {
+    const { values, rows, provenance } = await design();
+    return { values, rows, provenance };
+  },
   async "simulated marketplace"() {
     const { log, provenance } = await simulate(200);
     const { price, slot, clicked, purchased } = log;
@@ -34,6 +49,19 @@ export const results = {
 };
 
 export const samples = {
+  "twosided/designed-ranker": {
+    algorithm: "ranking design",
+    async make() {
+      const { ranker } = await design();
+      const { log } = await simulate(200);
+      const columns = ranker.features.map((name) => [name, log[name].slice(0, 12)]);
+      return { model: ranker, input: Object.fromEntries(columns) };
+    },
+    behave(saved, rows) {
+      const ranker = loadDesignedRanker(saved);
+      return { scores: ranker.predict(rows), slots: ranker.rank(rows, { seed: 1 }) };
+    },
+  },
   "twosided/marketplace": {
     algorithm: "policy evaluation",
     // A stated ranking keeps the trees, and so most of the bytes, out of the sample.

@@ -2,6 +2,7 @@ import type { Ranker } from "@twosided/core-math";
 import type { Marketplace, Policies, Policy } from "@twosided/study";
 import {
   LEVELS,
+  repricing,
   solverDoubts,
   solverOptions,
   stepsBehind,
@@ -51,12 +52,6 @@ export async function personalisedMarkets(
     ({ alternatives }) => (alternatives?.personalised as { ranker: Ranker }).ranker,
   );
   return { markets, rankers };
-}
-
-/** A doubtful curve can be wild, and would then hide what a policy does. */
-export function repricing({ estimates }: Marketplace): Pricing {
-  const { costCurve, costs } = estimates;
-  return costCurve.classes && costCurve.reason === costs.reason ? "cost-curve" : "constant-cost";
 }
 
 /** Those of the main table, so that every study meets the same consumers. */

@@ -1,8 +1,9 @@
 import { mean } from "@twosided/core-math";
 import type { Marketplace } from "@twosided/study";
+import { repricing } from "@twosided/study/internal";
 import { solveFrontier, tunePrice } from "@twosided/welfare";
 import type { Settings } from "../options";
-import { personalisedMarkets, policyRow, repricing, tableOptions, type PolicyRow } from "./policy";
+import { personalisedMarkets, policyRow, tableOptions, type PolicyRow } from "./policy";
 
 const ALPHAS = [0, 0.25, 0.5, 1, 1.5, 2, 3];
 

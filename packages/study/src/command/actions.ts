@@ -23,9 +23,10 @@ import { recorded, withStudyRun } from "../run";
 import { draftConfig } from "./draft";
 import { parseResults, readPolicies, readSavedFile } from "./files";
 
-const [MARKETPLACE, RESULTS] = ["marketplace.json", "results.json"];
+export const MARKETPLACE = "marketplace.json";
+const RESULTS = "results.json";
 
-interface Output {
+export interface Output {
   out?: string;
   format: (typeof TABLE_FORMATS)[number];
 }

@@ -53,6 +53,9 @@ export const LOOPS = {
   log1p(out, a) {
     for (let i = 0; i < out.length; i++) out[i] = finite(Math.log1p(a[i]));
   },
+  exp(out, a) {
+    for (let i = 0; i < out.length; i++) out[i] = finite(Math.exp(a[i]));
+  },
   abs(out, a) {
     for (let i = 0; i < out.length; i++) out[i] = Math.abs(a[i]);
   },

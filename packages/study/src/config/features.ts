@@ -43,14 +43,17 @@ export function isSameName(a: string, b: string | undefined): boolean {
 }
 
 /** The columns that name searches, products, sellers and markets. */
-export function idColumns({ columns }: Config): string[] {
+export function idColumns({ columns }: Pick<Config, "columns">): string[] {
   return [columns.search, columns.product, columns.seller, columns.market].flatMap(
     (name) => name ?? [],
   );
 }
 
+/** The parts of a config that give names their meaning in a formula. */
+export type Vocabulary = Pick<Config, "columns" | "features" | "categories">;
+
 /** Compiles the config's features, and returns the look-up of a feature or column by name. */
-export function featureScope(config: Config): (name: string) => Formula {
+export function featureScope(config: Vocabulary): (name: string) => Formula {
   const { columns, features, categories } = config;
   const labels = new Set([...idColumns(config), ...categories].map(standardName));
   const known = new Map<string, Formula>(Object.entries(PRICE_FEATURES));

@@ -30,7 +30,7 @@ The config:
       best-first: { score: 1.2 * rating - 2 * logPrice, noise: 1 }
       dearer: { commission: 0.2 }
 
-  Formulas have + - * / < <= > >= == != && || ! and a ? b : c, and the functions log, log1p, abs,
+  Formulas have + - * / < <= > >= == != && || ! and a ? b : c, and the functions log, log1p, exp, abs,
   floor, min, max, fill, isMissing, unlessZero, zScore, gapToMax, anyInSearch, month, week,
   monthOfYear, dayOfWeek and hour. Further sections are commission, prices, periods, costs, groups,
   method, sameInSearch and notFromPrice. A policy has any of score, model or level, with noise; boost,

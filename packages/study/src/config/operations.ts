@@ -122,6 +122,7 @@ export const BINARY: Record<string, Operation> = {
 export const FUNCTIONS: Record<string, Operation> = {
   log: looping(1, LOOPS.log),
   log1p: looping(1, LOOPS.log1p),
+  exp: looping(1, LOOPS.exp),
   abs: looping(1, LOOPS.abs),
   floor: jumping(looping(1, LOOPS.floor)),
   min: looping(2, LOOPS.min),

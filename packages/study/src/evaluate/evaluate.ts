@@ -65,7 +65,7 @@ async function solveWithIntervals(
   };
 }
 
-async function solvePolicies(
+export async function solvePolicies(
   fitted: Fitted,
   { policies, plans }: Awaited<ReturnType<typeof planFor>>,
   settled: Settled,

@@ -228,7 +228,9 @@ export function estimateModelFree(
   table: WelfareTable | null,
 ): ModelFree {
   const { log } = model.sample;
-  const shuffled = listSearches(log).filter(([row]) => log.randomOrder[row] === 1);
+  const isSolved = new Uint8Array(log.price.length);
+  for (const { rows } of model.sample.markets.values()) for (const row of rows) isSolved[row] = 1;
+  const shuffled = listSearches(log).filter(([row]) => log.randomOrder[row] && isSolved[row]);
   const searches = subsample(shuffled, SEARCHES.most, Random.fromSeed(model.seed, "model-free"));
   const obstacleTo = (change?: Change): string | undefined =>
     doubtsFrom(

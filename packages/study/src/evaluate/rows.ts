@@ -6,6 +6,7 @@ import {
   type Scenario,
   type WelfareTable,
 } from "@twosided/welfare";
+import type { Estimates } from "../fit/estimates";
 import type { Model } from "../markets/markets";
 import { doubtsFrom, verdict, type Step, type Verdict } from "../step";
 
@@ -40,6 +41,12 @@ export function stepsBehind(model: Model, isTrained: boolean, pricing: Pricing):
     model.costs,
     ...(pricing === "cost-curve" ? [model.curve] : []),
   ];
+}
+
+/** The pricing to use where only one is solved. A doubtful curve can be wild, and would then hide what a policy does. */
+export function repricing({ estimates }: { estimates: Estimates }): "cost-curve" | "constant-cost" {
+  const { costCurve, costs } = estimates;
+  return costCurve.classes && costCurve.reason === costs.reason ? "cost-curve" : "constant-cost";
 }
 
 export function isScenario({ ranker, pricing }: Scenario): (row: Scenario) => boolean {

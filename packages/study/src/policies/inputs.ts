@@ -15,7 +15,7 @@ import {
   type Comparing,
 } from "../config/comparisons";
 import { featuresOf } from "../config/design";
-import { featureScope, inputScope } from "../config/features";
+import { featureScope, inputScope, type Vocabulary } from "../config/features";
 import {
   asNumber,
   configError,
@@ -49,7 +49,7 @@ function followingOwnPrice(name: string, formula: Formula): Formula {
 }
 
 /** A formula that gives a number, over a config's features and any column. */
-export function numberFormula(config: Config, text: string): Formula {
+export function numberFormula(config: Vocabulary, text: string): Formula {
   const formula = followingOwnPrice("it", parseFormula(text, featureScope(config)));
   return { ...asNumber(formula), inputs: numericInputs(formula) };
 }

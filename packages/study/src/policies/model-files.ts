@@ -6,7 +6,8 @@ import {
   parseLightGbmModel,
   parseXgboostModel,
 } from "@twosided/learning-to-rank";
-import { policyError, type CheckedPolicy, type ScoringModel } from "./schema";
+import { DESIGNED_RANKER, loadDesignedRanker } from "../design/ranker";
+import { isSaved, policyError, type CheckedPolicy, type ScoringModel } from "./schema";
 
 /** The text of each model file, by its path. */
 export type ModelFiles = Record<string, string>;
@@ -16,15 +17,19 @@ const MAX_BYTES = 2e8;
 const LOADERS = new Map<string, (saved: unknown) => ScoringModel>([
   ["twosided/fold-rankers", loadFoldRankers],
   ["twosided/platform-model", loadPlatformModel],
+  [DESIGNED_RANKER.format, loadDesignedRanker],
 ]);
+
+function loadModel(saved: { format?: string }): ScoringModel {
+  return (LOADERS.get(saved.format ?? "") ?? loadRanker)(saved);
+}
 
 function parseModel(text: string): ScoringModel {
   if (!text.trimStart().startsWith("{")) return parseLightGbmModel(text);
   if (text.startsWith("{L"))
     throw new Error("It is in XGBoost's binary format. Save it under a name that ends in .json");
   const saved = JSON.parse(text);
-  if (saved.format === undefined) return parseXgboostModel(text);
-  return (LOADERS.get(saved.format) ?? loadRanker)(saved);
+  return saved.format === undefined ? parseXgboostModel(text) : loadModel(saved);
 }
 
 /** Reads the files that the rules name, by what to call each rule in a message. */
@@ -48,8 +53,10 @@ export function modelOf(
   files: ModelFiles,
 ): ScoringModel {
   try {
-    return typeof model === "string" ? parseModel(files[model]) : model;
+    if (typeof model === "string") return parseModel(files[model]);
+    return isSaved(model) ? loadModel(model as object) : model;
   } catch (error) {
-    throw policyError(subject, "model", `${model}: ${(error as Error).message}`);
+    const path = typeof model === "string" ? `${model}: ` : "";
+    throw policyError(subject, "model", path + (error as Error).message);
   }
 }

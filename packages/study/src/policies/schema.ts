@@ -95,11 +95,17 @@ function rules(value: z.ZodNumber): z.ZodType<(Selection & { value: number })[]>
 const share = z.number().min(0).lt(1, "expected a share below 1, such as 0.2 for 20%");
 const noiseScale = z.number().min(1e-9).max(1e9);
 
+/** A design writes its ranker into the policy, so that the two cannot part. */
+export function isSaved(model: unknown): boolean {
+  return isSection(model) && typeof model.format === "string" && !("predict" in model);
+}
+
 const rankingShape = {
   score: z.preprocess((given) => (typeof given === "number" ? String(given) : given), formula),
   model: z.custom<string | ScoringModel>(
     (value) =>
       typeof value === "string" ||
+      isSaved(value) ||
       (typeof (value as ScoringModel)?.predict === "function" &&
         Array.isArray((value as ScoringModel).features)),
     'expected a path, or a model with "features" and "predict"',

@@ -6,6 +6,7 @@ import {
   priceSpread,
 } from "@twosided/learning-to-rank";
 import { configError, type Formula } from "../config/formula";
+import { DesignedRanker } from "../design/ranker";
 import type { Log } from "../log/log";
 import { refusePriceFunctions } from "../log/price-functions";
 import { traceScore, type Trace } from "../ranking/trace";
@@ -80,6 +81,13 @@ function scorerOf(
   return (values) => bare.predict(tableOf(values)).map((score, row) => score + offsets[row]);
 }
 
+/** @param offsets by row: what is added to the formula, whatever the price */
+export function traceFormula(log: Log, formula: Formula, offsets?: Float64Array): Tracer {
+  const scoresOf = ([values]: Column[]): Float64Array =>
+    (values as Float64Array).map((value, row) => value + (offsets?.[row] ?? 0));
+  return trace(log, [formula], scoresOf, formula.stepsInPrice ? "stepped" : "smooth");
+}
+
 /** Null if the rule has neither a `score` nor a `model`. */
 export function traceRule(
   subject: string,
@@ -89,16 +97,13 @@ export function traceRule(
 ): Tracer | null {
   const { config } = log.design;
   const { score } = rule;
-  if (score !== undefined) {
-    return underKey(subject, "score", () => {
-      const formula = numberFormula(config, score);
-      const kind = formula.stepsInPrice ? "stepped" : "smooth";
-      return trace(log, [formula], ([values]) => values as Float64Array, kind);
-    });
-  }
+  if (score !== undefined)
+    return underKey(subject, "score", () => traceFormula(log, numberFormula(config, score)));
   if (!rule.model) return null;
   const model = modelOf(subject, rule.model, files);
   return underKey(subject, "model", () => {
+    if (model instanceof DesignedRanker)
+      return traceFormula(log, model.formula, model.productScores(log.product));
     const formulas = modelFormulas(config, model, rule);
     return trace(log, formulas, scorerOf(model, log, formulas), "stepped");
   });

@@ -1,0 +1,148 @@
+// The parts of the built-in score, written as formulas so that a design can be read, and served.
+import { groupRows, mean, sum, type Column, type Id } from "@twosided/core-math";
+import type { SearchDemand } from "@twosided/search-demand";
+import { categoryOf, type Feature } from "../config/features";
+import { configError } from "../config/formula";
+import type { Config } from "../config/schema";
+import { featureColumns, type Log } from "../log/log";
+import type { Model } from "../markets/markets";
+import type { CheckedPolicy, Selection } from "../policies/schema";
+import { need } from "../step";
+import type { Ingredient } from "./schema";
+
+export interface Part {
+  formula: string;
+  /** Is added to the formula, by product. */
+  productScores?: Record<string, number>;
+}
+
+const DIGITS = 5;
+
+export function rounded(value: number): number {
+  return Number(value.toPrecision(DIGITS));
+}
+
+function reference(name: string): string {
+  return /^[A-Za-z_]\w*$/.test(name) && !["true", "false", "null", "this"].includes(name)
+    ? name
+    : `column(${JSON.stringify(name)})`;
+}
+
+export function weightedSum(terms: [weight: number, formula: string][]): string {
+  const written = terms
+    .filter(([weight]) => weight !== 0)
+    .map(([weight, formula]) => `${weight < 0 ? "-" : "+"} ${Math.abs(weight)} * ${formula}`);
+  return written.join(" ").replace(/^\+ /, "").replace(/^- /, "-") || "0";
+}
+
+/** A term of demand, which may be one value of a category, or the marker of a column's gaps. */
+function termFormula({ categories }: Config, { name, formula }: Feature): string {
+  const category = categories.find((one) => name.toLowerCase().startsWith(`${one.toLowerCase()}=`));
+  if (category) {
+    const [column, value] = [reference(category), name.slice(category.length + 1)];
+    return `fill(${column} == ${JSON.stringify(value)}, ${+(value === categoryOf(null))})`;
+  }
+  const plain = reference(name.replace(/( \(feature\))?(:missing)?$/, ""));
+  if (name.endsWith(":missing")) return `isMissing(${plain})`;
+  return formula.inputs.every(({ isNeeded }) => !isNeeded) ? `fill(${plain}, 0)` : plain;
+}
+
+/** A term is personal if it reads a column that describes the search: one that varies only between searches. */
+function personalTest(log: Log): (term: Feature) => boolean {
+  const { groupOf, ids } = groupRows({ search: log.search }, "search");
+  const describesSearch = (values: Column): boolean => {
+    const bySearch = new Array(ids.length);
+    groupOf.forEach((search, row) => (bySearch[search] = values[row]));
+    return (
+      new Set(bySearch).size > 1 &&
+      groupOf.every((search, row) => Object.is(bySearch[search], values[row]))
+    );
+  };
+  return ({ formula }) => formula.inputs.some(({ column }) => describesSearch(log.source[column]));
+}
+
+function fittedDemand({ demand }: Model): SearchDemand {
+  const { model, isOwn } = need(demand);
+  if (!isOwn) return model as SearchDemand;
+  throw configError(
+    'The weights "utility" and "match" need the demand that the study fits. With a model of your own, leave them out, or write a "score" under "policy".',
+  );
+}
+
+/**
+ * A consumer's expected utility is Σ βₖ xₖ + effect + α exp(π · (z − z̄)) · price. `utility` is the part
+ * that all consumers share, at their mean slope in price. `match` is the rest.
+ */
+function utilityParts(model: Model): Record<"utility" | "match", Part> {
+  const demand = fittedDemand(model);
+  const { log } = model.sample;
+  const { config, demand: terms } = log.design;
+  const estimates = new Map(demand.coefficients.map(({ term, estimate }) => [term, estimate]));
+  const estimated = (features: Feature[], prefix = ""): [number, string][] =>
+    features.map((term) => [
+      rounded(estimates.get(prefix + term.name) ?? 0),
+      termFormula(config, term),
+    ]);
+  const isPersonal = personalTest(log);
+  const qualities = [...terms.visible, ...terms.hidden];
+
+  const shifters = terms.priceShifters.filter(({ name }) => estimates.has(`price:${name}`));
+  const shifts = estimated(shifters, "price:");
+  const traits = Object.values(featureColumns(log, shifters)) as Float64Array[];
+  const factors = log.price.map((_, row) =>
+    Math.exp(sum(shifts.map(([weight], k) => weight * traits[k][row]))),
+  );
+  const { shifterMeans } = demand.toJSON().design;
+  const centre = Math.exp(sum(shifts.map(([weight], k) => weight * shifterMeans[k])));
+  const slope = (estimates.get("price") as number) / centre;
+  const price = reference(config.columns.price);
+  const personalPrice = `(exp(${weightedSum(shifts)}) - ${rounded(mean(factors))}) * ${price}`;
+
+  const effects = demand.productEffects();
+  const usual = effects.length > 0 ? mean(effects.map(({ seen, revealed }) => seen + revealed)) : 0;
+  return {
+    utility: {
+      formula: weightedSum([
+        ...estimated(qualities.filter((term) => !isPersonal(term))),
+        [rounded(slope * mean(factors)), price],
+      ]),
+      productScores: Object.fromEntries(
+        effects.map(({ product, seen, revealed }) => [product, rounded(seen + revealed - usual)]),
+      ),
+    },
+    match: {
+      formula: weightedSum([
+        ...estimated(qualities.filter(isPersonal)),
+        [shifters.length > 0 ? rounded(slope) : 0, personalPrice],
+      ]),
+    },
+  };
+}
+
+function selectionFormula({ columns }: Config, { products, sellers, where }: Selection): string {
+  const among = (column: string, ids?: Id[]): string | undefined =>
+    ids?.map((id) => `${reference(column)} == ${JSON.stringify(id)}`).join(" || ");
+  const tests = [
+    among(columns.product, products),
+    among(columns.seller ?? columns.product, sellers),
+    where,
+  ];
+  return tests.flatMap((test) => (test ? `(${test})` : [])).join(" && ") || "1";
+}
+
+/** What the platform earns on a sale. */
+function commissionPart(model: Model, rules: CheckedPolicy["commission"] = []): Part {
+  const { config } = model.sample.log.design;
+  const rate = rules.reduce(
+    (earlier, rule) => `(${selectionFormula(config, rule)} ? ${rule.value} : ${earlier})`,
+    String(model.commission),
+  );
+  return { formula: `${rate} * ${reference(config.columns.price)}` };
+}
+
+export function partOf(name: Ingredient, model: Model, policy: CheckedPolicy): Part {
+  if (name === "price") return { formula: "logPrice" };
+  return name === "commission"
+    ? commissionPart(model, policy.commission)
+    : utilityParts(model)[name];
+}

@@ -1,0 +1,90 @@
+import { seedOption } from "@twosided/core-math/internal";
+import { z } from "zod";
+import { replicatesOption, runnerOptions, smoothingOption } from "../options";
+import type { Policies } from "../policies/schema";
+
+/** Beyond this many, a few hundred trials cannot map the family. */
+export const MOST_FREE = 10;
+
+export const INGREDIENTS = ["utility", "match", "price", "commission"] as const;
+export type Ingredient = (typeof INGREDIENTS)[number];
+
+/** What a ranking can change. */
+export const OUTCOMES = [
+  "consumerSurplus",
+  "profit",
+  "platformRevenue",
+  "revenue",
+  "quantity",
+] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+export const REPRICINGS = ["constant-cost", "cost-curve"] as const;
+
+const RANGE = "expected a range, such as [0, 1], whose first end is the lower";
+const range = z.tuple([z.number(), z.number()], RANGE).refine(([low, high]) => low < high, RANGE);
+export type Range = z.output<typeof range>;
+
+const weight = z.union([z.number(), range], { error: `${RANGE}, or one number` });
+const share = z.number().min(-1, "expected a fraction, such as -0.05 for a fall of 5%").max(10);
+
+function byName<Key extends string, Value extends z.ZodType>(
+  keys: readonly Key[],
+  value: Value,
+): z.ZodObject<Record<Key, z.ZodOptional<Value>>, z.core.$strict> {
+  const shape = Object.fromEntries(keys.map((key) => [key, value.optional()]));
+  return z.strictObject(shape as Record<Key, z.ZodOptional<Value>>);
+}
+
+/** What is searched, and for what. A file for `twosided design` holds these. */
+const problemShape = {
+  /** One outcome, or a weight for each of several. */
+  maximise: z
+    .preprocess(
+      (given) => (typeof given === "string" ? { [given]: 1 } : given),
+      byName(OUTCOMES, z.number()).refine(
+        (weights) => Object.values(weights).some(Boolean),
+        "some outcome needs a weight",
+      ),
+    )
+    .default({ consumerSurplus: 1 }) as z.ZodType<
+    Partial<Record<Outcome, number>>,
+    Outcome | Partial<Record<Outcome, number>> | undefined
+  >,
+  /** The lowest change that each may have, as a fraction. `classProfit` binds every class of sellers. */
+  atLeast: byName([...OUTCOMES, "classProfit"], share).default({}),
+  /** The column or formula that gives a product's class. By default, the config's cost class. */
+  classes: z.string().max(2000).optional(),
+  /** A range to search, or one number, for each part of the built-in score and for its noise. */
+  weights: byName([...INGREDIENTS, "noise"], weight).optional(),
+  /** A policy in which names from `free` stand for numbers. */
+  policy: z.record(z.string(), z.unknown()).optional(),
+  free: z
+    .record(z.string().regex(/^[A-Za-z]\w*$/, "expected a name of letters and digits"), range)
+    .default({}),
+  /** Policies to show beside the design. By default, the trained rankers. */
+  compare: z.custom<Policies>().optional(),
+};
+
+export const problemSchema = z.strictObject(problemShape);
+
+export const designSchema = z.strictObject({
+  ...problemShape,
+  /** By default the cost curve, unless it is in doubt. */
+  pricing: z.enum(REPRICINGS).optional(),
+  /** Each round solves up to six more rankers. */
+  rounds: z.int().min(0).max(50).default(8),
+  /** The most markets on which rankers are tried. The others measure the one that is chosen. */
+  searchMarkets: z.int().min(1).max(10_000).default(12),
+  /** By how many standard errors a ranker must clear each constraint where it is tried. */
+  caution: z.number().min(0).max(10).default(1.5),
+  smoothing: smoothingOption,
+  intervals: z.enum(["linear", "none"]).default("linear"),
+  replicates: replicatesOption.optional(),
+  seed: seedOption,
+  ...runnerOptions,
+});
+
+export type DesignOptions = z.input<typeof designSchema>;
+export type DesignChoices = z.output<typeof designSchema>;
+export type Goal = Pick<DesignChoices, "maximise" | "atLeast" | "caution">;
