@@ -28,6 +28,7 @@ const SECTIONS = {
     "own-data": "Describing your log",
     study: "Fitting and evaluating",
     policies: "Policies",
+    design: "Designing a ranking",
     "study-command": "The command",
     "python-and-r": "From Python and R",
     "study-method": "What the results rest on",
