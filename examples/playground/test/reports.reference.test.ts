@@ -82,7 +82,7 @@ test("private pricing shows markup in a column's name as text", async () => {
   const size = ["--customers", "200", "--replicates", "2", "--trials", "20"];
   const text = await checkReport("private-pricing", [path, ...columns, ...size]);
   expect(text).toContain(column);
-  expect(text).toMatch(/the default policy loses [\d.,]+ of revenue.*ε is the privacy budget/s);
+  expect(text).toMatch(/the default policy loses [\d.,]+ in revenue.*ε is the privacy budget/s);
 });
 
 test.each([

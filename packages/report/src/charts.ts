@@ -12,6 +12,7 @@ import { distinct, requireKeys, toRows, type Row } from "./rows";
 import { isWeak } from "./status";
 
 const PIXELS_PER_TICK = 75;
+const HUGE = 1e9;
 
 function scales(rows: Row[], settings: Settings, layout: Layout): Plot.PlotOptions {
   const { isHorizontal, xIsCategory, isStacked, panels, panelWidth, panelHeight, titleHeight } =
@@ -32,9 +33,17 @@ function scales(rows: Row[], settings: Settings, layout: Layout): Plot.PlotOptio
     label: null,
     ...(isLog && { tickFormat: ",~g" }),
   });
+  // An interval that has blown up would print ticks of twenty digits.
+  const ends = isHorizontal ? [settings.x, settings.lower, settings.upper] : [settings.x];
+  const isHuge = rows.some((row) =>
+    ends.some((key) => key && typeof row[key] === "number" && Math.abs(row[key]) >= HUGE),
+  );
+  const across = isHuge
+    ? { ...numbers(settings.logX, 2), tickFormat: ".3~g", insetRight: 20 }
+    : numbers(settings.logX, panelWidth / PIXELS_PER_TICK);
   const facets = { domain: panels, axis: null, round: false, paddingOuter: 0 };
   return {
-    x: xIsCategory ? categories("x") : numbers(settings.logX, panelWidth / PIXELS_PER_TICK),
+    x: xIsCategory ? categories("x") : across,
     y: isHorizontal || isHeatmap ? categories("y") : numbers(settings.logY, panelHeight / 40),
     ...(settings.panel &&
       (isStacked
