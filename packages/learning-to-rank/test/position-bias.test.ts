@@ -14,6 +14,7 @@ const METRICS = ["ndcg", "map", "mrr", "concordance"];
 const [log, held] = [1, 2].map((seed) => simulateClickLog({ searches: 1500, seed }));
 const features = ["good", "promo"];
 const known = Float64Array.from({ length: 10 }, (_, rank) => 1 / (rank + 1));
+const elsewhere = estimatePropensities(held, { ...CLICKS, product: "product" });
 const compare = (more, data = log) =>
   compareRankers(data, data.good, data.old, { ...CLICKS, replicates: 200, ...more });
 
@@ -24,11 +25,15 @@ test("raw clicks prefer the logged order, and say that they were taken as unbias
 });
 
 test.each([
-  ["known", known],
-  ["estimated here", { features }],
-  ["estimated elsewhere", estimatePropensities(held, { ...CLICKS, product: "product" })],
-])("propensities %s give the true difference", (_, propensities) => {
-  const { difference, stdError, lower, labels, first } = compare({ propensities });
+  ["known", known, "given", /are exact/],
+  ["estimated here", { features }, "features", /features hold all.*cannot test/],
+  ["estimated elsewhere", elsewhere, "product", /changes of slot.*cannot test/],
+])("propensities %s give the true difference", (_, propensities, source, assumed) => {
+  const result = compare({ propensities });
+  const { difference, stdError, lower, labels, first, assumption } = result;
+  expect(assumption).toMatch(assumed);
+  const reading = { labels, propensitiesFrom: source, assumption };
+  expect(result).toMatchObject(reading);
   const truth = trueMetric(log, log.good) - trueMetric(log, log.old);
   expect(Math.abs(difference - truth)).toBeLessThan(3 * stdError);
   expect(lower).toBeGreaterThan(0);
@@ -37,7 +42,29 @@ test.each([
   expect(evaluateRanking(log, log.good, options).ndcg).toBeCloseTo(first, 12);
   const [, row] = rankerQuality(log, { good: log.good }, options);
   expect(row.ndcgLoss).toBeCloseTo(1 - first, 12);
-  expect(row.labels).toBe(labels);
+  expect(row).toMatchObject(reading);
+});
+
+test("a column of each row's chance, or a list with slots to spare, gives what the list does", () => {
+  const { difference } = compare({ propensities: known });
+  const data = { ...log, seen: log.slot.map((slot) => 1 / slot) };
+  for (const more of [
+    { propensities: "seen" },
+    { propensities: "seen", slot: undefined },
+    { propensities: [...known, 0, 0] },
+    { propensities: known.map((chance) => 100 * chance) },
+  ])
+    expect(compare(more, data).difference).toBeCloseTo(difference, 12);
+});
+
+test("slot alone corrects by the searches that a randomOrder column flags", () => {
+  const { isRandom, ...data } = simulateClickLog({ searches: 1500, size: 4, randomShare: 0.3 });
+  const result = compare({}, { ...data, randomOrder: isRandom });
+  expect(result.propensitiesFrom).toBe("random-order");
+  const truth = trueMetric(data, data.good) - trueMetric(data, data.old);
+  expect(Math.abs(result.difference - truth)).toBeLessThan(3 * result.stdError);
+  const named = { propensities: { product: "product" } };
+  expect(compare(named, { ...data, randomOrder: isRandom }).propensitiesFrom).toBe("product");
 });
 
 test.each(METRICS)(
@@ -108,15 +135,20 @@ test.each(["this log", "another"])(
 );
 
 test.each([
-  [{}, /Slots and clicks alone cannot tell.*propensities: \{ product/],
+  [{}, /Slots and clicks alone cannot tell.*propensities: \[1.*propensities: \{ product/s],
   [{ slot: undefined, propensities: known }, /needs "slot" too/],
   [{ propensities: [1, 0.5] }, /row 3: "propensities" is for slots 1 to 2/],
   [{ propensities: known.with(1, NaN) }, /row 2: slot 2 has no propensity/],
-  [{ propensities: [1, 0] }, /propensities.1/],
+  [{ propensities: [0, ...known] }, /slot 1 has no propensity above 0. Entry 0/],
+  [{ propensities: [1, -1] }, /propensities.1/],
+  [{ propensities: log.slot.map((slot) => 1 / slot) }, /each of the 15000 rows/],
+  [{ propensities: known.map((chance) => 1 / chance) }, /not its inverse/],
+  [{ propensities: "slot" }, /row 2: a propensity is above 0 and at most 1/],
+  [{ propensities: { product: "query" } }, /cannot also be the product/],
   [{ propensities: [1, Infinity] }, /propensities.1/],
   [{ propensities: known.with(1, 1e-320) }, /too small/],
   [{ propensities: { products: "product" } }, /unknown option "propensities.products"/],
-  [{ propensities: "product" }, /option "propensities"/],
+  [{ propensities: 0.5 }, /expected a list by slot/],
   [{ propensities: known, emptyQueries: "one" }, /"emptyQueries" cannot be "one"/],
 ])("a correction that cannot be made is refused, %#", (more, message) => {
   expect(() => compare(more)).toThrow(message);

@@ -116,12 +116,12 @@ test("features may be missing, infinite, constant or repeated", () => {
 const changed = (name, change) => ({ ...log, [name]: log[name].map(change) });
 const byProduct = { product: "product" };
 test.each([
-  [log, {}, /name "randomOrder".*"product".*"features"/],
+  [log, {}, /takes "randomOrder", "product" or "features"/],
   [log, { ...byProduct, randomOrder: true }, /not both/],
   [log, { features: ["click"] }, /is the label/],
   [changed("isRandom", () => 0), { randomOrder: "isRandom" }, /No search is in random order/],
   [log, { randomOrder: "click" }, /differs within one search/],
-  [changed("slot", (slot) => slot - 1), byProduct, /row 1: a slot is a whole number from 1/],
+  [changed("slot", (slot) => slot - 1), byProduct, /row 1: a slot is .* from 1.*add 1/],
   [changed("slot", () => 1), byProduct, /two slots or more/],
   [changed("slot", (_, row) => 1 + (row % 300)), byProduct, /limit is 200/],
   [changed("click", () => 0), { randomOrder: true }, /too few clicks/],

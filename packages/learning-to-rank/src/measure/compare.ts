@@ -20,8 +20,8 @@ import {
 } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { provenanceOf } from "../provenance";
-import { createEvaluator, evaluationSchema, labelsOf, METRICS, type Labels } from "./evaluate";
-import { readExposure } from "./exposure";
+import { createEvaluator, evaluationSchema, METRICS } from "./evaluate";
+import { AS_UNBIASED, isCorrected, readExposure, type Reading } from "./exposure";
 import { WeightedClicks } from "./weighted-clicks";
 
 const comparisonSchema = evaluationSchema.extend({
@@ -33,7 +33,7 @@ const comparisonSchema = evaluationSchema.extend({
 export type ComparisonOptions = z.input<typeof comparisonSchema>;
 type Settings = z.output<typeof comparisonSchema>;
 
-export interface Comparison {
+export interface Comparison extends Reading {
   first: number;
   second: number;
   /** First minus second. */
@@ -43,8 +43,6 @@ export interface Comparison {
   stdError: number;
   /** How many queries the metric is defined on. */
   queries: number;
-  /** Clicks that are taken as unbiased favour the order in which the rows were shown. */
-  labels: Labels;
   provenance: Provenance;
 }
 
@@ -53,6 +51,7 @@ interface Contrast extends Pick<Comparison, "first" | "second" | "difference" | 
   gaps: Float64Array;
   /** What propensities from another log add to its variance. */
   variance?: number;
+  reading: Reading;
 }
 
 function plainContrast(table: Table, pair: ArrayLike<number>[], settings: Settings): Contrast {
@@ -67,6 +66,7 @@ function plainContrast(table: Table, pair: ArrayLike<number>[], settings: Settin
     difference: mean(gaps),
     queries: gaps.length,
     gaps,
+    reading: AS_UNBIASED,
   };
 }
 
@@ -99,6 +99,7 @@ function weightedContrast(table: Table, pair: ArrayLike<number>[], settings: Set
     queries: clicks.sumByQuery(weights).filter((weight) => weight > 0).length,
     gaps: gaps.map((gap) => gap + shift),
     variance,
+    reading: exposure.reading,
   };
 }
 
@@ -111,9 +112,8 @@ export function compareRankers(
 ): Comparison {
   const settings = parseOptions("compareRankers", comparisonSchema, options);
   const { metric, level, replicates, seed } = settings;
-  const labels = labelsOf(settings);
-  const contrast = labels === "taken as unbiased" ? plainContrast : weightedContrast;
-  const { first, second, difference, queries, gaps, variance } = contrast(
+  const contrast = isCorrected(settings) ? weightedContrast : plainContrast;
+  const { first, second, difference, queries, gaps, variance, reading } = contrast(
     toTable(data),
     [firstScores, secondScores],
     settings,
@@ -141,7 +141,7 @@ export function compareRankers(
     upper,
     stdError: standardDeviation(means),
     queries,
-    labels,
+    ...reading,
     provenance: provenanceOf("bootstrap comparison of rankers", settings),
   };
 }

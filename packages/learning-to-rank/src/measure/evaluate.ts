@@ -16,7 +16,7 @@ import { z } from "zod";
 import { scoreColumn } from "../data/columns";
 import { propensitiesOption } from "../propensities/option";
 import { provenanceOf } from "../provenance";
-import { readExposure } from "./exposure";
+import { AS_UNBIASED, isCorrected, readExposure, type Reading } from "./exposure";
 import { gainOption, requireRelevance } from "./gain";
 import { averagePrecision, concordance, ndcg, reciprocalRank } from "./list-metrics";
 import { ListRanker } from "./list-ranker";
@@ -43,13 +43,6 @@ export const evaluationSchema = z.strictObject({
 export type EvaluationOptions = z.input<typeof evaluationSchema>;
 export type EvaluationSettings = z.output<typeof evaluationSchema>;
 
-/** How the labels were read. The last comes only from training with `slot` and no propensities. */
-export type Labels = "taken as unbiased" | "corrected for position" | "predicted where shown";
-
-export function labelsOf({ slot, propensities }: EvaluationSettings): Labels {
-  return (slot ?? propensities) === undefined ? "taken as unbiased" : "corrected for position";
-}
-
 /** Columns with a row for each query; NaN where it was left out of the mean. */
 interface ByQuery extends Record<Metric, Float64Array> {
   query: Id[];
@@ -58,11 +51,10 @@ interface ByQuery extends Record<Metric, Float64Array> {
 }
 
 /** Means over queries. */
-export interface Evaluation extends Record<Metric, number> {
+export interface Evaluation extends Record<Metric, number>, Reading {
   queries: number;
   /** How many of them have nothing relevant. */
   emptyQueries: number;
-  labels: Labels;
   byQuery: ByQuery;
   provenance: Provenance;
 }
@@ -96,8 +88,7 @@ function plainMeasure(table: Table, groups: Groups, settings: EvaluationSettings
   };
 }
 
-function weightedMeasure(table: Table, groups: Groups, settings: EvaluationSettings): Measure {
-  const clicks = new WeightedClicks(table, groups, readExposure(table, groups, settings), settings);
+function weightedMeasure(clicks: WeightedClicks): Measure {
   return (scores, wanted, byQuery) => {
     clicks.credits(scores, wanted).forEach((credits, at) => {
       byQuery[wanted[at]] = clicks.meanByQuery(credits);
@@ -128,9 +119,10 @@ export function createEvaluator(
   wanted: readonly Metric[] = METRICS,
 ): (scores: ArrayLike<number>) => Evaluation {
   const groups = groupRows(table, settings.query);
-  const labels = labelsOf(settings);
-  const prepare = labels === "taken as unbiased" ? plainMeasure : weightedMeasure;
-  const measure = prepare(table, groups, settings);
+  const exposure = isCorrected(settings) ? readExposure(table, groups, settings) : undefined;
+  const measure = exposure
+    ? weightedMeasure(new WeightedClicks(table, groups, exposure, settings))
+    : plainMeasure(table, groups, settings);
   const provenance = provenanceOf("ranking metrics", settings);
   return (scores) => {
     const column = (): Float64Array => new Float64Array(groups.ids.length).fill(NaN);
@@ -146,7 +138,7 @@ export function createEvaluator(
       ...meansOver(byQuery),
       queries: groups.ids.length,
       emptyQueries,
-      labels,
+      ...(exposure?.reading ?? AS_UNBIASED),
       byQuery,
       provenance,
     };

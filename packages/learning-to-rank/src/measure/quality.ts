@@ -3,11 +3,10 @@ import { parseOptions } from "@twosided/core-math/internal";
 import {
   createEvaluator,
   evaluationSchema,
-  labelsOf,
   type EvaluationOptions,
   type EvaluationSettings,
-  type Labels,
 } from "./evaluate";
+import type { Reading } from "./exposure";
 
 /** Each loss is one minus its metric, as in Kaye's tables. */
 export interface QualityRow {
@@ -18,11 +17,11 @@ export interface QualityRow {
   mrrLoss: number;
 }
 
-export function qualityRows(
+export function measureQuality(
   table: Table,
   scores: Record<string, ArrayLike<number>>,
   settings: EvaluationSettings,
-): QualityRow[] {
+): { rows: QualityRow[]; reading: Reading } {
   const evaluate = createEvaluator(table, settings);
   const averaging =
     settings.ties === "average"
@@ -33,13 +32,15 @@ export function qualityRows(
     model,
     ...evaluate(values),
   }));
-  return [{ model: "random", ...random }, ...evaluations].map((row) => ({
+  const rows = [{ model: "random", ...random }, ...evaluations].map((row) => ({
     model: row.model,
     ndcgLoss: 1 - row.ndcg,
     concordanceLoss: 1 - row.concordance,
     mapLoss: 1 - row.map,
     mrrLoss: 1 - row.mrr,
   }));
+  const { labels, propensitiesFrom, assumption } = random;
+  return { rows, reading: { labels, ...(assumption && { propensitiesFrom, assumption }) } };
 }
 
 /** The losses of each named set of scores, after those expected of a "random" order. */
@@ -47,8 +48,8 @@ export function rankerQuality(
   data: TableInput,
   scores: Record<string, ArrayLike<number>>,
   options: EvaluationOptions,
-): (QualityRow & { labels: Labels })[] {
+): (QualityRow & Reading)[] {
   const settings = parseOptions("rankerQuality", evaluationSchema, options);
-  const labels = labelsOf(settings);
-  return qualityRows(toTable(data), scores, settings).map((row) => ({ ...row, labels }));
+  const { rows, reading } = measureQuality(toTable(data), scores, settings);
+  return rows.map((row) => ({ ...row, ...reading }));
 }

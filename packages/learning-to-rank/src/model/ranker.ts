@@ -9,7 +9,7 @@ import { provenanceSchema, readSaved, type SavedFormat } from "@twosided/core-ma
 import { z } from "zod";
 import { labelSchema } from "../data/labels";
 import { writeLightGbm } from "../exchange/write-lightgbm";
-import type { Labels } from "../measure/evaluate";
+import type { Labels } from "../measure/exposure";
 import { isEmpty, readInputs, type Inputs } from "./inputs";
 import { Scorer } from "./scorer";
 import { featuresOf, type Tree } from "./tree";

@@ -2,7 +2,7 @@ import { toTable, TwosidedError, groupRows, type TableInput } from "@twosided/co
 import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { evaluationSchema } from "../measure/evaluate";
-import { qualityRows, type QualityRow } from "../measure/quality";
+import { measureQuality, type QualityRow } from "../measure/quality";
 import { withStart, type PlatformModel } from "./model";
 import { heightOnPage, readShownLists, type ShownLists } from "./shown-lists";
 
@@ -14,7 +14,7 @@ export function orderQuality(
   const list = new Int32Array(lists.rows.length);
   lists.rows.forEach((row, at) => (list[row] = lists.groupOf[at]));
   const settings = evaluationSchema.parse({ query: "list", label: "height", gain: "linear" });
-  return qualityRows({ list, height: heightOnPage(lists) }, scores, settings);
+  return measureQuality({ list, height: heightOnPage(lists) }, scores, settings).rows;
 }
 
 const schema = z.strictObject({

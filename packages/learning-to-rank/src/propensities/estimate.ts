@@ -9,7 +9,8 @@ import {
 import { dot, levelOption, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { provenanceOf } from "../provenance";
-import { evidenceOptions, fitPropensities, propensitiesOf, type PropensityFit } from "./fit";
+import { evidenceOptions, fitPropensities, propensitiesOf } from "./fit";
+import { ASSUMPTIONS, type Method } from "./methods";
 
 const schema = z.strictObject({
   query: z.string(),
@@ -23,7 +24,9 @@ const schema = z.strictObject({
 export type PropensityOptions = z.input<typeof schema>;
 
 export interface PropensityEstimate {
-  method: PropensityFit["method"];
+  method: Method;
+  /** What must hold for the estimates to be right. No interval allows for its failing. */
+  assumption: string;
   /** The chance that slot n + 1 is seen, relative to the first slot's. NaN for a slot that was never filled. */
   propensities: number[];
   /** A row for each estimate, with the rows and clicks that it rests on. A pool goes by its first slot. */
@@ -49,6 +52,7 @@ export function estimatePropensities(
   const reach = normalQuantile((1 + settings.level) / 2);
   return {
     method: fit.method,
+    assumption: ASSUMPTIONS[fit.method],
     propensities: propensitiesOf(fit),
     slots: fit.slots.map((slot, at) => {
       const estimate = Math.exp(fit.logs[at]);

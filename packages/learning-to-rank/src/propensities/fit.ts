@@ -12,6 +12,7 @@ import { featureColumn } from "../data/columns";
 import { requireRelevance } from "../measure/gain";
 import { fitClickModel, type ClickData, type ClickModel } from "./click-model";
 import { errorsBySearch, plainVariances, unexplainedShare } from "./errors";
+import type { Method } from "./methods";
 import { firstOfPool, slotColumn } from "./slots";
 import { brokenLine, sumTerms } from "./terms";
 
@@ -21,6 +22,12 @@ const MAX_SLOTS = 200;
 const MAX_VARIANCE = 0.25;
 /** With less of the slot left unexplained, the answer would come from the shape of the broken lines. */
 const MIN_UNEXPLAINED = 0.02;
+const EVIDENCE_ADVICE = `Add the first of these that you can, with your own columns' names:
+  propensities: [1, 0.5, 0.33], each slot's known chance of being seen;
+  propensities: { randomOrder: "shuffled" }, which flags the searches shown in random order;
+  propensities: { product: "id" }, if products recur in different slots;
+  propensities: { features: ["price", "rating"] }, all that the order was based on.
+estimatePropensities takes "randomOrder", "product" or "features" directly.`;
 
 /** What tells a slot's effect from the appeal of the rows that were put there. */
 export const evidenceOptions = {
@@ -37,7 +44,7 @@ export type Evidence = z.output<z.ZodObject<typeof evidenceOptions>>;
 type Settings = Evidence & { query: string; label: string; slot: string };
 
 export interface PropensityFit {
-  method: "random-order" | "product" | "features";
+  method: Method;
   /** The slots that have an estimate, ascending. A pool goes by its first slot. */
   slots: number[];
   /** By estimate: its log, and the rows and clicks in its slots. */
@@ -50,7 +57,15 @@ export interface PropensityFit {
   errors(weights: ArrayLike<number>): Float64Array;
 }
 
-function methodOf({ randomOrder, product, features }: Evidence): PropensityFit["method"] {
+/** Of the three kinds of evidence, only a shuffle assumes so little that it may be used unasked. */
+function withDefaultEvidence(table: Table, settings: Settings): Settings {
+  const isNamed = (settings.randomOrder ?? settings.product ?? settings.features) !== undefined;
+  return !isNamed && "randomOrder" in table
+    ? { ...settings, randomOrder: "randomOrder" }
+    : settings;
+}
+
+function methodOf({ randomOrder, product, features }: Evidence): Method {
   if (randomOrder !== undefined && product !== undefined)
     throw new TwosidedError("invalid-option", `Give "randomOrder" or "product", and not both.`);
   if (randomOrder !== undefined) return "random-order";
@@ -58,7 +73,7 @@ function methodOf({ randomOrder, product, features }: Evidence): PropensityFit["
   if (features !== undefined) return "features";
   throw new TwosidedError(
     "not-identified",
-    `Slots and clicks alone cannot tell a slot's effect from the appeal of the rows that were put there. To estimate propensities, name "randomOrder" (searches shown in random order), "product" (ids that recur in different slots) or "features" (all that the order was based on). A metric takes them as propensities: { product: "id" }, or takes a list of known ones.`,
+    `Slots and clicks alone cannot tell a slot's effect from the appeal of the rows that were put there. ${EVIDENCE_ADVICE}`,
   );
 }
 
@@ -70,7 +85,10 @@ function usedRows(table: Table, searches: Groups, { randomOrder }: Settings): Ui
   const stray = flags.findIndex((flag, row) => flag !== flags[rows[start[groupOf[row]]]]);
   if (stray >= 0) throw cellError(randomOrder, stray, "the flag differs within one search");
   if (flags.includes(1)) return flags;
-  throw new TwosidedError("not-identified", `No search is in random order in "${randomOrder}".`);
+  throw new TwosidedError(
+    "not-identified",
+    `No search is in random order in "${randomOrder}". Name a "product" or "features" to estimate propensities from the default order.`,
+  );
 }
 
 /** Appeal rarely adds up on the log scale, so a second fit bends the features' sum by one more broken line. */
@@ -94,7 +112,7 @@ function requireIdentified(model: ClickModel, slots: number[], { product }: Sett
         : `too few products in "${product}" were clicked and moved between them`;
     const remedy =
       vague.length < slots.length - 1
-        ? ` Let thin slots share an estimate with their neighbours, as in poolFrom: [4, 8, 16].`
+        ? ` Let thin slots share an estimate with their neighbours, as in poolFrom: [4, 8, 16]. A metric takes that within "propensities".`
         : "";
     throw new TwosidedError(
       "not-identified",
@@ -109,13 +127,16 @@ function requireIdentified(model: ClickModel, slots: number[], { product }: Sett
   }
 }
 
-export function fitPropensities(table: Table, searches: Groups, settings: Settings): PropensityFit {
+export function fitPropensities(table: Table, searches: Groups, given: Settings): PropensityFit {
+  const settings = withDefaultEvidence(table, given);
   const { product, features = [], poolFrom = [] } = settings;
   const method = methodOf(settings);
   if (features.includes(settings.label)) {
     const cause = `"${settings.label}" is the label, so it cannot be a feature.`;
     throw new TwosidedError("invalid-option", cause);
   }
+  if (product === settings.query || product === settings.label)
+    throw new TwosidedError("invalid-option", `"${product}" cannot also be the product.`);
   const label = numberColumn(table, settings.label);
   requireRelevance(label, settings.label, "linear");
   const shownIn = slotColumn(table, settings.slot);

@@ -8,10 +8,11 @@ export function slotColumn(table: Table, name: string): Float64Array {
   const slots = numberColumn(table, name);
   const row = slots.findIndex((slot) => !Number.isInteger(slot) || slot < 1 || slot > MAX_SLOT);
   if (row < 0) return slots;
+  const advice = slots[row] === 0 ? ". If slots count from 0, add 1 to each" : "";
   throw cellError(
     name,
     row,
-    `a slot is a whole number from 1 to ${MAX_SLOT}, and this is ${slots[row]}`,
+    `a slot is a whole number from 1 to ${MAX_SLOT}, and this is ${slots[row]}${advice}`,
   );
 }
 

@@ -1,6 +1,7 @@
 import { numberColumn, toTable, TwosidedError } from "@twosided/core-math";
 import { softplus } from "@twosided/core-math/internal";
-import { createEvaluator, evaluationSchema, type Labels } from "../measure/evaluate";
+import { createEvaluator, evaluationSchema } from "../measure/evaluate";
+import type { Labels } from "../measure/exposure";
 import { readInputs, type Inputs } from "../model/inputs";
 import { Scorer } from "../model/scorer";
 import type { Tree } from "../model/tree";
