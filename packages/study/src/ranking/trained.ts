@@ -14,6 +14,7 @@ import { namesOf } from "../demand/model";
 import { takeLog, type Log } from "../log/log";
 import type { FitChoices, Settings } from "../options";
 import { featuresAt, logPriceFeatures, rankerColumns } from "./features";
+import { correctForPosition, RELEVANCE } from "./position";
 import { having, rowsOf, type Search } from "../log/searches";
 import { doubtsFrom, unidentified, type Step } from "../step";
 
@@ -22,7 +23,6 @@ const SEARCH_LIMIT = 20_000;
 /** Small logs get larger ensembles: they need them more, and can afford them. */
 const SMALL_LOG = 2500;
 const ENOUGH_PURCHASES = 500;
-const RELEVANCE = { query: "search", label: "relevance" };
 
 export const NO_RANKERS = "None were asked for.";
 
@@ -130,11 +130,14 @@ export async function trainRankers(
   );
 
   const scores = byLevel.map((one) => one.scores);
+  const judging = sample.isRandom
+    ? { table, options: RELEVANCE, doubts: [] }
+    : await correctForPosition(table, scores[scores.length - 1]);
   // Tied scores earn what a random order does.
   const before = [new Float64Array(scores[0].length), ...scores];
   const gains = wanted.map((ranker, i) => {
-    const { difference, lower, upper } = compareRankers(table, scores[i], before[i], {
-      ...RELEVANCE,
+    const { difference, lower, upper } = compareRankers(judging.table, scores[i], before[i], {
+      ...judging.options,
       metric: "ndcg",
       replicates: 500,
       seed,
@@ -142,12 +145,13 @@ export async function trainRankers(
     return { ranker, difference, lower, upper };
   });
   const quality = rankerQuality(
-    table,
+    judging.table,
     Object.fromEntries(wanted.map((level, i) => [level, scores[i]])),
-    RELEVANCE,
+    judging.options,
   );
   const doubts = doubtsFrom(
     ...sample.doubts,
+    ...judging.doubts,
     gains[0].lower <= 0 && "The new rankers do not clearly beat a random order.",
   );
   return { value: { models, searches: searches.length, bookings, quality, gains }, doubts };
