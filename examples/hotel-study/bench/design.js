@@ -9,19 +9,25 @@ import { simulateMarket } from "../dist/index.js";
 
 /** The most that the platform's true revenue may fall, for a rival to count. */
 const LEAST_FOR_PLATFORM = -0.005;
-const ALPHAS = [1.5, 2, 2.5, 3, 4];
+/** The design chooses its noise, so the tuned rival does too. The trained rankers have 7. */
+const TUNINGS = { 7: [2, 2.5, 3], 3.5: [1, 1.25, 1.5], 2: [0.5, 0.75, 1], 1.2: [0.3, 0.45, 0.6] };
 
 /** The true table of some policies, and of the most personalised ranker with its weight on price tuned. */
 async function trueRows(marketplace, policies) {
-  const markets = (await marketplace.markets(policies)).map((market) => {
+  const noises = Object.keys(TUNINGS);
+  const atNoises = noises.map((noise) => [noise, { level: "most-personalized", noise: +noise }]);
+  const all = await marketplace.markets({ ...policies, ...Object.fromEntries(atNoises) });
+  const markets = all.map((market) => {
     const { demand, prices, alternatives } = market;
     const reference = Math.exp(mean(prices.map(Math.log)));
-    const { ranker } = alternatives["most-personalized"];
-    const tuned = ALPHAS.map((alpha) => [
-      `tuned ${alpha}`,
-      tunePrice(demand.lists, ranker, { alpha, reference }),
-    ]);
-    return { ...market, alternatives: { ...alternatives, ...Object.fromEntries(tuned) } };
+    const tuned = noises.flatMap((noise) =>
+      TUNINGS[noise].map((alpha) => [
+        `tuned ${alpha} at ${noise}`,
+        tunePrice(demand.lists, alternatives[noise].ranker, { alpha, reference }),
+      ]),
+    );
+    const stated = Object.keys(policies).map((name) => [name, alternatives[name]]);
+    return { ...market, alternatives: Object.fromEntries([...stated, ...tuned]) };
   });
   const { rows } = await withStudyRun({}, "truth", ({ executor }) =>
     solveWelfare(markets, {
@@ -70,7 +76,8 @@ async function judge(seed) {
     designed: cell(rows.find(({ ranker }) => ranker === "designed")),
     naive: cell(rows.find(({ ranker }) => ranker === "naive")),
     trained: cell(best(allowed.filter(({ ranker }) => ranker in config.policies))),
-    tuned: cell(best(allowed.filter(({ ranker }) => ranker.startsWith("tuned")))),
+    tuned: cell(best(allowed.filter(({ ranker }) => ranker.endsWith("at 7")))),
+    tunedWithNoise: cell(best(allowed.filter(({ ranker }) => ranker.startsWith("tuned")))),
   };
 }
 

@@ -114,7 +114,7 @@ describe("in one small market with known demand", () => {
     [{ ...FORMULA, weights: { price: [0, 1] } }, 'may not have a "score"'],
     [{ weights: { price: [-1, 0], noise: [0, 1] } }, "weights.noise"],
     [{}, "need the demand that the study fits"],
-    [{ ...FORMULA, maximise: "clicks" }, "clicks"],
+    [{ ...FORMULA, maximise: "clicks" }, "expected one of consumerSurplus"],
     [{ ...FORMULA, atLeast: { profit: -5 } }, "-0.05 for a fall of 5%"],
     [{ ...FORMULA, classes: "member" }, "has two classes"],
     [{ ...FORMULA, compare: { designed: {} } }, 'named "designed"'],

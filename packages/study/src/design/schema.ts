@@ -40,17 +40,14 @@ function byName<Key extends string, Value extends z.ZodType>(
 const problemShape = {
   /** One outcome, or a weight for each of several. */
   maximise: z
-    .preprocess(
-      (given) => (typeof given === "string" ? { [given]: 1 } : given),
-      byName(OUTCOMES, z.number()).refine(
-        (weights) => Object.values(weights).some(Boolean),
-        "some outcome needs a weight",
-      ),
+    .union([z.enum(OUTCOMES), byName(OUTCOMES, z.number())], {
+      error: `expected one of ${OUTCOMES.join(", ")}, or a weight for each of some`,
+    })
+    .transform((given): Partial<Record<Outcome, number>> =>
+      typeof given === "string" ? { [given]: 1 } : given,
     )
-    .default({ consumerSurplus: 1 }) as z.ZodType<
-    Partial<Record<Outcome, number>>,
-    Outcome | Partial<Record<Outcome, number>> | undefined
-  >,
+    .refine((weights) => Object.values(weights).some(Boolean), "some outcome needs a weight")
+    .prefault("consumerSurplus"),
   /** The lowest change that each may have, as a fraction. `classProfit` binds every class of sellers. */
   atLeast: byName([...OUTCOMES, "classProfit"], share).default({}),
   /** The column or formula that gives a product's class. By default, the config's cost class. */

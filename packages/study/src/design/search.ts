@@ -21,7 +21,9 @@ export interface Trial extends Standing {
 const HOPES = [-0.5, 0, 1, 2.5];
 const [RANDOM_STARTS, CLIMBS, STEPS] = [100, 2, 150];
 /** A proposal this near to a trial would teach nothing. */
-const SAME_POINT = 1e-3;
+const SAME_POINT = 0.005;
+/** Failures are slow to solve, so the frontier keeps this many times as far from them as from a success. */
+const FRONTIER_BERTH = 3;
 
 export function shortfall({ slacks }: Standing): number {
   return sum(slacks.map((slack) => Math.max(-slack, 0)));
@@ -81,7 +83,7 @@ function climb(judge: (point: number[]) => Standing, known: number[][], random: 
     for (let step = 0, size = 0.15; step < STEPS; step++) {
       const next = judged(best.point.map((value) => clamp(value + size * random.normal(), 0, 1)));
       const isBetter = compareStandings(next, best) < 0;
-      size = clamp(size * (isBetter ? 1.5 : 0.93), SAME_POINT, 0.3);
+      size = clamp(size * (isBetter ? 1.5 : 0.93), SAME_POINT / 5, 0.3);
       if (isBetter) best = next;
     }
     return best;
@@ -104,8 +106,8 @@ export function nextPoints(trials: Trial[], directions: number[][], random: Rand
   const nearest = (point: number[], others: number[][]): number =>
     Math.min(...others.map((other) => surrogate.distance(point, other)));
   // A point that is nearer to a failure than to a success is taken to fail too.
-  const soundness = (point: number[]): number =>
-    failed.length > 0 && nearest(point, failed) < nearest(point, points) ? -1 : 0;
+  const soundness = (point: number[], berth = 1): number =>
+    failed.length > 0 && nearest(point, failed) < berth * nearest(point, points) ? -1 : 0;
   const hoped = (point: number[], hope: number): number[] => {
     const { means, errors } = surrogate.predict(point);
     return means.map((value, k) => value + hope * errors[k]);
@@ -122,7 +124,7 @@ export function nextPoints(trials: Trial[], directions: number[][], random: Rand
   const forFrontier = directions.map((direction) => (point: number[]): Standing => {
     const gains = hoped(point, 0);
     const objective = sum(direction.map((weight, k) => (weight * gains[k]) / ranges[k]));
-    return { objective, slacks: [soundness(point)] };
+    return { objective, slacks: [soundness(point, FRONTIER_BERTH)] };
   });
   return withoutRepeats(
     [...forGoal, ...forFrontier].map((judge) => climb(judge, points, random)),
