@@ -25,8 +25,9 @@ export const OUTCOME_NAMES: Record<ConstraintRow["outcome"], string> = {
 
 export function signed(fraction: number | null): string {
   if (fraction === null) return "unknown";
-  const text = percent(Math.abs(fraction), fraction !== 0 && Math.abs(fraction) < 0.001 ? 2 : 1);
-  return `${fraction > 0 ? "+" : fraction < 0 ? "−" : ""}${text}`;
+  const size = Math.abs(fraction);
+  if (size < 0.00005) return percent(0);
+  return `${fraction > 0 ? "+" : "−"}${percent(size, size < 0.001 ? 2 : 1)}`;
 }
 
 export function withEnds(estimate: number | null, ends: Ends | null): string {
@@ -34,10 +35,11 @@ export function withEnds(estimate: number | null, ends: Ends | null): string {
 }
 
 export function constraintName({ outcome, class: name }: ConstraintRow): string {
-  return name === null ? OUTCOME_NAMES[outcome] : `the profit of class ${name}`;
+  if (name === null) return OUTCOME_NAMES[outcome];
+  return name === "all" ? "the profit of all sellers, as one class" : `the profit of class ${name}`;
 }
 
-export function listValues(values: Values): string {
+function listValues(values: Values): string {
   return Object.entries(values)
     .map(([name, value]) => `${name} = ${value}`)
     .join(", ");
@@ -70,6 +72,34 @@ function describeGoal({ goal: { maximise, atLeast } }: Found): string {
 function describeSides(row: DesignRow): string {
   const change = (name: Outcome): string => withEnds(row[name], row.intervals[name]);
   return `consumer surplus by ${change("consumerSurplus")} of revenue, sellers' profit by ${change("profit")} and platform revenue by ${change("platformRevenue")}`;
+}
+
+/** Consumer surplus alone is among the sides already, in the same unit. */
+function describeObjective({ goal: { maximise } }: Found, own: DesignRow): string | false {
+  const aims = OUTCOMES.filter((name) => maximise[name]);
+  if (aims.length === 1 && maximise.consumerSurplus === 1) return false;
+  const units = doubtsFrom(
+    aims.some((name) => name !== "quantity") && "money as a share of today's revenue",
+    aims.includes("quantity") && "units as a share of today's",
+  );
+  return `On the objective it gives ${signed(own.objective)}, counting ${units.join(" and ")}.`;
+}
+
+function describeUnsure({ constraints }: Found): string | false {
+  const unsure = constraints.filter(
+    ({ ranker, holds, interval, atLeast }) =>
+      ranker === DESIGNED && holds && interval && interval.lower < atLeast,
+  );
+  return (
+    unsure.length > 0 &&
+    `These meet their constraint, but their interval reaches below it: ${unsure.map(constraintName).join("; ")}.`
+  );
+}
+
+function describeIdle({ frontier, policy }: Found): string | false {
+  const isIdle = frontier.every((row) => !row.values || OUTCOMES.every((name) => !row[name]));
+  const advice = policy?.paidRank ? " No seller bids, so try higher strengths." : "";
+  return isIdle && `No ranker that was tried changes anything.${advice}`;
 }
 
 function describeNaive({ ignoringRepricing: naive, rows, constraints, pricing }: Found): string {
@@ -113,19 +143,24 @@ function describeMarkets({ markets: { chosenOn, reportedOn }, rows }: Found): st
 }
 
 export function describeDesign(found: Found): string[] {
-  const { values, atBounds, rows, pricing, status, reason } = found;
+  const { goal, values, atBounds, rows, pricing, status, reason } = found;
   const own = rows.find(isScenario({ ranker: DESIGNED, pricing }));
   const chosen =
     values && own
       ? doubtsFrom(
           status !== "ok" && `The design is ${status}. ${reason}`,
           `The best ranker that was found has ${listValues(values)}. It changes ${describeSides(own)}.`,
+          describeObjective(found, own),
+          describeUnsure(found),
+          describeIdle(found),
           ...describeRivals(found, own),
           atBounds.length > 0 &&
             `These ended at an end of their range, so a wider one may do better: ${atBounds.join(", ")}.`,
         )
-      : [
+      : doubtsFrom(
           `${reason} The frontier shows what the family can reach. Loosen a constraint, or widen a range.`,
-        ];
+          goal.caution > 0 &&
+            `Each constraint had to be cleared by ${goal.caution} standard errors. The option "caution" sets that margin.`,
+        );
   return [describeGoal(found), ...chosen, describeNaive(found), describeMarkets(found)];
 }

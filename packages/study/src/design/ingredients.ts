@@ -1,7 +1,7 @@
 // The parts of the built-in score, written as formulas so that a design can be read, and served.
 import { groupRows, mean, sum, type Column, type Id } from "@twosided/core-math";
 import type { SearchDemand } from "@twosided/search-demand";
-import { categoryOf, type Feature } from "../config/features";
+import { categoryOf, isSameName, type Feature } from "../config/features";
 import { configError } from "../config/formula";
 import type { Config } from "../config/schema";
 import { featureColumns, type Log } from "../log/log";
@@ -35,22 +35,35 @@ export function weightedSum(terms: [weight: number, formula: string][]): string 
   return written.join(" ").replace(/^\+ /, "").replace(/^- /, "-") || "0";
 }
 
+/** One value of a category. Gaps count as a value of their own, which the log may or may not also spell out. */
+function indicatorFormula(category: string, value: string, cells: Column): string {
+  const test = `${reference(category)} == ${JSON.stringify(value)}`;
+  if (value !== categoryOf(null)) return `fill(${test}, 0)`;
+  return Array.from(cells).includes(value)
+    ? `fill(${test}, 1)`
+    : `isMissing(${reference(category)})`;
+}
+
 /** A term of demand, which may be one value of a category, or the marker of a column's gaps. */
-function termFormula({ categories }: Config, { name, formula }: Feature): string {
-  const category = categories.find((one) => name.toLowerCase().startsWith(`${one.toLowerCase()}=`));
+function termFormula({ config, learned }: Log["design"], { name, formula }: Feature): string {
+  const { visible, hidden, priceShifters } = config.demand;
+  const category = [...visible, ...hidden, ...priceShifters].find(
+    (given) =>
+      name.startsWith(`${given}=`) && config.categories.some((one) => isSameName(given, one)),
+  );
   if (category) {
-    const [column, value] = [reference(category), name.slice(category.length + 1)];
-    return `fill(${column} == ${JSON.stringify(value)}, ${+(value === categoryOf(null))})`;
+    const cells = learned()[formula.inputs[0].column];
+    return indicatorFormula(category, name.slice(category.length + 1), cells);
   }
   const plain = reference(name.replace(/( \(feature\))?(:missing)?$/, ""));
   if (name.endsWith(":missing")) return `isMissing(${plain})`;
   return formula.inputs.every(({ isNeeded }) => !isNeeded) ? `fill(${plain}, 0)` : plain;
 }
 
-/** A term is personal if it reads a column that describes the search: one that varies only between searches. */
-function personalTest(log: Log): (term: Feature) => boolean {
+/** Tests whether a column describes the search: it varies between searches, and never within one. */
+function searchTest(log: Log): (values: Column) => boolean {
   const { groupOf, ids } = groupRows({ search: log.search }, "search");
-  const describesSearch = (values: Column): boolean => {
+  return (values) => {
     const bySearch = new Array(ids.length);
     groupOf.forEach((search, row) => (bySearch[search] = values[row]));
     return (
@@ -58,7 +71,6 @@ function personalTest(log: Log): (term: Feature) => boolean {
       groupOf.every((search, row) => Object.is(bySearch[search], values[row]))
     );
   };
-  return ({ formula }) => formula.inputs.some(({ column }) => describesSearch(log.source[column]));
 }
 
 function fittedDemand({ demand }: Model): SearchDemand {
@@ -81,10 +93,15 @@ function utilityParts(model: Model): Record<"utility" | "match", Part> {
   const estimated = (features: Feature[], prefix = ""): [number, string][] =>
     features.map((term) => [
       rounded(estimates.get(prefix + term.name) ?? 0),
-      termFormula(config, term),
+      termFormula(log.design, term),
     ]);
-  const isPersonal = personalTest(log);
-  const qualities = [...terms.visible, ...terms.hidden];
+  const describesSearch = searchTest(log);
+  const isPersonal = ({ formula }: Feature): boolean =>
+    formula.inputs.some(({ column }) => describesSearch(log.source[column]));
+  // A term that is the same for a whole list cannot change its order.
+  const qualities = [...terms.visible, ...terms.hidden].filter(
+    (term) => !describesSearch(featureColumns(log, [term])[term.name]),
+  );
 
   const shifters = terms.priceShifters.filter(({ name }) => estimates.has(`price:${name}`));
   const shifts = estimated(shifters, "price:");
@@ -127,17 +144,17 @@ function selectionFormula({ columns }: Config, { products, sellers, where }: Sel
     among(columns.seller ?? columns.product, sellers),
     where,
   ];
-  return tests.flatMap((test) => (test ? `(${test})` : [])).join(" && ") || "1";
+  return tests.flatMap((test) => (test ? `(${test})` : [])).join(" && ");
 }
 
 /** What the platform earns on a sale. */
 function commissionPart(model: Model, rules: CheckedPolicy["commission"] = []): Part {
   const { config } = model.sample.log.design;
-  const rate = rules.reduce(
-    (earlier, rule) => `(${selectionFormula(config, rule)} ? ${rule.value} : ${earlier})`,
-    String(model.commission),
-  );
-  return { formula: `${rate} * ${reference(config.columns.price)}` };
+  const rate = rules.reduce((earlier, rule) => {
+    const [test, value] = [selectionFormula(config, rule), String(rule.value)];
+    return test && value !== earlier ? `(${test} ? ${value} : ${earlier})` : value;
+  }, String(model.commission));
+  return { formula: rate === "0" ? rate : `${rate} * ${reference(config.columns.price)}` };
 }
 
 export function partOf(name: Ingredient, model: Model, policy: CheckedPolicy): Part {

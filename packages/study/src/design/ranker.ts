@@ -1,10 +1,12 @@
 import {
   groupRows,
+  isMissing,
   numberColumn,
   Random,
   rowsOfGroup,
   toTable,
   TwosidedError,
+  type Column,
   type Table,
   type TableInput,
 } from "@twosided/core-math";
@@ -16,6 +18,7 @@ import { featureScope } from "../config/features";
 import { evaluator, parseFormula, type Formula } from "../config/formula";
 import { DAY } from "../config/operations";
 import { configSchema, type Config } from "../config/schema";
+import { logOptions } from "../options";
 import { numberFormula } from "../policies/inputs";
 
 export const DESIGNED_RANKER = { format: "twosided/designed-ranker", formatVersion: 1 };
@@ -28,6 +31,8 @@ const stateSchema = z.object({
   noise: z.array(z.number().positive()),
   /** What a seller's extra commission adds to the score, for each unit of its rate. */
   paidRankStrength: z.number(),
+  /** The highest such rate. */
+  paidRankMaximum: z.number().optional(),
   columns: configSchema.shape.columns,
   features: configSchema.shape.features,
   categories: configSchema.shape.categories,
@@ -35,13 +40,16 @@ const stateSchema = z.object({
 
 type State = z.output<typeof stateSchema>;
 
-const rankSchema = z.strictObject({
+const predictSchema = z.strictObject({ dateOrder: logOptions.dateOrder });
+
+const rankSchema = predictSchema.extend({
   /** For the same lists each time. Without it, each call has new noise. */
   seed: z.int().optional(),
   /** Under paid rank: the column of each seller's extra commission, as a share of the price. */
   extraCommission: z.string().optional(),
 });
 
+type PredictOptions = z.input<typeof predictSchema>;
 export type RankOptions = z.input<typeof rankSchema>;
 
 /** The config's features that a formula needs, directly or through others. */
@@ -67,12 +75,16 @@ export class DesignedRanker {
   readonly formula: Formula;
   readonly #state: State;
   readonly #productScores: Map<string, number>;
+  /** Ids that a reader of numbers would respell, as it makes 7 of 007. */
+  readonly #idsAsNumbers: Map<number, string>;
 
   /** Use `marketplace.design` or `loadDesignedRanker`. */
   constructor(state: State) {
     const { columns, features, categories } = (this.#state = state);
     this.formula = numberFormula({ columns, features, categories }, state.score);
     this.#productScores = new Map(Object.entries(state.productScores));
+    const numerals = [...this.#productScores.keys()].filter((id) => /^\d+(\.\d+)?$/.test(id));
+    this.#idsAsNumbers = new Map(numerals.map((id) => [+id, id]));
     const read = this.formula.inputs.map(({ column }) => column);
     const product = this.#productScores.size > 0 ? [columns.product] : [];
     this.features = [...new Set([columns.search, ...product, columns.price, ...read])];
@@ -84,47 +96,72 @@ export class DesignedRanker {
     return Float64Array.from(products, (id) => scores.get(spellingIn(scores, `${id}`) ?? "") ?? 0);
   }
 
-  #read(rows: TableInput): Table {
+  #read(rows: Table, { dateOrder }: PredictOptions): Table {
     const { date } = this.#state.columns;
-    const source = { ...selectColumns(toTable(rows), this.features) };
-    if (date && source[date]) source[date] = dateColumn(source, date).map((time) => time / DAY);
+    const source = { ...selectColumns(rows, this.features) };
+    if (date && source[date])
+      source[date] = dateColumn(source, date, dateOrder).map((time) => time / DAY);
     return source;
+  }
+
+  /** A new product scores 0, so a known one must not pass for new. */
+  #checkIds(ids: Column): Column {
+    const { product } = this.#state.columns;
+    for (let row = 0; row < ids.length; row++) {
+      const id = ids[row];
+      if (isMissing(id)) throw cellError(product, row, "the id is missing");
+      const known = typeof id === "number" && this.#idsAsNumbers.get(id);
+      if (known && !spellingIn(this.#productScores, id))
+        throw cellError(product, row, `the log spells ${id} as "${known}". Read ids as text`);
+    }
+    return ids;
   }
 
   #scores(source: Table): Float64Array {
     const { search, product, price } = this.#state.columns;
     const rows = { search: source[search], price: numberColumn(source, price), source };
-    const own = source[product] && this.productScores(source[product]);
+    const own = this.#productScores.size > 0 && this.productScores(this.#checkIds(source[product]));
     return (evaluator(rows)(this.formula) as Float64Array).map((score, row) => {
-      if (Number.isFinite(score)) return score + (own?.[row] ?? 0);
-      const gap = this.formula.inputs.find(
-        ({ column, isNeeded }) =>
-          isNeeded && [null, undefined, NaN].includes(source[column][row] as null),
-      );
-      throw cellError(gap?.column ?? price, row, "the score has no value with this one");
+      if (Number.isFinite(score)) return score + (own ? own[row] : 0);
+      const gap = this.formula.inputs.find(({ column, isNeeded, asNumber }) => {
+        if (!isNeeded) return false;
+        const values = asNumber
+          ? numberColumn(source, column, { allowMissing: true })
+          : source[column];
+        return isMissing(values[row]);
+      });
+      if (gap) throw cellError(gap.column, row, "the value is missing");
+      if (rows.price[row] <= 0) throw cellError(price, row, "a price must be above 0");
+      throw new TwosidedError("invalid-data", `The score has no value in row ${row + 1}.`);
     });
   }
 
+  #bids(rows: Table, name: string): Float64Array {
+    const { paidRankMaximum: most = 1 } = this.#state;
+    const bids = numberColumn(selectColumns(rows, [name]), name);
+    const row = bids.findIndex((bid) => bid < 0 || bid > most);
+    if (row < 0) return bids;
+    throw cellError(name, row, `a bid is a share from 0 to ${most}, and this is ${bids[row]}`);
+  }
+
   /** Each row's score, before noise and paid rank. */
-  predict(rows: TableInput): Float64Array {
-    return this.#scores(this.#read(rows));
+  predict(rows: TableInput, options?: PredictOptions): Float64Array {
+    return this.#scores(this.#read(toTable(rows), parseOptions("predict", predictSchema, options)));
   }
 
   /** Each row's slot in its search, from 1. Slots are filled from the top, each with its noise. */
   rank(rows: TableInput, options?: RankOptions): Int32Array {
-    const { seed = Math.floor(Math.random() * 2 ** 53), extraCommission } = parseOptions(
-      "rank",
-      rankSchema,
-      options,
-    );
+    const choices = parseOptions("rank", rankSchema, options);
+    const { seed = Math.floor(Math.random() * 2 ** 53), extraCommission } = choices;
     const { noise, paidRankStrength, columns } = this.#state;
     if (paidRankStrength !== 0 && extraCommission === undefined)
       throw new TwosidedError(
         "invalid-option",
         'rank: this ranker was designed with paid rank, so "extraCommission" must name a column.',
       );
-    const source = this.#read(rows);
-    const paid = extraCommission === undefined ? [] : numberColumn(toTable(rows), extraCommission);
+    const table = toTable(rows);
+    const source = this.#read(table, choices);
+    const paid = extraCommission === undefined ? [] : this.#bids(table, extraCommission);
     const scores = this.#scores(source).map(
       (score, row) => score + paidRankStrength * (paid[row] ?? 0),
     );

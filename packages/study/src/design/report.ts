@@ -1,7 +1,8 @@
 import { formatTable, renderPage, type Block, type Section } from "@twosided/report";
 import { labelOf, PRICING_LABELS } from "../report/labels";
 import { capitalised } from "../report/words";
-import { constraintName, listValues, signed, withEnds } from "./finding";
+import { constraintName, signed, withEnds } from "./finding";
+import { DESIGNED_RANKER } from "./ranker";
 import { DESIGNED, NAIVE, TODAY, TRIAL, type FrontierRow, type RankingDesign } from "./results";
 
 const LABELS = new Map([
@@ -24,7 +25,7 @@ function nameOf(ranker: string): string {
 }
 
 function effectsTable(
-  { rows }: RankingDesign,
+  { rows, constraints }: RankingDesign,
   pricing: string,
 ): Extract<Block, { table: unknown }> {
   const table = rows
@@ -41,7 +42,7 @@ function effectsTable(
     columns: [
       { key: "ranker", label: "Ranker" },
       ...SIDE_COLUMNS,
-      { key: "meets", label: "Meets the constraints" },
+      ...(constraints.length > 0 ? [{ key: "meets", label: "Meets the constraints" }] : []),
     ],
   };
 }
@@ -73,7 +74,7 @@ function seriesOf({ ranker, efficient }: FrontierRow): string {
   return efficient ? "On the frontier" : "Behind the frontier";
 }
 
-function frontierSection({ frontier }: RankingDesign): Section {
+function frontierSection({ frontier, ranges }: RankingDesign): Section {
   // Later points are drawn over earlier ones, so the named rankers go last.
   const order = ({ ranker, efficient }: FrontierRow): number =>
     ranker === TRIAL ? +efficient : ranker === DESIGNED ? 3 : 2;
@@ -84,7 +85,9 @@ function frontierSection({ frontier }: RankingDesign): Section {
       status: row.status,
       ...Object.fromEntries(SIDES.map(([key]) => [key, 100 * (row[key] ?? NaN)])),
     }));
-  const charts = SIDES.slice(1).map(([key, label]): Block => ({
+  // A side that has nothing today has no change as a share of it.
+  const shown = SIDES.slice(1).filter(([key]) => frontier.every((row) => row[key] !== null));
+  const charts = shown.map(([key, label]): Block => ({
     chart: points,
     kind: "dot",
     x: "consumerSurplus",
@@ -96,15 +99,21 @@ function frontierSection({ frontier }: RankingDesign): Section {
     yLabel: `${label}, % change`,
     caption: `${label} against consumer surplus, after repricing. Each dot is one ranker.`,
   }));
+  const free = Object.keys(ranges);
   const table = frontier
     .filter(({ efficient, values }) => efficient && values)
     .sort((a, b) => (b.consumerSurplus ?? 0) - (a.consumerSurplus ?? 0))
-    .map((row) => ({
-      values: listValues(row.values ?? {}),
+    .map((row, index) => ({
+      ranker: row.ranker === TRIAL ? `No. ${index + 1}` : nameOf(row.ranker),
+      ...Object.fromEntries(free.map((name) => [`free ${name}`, String(row.values?.[name])])),
       status: row.status,
       ...Object.fromEntries(SIDES.map(([key]) => [key, signed(row[key])])),
     }));
-  const columns = [{ key: "values", label: "Ranker" }, ...SIDE_COLUMNS];
+  const columns = [
+    { key: "ranker", label: "Ranker" },
+    ...SIDE_COLUMNS,
+    ...free.map((name) => ({ key: `free ${name}`, label: name })),
+  ];
   return {
     heading: "The frontier",
     blocks: [
@@ -115,15 +124,30 @@ function frontierSection({ frontier }: RankingDesign): Section {
   };
 }
 
+/** A design may have been read back from its JSON, so this goes by what the policy saves. */
+function rankerSection({ policy }: RankingDesign): Section[] {
+  if (!policy) return [];
+  const { model, ...rest } = JSON.parse(JSON.stringify(policy));
+  const isBuiltIn = model?.format === DESIGNED_RANKER.format;
+  const products = isBuiltIn ? Object.keys(model.productScores).length : 0;
+  const score = isBuiltIn
+    ? [
+        products > 0
+          ? `The score is this formula, plus a number for each of ${products} products, which the ranker's file holds.`
+          : "The score is this formula.",
+        { code: model.score },
+        "The rest of the policy is:",
+      ]
+    : [];
+  const source = model && !isBuiltIn && { model: typeof model === "string" ? model : "your own" };
+  const code = JSON.stringify({ ...source, ...rest }, null, 2);
+  return [{ heading: "The ranker", blocks: [...score, { code }] }];
+}
+
 /** One HTML page: the finding, the figures behind it, and the frontier. */
 export function renderDesignReport(design: RankingDesign): string {
-  const { finding, pricing, policy, rows } = design;
+  const { finding, pricing, rows } = design;
   const effects = [pricing, "fixed"].map((one) => effectsTable(design, one));
-  const code = JSON.stringify(
-    policy,
-    (key, value) => (key === "model" ? (value.score ?? value) : value),
-    2,
-  );
   return renderPage({
     title: "A ranking designed with sellers' prices in view",
     sections: [
@@ -131,7 +155,7 @@ export function renderDesignReport(design: RankingDesign): string {
       ...(rows.length > 0 ? [{ heading: "Who gains", blocks: effects }] : []),
       ...constraintsSection(design),
       frontierSection(design),
-      ...(policy ? [{ heading: "The ranker", blocks: [{ code }] }] : []),
+      ...rankerSection(design),
     ],
   });
 }

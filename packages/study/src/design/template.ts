@@ -2,8 +2,8 @@
 import type { Policy } from "../policies/schema";
 import type { Values } from "./weights";
 
-/** Text, numbers such as 1e5, and names, so that only whole names are replaced. */
-const TOKEN = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[\p{L}\p{N}_$.]+/gu;
+/** Text, numbers such as 1e5, and names, so that only whole names are replaced. A function's takes its bracket. */
+const TOKEN = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[\p{L}\p{N}_$.]+(?:\s*\()?/gu;
 /** Under these keys, text is never a number. */
 const LITERAL_KEYS = ["products", "sellers", "where", "merge", "model", "features", "level"];
 
