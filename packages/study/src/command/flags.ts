@@ -1,5 +1,8 @@
 import { listFlag, numberFlag } from "@twosided/report/files";
 import { InvalidArgumentError, type Command } from "commander";
+import { designSchema } from "../design/schema";
+
+const BOUNDED = Object.keys(designSchema.shape.atLeast.unwrap().shape);
 
 /** A list of markets, or the word for every one. */
 export function marketsFlag(text: string): string[] | "all" {
@@ -13,8 +16,9 @@ export function boundsFlag(
 ): Record<string, number> {
   const bounds = listFlag(text).map((part) => {
     const [name, value, ...others] = part.split("=");
-    if (value && others.length === 0) return [name.trim(), numberFlag(value)];
-    throw new InvalidArgumentError("Write each as name=number.");
+    if (!value || others.length > 0) throw new InvalidArgumentError("Write each as name=number.");
+    if (BOUNDED.includes(name.trim())) return [name.trim(), numberFlag(value)];
+    throw new InvalidArgumentError(`"${name}" is none of ${BOUNDED.join(", ")}.`);
   });
   return { ...earlier, ...Object.fromEntries(bounds) };
 }
