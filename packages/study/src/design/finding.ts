@@ -14,7 +14,7 @@ import type { Values } from "./weights";
 
 type Found = Omit<RankingDesign, "finding">;
 
-export const OUTCOME_NAMES: Record<ConstraintRow["outcome"], string> = {
+const OUTCOME_NAMES: Record<ConstraintRow["outcome"], string> = {
   consumerSurplus: "consumer surplus",
   profit: "sellers' profit",
   platformRevenue: "platform revenue",
