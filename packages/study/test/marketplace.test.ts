@@ -132,6 +132,19 @@ it("reports on a page that shows a policy's name as text", () => {
   expect(page).not.toContain("NaN");
 });
 
+it("says in each figure of the new rankers if their clicks were corrected for position", () => {
+  const assumption = "Slots are <unrelated> to appeal.";
+  const corrected = structuredClone(evaluation);
+  for (const row of corrected.rankers.quality)
+    Object.assign(row, { labels: "corrected for position", assumption });
+  const captions = renderReport(corrected).match(/<figcaption>[^<]*corrected for position[^<]*/g);
+  expect(captions).toEqual([
+    expect.stringMatching(/Each loss.*Slots are &#60;unrelated&#62; to appeal\.$/),
+    expect.stringMatching(/What each level gains.*to appeal\.$/),
+  ]);
+  expect(renderReport(evaluation)).not.toContain("corrected for position");
+});
+
 it("takes costs from a column in place of estimating them", async () => {
   const { demand, ranking, marginalCost } = shop.truth;
   const own = { demand, ranking, costs: "unitCost", costCurve: { all: { linear: 0 } }, levels: [] };

@@ -12,6 +12,15 @@ const MODEL_LABELS: Record<string, string> = {
   platform: "Trees, recalibrated",
 };
 
+type Quality = NonNullable<MarketplaceResults["rankers"]["quality"]>;
+type Reading = Partial<Pick<Quality[number], "labels" | "assumption">>;
+
+/** What a caption adds if its figure rests on weighted clicks. All of a table's rows are read alike. */
+function correctionNote([first]: (QualityRow & Reading)[]): string {
+  if (first?.labels !== "corrected for position") return "";
+  return ` These are corrected for position: a click counts for more in a slot that is seldom seen. So they cannot be compared with figures from raw clicks. The correction rests on an assumption. ${first.assumption}`;
+}
+
 function qualityTable(name: string, quality: QualityRow[], losses: Record<string, string>): Block {
   return {
     name,
@@ -20,8 +29,7 @@ function qualityTable(name: string, quality: QualityRow[], losses: Record<string
       { key: "model", label: "Ranker" },
       ...Object.entries(losses).map(([key, label]) => ({ key, label, digits: 3 })),
     ],
-    caption:
-      "Each loss is 1 less a measure of how well the ranker orders searches that it was not trained on. Lower is better.",
+    caption: `Each loss is 1 less a measure of how well the ranker orders searches that it was not trained on. Lower is better.${correctionNote(quality)}`,
   };
 }
 
@@ -92,8 +100,7 @@ export function rankersSection({ rankers, data }: MarketplaceResults): Section {
         xLabel: "Gain in NDCG",
         reference: 0,
         height: 190,
-        caption:
-          "What each level gains over the one before, and the first over a random order. NDCG scores a list by how high it puts what was chosen. Whiskers are 95% intervals.",
+        caption: `What each level gains over the one before, and the first over a random order. NDCG scores a list by how high it puts what was chosen. Whiskers are 95% intervals.${correctionNote(quality)}`,
       },
     );
   }
