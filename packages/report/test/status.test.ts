@@ -29,6 +29,16 @@ describe("a weak number", () => {
     expect(csv([{ a: 1, b: { value: 2, status: "weak" } }])).toBe("a,b,weak\n1,2,b");
   });
 
+  it.each(["€1,200", "£-5", "-$5", "[-2, 3]", "< .01", "−0.4", "∞"])(
+    "is marked when it is written as %s, and the words beside it are not",
+    (value) => {
+      const table = formatTable([{ name: "-- none", value, status: "weak" }], {
+        columns: ["name", "value"],
+      });
+      expect(table.split("\n")[2].split(/ {2,}/)).toEqual(["-- none", `${value}†`]);
+    },
+  );
+
   it("may be one cell, whose mark stands before its interval", () => {
     const table = [
       { a: { value: "1.0%", status: "ok" }, b: { value: "-2.0% (-3.0 to -1.0)", status: "weak" } },

@@ -28,8 +28,9 @@ export interface Grid {
 
 /** Text that is already a formatted figure, such as "+2.3%", "$1,200" or "(0.04)", lines up like a number. */
 const FIGURE =
-  /^[+−±-]?\$?[\d.,]+(e[+-]\d+)?%?(\s(± .*|to [−-]?[\d.,]+|\(.* to .*\)))?$|^\([\d.,]+(e[+-]\d+)?\)$|^–$/;
-const STARTS_WITH_NUMBER = /^\(?[+−±-]?\$?\d/;
+  /^[+−±-]?\p{Sc}?[\d.,]+(e[+-]\d+)?%?(\s(± .*|to [−-]?[\d.,]+|\(.* to .*\)))?$|^\([\d.,]+(e[+-]\d+)?\)$|^–$/u;
+/** Brackets, signs and a currency may come first, in any order, as in "[-2, 3]", "€-5" and "< .01". */
+const STARTS_WITH_NUMBER = /^[([\s.\p{Sm}\p{Sc}-]*[\d∞]/u;
 
 export function chooseColumns(rows: Row[], chosen: z.output<typeof columnsOption>): Column[] {
   const columns = (chosen ?? [...new Set(rows.flatMap(Object.keys))]).map((each): Column =>
