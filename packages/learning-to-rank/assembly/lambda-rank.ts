@@ -1,5 +1,11 @@
 // Burges (2010): each pair's logistic loss, weighted by what swapping the two does to the metric.
 // For every metric that is the gap in gain times the gap in what the two ranks are worth.
+// For a pair in which j has the higher gain, with ρ = 1 / (1 + exp(ψ_j − ψ_k)),
+//   Δ = |gap in gain| · (blur · USUAL_GAP + (1 − blur) · |gap in worth|) / (1 + |ψ_j − ψ_k| / NEAR).
+// Times j's weight, Δρ leaves j's gradient and joins k's, and Δρ(1 − ρ) joins both hessians. A query's
+// derivatives are then scaled by log₂(1 + M) / M, where M = 2 Σ Δρ.
+// For PAIRWISE, Δ's numerator is 1 / size.
+// Symbols: docs/notation.md#rankings.
 import { exp, total } from "./lanes";
 
 const NDCG = 0;

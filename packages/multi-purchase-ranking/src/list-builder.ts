@@ -1,3 +1,6 @@
+// Going up the order of scores, with V_n the most that n slots earn from the products seen so far,
+// product k makes V_n ← max(V_n, λ_k r_k + c_k V_{n−1}).
+// Symbols: docs/notation.md#multiple-purchases.
 import { exitOf, gainOf, scoreFrom, scoreOf, type Offers } from "./offers";
 import { isWorthShortlisting, Shortlist } from "./shortlist";
 

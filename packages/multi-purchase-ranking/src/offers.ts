@@ -1,3 +1,6 @@
+// Product k has the gain λ_k r_k, the exit 1 − c_k = (1 − q) + (q − w) λ_k, and the score gain / exit.
+// A list earns R = Σ_n gain_n Π_{m < n} c_m.
+// Symbols: docs/notation.md#multiple-purchases.
 /**
  * What a list is built from. Once viewed, product k earns `revenues[k] · probabilities[k]` and
  * ends the visit with probability `leave + leavePerPurchase · probabilities[k]`.

@@ -1,4 +1,6 @@
 // Reads H(S), as src/market/tables.ts lays it out: after a header, a cubic for each sixteenth of an octave.
+// H(S) = E[1 − exp(−S·exp(−ε₀ / λ))] / S is the chance of a purchase for each unit of weight.
+// Symbols: docs/notation.md#search-kernels.
 import { get, mulAdd } from "../../core-math/assembly/doubles";
 import { cells } from "./memory";
 

@@ -1,3 +1,6 @@
+// A row's weight is B = min(A, exp((v + h + ν − α₀) / λ)), where A = exp((a − α₀) / λ). With S = Σ B,
+//   P(bought) = B·H(S),   P(clicked) = A·H(S − B + A).
+// Symbols: docs/notation.md#search-kernels.
 import {
   clamp,
   exponentiate,

@@ -1,4 +1,7 @@
 // Logit shares, for two consumer types at a time. Each function takes `stride`, the even number of types.
+// A type's rate for a product is r = exp(V), up to a factor that its rates share. Then q = Σ w r / D over
+// types, where D is the sum of the type's rates, with the outside option's.
+// Symbols: docs/notation.md#logit-demand.
 import {
   clamp,
   exponentiate,

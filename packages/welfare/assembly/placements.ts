@@ -1,3 +1,6 @@
+// With rate_n the rate of the row in slot n, and tail_n the sum of that slot's rates over the rows below,
+//   log P(ranking) = −Σ log(1 + tail_n / rate_n).
+// Symbols: docs/notation.md#rankings.
 import {
   gather,
   get,

@@ -1,3 +1,6 @@
+// Row j's rate for slot n is exp(β_n ψ_j), up to a factor that the rows share. The least of
+// clock / rate, for standard exponential clocks, is row j's with the chance rate_j / Σ rate.
+// Symbols: docs/notation.md#rankings.
 import {
   clamp,
   exponentiate,

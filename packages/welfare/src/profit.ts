@@ -1,3 +1,6 @@
+// Firm f earns Π = Σ_{j ∈ f} [n_j q_j − ∫₀^q_j mc_j]. Product j's first-order condition is scaled to
+//   (∂Π/∂p_j) / (k_j q_j) = 1 + Σ_{l ∈ f} (n_l − mc_l) (∂q_l/∂p_j) / (k_j q_j) = 0.
+// Symbols: docs/notation.md#prices-and-welfare.
 import type { Responses } from "@twosided/core-math";
 import type { CheckedMarket } from "./checked-market";
 import type { MarketResponses } from "./simulation/responses";

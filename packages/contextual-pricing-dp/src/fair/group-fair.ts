@@ -1,3 +1,5 @@
+// Maximises Σ_k share_k E_k[p · D], such that |E_k[D] − E_l[D]| ≤ g for any two groups k and l.
+// Symbols: docs/notation.md#private-and-fair-pricing.
 import { findRoot, sum } from "@twosided/core-math";
 import { dot } from "@twosided/core-math/internal";
 import { maximise, THOROUGH } from "../maximise";

@@ -1,3 +1,6 @@
+// With f held within the demand range where the response is bounded, the objective has
+//   gradient = Σ (f(φ·θ) − y) φ + ridge · θ + tilt,   Hessian = Σ f′(φ·θ) φφᵀ + ridge · I.
+// Symbols: docs/notation.md#private-and-fair-pricing.
 import { choleskySolve, newtonPoints as climb } from "@twosided/core-math/internal";
 import { TwosidedError } from "@twosided/core-math";
 import { factorPositive, scaledIdentity } from "../matrices";

@@ -1,3 +1,7 @@
+// A report of x is the mean of ±radius · s over m answers, with each s uniform on the unit sphere. The
+// sign is that of s·x with the chance ½ + ‖x‖ / (2 · bound), and is then reversed with the chance
+// π ≥ 1 / (1 + exp(ε / m)). With radius = bound / ((1 − 2π) E|s₁|), the report's expectation is x.
+// Symbols: docs/notation.md#private-and-fair-pricing.
 import { logistic, normalQuantile } from "@twosided/core-math";
 import { addScaled, clamp, dot } from "@twosided/core-math/internal";
 import type { Words } from "../privacy/noise";

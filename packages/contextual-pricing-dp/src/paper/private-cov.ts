@@ -1,3 +1,6 @@
+// After n leaves, the release is the sum, over the bits set in n, of that level's node: its own Σφφᵀ plus
+// Gaussian noise. A record is in one node of each level.
+// Symbols: docs/notation.md#private-and-fair-pricing.
 import { addScaled } from "@twosided/core-math/internal";
 import { packedSize, packOuter, unpack } from "../matrices";
 import { GaussianMechanism } from "../privacy/gaussian-mechanism";

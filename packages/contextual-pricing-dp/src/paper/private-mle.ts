@@ -1,3 +1,5 @@
+// θ minimises −log L(θ) + ridge · ‖θ‖² / 2 + tilt · θ, where each entry of tilt is N(0, tiltSigma²).
+// Symbols: docs/notation.md#private-and-fair-pricing.
 import { TwosidedError } from "@twosided/core-math";
 import { boundedResponse, newtonPoints, type Sales } from "../fit/newton";
 import { withinBall } from "../matrices";

@@ -1,3 +1,8 @@
+// A Gaussian release whose sensitivity is μ standard deviations has
+//   δ(ε) = Φ(μ/2 − ε/μ) − exp(ε) Φ(−μ/2 − ε/μ),
+// and k of them act as one with μ√k. For k steps that are each ε₀-private,
+//   δ(ε) = E max(0, 1 − exp(ε − (k − 2L) ε₀)),   where L is binomial(k, 1 / (1 + exp ε₀)).
+// Symbols: docs/notation.md#private-and-fair-pricing.
 import { findRoot, logNormalCdf } from "@twosided/core-math";
 import { parseOptions, softplus } from "@twosided/core-math/internal";
 import { z } from "zod";

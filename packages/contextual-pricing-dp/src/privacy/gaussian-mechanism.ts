@@ -1,3 +1,4 @@
+// Symbols: docs/notation.md#private-and-fair-pricing.
 import { TwosidedError } from "@twosided/core-math";
 import { flooredNormal, MAX_NORMAL_BITS } from "./exact-normal";
 import type { Words } from "./noise";

@@ -5,6 +5,7 @@
 // path share a pattern, and the integral is taken once for each pattern that occurs. A pattern also
 // tells the turns at every split above it, so a leaf's credits are handed down to its sibling's
 // patterns, and reach the rows only at a branch with two leaves.
+// Symbols: docs/notation.md#rankings.
 import { gaussLegendre } from "@twosided/core-math";
 import type { FeatureColumn } from "../data/columns";
 import { goesLeft, isLeaf, passesThreshold, type Branch, type Tree } from "../model/tree";

@@ -1,6 +1,7 @@
 // The chances with which scores order one list. Each function returns a matrix whose cell
 // [place * size + item] is for that item in that place, where items 0, 1, 2… are the logged order.
 // With Gumbel noise, each place goes to one of the items left with chances ∝ exp(score / noise).
+// Symbols: docs/notation.md#rankings.
 import type { Random } from "@twosided/core-math";
 import { sortByKey } from "../data/sort";
 

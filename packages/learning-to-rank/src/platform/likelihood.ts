@@ -1,4 +1,8 @@
 // The sequential logit: slot n goes to a row still unplaced with chances ∝ exp(β_n · score).
+//   log L = Σ_n [β_n ψ_chosen − log Σ_{k unplaced} exp(β_n ψ_k)].
+// Its slope in β_n is ψ_chosen less the mean ψ under those chances, and its information is the
+// variance of ψ under them.
+// Symbols: docs/notation.md#rankings.
 import { exponentiate } from "@twosided/core-math/internal";
 import { OuterSum } from "./outer-sum";
 import type { ShownLists } from "./shown-lists";

@@ -1,3 +1,7 @@
+// With G and H the sums of its rows' gradients and hessians, a leaf's value is v = −G / (H + l2), held
+// within its bounds. It scores −v (2G + (H + l2) v), which is G² / (H + l2) where no bound binds.
+// A split gains its two children's scores, less the leaf's.
+// Symbols: docs/notation.md#rankings.
 import { CODES } from "../data/bundles";
 import { scramble } from "../data/hash";
 import { gradientOf, hessianOf, SHIFT } from "./quantise";

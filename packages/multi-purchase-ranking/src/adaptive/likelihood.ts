@@ -1,3 +1,5 @@
+// At the log-odds x of λ, log L = purchases · x − views · log(1 + exp x).
+// Symbols: docs/notation.md#multiple-purchases.
 import { clamp } from "@twosided/core-math/internal";
 
 /** Log-odds of a purchase are confined to this range: probabilities of 1e-7 to 0.9997. */

@@ -1,3 +1,10 @@
+// Each slot surely viewed gives a factor λ if it was bought and 1 − λ if not. Each step seen gives o for
+// going on and 1 − o for leaving, where o is qs after a purchase and q after a pass. Where views are
+// unknown, the slots after the last sure one, n, give 1 − o + o Q_{n+1}.
+// The chance of no purchase from slot n on is
+//   Q_n = (1 − λ_n)(1 − q + q Q_{n+1}),   with Q = 1 past the end of the list.
+// Conditioning on a purchase divides by 1 − Q₁.
+// Symbols: docs/notation.md#multiple-purchases.
 import { longestGroup } from "@twosided/core-math/internal";
 import type { Lists } from "../log";
 

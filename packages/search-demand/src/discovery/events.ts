@@ -1,3 +1,4 @@
+// Symbols: docs/notation.md#search-kernels.
 import type {
   DiscoveryValues,
   Events,

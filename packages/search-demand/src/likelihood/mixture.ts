@@ -1,3 +1,6 @@
+// A consumer's log-likelihood is log Σ_d W_d Π_s P_s(d), over draws d of her tastes with weights W, and
+// her searches s. Its derivative is the mean of Σ_s ∂ log P_s(d), weighted by each draw's term.
+// Symbols: docs/notation.md#sequential-search.
 import {
   KIND_CELLS,
   KIND_COST,

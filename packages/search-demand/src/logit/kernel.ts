@@ -1,3 +1,7 @@
+// P_j = exp(V_j) / Σ exp(V_k), where V_j = β·x_j + the product's effect. A consumer's log-likelihood is
+// the log of the mean, over her draws of β, of Π P_chosen over her searches. At one draw, a search's
+// slope in β is x_chosen − Σ P_j x_j.
+// Symbols: docs/notation.md#logit-demand.
 import type { Kernel } from "@twosided/core-math";
 import { addLowerOuter, gather, longestGroup } from "@twosided/core-math/internal";
 

@@ -1,3 +1,4 @@
+// Symbols: docs/notation.md#search-kernels.
 import { logistic } from "@twosided/core-math";
 import { softplus } from "@twosided/core-math/internal";
 import type { GumbelShocks } from "../shocks/gumbel";

@@ -1,3 +1,4 @@
+// Symbols: docs/notation.md#search-kernels.
 import { exponentiate } from "@twosided/core-math/internal";
 import type { GumbelShocks } from "../shocks/gumbel";
 import {

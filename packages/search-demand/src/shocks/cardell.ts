@@ -1,3 +1,7 @@
+// ν = (1 − λ)(log A(πU) + G), for a uniform U and a standard Gumbel G. So
+//   P(ν < x) = ∫₀¹ exp(−A(πu)·exp(−x / (1 − λ))) du,
+//   (1 − λ) log A(u) = λ log sin λu + (1 − λ) log sin (1 − λ)u − log sin u.
+// Symbols: docs/notation.md#sequential-search.
 import { logistic } from "@twosided/core-math";
 import { EULER_GAMMA, softplus } from "@twosided/core-math/internal";
 import { tailIntegrals } from "./panels";

@@ -1,3 +1,7 @@
+// With R = exp(lead − λz) and U the sum of `pull` over unclicked rows, the clicks S have the chance
+//   ∫ exp(−R − U·exp(−z)) Π_{k ∈ S} g(z − level_k, d_k) dz,   times λR inside if nothing is bought.
+// For a row passed over, g is P(r > w > u). For the row bought, it is the density in z of min(r, u).
+// Symbols: docs/notation.md#search-kernels.
 import type { ScaledOffer } from "./gumbel-offer";
 import { LOWEST_Z, type ProductTables } from "./gumbel-tables";
 import { march, type Integrand } from "./march";

@@ -1,3 +1,6 @@
+// With R = exp(lead − λz), and each row's hazard H_j = −log P(min(r_j, u_j) < w),
+//   P(purchase) = ∫ λR·exp(−R) · (1 − exp(−Σ H_j)) dz.
+// Symbols: docs/notation.md#search-kernels.
 import type { ScaledOffer } from "./gumbel-offer";
 import { LOWEST_Z, SERIES_TERMS, type ProductTables } from "./gumbel-tables";
 import type { Grid, Slopes } from "./shocks";

@@ -1,5 +1,6 @@
 // In these tables z is a level of utility less a product's index, over λ; y = exp(−z); and the gap d
 // is the index less the product's mean utility. The tables run over ∛y, so they reach z = ∞.
+// Symbols: docs/notation.md#search-kernels.
 import { Cardell, CardellScale } from "./cardell";
 import type { LogExcess } from "./option-value";
 import { gradedPanels } from "./panels";

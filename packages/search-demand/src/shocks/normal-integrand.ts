@@ -1,3 +1,9 @@
+// Under normal errors, the clicks S and a purchase have the chance
+//   ∫ Φ(w − α₀) Π_{k ∉ S} Φ(w − a_k) Π_{k ∈ S} g(w − a_k, d_k) dw,
+// where g is P(r > w > u) for a row passed over, and the density of min(r, u) for the row bought. With
+// no purchase, φ(w − α₀) replaces Φ(w − α₀). The outside option is beaten with the chance
+//   ∫ φ(w − α₀) (1 − Π P(x_k < w)) dw,   where x is r for a click, and min(r, u) for a purchase.
+// Symbols: docs/notation.md#search-kernels.
 import { march, type Integrand } from "./march";
 import { LOG_ROOT_TWO_PI, logPhi, normalBought, normalHazard, normalPassed } from "./normal-tables";
 import type { Offer, Pattern, Slopes } from "./shocks";

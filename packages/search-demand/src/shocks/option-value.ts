@@ -1,3 +1,5 @@
+// ζ solves c = E max(ν + spread·N − ζ, 0), where N is standard normal and spread·N stands for h − m.
+// Symbols: docs/notation.md#sequential-search.
 import { softplus } from "@twosided/core-math/internal";
 import { Axis, Curve, Slice, Surface } from "./spline";
 

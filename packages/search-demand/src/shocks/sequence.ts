@@ -1,3 +1,9 @@
+// Clicks 1 to K in that order, and the purchase b, have the chance
+//   ∫ P(u₀ < w) Π_{k unclicked} P(r_k < w) · C(w) dw,
+// where the chain's C(w) is the density of min(r_b, u_b) at w, jointly with r₁ > … > r_K ≥ w and
+// u_k < w for the other clicks. With no purchase, the density of u₀ replaces P(u₀ < w), and C is
+// the chance of those inequalities.
+// Symbols: docs/notation.md#search-kernels.
 import { Chain } from "./chain";
 import { march, type Integrand } from "./march";
 import type { Offer, Pattern, Shocks, Slopes } from "./shocks";

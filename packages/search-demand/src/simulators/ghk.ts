@@ -1,3 +1,8 @@
+// With clicks 1 to K, the choice b and w = min(u_b, r_K), the chance is the mean over draws of
+//   Π_{k < K} Φ(a_k − r_{k+1}) · P(u_b < r_K) · Π_{k clicked, k ≠ b} Φ(w − r_k + d_k)
+//     · Π_{k unclicked} Φ(w − a_k) · Φ(w − α₀).
+// The second factor is dropped if b is the last click, and the last factor if b is the outside option.
+// Symbols: docs/notation.md#search-kernels.
 import { normalQuantile } from "@twosided/core-math";
 import type { Patterns } from "../likelihood/patterns";
 import { logPhi } from "../shocks/normal-tables";

@@ -1,3 +1,4 @@
+// Symbols: docs/notation.md#sequential-search.
 import type { Patterns } from "../likelihood/patterns";
 import type { Offer, Pattern, Slopes } from "../shocks/shocks";
 import type { Simulator } from "./options";

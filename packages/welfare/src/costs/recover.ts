@@ -1,3 +1,5 @@
+// A firm's margins n − mc solve Σ_{l ∈ f} (n_l − mc_l) ∂q_l/∂p_j = −k_j q_j, for each of its products j.
+// Symbols: docs/notation.md#prices-and-welfare.
 import type { Id, Provenance, Task } from "@twosided/core-math";
 import { LuDecomposition, Matrix, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";

@@ -1,3 +1,6 @@
+// With Δx and Δf the last few changes in prices x and in their conditions f, the step is
+//   f / curvature − Σ mix_i (Δx_i + Δf_i / curvature),   where mix minimises ‖f − Σ mix_i Δf_i‖.
+// Symbols: docs/notation.md#prices-and-welfare.
 import { cholesky, choleskySolve, crossProducts, dot } from "@twosided/core-math/internal";
 
 const MEMORY = 5;

@@ -1,3 +1,5 @@
+// Slot n goes to the unplaced row j with the chance exp(β_n ψ_j) / Σ_{k unplaced} exp(β_n ψ_k).
+// Symbols: docs/notation.md#rankings.
 import { openWorkspace, type Workspace } from "@twosided/core-math/internal";
 import { BINARY } from "#kernels";
 

@@ -1,3 +1,6 @@
+// With W a mover's weight on a placement, W′ its slope in price and s what the mover sells there,
+//   q = Σ W s / Σ W,   direct slope = Σ W (∂s/∂p) / Σ W,   rank slope = (Σ W′ s − q Σ W′) / Σ W.
+// Symbols: docs/notation.md#prices-and-welfare.
 import type { Lists, Responses } from "@twosided/core-math";
 import type { Pairs } from "../checked-market";
 import { contrastOf, departureScale } from "./cells";

@@ -1,3 +1,7 @@
+// With each row's weight w, the losses of a query are
+//   softmax:            −Σ_j w_j gain_j (ψ_j − log Σ_k exp ψ_k),
+//   sequential logit:   −Σ_{j above the lowest label} w_j (ψ_j − log Σ_{k: y_k ≤ y_j} exp ψ_k).
+// Symbols: docs/notation.md#rankings.
 import { exponentiate } from "@twosided/core-math/internal";
 import type { Workspace } from "../workspace";
 import type { QueryLoss } from "./objective";

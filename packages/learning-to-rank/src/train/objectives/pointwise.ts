@@ -1,3 +1,5 @@
+// A row's loss is its weight times (ψ − y)² / 2, or for binary labels times log(1 + exp ψ) − yψ.
+// Symbols: docs/notation.md#rankings.
 import { logistic } from "@twosided/core-math";
 import type { Workspace } from "../workspace";
 import type { QueryLoss } from "./objective";
