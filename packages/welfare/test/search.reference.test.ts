@@ -68,7 +68,8 @@ test("both parts of the slope match literal rankings and literal Weitzman search
     draws: 50_000,
   });
 
-  const searches = 250_000;
+  // Enough to bring the error under a twentieth of either slope, so that the comparison has power.
+  const searches = 560_000;
   const share = (j: number, rankedAt: number[], prices: number[]) =>
     model
       .simulate(rankLiterally(searches, rankedAt, prices))
@@ -80,7 +81,7 @@ test("both parts of the slope match literal rankings and literal Weitzman search
     const rank = (share(j, up, hotels.price) - share(j, down, hotels.price)) / width;
     // The error of two independent shares; shared draws only lower it.
     const error = Math.sqrt((2 * rows[j].quantity) / searches) / width;
-    expect(error).toBeLessThan(0.075 * Math.min(-direct, -rank));
+    expect(error).toBeLessThan(0.05 * Math.min(-direct, -rank));
     expect(Math.abs(rows[j].directSlope - direct)).toBeLessThan(3 * error);
     expect(Math.abs(rows[j].rankSlope - rank)).toBeLessThan(3 * error);
   }
