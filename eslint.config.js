@@ -3,11 +3,17 @@ import { defineConfig } from "eslint/config";
 import globals from "globals";
 import typescript from "typescript-eslint";
 
+const packedObject = {
+  selector: "ObjectExpression > SpreadElement > ObjectExpression",
+  message: "Write these properties in the object itself.",
+};
+
 export default defineConfig(
   { ignores: ["**/dist", "out", ".peers", ".tools", "docs/public", "docs/.vitepress/cache"] },
   js.configs.recommended,
   typescript.configs.strict,
   { languageOptions: { globals: globals.node } },
+  { rules: { "no-restricted-syntax": ["error", packedObject] } },
   {
     files: ["{packages,examples}/*/src/**"],
     rules: {
@@ -24,6 +30,8 @@ export default defineConfig(
     rules: {
       "no-restricted-syntax": [
         "error",
+        // This list replaces the one above.
+        packedObject,
         {
           // Squares, powers of two and BigInts are exact.
           selector:

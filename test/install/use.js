@@ -49,8 +49,14 @@ const uses = {
   },
   "contextual-pricing-dp"({ privatePricing, cite }) {
     const seller = privatePricing({
-      ...{ features: (_, price) => [1, price], dimension: 2, featureBound: 2, parameterBound: 5 },
-      ...{ priceRange: [0.1, 1], horizon: 1000, epsilon: 1, delta: 1e-6 },
+      features: (_, price) => [1, price],
+      dimension: 2,
+      featureBound: 2,
+      parameterBound: 5,
+      priceRange: [0.1, 1],
+      horizon: 1000,
+      epsilon: 1,
+      delta: 1e-6,
     });
     const { price } = seller.quote(null, { customer: null });
     assert.ok(price >= 0.1 && price <= 1);

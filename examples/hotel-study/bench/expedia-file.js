@@ -42,7 +42,9 @@ function drawHotel(id, random) {
   const shownReview = random.uniform() < 0.05 ? 0 : review;
   const past = random.uniform() < 0.14 ? 0 : cents(Math.log(1.15 * price));
   return {
-    ...{ id, price, location1 },
+    id,
+    price,
+    location1,
     cells: [id, stars, shownReview, brand, location1, location2?.toFixed(4) ?? "NULL", past].join(),
     visible: 0.22 * (stars || 2.5) + 0.06 * shownReview + 0.05 * brand,
     hidden: 0.03 * (location1 - 3) + 1.2 * ((location2 ?? 0.02) - 0.1),
@@ -126,15 +128,22 @@ function drawSearch(id, destinations, hotels, rivals, random) {
   const wait = (mean) => Math.floor(-mean * Math.log(random.uniform()));
   const [nights, rooms] = [1 + wait(1.8), 1 + wait(0.42)];
   const visitor = [
-    ...[id, `${time.slice(0, 10)} ${time.slice(11, 19)}`, 1 + random.integer(34)],
+    id,
+    `${time.slice(0, 10)} ${time.slice(11, 19)}`,
+    1 + random.integer(34),
     random.uniform() < 0.7 ? destination.country : 1 + random.integer(230),
     wealth === null ? "NULL" : cents(clamp(3.4 + 0.45 * wealth + 0.4 * random.normal(), 1, 5)),
     wealth === null ? "NULL" : cents(170 * Math.exp(0.45 * wealth)),
     destination.country,
   ].join();
   const query = [
-    ...[destination.id, nights, Math.min(wait(random.uniform() < 0.5 ? 10 : 66), 492)],
-    ...[1 + random.integer(3), wait(0.7), rooms, random.integer(2)],
+    destination.id,
+    nights,
+    Math.min(wait(random.uniform() < 0.5 ? 10 : 66), 492),
+    1 + random.integer(3),
+    wait(0.7),
+    rooms,
+    random.integer(2),
   ].join();
   const distance = random.uniform() < 0.32 ? null : 1300 * -Math.log(random.uniform());
   const hasAffinity = random.uniform() < 0.064;

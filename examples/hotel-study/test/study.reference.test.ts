@@ -61,15 +61,12 @@ describe("the finding", () => {
   const findingFor = (changes, cells = {}) => {
     const welfare = results.welfare.map((row) => ({
       ...row,
-      ...{
-        status: "ok",
-        reason: null,
-        quantity: 10,
-        revenue: 1000,
-        profit: 500,
-        simulationError: { consumerSurplusChange: 2 },
-        intervals: undefined,
-      },
+      status: "ok",
+      reason: null,
+      quantity: 10,
+      revenue: 1000,
+      profit: 500,
+      simulationError: { consumerSurplusChange: 2 },
       intervals: undefined,
       consumerSurplusChange:
         row.ranker === "features" ? 0 : changes[row.pricing === "fixed" ? 0 : 1],

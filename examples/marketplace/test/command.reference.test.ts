@@ -11,8 +11,17 @@ const folder = mkdtempSync(join(tmpdir(), "marketplace-"));
 afterAll(() => rmSync(folder, { recursive: true }));
 
 const command = (out, threads) => [
-  ...[cli, "--days", "4", "--replicates", "4", "--epsilons", "1"],
-  ...["--threads", threads, "--out", join(folder, out)],
+  cli,
+  "--days",
+  "4",
+  "--replicates",
+  "4",
+  "--epsilons",
+  "1",
+  "--threads",
+  threads,
+  "--out",
+  join(folder, out),
 ];
 const results = (out) => readFileSync(join(folder, out, "results.json"), "utf8");
 

@@ -26,8 +26,16 @@ it("designs the same ranker when killed and finished on a queue, and writes file
   const twosided = (...args) => startNode(built("cli.js"), args);
   const begin = (out, ...flags) =>
     twosided(
-      ...["design", root, join(root, "goal.yaml"), "--out", join(root, out)],
-      ...["--at-least", "profit=-0.03", "--rounds", 3, ...flags],
+      "design",
+      root,
+      join(root, "goal.yaml"),
+      "--out",
+      join(root, out),
+      "--at-least",
+      "profit=-0.03",
+      "--rounds",
+      3,
+      ...flags,
     );
   async function finish(child) {
     expect(await child.ended, child.output).toBe(0);

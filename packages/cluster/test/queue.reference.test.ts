@@ -216,8 +216,18 @@ it("works with a password and TLS, and shows the password nowhere", async () => 
   });
   const password = "s3cr@t/word";
   const { port } = await startServer(folder, (tlsPort) => [
-    ...["--port", 0, "--tls-port", tlsPort, "--requirepass", password],
-    ...["--tls-key-file", key, "--tls-cert-file", cert, "--tls-ca-cert-file", cert],
+    "--port",
+    0,
+    "--tls-port",
+    tlsPort,
+    "--requirepass",
+    password,
+    "--tls-key-file",
+    key,
+    "--tls-cert-file",
+    cert,
+    "--tls-ca-cert-file",
+    cert,
   ]);
   const urlWith = (login) => `rediss://:${encodeURIComponent(login)}@127.0.0.1:${port}/2`;
   const url = `rediss://127.0.0.1:${port}/2`;

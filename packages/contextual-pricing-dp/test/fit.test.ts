@@ -59,7 +59,7 @@ test.each(Object.keys(draws))(
     plain.coefficients.forEach(({ term, estimate, stdError }, i) => {
       expect(fit.coefficients[i].term).toBe(term);
       expect(Math.abs(fit.coefficients[i].estimate - estimate)).toBeLessThan(0.4 * stdError);
-      expect(fit.coefficients[i].stdError / stdError).toBeCloseTo(1, 0.3);
+      expect(Math.abs(fit.coefficients[i].stdError / stdError - 1)).toBeLessThan(0.25);
     });
   },
 );

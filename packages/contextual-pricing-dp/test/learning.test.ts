@@ -82,7 +82,7 @@ test.each(["hard", "linear", "poisson"])(
     const [learned, actual] = [policy.estimate, truth.theta].map((theta) =>
       links[model.link].mean(dot(features, theta)),
     );
-    expect(learned / actual).toBeCloseTo(1, 0.3);
+    expect(Math.abs(learned / actual - 1)).toBeLessThan(0.25);
   },
 );
 
@@ -125,7 +125,7 @@ test("a linear model of rare large purchases is not clipped away", () => {
     { customers: 60_000 },
   );
   const [intercept, slope] = policy.estimate;
-  expect(intercept + slope / 2).toBeCloseTo(0.5, 0.7);
+  expect(Math.abs(intercept + slope / 2 - 0.5)).toBeLessThan(0.099);
 });
 
 test("a seller and customers learn through JSON alone, and each customer reports once", () => {

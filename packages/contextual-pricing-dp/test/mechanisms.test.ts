@@ -142,8 +142,8 @@ test("the tree gives every prefix, with noise from one node for each binary digi
       expect(Math.abs(noisy[2] - exact)).toBeLessThan(0.1);
     }
   }
-  expect(standardDeviation(errors[7]) / 0.01 / Math.sqrt(3)).toBeCloseTo(1, 0.7);
-  expect(standardDeviation(errors[8]) / 0.01).toBeCloseTo(1, 0.7);
+  expect(Math.abs(standardDeviation(errors[7]) / 0.01 / Math.sqrt(3) - 1)).toBeLessThan(0.099);
+  expect(Math.abs(standardDeviation(errors[8]) / 0.01 - 1)).toBeLessThan(0.099);
 });
 
 test("a private refit is the minimiser for a tilt of the stated size", () => {
@@ -157,5 +157,5 @@ test("a private refit is the minimiser for a tilt of the stated size", () => {
     const [a, b] = privateMle(model, calibration, sales, noise(`refit ${seed}`));
     return 0.6 * (model.demand(0.6 * a + 0.8 * b) - 1) + model.demand(a) + calibration.ridge * a;
   });
-  expect(standardDeviation(tilts) / calibration.tiltSigma).toBeCloseTo(1, 0.7);
+  expect(Math.abs(standardDeviation(tilts) / calibration.tiltSigma - 1)).toBeLessThan(0.099);
 });

@@ -93,7 +93,7 @@ test("a reloader's purchase moves the estimate as it would have without the relo
     return seller.estimate;
   });
   // Reloads count towards the horizon, which moves the dither a little.
-  reloading.forEach((entry, i) => expect(entry / plain[i]).toBeCloseTo(1, 0.7));
+  reloading.forEach((entry, i) => expect(Math.abs(entry / plain[i] - 1)).toBeLessThan(0.099));
 });
 
 test("an expired quote is learned as a refusal", () => {
@@ -141,7 +141,7 @@ test("the logged propensities give another policy's revenue", () => {
       return price > lower && price < upper ? 1 / (upper - lower) / propensity : 0;
     };
     const revenue = mean(logged.map((each) => weight(each) * each.price * chance(1, each.price)));
-    expect(revenue / (middle * chance(1, middle))).toBeCloseTo(1, 0.7);
+    expect(Math.abs(revenue / (middle * chance(1, middle)) - 1)).toBeLessThan(0.099);
   }
 });
 

@@ -46,7 +46,7 @@ test("the standard error holds for a ranking with little noise too", async () =>
     features: ["logPrice", "rating"],
   });
   const { priceSlope } = await fit(sharp, { product: undefined });
-  expect(priceSlope.stdError / logit.coefficients[0].stdError).toBeCloseTo(1, 0.7);
+  expect(Math.abs(priceSlope.stdError / logit.coefficients[0].stdError - 1)).toBeLessThan(0.099);
 });
 
 test("without hidden quality the effects vanish and do no harm", async () => {

@@ -36,5 +36,7 @@ it("finds the slope in price when the same hotels recur, and some lack a rating"
     logPriceFeatures: ["logPrice"],
   }).smooth();
   // The standard error is about 0.03.
-  expect(mean(logPriceSlopes(curves)) * mean(model.slotCoefficients)).toBeCloseTo(-1, 0.7);
+  expect(Math.abs(mean(logPriceSlopes(curves)) * mean(model.slotCoefficients) + 1)).toBeLessThan(
+    0.099,
+  );
 });

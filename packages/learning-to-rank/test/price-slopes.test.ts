@@ -93,5 +93,7 @@ test("trees that split on price have no exact curves", async () => {
 test("a log's own width is the spread of each product's prices", () => {
   const shop = simulateShop({ queries: 500, products: 40, periods: 200, priceMoves: 0.2 });
   expect(standardDeviation(shop.logPrice)).toBeGreaterThan(0.3);
-  expect(priceSpread(shop, { product: "product", price: "price" })).toBeCloseTo(0.2, 1.7);
+  expect(Math.abs(priceSpread(shop, { product: "product", price: "price" }) - 0.2)).toBeLessThan(
+    0.0099,
+  );
 });

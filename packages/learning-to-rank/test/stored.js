@@ -55,10 +55,18 @@ end of trees
 `;
 
 const STUMP = {
-  ...{ left_children: [1, -1, -1], right_children: [2, -1, -1], default_left: [1, 0, 0] },
-  ...{ split_indices: [1, 0, 0], split_conditions: [0.1, -0.2, 0.3], split_type: [0, 0, 0] },
-  ...{ sum_hessian: [10, 4, 6], loss_changes: [2, 0, 0] },
-  ...{ categories: [], categories_nodes: [], categories_segments: [], categories_sizes: [] },
+  left_children: [1, -1, -1],
+  right_children: [2, -1, -1],
+  default_left: [1, 0, 0],
+  split_indices: [1, 0, 0],
+  split_conditions: [0.1, -0.2, 0.3],
+  split_type: [0, 0, 0],
+  sum_hessian: [10, 4, 6],
+  loss_changes: [2, 0, 0],
+  categories: [],
+  categories_nodes: [],
+  categories_segments: [],
+  categories_sizes: [],
 };
 const XGBOOST = JSON.stringify({
   learner: {
@@ -179,7 +187,9 @@ export const results = {
   async "two-stage session recommender"() {
     const recommender = await fitRecommender(events.train, {
       models: ["logistic", "decisionTree", "boostedTrees", "lambdaMart", "cnn"],
-      ...{ properties, boostedTrees: { trees: 3 }, cnn: { epochs: 1 } },
+      properties,
+      boostedTrees: { trees: 3 },
+      cnn: { epochs: 1 },
     });
     return { recommender, weights: recommender.weights, ...listsOf(recommender, events.open) };
   },

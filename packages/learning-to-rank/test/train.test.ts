@@ -25,8 +25,17 @@ describe("fitLambdaMart", () => {
       w: [2, 1, 1, 3, 1, 1],
     };
     const ranker = await fitLambdaMart(rows, {
-      ...{ query: "q", label: "y", features: ["x"], weight: "w", objective: "squared-error" },
-      ...{ trees: 1, learningRate: 1, l2: 0, minLeafRows: 1, rowSample: 1, querySample: 1 },
+      query: "q",
+      label: "y",
+      features: ["x"],
+      weight: "w",
+      objective: "squared-error",
+      trees: 1,
+      learningRate: 1,
+      l2: 0,
+      minLeafRows: 1,
+      rowSample: 1,
+      querySample: 1,
     });
     const scores = ranker.predict({ x: [1, 2, NaN, Infinity] });
     [2, 17.5, -6, 17.5].forEach((mean, row) => expect(scores[row]).toBeCloseTo(mean, 4));

@@ -79,7 +79,9 @@ describe.each([...plainModels, ["a free first click", define({ freeFirstClick: t
       const many = takeRows(copies, [...Array(2000 * length).keys()]);
       const rough = model.predict(many, { draws: 2, tolerance: 1e-3 }).purchaseProbability;
       model.predict(one).purchaseProbability.forEach((exact, row) => {
-        expect(mean(rough.filter((_, i) => i % length === row)) / exact).toBeCloseTo(1, 1.7);
+        expect(Math.abs(mean(rough.filter((_, i) => i % length === row)) / exact - 1)).toBeLessThan(
+          0.0099,
+        );
       });
       expect(() => model.predict(one, { draws: 2, sampling: "clicks" })).toThrow(/"draws" needs/);
     });
@@ -88,7 +90,9 @@ describe.each([...plainModels, ["a free first click", define({ freeFirstClick: t
       const [exact, rough] = [undefined, 5].map(
         (maxNodes) => model.predict(one, { maxNodes }).clickProbability,
       );
-      exact.forEach((chance, row) => expect(rough[row] / chance).toBeCloseTo(1, 1.7));
+      exact.forEach((chance, row) =>
+        expect(Math.abs(rough[row] / chance - 1)).toBeLessThan(0.0099),
+      );
     });
 
     it("a looser tolerance is kept", () => {
@@ -118,10 +122,12 @@ describe.each([...plainModels, ["a free first click", define({ freeFirstClick: t
             .purchaseProbability,
       );
       const expected = up.map((chance, row) => Math.log(chance / down[row]) / 0.002);
-      expect(own[1]).toBeCloseTo(expected[1], 2.7);
+      expect(Math.abs(own[1] - expected[1])).toBeLessThan(0.00099);
       groups
         .filter(({ priceOf }) => priceOf === 2)
-        .forEach(({ elasticity }, row) => expect(elasticity).toBeCloseTo(expected[row], 2.7));
+        .forEach(({ elasticity }, row) =>
+          expect(Math.abs(elasticity - expected[row])).toBeLessThan(0.00099),
+        );
     });
   },
 );
@@ -217,10 +223,9 @@ describe("a mixed logit", () => {
       ),
     );
     const { purchaseProbability } = loadLogit(JSON.stringify(fit)).predict(rows);
-    expect(sum(purchaseProbability) / rows.filter(({ purchased }) => purchased).length).toBeCloseTo(
-      1,
-      1.5,
-    );
+    expect(
+      Math.abs(sum(purchaseProbability) / rows.filter(({ purchased }) => purchased).length - 1),
+    ).toBeLessThan(0.015);
   });
 });
 

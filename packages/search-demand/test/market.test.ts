@@ -119,10 +119,9 @@ describe("a market", () => {
     const rare = define({}, { outside: 10, "sd(searchCost)": 0.2 });
     expect(sum(rare.predict(few).clickProbability)).toBeLessThan(1e-8);
     const exact = roomNights(rare.predict(few, { sampling: "clicks" }).purchaseProbability);
-    expect(sum(outcomes(open(rare, { perClick: true }), 10_000).quantity) / exact).toBeCloseTo(
-      1,
-      1.7,
-    );
+    expect(
+      Math.abs(sum(outcomes(open(rare, { perClick: true }), 10_000).quantity) / exact - 1),
+    ).toBeLessThan(0.0099);
   });
 
   it("sells less at hotels with high fees once fees are shown", () => {

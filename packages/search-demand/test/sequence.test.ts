@@ -57,18 +57,19 @@ describe.each([
     (outside) => {
       const possible = everyPattern(3).filter(({ bought }) => bought >= 0 || outside > -Infinity);
       const moved = { ...offer, outside };
-      expect(sum(possible.map((pattern) => chanceOf(shocks, moved, pattern)))).toBeCloseTo(1, 5.7);
+      expect(
+        Math.abs(sum(possible.map((pattern) => chanceOf(shocks, moved, pattern))) - 1),
+      ).toBeLessThan(9.9e-7);
       for (const pattern of possible) {
         const parts = inEveryOrder(pattern).map((p) => chanceWith(exact(false), shocks, moved, p));
-        expect(sum(parts) / chanceOf(shocks, moved, pattern)).toBeCloseTo(1, 4.7);
+        expect(Math.abs(sum(parts) / chanceOf(shocks, moved, pattern) - 1)).toBeLessThan(9.9e-6);
       }
       const chances = new Chances(shocks, 3);
       chances.measure(moved);
       const buyingFirst = possible.filter(({ bought }) => bought === 0);
-      expect(chances.purchase[0]).toBeCloseTo(
-        sum(buyingFirst.map((p) => chanceOf(shocks, moved, p))),
-        4.7,
-      );
+      expect(
+        Math.abs(chances.purchase[0] - sum(buyingFirst.map((p) => chanceOf(shocks, moved, p)))),
+      ).toBeLessThan(9.9e-6);
     },
   );
 

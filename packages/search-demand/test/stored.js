@@ -38,7 +38,9 @@ function logOf(model) {
   const { clicked, purchased, clickOrder } = model.simulate(lists);
   return lists.map((row, at) => ({
     ...row,
-    ...{ clicked: clicked[at], purchased: purchased[at], clickOrder: clickOrder[at] },
+    clicked: clicked[at],
+    purchased: purchased[at],
+    clickOrder: clickOrder[at],
   }));
 }
 
@@ -52,7 +54,9 @@ const estimatesOf = (fit) => ({
 const fitGumbel = (more) => search.fitSearchDemand(logOf(gumbel()), { ...options, ...more });
 const fitNormal = (more) =>
   search.fitSearchDemand(logOf(normal()).slice(0, 750), {
-    ...{ ...options, errors: "normal", clickOrder: "clickOrder" },
+    ...options,
+    errors: "normal",
+    clickOrder: "clickOrder",
     ...more,
   });
 const fitLogit = (more) =>

@@ -33,8 +33,12 @@ export const TRUE_DEMAND = {
 };
 
 const MODEL = {
-  ...{ price: "price", slot: "slot", visible: ["rating", "binding=paper"], hidden: ["logPages"] },
-  ...{ priceShifters: ["member"], searchCost: { knots: [], firstSlot: false } },
+  price: "price",
+  slot: "slot",
+  visible: ["rating", "binding=paper"],
+  hidden: ["logPages"],
+  priceShifters: ["member"],
+  searchCost: { knots: [], firstSlot: false },
   coefficients: TRUE_DEMAND,
 };
 const [BOOKS, LIST_LENGTH, LOG_PRICE_SLOPE] = [14, 8, -2];
@@ -79,13 +83,21 @@ export async function simulateBookshop(searches, seed = 1) {
     const some = takeRows(lists, [...Array(Math.min(searches, 500) * LIST_LENGTH).keys()]);
     const demand = model.marketDemand(some, { product: "product" });
     const curves = linearCurves({
-      ...{ score: scoresAt(some), price: some.price, logPriceSlope: LOG_PRICE_SLOPE },
+      score: scoresAt(some),
+      price: some.price,
+      logPriceSlope: LOG_PRICE_SLOPE,
     });
     const ranker = curveRanker(curves, {
-      ...{ rows: demand.rows, product: demand.lists.product, slotCoefficients: Float64Array.of(1) },
+      rows: demand.rows,
+      product: demand.lists.product,
+      slotCoefficients: Float64Array.of(1),
     });
     const solved = await solveMarkets([{ demand, ranker, costs, prices, commission: 0.1 }], {
-      ...{ draws: 1000, starts: 1, gridPoints: 4, tolerance: 1e-3, gainTolerance: 0.05 },
+      draws: 1000,
+      starts: 1,
+      gridPoints: 4,
+      tolerance: 1e-3,
+      gainTolerance: 0.05,
     });
     prices = solved.markets[0].prices.map((price) => Math.round(100 * price) / 100);
   }

@@ -70,8 +70,13 @@ describe("a config file", () => {
 
 describe("formulas", () => {
   const table = {
-    ...{ query: [1, 1, 2, 2], isbn: [1, 2, 1, 2], rank: [1, 2, 1, 2], "Price EUR": [1, 4, 2, 2] },
-    ...{ opened: [0, 0, 0, 0], ordered: [0, 0, 0, 0], x: [0, 2, NaN, -3] },
+    query: [1, 1, 2, 2],
+    isbn: [1, 2, 1, 2],
+    rank: [1, 2, 1, 2],
+    "Price EUR": [1, 4, 2, 2],
+    opened: [0, 0, 0, 0],
+    ordered: [0, 0, 0, 0],
+    x: [0, 2, NaN, -3],
     "Cover Type": ["hard", "paper", null, "paper"],
     day: ["2024-03-31 23:00", "2024-03-31 23:00", "2024-04-01", "2024-04-01"],
   };

@@ -139,10 +139,9 @@ test("a lottery gives the top slot in proportion to tickets", () => {
     prices,
     draws: 20_000,
   });
-  expect(rankings.filter((row, at) => at % 4 === 0 && row === 1).length / 20_000).toBeCloseTo(
-    0.3,
-    1.7,
-  );
+  expect(
+    Math.abs(rankings.filter((row, at) => at % 4 === 0 && row === 1).length / 20_000 - 0.3),
+  ).toBeLessThan(0.0099);
 });
 
 test("close substitutes are found, and ranked together or apart", () => {

@@ -43,7 +43,9 @@ export const results = {
   "inversion of first-order conditions": () => welfare.recoverCosts([market], { draws }),
   "two-stage least squares": async () => ({
     fit: await welfare.fitTwoStageLeastSquares(costRows(), {
-      ...{ outcome: "cost", endogenous: ["quantity"], exogenous: ["size"] },
+      outcome: "cost",
+      endogenous: ["quantity"],
+      exogenous: ["size"],
       instruments: ["shifter", "market"],
     }),
     blp: welfare.blpInstruments(costRows(), rivals),

@@ -110,7 +110,7 @@ test("draws from the covariance give the quantiles of a monotone result", async 
   };
   const table = await solveWelfare(marketsAt(0.5), { ...repriced, intervals });
   const { lower, upper } = table.rows[1].intervals.consumerSurplusChange;
-  expect(lower / (await changeAt(0.5 - 0.1645))).toBeCloseTo(1, 0.8);
+  expect(Math.abs(lower / (await changeAt(0.5 - 0.1645)) - 1)).toBeLessThan(0.079);
   expect(upper / (await changeAt(0.5 + 0.1645))).toBeCloseTo(1, 1);
   expect(table.rows[1].simulationError.consumerSurplusChange).toBe(0);
   expect(table.products[3].intervals.priceChange.lower).toBeGreaterThan(0);
@@ -134,7 +134,9 @@ test("the bootstrap resamples whole groups, and reports replicates that fail", a
   });
   const expected =
     ((await changeAt(mean(values) + 0.1)) - (await changeAt(mean(values) - 0.1))) / 2;
-  expect(table.rows[1].intervals.consumerSurplusChange.stdError / expected).toBeCloseTo(1, 0.4);
+  expect(
+    Math.abs(table.rows[1].intervals.consumerSurplusChange.stdError / expected - 1),
+  ).toBeLessThan(0.19);
   expect(table.intervals).toMatchObject({ method: "bootstrap", replicates: 160 });
   expect(table.rows[1].reason).toMatch(/40 of 200 replicates/);
   await expect(

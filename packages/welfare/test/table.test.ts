@@ -149,7 +149,7 @@ test("beliefs are solved with prices, from evidence pooled over markets, or held
     }),
   );
   expect(before[1]).toBe(4);
-  expect(after[0] / 4).toBeCloseTo(meanTopPrice.reduce((a, b) => a + b) / 4, 1.7);
+  expect(Math.abs(after[0] / 4 - meanTopPrice.reduce((a, b) => a + b) / 4)).toBeLessThan(0.0099);
   expect(table.rows.every(({ status }) => status === "ok")).toBe(true);
   expect(largestGap(prices, pricesOf(held, "personal", "constant-cost"))).toBeGreaterThan(0.01);
 });

@@ -20,8 +20,9 @@ async function countPixels([chart, png]) {
 }
 
 export function learnerTests(visit) {
-  const losses = ({ learners }) =>
-    learners.map(({ path }) => expect.closeTo(path.at(-1).regret, -0.01));
+  // The page rounds to whole numbers.
+  const nearly = (regret) => expect.toSatisfy((shown) => Math.abs(shown - regret) < 0.51);
+  const losses = ({ learners }) => learners.map(({ path }) => nearly(path.at(-1).regret));
 
   test("pricing shows Node's numbers", async () => {
     const settings = { customers: 5000, seed: 2 };

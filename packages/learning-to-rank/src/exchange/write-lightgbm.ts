@@ -37,13 +37,11 @@ function sendMissingCategoriesRight(tree: Tree): Tree {
   };
   if (!tree.categories || !tree.missingLeft) return branch;
   return {
-    ...{
-      feature: tree.feature,
-      threshold: Infinity,
-      missingLeft: false,
-      gain: 0,
-      cover: tree.cover,
-    },
+    feature: tree.feature,
+    threshold: Infinity,
+    missingLeft: false,
+    gain: 0,
+    cover: tree.cover,
     left: { ...branch, missingLeft: false },
     right: structuredClone(branch.left),
   };

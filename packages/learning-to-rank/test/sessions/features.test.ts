@@ -72,8 +72,11 @@ describe("features", () => {
       priceOverMedian: [-ln2 / 2, ln2 / 2, 1.5 * ln2, -1.5 * ln2],
     };
     for (const [name, values] of Object.entries(expected)) {
+      expect(features[name], name).toHaveLength(values.length);
       // Log prices are kept to a thousandth.
-      expect(features[name], name).toEqual(values.map((value) => expect.closeTo(value, 2.5)));
+      values.forEach((value, i) =>
+        expect(Math.abs(features[name][i] - value), name).toBeLessThan(0.0015),
+      );
     }
   });
 

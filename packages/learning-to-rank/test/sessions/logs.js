@@ -42,8 +42,15 @@ export function featuresAt({ row, features }, wanted) {
 
 const item = fc.constantFrom("1", "2", "3", "4", "5", "6");
 const action = fc.constantFrom(
-  ...["clickout", "clickout", "clickout", "interaction item image", "interaction item image"],
-  ...["interaction item info", "search for item", "filter selection", "a new action"],
+  "clickout",
+  "clickout",
+  "clickout",
+  "interaction item image",
+  "interaction item image",
+  "interaction item info",
+  "search for item",
+  "filter selection",
+  "a new action",
 );
 
 /** Few ids and short pauses, so that sessions overlap and times tie. */

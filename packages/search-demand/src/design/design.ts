@@ -176,7 +176,16 @@ export function learnDesign(table: Table, searches: Searches, spec: Specificatio
   const seesRanks =
     slot !== null && !spec.discovery && flagBySearch(table, searches, randomOrder).includes(0);
   const design: Design = {
-    ...{ search, price, slot, nights, randomOrder, consumer, errors, random, correlated, visible },
+    search,
+    price,
+    slot,
+    nights,
+    randomOrder,
+    consumer,
+    errors,
+    random,
+    correlated,
+    visible,
     outsideOption: spec.outsideOption,
     freeFirstClick: spec.freeFirstClick,
     listShock: spec.listShock,
