@@ -26,6 +26,8 @@ it("recovers the price war's demand, costs and welfare, and finds no paradox the
   expect(Math.abs(score.priceError)).toBeLessThan(0.1);
   expect(score.medianCostError).toBeLessThan(0.1);
   // A repriced change is what is left of two large effects, and so has the sampling error of both.
+  // These two bounds hold at this seed and not at all others, so they only guard against a change.
+  // The rate over seeds is tested in packages/study/trials/test/rates.reference.test.ts.
   expect(score.worstSurplusError).toBeLessThan(2);
   const isMain = ({ ranker, pricing }) =>
     pricing !== "constant-cost" || ranker === results.headline;

@@ -7,7 +7,7 @@ import { fitMarketplace } from "@twosided/study";
 const PRICINGS = ["fixed", "constant-cost"];
 
 /** The study sees the log, its config and the policies, and nothing of the truth. */
-async function study({ log, config, policies, seed }) {
+async function study({ log, config, policies, seed }, options) {
   const folder = mkdtempSync(join(tmpdir(), "twosided-trial-"));
   try {
     const path = join(folder, "log.csv");
@@ -18,6 +18,7 @@ async function study({ log, config, policies, seed }) {
       markets: "all",
       levels: [],
       threads: 1,
+      ...options,
     });
     const { rows } = await marketplace.evaluate(policies, {
       pricing: PRICINGS,
@@ -43,10 +44,10 @@ async function study({ log, config, policies, seed }) {
   }
 }
 
-/** What the study says of a trial's marketplace, beside the truth. */
-export async function runTrial(trial) {
+/** What the study says of a trial's marketplace, beside the truth. `options` are those of its fit. */
+export async function runTrial(trial, options = {}) {
   const started = process.cpuUsage();
-  const { estimates, steps, rows, refusal } = await study(trial);
+  const { estimates, steps, rows, refusal } = await study(trial, options);
   const { user, system } = process.cpuUsage(started);
   const { kind, seed, traits, meetsAssumptions, hasEnoughData } = trial;
   const { welfare, ...truth } = trial.truth;

@@ -42,11 +42,11 @@ export function solveScenarios(world, label = 0) {
 }
 
 /** A marketplace's log as CSV, the config and policies to give the study, and the truth to hold it to. */
-export function simulateTrial(kind, seed, attempt = 0) {
-  const world = drawWorld(kind, seed, attempt);
+export function simulateTrial(kind, seed, changes = {}, attempt = 0) {
+  const world = drawWorld(kind, seed, changes, attempt);
   const { traits } = world;
   const scenarios = solveScenarios(world);
-  if (!scenarios) return simulateTrial(kind, seed, attempt + 1);
+  if (!scenarios) return simulateTrial(kind, seed, changes, attempt + 1);
   const [baseline, ...changed] = scenarios;
   const [{ revenue }, ...totals] = trueWelfare(world, scenarios, 0);
   return {

@@ -40,8 +40,8 @@ export const KINDS = {
   }),
 };
 
-/** A marketplace's traits: the usual ones, drawn at random, with its kind's changes. */
-export function drawTraits(kind, dice) {
+/** A marketplace's traits: the usual ones, drawn at random, with its kind's changes and then the caller's. */
+export function drawTraits(kind, dice, changes) {
   const sometimes = (chance, value, otherwise = 0) => (dice.uniform() < chance ? value : otherwise);
   const usual = {
     categories: dice.whole(3, 4),
@@ -78,7 +78,7 @@ export function drawTraits(kind, dice) {
     rankingSlope: -dice.between(0.8, 3.5),
     breaks: null,
   };
-  return { ...usual, ...KINDS[kind](dice) };
+  return { ...usual, ...KINDS[kind](dice), ...changes };
 }
 
 /**

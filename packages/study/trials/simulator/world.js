@@ -90,9 +90,9 @@ function drawRankings(traits, dice) {
 }
 
 /** Everything about a marketplace but its prices. A market is one category in one month. */
-export function drawWorld(kind, seed, attempt = 0) {
+export function drawWorld(kind, seed, changes = {}, attempt = 0) {
   const dice = new Dice("world", kind, seed, attempt);
-  const traits = drawTraits(kind, dice);
+  const traits = drawTraits(kind, dice, changes);
   const markets = Array.from({ length: traits.categories }, (_, index) => {
     const cat = `c${index + 1}`;
     const catalogue = withRulesOfThumb(drawCatalogue(traits, dice, cat), traits, dice);
