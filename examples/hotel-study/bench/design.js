@@ -1,5 +1,6 @@
-// Usage: node bench/design.js [seed...]
+// Usage: node bench/design.js [--sharp] [seed...]
 // Designs a ranker from the calibrated market's log alone, and judges it under the true model.
+import { parseArgs } from "node:util";
 import { mean } from "@twosided/core-math";
 import { formatTable } from "@twosided/report";
 import { fitMarketplace } from "@twosided/study";
@@ -9,8 +10,18 @@ import { simulateMarket } from "../dist/index.js";
 
 /** The most that the platform's true revenue may fall, for a rival to count. */
 const LEAST_FOR_PLATFORM = -0.005;
-/** The design chooses its noise, so the tuned rival does too. The trained rankers have 7. */
-const TUNINGS = { 7: [2, 2.5, 3], 3.5: [1, 1.25, 1.5], 2: [0.5, 0.75, 1], 1.2: [0.3, 0.45, 0.6] };
+const { values, positionals } = parseArgs({
+  options: { sharp: { type: "boolean" } },
+  allowPositionals: true,
+});
+/** By noise, the weights on price that the rival tries. The trained rankers have a noise of 7. */
+const TUNINGS = values.sharp
+  ? { 2: [1, 1.25, 1.5], 1.2: [0.6, 0.9, 1.05, 1.2, 1.35, 1.5] }
+  : { 7: [2, 2.5, 3] };
+/** With `--sharp`, the design may have half its usual least noise, and the rival about as little for its spread. */
+const weights = values.sharp
+  ? { utility: [0, 1], match: [0, 1], price: [-1, 1], commission: [-1, 1], noise: [1.4, 11] }
+  : undefined;
 
 /** The true table of some policies, and of the most personalised ranker with its weight on price tuned. */
 async function trueRows(marketplace, policies) {
@@ -51,9 +62,9 @@ async function judge(seed) {
   const { log, config, truth } = await simulateMarket({ seed, simulation: { market: "paradox" } });
   const fitted = await fitMarketplace(log, { config, seed });
   const start = performance.now();
-  const design = await fitted.design({ atLeast: { platformRevenue: 0 }, seed });
+  const design = await fitted.design({ atLeast: { platformRevenue: 0 }, weights, seed });
   const seconds = Math.round((performance.now() - start) / 1000);
-  console.error(design.finding.join("\n"));
+  console.error(design.finding.join("\n"), `\nThe design took ${seconds} s.`);
 
   const { demand, ranking, costCurve, baseCost } = truth;
   const known = { config, demand, ranking, costCurve, costs: "baseCost", seed };
@@ -76,12 +87,11 @@ async function judge(seed) {
     designed: cell(rows.find(({ ranker }) => ranker === "designed")),
     naive: cell(rows.find(({ ranker }) => ranker === "naive")),
     trained: cell(best(allowed.filter(({ ranker }) => ranker in config.policies))),
-    tuned: cell(best(allowed.filter(({ ranker }) => ranker.endsWith("at 7")))),
-    tunedWithNoise: cell(best(allowed.filter(({ ranker }) => ranker.startsWith("tuned")))),
+    tuned: cell(best(allowed.filter(({ ranker }) => ranker.startsWith("tuned")))),
   };
 }
 
-const seeds = process.argv.length > 2 ? process.argv.slice(2).map(Number) : [921, 922, 923];
+const seeds = positionals.length > 0 ? positionals.map(Number) : [921];
 const rows = [];
 for (const seed of seeds) {
   rows.push(await judge(seed));

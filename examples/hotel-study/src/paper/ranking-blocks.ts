@@ -85,6 +85,8 @@ export function platformBlocks({ platform: { test, status } }: StudyResults): Bl
 }
 
 export function rankersTable({ rankers }: StudyResults): Block {
-  const caption = "Losses of the LambdaMART ensembles, out of fold. Lower is better.";
+  const isCorrected = rankers.quality?.[0].labels === "corrected for position";
+  const scale = isCorrected ? " Ours are corrected for position, so are not on Kaye's scale." : "";
+  const caption = `Losses of the LambdaMART ensembles, out of fold. Lower is better.${scale}`;
   return lossTable("table-2", caption, RANKERS, rankers);
 }

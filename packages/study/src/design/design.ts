@@ -3,6 +3,7 @@ import type { Pricing } from "@twosided/welfare";
 import { configError } from "../config/formula";
 import { planFor } from "../evaluate/evaluate";
 import { isScenario, repricing, stepsBehind } from "../evaluate/rows";
+import { settlePolicies } from "../evaluate/settle";
 import type { Fitted } from "../marketplace";
 import type { Plan } from "../policies/plan";
 import type { Policies } from "../policies/schema";
@@ -10,7 +11,7 @@ import { provenanceOf } from "../provenance";
 import { recorded, withRunner } from "../run";
 import { doubtsFrom, need, verdict, type Verdict } from "../step";
 import { classesOf } from "./effects";
-import { familyOf, type Family } from "./family";
+import { familyOf, NAME, type Family } from "./family";
 import { describeDesign, describeFailed } from "./finding";
 import { changesOf, measureHeldOut } from "./held-out";
 import {
@@ -93,7 +94,10 @@ function verdictOn(
 ): Verdict {
   const row = rows.find(isScenario({ ranker: DESIGNED, pricing }));
   if (!row || !trial)
-    return { status: "unidentified", reason: "No ranker that was tried meets the constraints." };
+    return {
+      status: "unidentified",
+      reason: "No ranker that was tried meets the constraints with a certified equilibrium.",
+    };
   const failed = constraints.filter(({ ranker, holds }) => ranker === DESIGNED && !holds);
   return verdict({
     value: row.status === "unidentified" ? null : true,
@@ -120,6 +124,8 @@ export async function designRanking(
 
   const plain = recorded({ ...choices, pricing });
   const centre = await family.planAt(family.valuesAt(family.ranges.map(() => 0.5)), split.choosing);
+  // Some mistakes show only here, and should not be blamed on a trial.
+  settlePolicies(model, new Map([[NAME, centre]]), smoothing);
   // A model's file may have changed since an earlier run, and its scores show that.
   const scores = [centre, ...compared.values()].map(({ tracer }) => tracer?.(1).curves.score);
   const input = (): unknown => (model.demand.value?.isOwn ? null : digest([plain, model, scores]));

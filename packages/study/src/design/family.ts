@@ -1,5 +1,6 @@
 import { TwosidedError } from "@twosided/core-math";
 import { power } from "@twosided/core-math/internal";
+import { DEFAULT_MAXIMUM_BID } from "@twosided/welfare";
 import { isSameName } from "../config/features";
 import { configError } from "../config/formula";
 import { PRICE_FEATURES } from "../config/price-features";
@@ -15,7 +16,7 @@ import { MOST_FREE, type DesignChoices, type Range } from "./schema";
 import { fillTemplate } from "./template";
 import { weightedScore, type Values, type WeightedScore } from "./weights";
 
-const NAME = "design";
+export const NAME = "design";
 const RANKING_KEYS = ["score", "model", "level", "noise"];
 /** A positive range this wide is searched evenly in its logarithm. */
 const WIDE_RATIO = 8;
@@ -105,6 +106,7 @@ export function familyOf(fitted: Fitted, choices: DesignChoices): Family {
       productScores,
       noise: [policy.noise ?? 0].flat().filter(Boolean),
       paidRankStrength: policy.paidRank?.strength ?? 0,
+      paidRankMaximum: policy.paidRank && (policy.paidRank.maximum ?? DEFAULT_MAXIMUM_BID),
       columns: config.columns,
       features: featuresBehind(config, formula),
       categories: config.categories,

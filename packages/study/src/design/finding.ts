@@ -151,6 +151,7 @@ export function describeDesign(found: Found): string[] {
           status !== "ok" && `The design is ${status}. ${reason}`,
           `The best ranker that was found has ${listValues(values)}. It changes ${describeSides(own)}.`,
           describeObjective(found, own),
+          !!own.meanBid && `Sellers pay an extra commission of ${percent(own.meanBid)} on average.`,
           describeUnsure(found),
           describeIdle(found),
           ...describeRivals(found, own),

@@ -94,6 +94,7 @@ export async function measureHeldOut(
         ...changesOf(effects?.outcomes),
         objective: effects?.objective ?? null,
         meetsConstraints: effects ? bounds.every(({ holds }) => holds) : null,
+        meanBid: row.meanBid,
         intervals: ends,
         surplusBehindDesign: over && { lower: -over.upper, upper: -over.lower },
       };

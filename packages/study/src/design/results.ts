@@ -25,6 +25,8 @@ type Changes = Record<Outcome, number | null>;
 export interface DesignRow extends Scenario, Verdict, Changes {
   objective: number | null;
   meetsConstraints: boolean | null;
+  /** Under paid rank, the mean extra rate of commission that sellers pay. */
+  meanBid: number | null;
   /** 90% intervals; null where there is none. */
   intervals: Record<Outcome, Ends | null>;
   /** The 90% interval of the design's consumer surplus less this ranker's. */

@@ -72,7 +72,7 @@ export const designSchema = z.strictObject({
   /** Each round solves up to six more rankers. */
   rounds: z.int().min(0).max(50).default(8),
   /** The most markets on which rankers are tried. The others measure the one that is chosen. */
-  searchMarkets: z.int().min(1).max(10_000).default(12),
+  searchMarkets: z.int().min(2).max(10_000).default(12),
   /** By how many standard errors a ranker must clear each constraint where it is tried. */
   caution: z.number().min(0).max(10).default(1.5),
   smoothing: smoothingOption,

@@ -20,6 +20,7 @@ const USUAL_RANGES: Record<Ingredient, Range> = {
 };
 /** As multiples of today's noise, for a score with a spread of 1. */
 const USUAL_NOISE: Range = [0.25, 2];
+const NO_SPREAD = 1e-9;
 
 interface Traced extends Part {
   name: Ingredient;
@@ -83,9 +84,13 @@ export function weightedScore(
   const { noise, ...wanted } = given ?? { ...USUAL_RANGES, noise: undefined };
   const parts = INGREDIENTS.filter((name) => wanted[name]).flatMap((name) => {
     const part = partOf(name, model, policy);
-    if (part.formula !== "0") return traced(name, model, part);
+    const found = part.formula === "0" ? undefined : traced(name, model, part);
+    if (found && found.spread > NO_SPREAD) return found;
     if (!given) return [];
-    const cause = name === "match" ? "no term of demand depends on who searches" : "it is 0";
+    const cause =
+      name === "match"
+        ? "no term of demand depends on who searches"
+        : "it is the same for a whole list";
     throw configError(`Option "weights.${name}" would have no effect: ${cause}.`);
   });
   if (parts.length === 0)

@@ -48,7 +48,12 @@ export function settlePolicies(model: Model, plans: Map<string, Plan>, width?: n
     const trace = tracer?.((width ??= usualSmoothing(log)));
     const curves: ScoreCurves | undefined = level ? need(model.rankers)[level] : trace?.curves;
     const ranking = curves
-      ? { curves, slotCoefficients: slotCoefficientsFor(noise ?? usualNoise(log, today, curves)) }
+      ? {
+          curves,
+          slotCoefficients: slotCoefficientsFor(
+            noise ?? trace?.noise ?? usualNoise(log, today, curves),
+          ),
+        }
       : noise === undefined
         ? today
         : withNoise(today, noise);

@@ -102,8 +102,11 @@ export function traceRule(
   if (!rule.model) return null;
   const model = modelOf(subject, rule.model, files);
   return underKey(subject, "model", () => {
-    if (model instanceof DesignedRanker)
-      return traceFormula(log, model.formula, model.productScores(log.product));
+    if (model instanceof DesignedRanker) {
+      const tracer = traceFormula(log, model.formula, model.productScores(log.product));
+      const { noise } = model.toJSON();
+      return (width) => ({ ...tracer(width), noise: noise.length > 0 ? noise : 0 });
+    }
     const formulas = modelFormulas(config, model, rule);
     return trace(log, formulas, scorerOf(model, log, formulas), "stepped");
   });

@@ -9,6 +9,8 @@ export interface Trace {
   curves: ScoreCurves;
   /** The width that shaped the curves; null if they are the score's own. */
   smoothing: number | null;
+  /** The noise that belongs to the score, if a design chose the two together. */
+  noise?: number | number[];
 }
 
 /**

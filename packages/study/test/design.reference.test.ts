@@ -104,6 +104,26 @@ describe("in one small market with known demand", () => {
     });
   });
 
+  it("designs the strength of paid rank, as well as a grid does", async () => {
+    const design = await marketplace.design({
+      ...QUICK,
+      maximise: "platformRevenue",
+      policy: { paidRank: { strength: "s", maximum: 0.02 } },
+      free: { s: [0, 300] },
+      rounds: 1,
+    });
+    const grid = [0, 100, 200, 300].map((strength) => [
+      `at ${strength}`,
+      { paidRank: { strength, maximum: 0.02 } },
+    ]);
+    const policies = { ...Object.fromEntries(grid), designed: design.policy };
+    const { rows } = await marketplace.evaluate(policies, EVALUATE);
+    const sound = rows.filter(({ status }) => status === "ok");
+    const best = Math.max(...sound.map(({ platformRevenue }) => platformRevenue));
+    expect(repriced(rows, "designed").platformRevenue / best).toBeGreaterThan(0.995);
+    expect(repriced(design.rows, "designed").meanBid).toBeGreaterThan(0.01);
+  });
+
   it.each([
     [{ ...FORMULA, free: { ...FORMULA.free, c: [0, 1] } }, 'does not use "c"'],
     [{ policy: { score: "size * rating" }, free: { size: [0, 1] } }, "already a column"],
@@ -154,14 +174,17 @@ describe("in a fitted marketplace of six markets", () => {
   });
 
   it("writes out the very ranker that it tried, whole in plain JSON", async () => {
-    const compare = { written: JSON.parse(JSON.stringify(design.policy)) };
+    const compare = {
+      written: JSON.parse(JSON.stringify(design.policy)),
+      served: { model: design.ranker },
+    };
     const { frontier } = await marketplace.design({ ...GOAL, rounds: 0, compare });
-    const [written, tried] = [
-      frontier.find(({ ranker }) => ranker === "written"),
-      design.frontier.find(({ ranker }) => ranker === "designed"),
-    ];
-    for (const key of ["consumerSurplus", "profit", "platformRevenue"])
-      expect(written[key]).toBeCloseTo(tried[key], 6);
+    const tried = design.frontier.find(({ ranker }) => ranker === "designed");
+    for (const name of Object.keys(compare)) {
+      const again = frontier.find(({ ranker }) => ranker === name);
+      for (const key of ["consumerSurplus", "profit", "platformRevenue"])
+        expect(again[key]).toBeCloseTo(tried[key], 6);
+    }
   });
 
   it("splits each consumer's estimated utility into the shared part and the match", async () => {
