@@ -4,8 +4,8 @@ import { flagsOf, listFlag, numberFlag, reportFailureIn } from "@twosided/report
 import { Command, Option } from "commander";
 import { version } from "../package.json";
 import { check, evaluate, fit, init, report } from "./command/actions";
-import { design } from "./command/design";
-import { addLogFlags, addResultFlags, boundsFlag, marketsFlag } from "./command/flags";
+import { boundsFlag, design } from "./command/design";
+import { addLogFlags, addResultFlags, marketsFlag } from "./command/flags";
 import { CONFIG_HELP } from "./config/help";
 import { OUTCOMES, REPRICINGS } from "./design/schema";
 import { EXPORT_FORMATS } from "./report/export";

@@ -1,7 +1,15 @@
 import { dirname, join, resolve } from "node:path";
 import { TwosidedError } from "@twosided/core-math";
 import { parseOptions } from "@twosided/core-math/internal";
-import { jsonFile, prepareFolder, saveRun, showProgress } from "@twosided/report/files";
+import {
+  jsonFile,
+  listFlag,
+  numberFlag,
+  prepareFolder,
+  saveRun,
+  showProgress,
+} from "@twosided/report/files";
+import { InvalidArgumentError } from "commander";
 import { readYaml } from "../config/read-config";
 import { renderDesignReport, renderDesignText } from "../design/report";
 import { DESIGNED } from "../design/results";
@@ -12,6 +20,22 @@ import { asFiles } from "../report/tidy";
 import { recorded, withStudyRun } from "../run";
 import { MARKETPLACE, type Output } from "./actions";
 import { readSavedFile } from "./files";
+
+const BOUNDED = Object.keys(designSchema.shape.atLeast.unwrap().shape);
+
+/** Numbers by name, as in `profit=-0.05,platformRevenue=0`. */
+export function boundsFlag(
+  text: string,
+  earlier: Record<string, number> = {},
+): Record<string, number> {
+  const bounds = listFlag(text).map((part) => {
+    const [name, value, ...others] = part.split("=");
+    if (!value || others.length > 0) throw new InvalidArgumentError("Write each as name=number.");
+    if (BOUNDED.includes(name.trim())) return [name.trim(), numberFlag(value)];
+    throw new InvalidArgumentError(`"${name}" is none of ${BOUNDED.join(", ")}.`);
+  });
+  return { ...earlier, ...Object.fromEntries(bounds) };
+}
 
 /** A file's models are named from that file's folder. */
 async function readProblem(path: string): Promise<DesignOptions> {

@@ -1,26 +1,9 @@
 import { listFlag, numberFlag } from "@twosided/report/files";
-import { InvalidArgumentError, type Command } from "commander";
-import { designSchema } from "../design/schema";
-
-const BOUNDED = Object.keys(designSchema.shape.atLeast.unwrap().shape);
+import type { Command } from "commander";
 
 /** A list of markets, or the word for every one. */
 export function marketsFlag(text: string): string[] | "all" {
   return text === "all" ? text : listFlag(text);
-}
-
-/** Numbers by name, as in `profit=-0.05,platformRevenue=0`. */
-export function boundsFlag(
-  text: string,
-  earlier: Record<string, number> = {},
-): Record<string, number> {
-  const bounds = listFlag(text).map((part) => {
-    const [name, value, ...others] = part.split("=");
-    if (!value || others.length > 0) throw new InvalidArgumentError("Write each as name=number.");
-    if (BOUNDED.includes(name.trim())) return [name.trim(), numberFlag(value)];
-    throw new InvalidArgumentError(`"${name}" is none of ${BOUNDED.join(", ")}.`);
-  });
-  return { ...earlier, ...Object.fromEntries(bounds) };
 }
 
 /** The flags of every command that reads a log. */
