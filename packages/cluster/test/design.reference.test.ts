@@ -17,8 +17,8 @@ const read = (...path) => readFileSync(join(root, ...path), "utf8");
 it("designs the same ranker when killed and finished on a queue, and writes files that work", async () => {
   const shop = await simulateMarketplace({ searches: 3000, categories: 2, months: 3, products: 4 });
   const options = { config: shop.config, ranking: shop.truth.ranking, levels: [], draws: 100 };
-  const saved = JSON.stringify(await fitMarketplace(shop.log, options));
-  writeFileSync(join(root, "marketplace.json"), saved);
+  const marketplace = await fitMarketplace(shop.log, options);
+  writeFileSync(join(root, "marketplace.json"), JSON.stringify(marketplace));
   writeFileSync(
     join(root, "goal.yaml"),
     "weights: { utility: 1, price: [-1, 1], noise: [0.5, 2] }",
@@ -58,13 +58,15 @@ it("designs the same ranker when killed and finished on a queue, and writes file
   const { consumerSurplus, intervals } = rows.findLast(({ ranker }) => ranker === "designed");
   expect(intervals.consumerSurplus.lower).toBeLessThan(consumerSurplus);
   const policy = join(root, "whole", "policy.json");
-  await finish(twosided("evaluate", root, policy, "--intervals", "none", "--no-sensitivity"));
-  const [today, designed] = JSON.parse(read("results.json")).welfare.filter(
-    ({ pricing }) => pricing === "constant-cost",
+  await finish(twosided("evaluate", root, policy, "--intervals", "none", "--pricing", "fixed"));
+  const ranker = loadDesignedRanker(read("whole", "ranker.json"));
+  const served = await marketplace.evaluate(
+    { designed: { model: ranker } },
+    { intervals: "none", pricing: ["fixed"] },
   );
-  const overAll = designed.consumerSurplusChange / today.revenue;
-  expect(overAll).toBeGreaterThan(intervals.consumerSurplus.lower);
-  expect(overAll).toBeLessThan(intervals.consumerSurplus.upper);
-  const slots = loadDesignedRanker(read("whole", "ranker.json")).rank(shop.log);
+  const [, written] = JSON.parse(read("results.json")).welfare;
+  expect(written.consumerSurplusChange).not.toBe(0);
+  expect(written.consumerSurplusChange).toBe(served.rows[1].consumerSurplusChange);
+  const slots = ranker.rank(shop.log);
   expect(Array.from(slots.subarray(0, 4)).sort()).toEqual([1, 2, 3, 4]);
 });

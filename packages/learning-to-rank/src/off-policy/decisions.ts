@@ -1,5 +1,5 @@
 import { sum, TwosidedError } from "@twosided/core-math";
-import { listOption, parseOptions } from "@twosided/core-math/internal";
+import { idOption, listOption, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import type { OffPolicyOptions } from "./options";
 
@@ -19,7 +19,7 @@ const products = listOption()
   .pipe(z.array(z.int().min(0)));
 
 const feedbackSchema = z.looseObject({
-  id: z.string().optional(),
+  id: idOption.optional(),
   ranking: products,
   preferred: products,
   purchased: products,
@@ -62,7 +62,7 @@ export function logOfDecisions(
       ...parseOptions(`logOfDecisions, feedback ${visit + 1}`, feedbackSchema, one),
       visit,
     }))
-    .filter(({ id }) => id === undefined || ids.size < ids.add(id).size);
+    .filter(({ id }) => id === undefined || ids.size < ids.add(String(id)).size);
   const size = sum(visits.map(({ candidates, available }) => candidates?.length ?? available));
   if (size > MOST_ROWS) {
     const problem = `The visits have ${size} products on offer in all, and the limit is ${MOST_ROWS}. Take a random sample of them.`;
