@@ -1,6 +1,16 @@
 import { defineConfig } from "vitest/config";
 
 const reference = "**/test/**/*.reference.test.ts";
+/** The reference tests that take a minute or more each: whole studies, and many replicates. */
+const long = [
+  "examples/hotel-study/test/{full-size,further-results,paper}",
+  "packages/contextual-pricing-dp/test/pricing",
+  "packages/learning-to-rank/test/sessions/models",
+  "packages/multi-purchase-ranking/test/authors",
+  "packages/search-demand/test/{literature,wider-models}",
+  "packages/study/test/{intervals,search-models,shocks}",
+  "packages/study/trials/test/{rates,truth}",
+].map((files) => `${files}.reference.test.ts`);
 const ignored = ["**/node_modules/**", ".*/**"];
 const shared = {
   testTimeout: 600_000,
@@ -21,7 +31,15 @@ export default defineConfig({
           exclude: [...ignored, reference],
         },
       },
-      { test: { ...shared, name: "reference", include: [reference], exclude: ignored } },
+      {
+        test: {
+          ...shared,
+          name: "reference",
+          include: [reference],
+          exclude: [...ignored, ...long],
+        },
+      },
+      { test: { ...shared, name: "long", include: long, exclude: ignored } },
     ],
   },
 });
