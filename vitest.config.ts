@@ -1,7 +1,7 @@
 import { defineConfig } from "vitest/config";
 
 const reference = "**/test/**/*.reference.test.ts";
-/** The reference tests that take a minute or more each: whole studies, and many replicates. */
+/** The reference tests that take about a minute or more each: whole studies, and many replicates. */
 const long = [
   "examples/hotel-study/test/{full-size,further-results,paper}",
   "packages/contextual-pricing-dp/test/pricing",

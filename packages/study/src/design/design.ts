@@ -126,9 +126,12 @@ export async function designRanking(
   const centre = await family.planAt(family.valuesAt(family.ranges.map(() => 0.5)), split.choosing);
   // Some mistakes show only here, and should not be blamed on a trial.
   settlePolicies(model, new Map([[NAME, centre]]), smoothing);
-  // A model's file may have changed since an earlier run, and its scores show that.
-  const scores = [centre, ...compared.values()].map(({ tracer }) => tracer?.(1).curves.score);
-  const input = (): unknown => (model.demand.value?.isOwn ? null : digest([plain, model, scores]));
+  const input = (): unknown => {
+    if (model.demand.value?.isOwn) return null;
+    // A model's file may have changed since an earlier run, and its scores show that.
+    const scores = [centre, ...compared.values()].map(({ tracer }) => tracer?.(1).curves.score);
+    return digest([plain, model, scores]);
+  };
   return withRunner(choices, { caller: "design", choices: plain }, input, async (runner) => {
     const bench = { model: split.choosing, goal, classOf, smoothing, runner };
     const progress = { stage: "Trying rankers", done: 0, total: rounds + 1 };

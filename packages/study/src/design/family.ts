@@ -1,5 +1,5 @@
 import { TwosidedError } from "@twosided/core-math";
-import { power } from "@twosided/core-math/internal";
+import { clamp, power } from "@twosided/core-math/internal";
 import { DEFAULT_MAXIMUM_BID } from "@twosided/welfare";
 import { isSameName } from "../config/features";
 import { configError } from "../config/formula";
@@ -37,40 +37,39 @@ function valueAt([low, high]: Range, share: number): number {
   const isWide = low > 0 && high >= WIDE_RATIO * low;
   const value = isWide ? low * power(high / low, share) : low + share * (high - low);
   const decimals = 3 - Math.floor(Math.log10(isWide ? value : high - low));
-  return Math.min(Math.max(+value.toFixed(Math.min(Math.max(decimals, 0), 100)), low), high) + 0;
+  return clamp(+value.toFixed(clamp(decimals, 0, 100)), low, high) + 0;
 }
 
-function checked(policy: Policy): CheckedPolicy {
-  return checkPolicies({ [NAME]: policy })[NAME];
-}
-
-function checkFree({ model }: Fitted, template: object, free: DesignChoices["free"]): void {
+/** Checks the free names, and gives the policy at the low ends of their ranges and at the high ends. */
+function checkFree(
+  { model }: Fitted,
+  template: object,
+  free: DesignChoices["free"],
+): CheckedPolicy[] {
   const { design, source } = model.sample.log;
   const used = new Set<string>();
-  for (const end of [0, 1]) {
+  const ends = [0, 1].map((end) => {
     const values = Object.entries(free).map(([name, range]) => [name, range[end]]);
-    checked(fillTemplate(template, Object.fromEntries(values), (name) => used.add(name)));
-  }
+    const policy = fillTemplate(template, Object.fromEntries(values), (name) => used.add(name));
+    return checkPolicies({ [NAME]: policy })[NAME];
+  });
   const features = Object.keys({ ...PRICE_FEATURES, ...design.config.features });
   for (const name of Object.keys(free)) {
     if (features.includes(name) || Object.keys(source).some((other) => isSameName(name, other)))
       throw configError(`Option "free": "${name}" is already a column or a feature. Rename it.`);
     if (!used.has(name)) throw configError(`Option "free": "policy" does not use "${name}".`);
   }
+  return ends;
 }
 
 function builtInScore(
   { model }: Fitted,
   { weights, policy = {}, free }: DesignChoices,
+  [low, high]: CheckedPolicy[],
 ): WeightedScore {
   const key = RANKING_KEYS.find((key) => policy[key] !== undefined);
   if (key)
     throw configError(`Option "weights" gives the ranking, so "policy" may not have a "${key}".`);
-  const atEnd = (end: number): CheckedPolicy => {
-    const values = Object.entries(free).map(([name, range]) => [name, range[end]]);
-    return checked(fillTemplate(policy, Object.fromEntries(values)));
-  };
-  const [low, high] = [atEnd(0), atEnd(1)];
   if (weights?.commission && JSON.stringify(low.commission) !== JSON.stringify(high.commission))
     throw configError('Option "weights.commission" needs rates of commission that are not free.');
   const score = weightedScore(model, weights, low);
@@ -85,8 +84,9 @@ function builtInScore(
 export function familyOf(fitted: Fitted, choices: DesignChoices): Family {
   const { policy: template = {}, free, smoothing } = choices;
   const { config } = fitted.model.sample.log.design;
-  checkFree(fitted, template, free);
-  const weighted = choices.weights || !choices.policy ? builtInScore(fitted, choices) : undefined;
+  const ends = checkFree(fitted, template, free);
+  const weighted =
+    choices.weights || !choices.policy ? builtInScore(fitted, choices, ends) : undefined;
   const numbers = Object.entries({ ...weighted?.weights, ...free });
   const ranges = numbers.filter((entry): entry is [string, Range] => Array.isArray(entry[1]));
   if (ranges.length === 0)
@@ -131,8 +131,10 @@ export function familyOf(fitted: Fitted, choices: DesignChoices): Family {
         return { policy: { model, ...policy }, ranker: isWhole ? model : null };
       }
       if (policy.score === undefined) return { policy, ranker: null };
-      const plans = new Map([[NAME, await planOf(policy)]]);
-      policy.noise ??= settlePolicies(fitted.model, plans, smoothing).policies[0].noise;
+      if (policy.noise === undefined) {
+        const plans = new Map([[NAME, await planOf(policy)]]);
+        policy.noise = settlePolicies(fitted.model, plans, smoothing).policies[0].noise;
+      }
       return { policy, ranker: isWhole ? rankerOf({ formula: `${policy.score}` }, policy) : null };
     },
   };

@@ -1,4 +1,4 @@
-import { dot } from "@twosided/core-math/internal";
+import { clamp, dot } from "@twosided/core-math/internal";
 import { Anderson } from "../equilibrium/anderson";
 import { gapOf } from "../equilibrium/fringe";
 import { isLostInNoise, reach, type Hints, type Root, type Stopping } from "../equilibrium/iterate";
@@ -73,7 +73,7 @@ export function findLocalRoot(
     );
     const next = plain.map((choice, i) => {
       const isAtBound = [0, Infinity].some((far) => clampChoice(market, i, far) === choice);
-      const step = Math.max(-radius[i], Math.min(leap[i] * scale[i], radius[i]));
+      const step = clamp(leap[i] * scale[i], -radius[i], radius[i]);
       return isAtBound ? choice : clampChoice(market, i, choices[i] + step);
     });
     lastMove = next.map((choice, i) => choice - choices[i]);
