@@ -33,7 +33,8 @@ function readArguments() {
 
 const { values, positionals: filters } = readArguments();
 const { size: sizes = SIZE_NAMES, list, help } = values;
-const [peers, write] = [!values["no-peers"], !values["no-write"]];
+const peers = !values["no-peers"];
+const write = !values["no-write"];
 if (help) {
   console.log(USAGE);
   process.exit();

@@ -79,7 +79,8 @@ async function toArrow(table) {
 
 const toZip = (csv) => zipped({ "data.csv": readFileSync(csv, "utf8") });
 
-const [TRIVAGO, LETOR] = ["data/trivago/train-sample.csv.gz", "data/letor/mq2008-S1.txt.gz"];
+const TRIVAGO = "data/trivago/train-sample.csv.gz";
+const LETOR = "data/letor/mq2008-S1.txt.gz";
 
 export default [
   {

@@ -55,7 +55,8 @@ export default [
     prepare:
       ({ size }) =>
       () => {
-        const [random, draws] = [Random.fromSeed(1), new Float64Array(size)];
+        const random = Random.fromSeed(1);
+        const draws = new Float64Array(size);
         for (let draw = 0; draw < size; draw++) draws[draw] = random.normal();
         return draws;
       },

@@ -78,7 +78,8 @@ export default [
     sizes: [200, 20_000],
     tables: (size) => ({ log: simulateShop({ queries: size, products: 100 }) }),
     async prepare({ load }) {
-      const [log, train] = [load("log"), simulateShop({ queries: 200, products: 100 })];
+      const log = load("log");
+      const train = simulateShop({ queries: 200, products: 100 });
       const { query, features, logPriceFeatures } = SHOP;
       const ranker = await ranking.fitLambdaMart(
         { ...train, label: train.slot.map((slot) => -slot) },

@@ -24,7 +24,8 @@ const fitting = (viewed) => ({
   sizes: [20_000, 100_000, 1_000_000],
   prepare({ size }) {
     const model = shops.syntheticModel({ products: 200 });
-    const [visit, random] = [shops.simulateConsumers(model), Random.fromSeed(2)];
+    const visit = shops.simulateConsumers(model);
+    const random = Random.fromSeed(2);
     const products = [...model.revenues.keys()];
     const log = shops.toLog(
       Array.from({ length: size / 20 }, () => visit(random.shuffle(products).slice(0, 20))),
@@ -64,7 +65,8 @@ export default [
       const model = shops.syntheticModel({ products: 1000 });
       const shop = shops.adaptiveRanking({ revenues: model.revenues, slots: 20 });
       shops.simulateRegret(shop, model, { rounds: 5000 });
-      const [snapshot, random] = [JSON.stringify(shop.snapshot()), Random.fromSeed(2)];
+      const snapshot = JSON.stringify(shop.snapshot());
+      const random = Random.fromSeed(2);
       const requests = Array.from({ length: 100 }, () => ({
         candidates: random.shuffle([...model.revenues.keys()]).slice(0, 100),
       }));
@@ -83,7 +85,8 @@ export default [
     prepare({ size }) {
       const model = shops.syntheticModel({ products: 300 });
       const open = () => shops.adaptiveRanking({ revenues: model.revenues, slots: 20 });
-      const [earlier, visit] = [open(), shops.simulateConsumers(model)];
+      const earlier = open();
+      const visit = shops.simulateConsumers(model);
       const feedback = Array.from({ length: size }, () => {
         const { id, ranking } = earlier.decide();
         const one = { id, ...visit(ranking) };

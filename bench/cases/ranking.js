@@ -55,7 +55,8 @@ function scoring(makeLog, score, shap = false) {
     tables: async (size) => ({ rows: await makeLog(size, 2) }),
     files: async ({ folder }) => writeModels(folder, await makeLog(20_000, 1)),
     prepare({ folder, load }) {
-      const [ranker, rows] = [ranking.loadRanker(readText(folder, "twosided.json")), load("rows")];
+      const ranker = ranking.loadRanker(readText(folder, "twosided.json"));
+      const rows = load("rows");
       return () => score(ranker, rows);
     },
     answer: (values) => [...values.subarray(0, 1000)],

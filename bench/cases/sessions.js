@@ -17,7 +17,8 @@ const fitting = (models) => ({
   unit: "sessions",
   sizes: [100, 500, 5000],
   prepare({ size, threads }) {
-    const [events, properties] = [simulate(size), sessions.simulateItemProperties()];
+    const events = simulate(size);
+    const properties = sessions.simulateItemProperties();
     return () => sessions.fitSessionRecommender(events, { models, properties, threads });
   },
 });

@@ -44,7 +44,8 @@ async function timePeer(benchmark, peer, orders, ours, tables) {
 async function isMachineBusy() {
   const REST = 40;
   const busy = () => cpus().reduce((total, { times }) => total + times.user + times.sys, 0);
-  const [before, own] = [busy(), process.cpuUsage()];
+  const before = busy();
+  const own = process.cpuUsage();
   await setTimeout(REST);
   const { user, system } = process.cpuUsage(own);
   return busy() - before - (user + system) / 1000 > REST / 2;

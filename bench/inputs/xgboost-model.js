@@ -9,7 +9,8 @@ function limitOver(threshold) {
 const floats = (values) => `<[${values.map((value) => value.toExponential())}]>`;
 
 function writeTree(root, id, featureCount) {
-  const [nodes, parents] = [[root], [2 ** 31 - 1]];
+  const nodes = [root];
+  const parents = [2 ** 31 - 1];
   for (const [index, { left, right }] of nodes.entries()) {
     if (!left) continue;
     nodes.push(left, right);

@@ -53,7 +53,8 @@ function flagProblems(file, words) {
 
 function npmProblems(words, place) {
   const split = words.includes("--") ? words.indexOf("--") : words.length;
-  const [own, passed] = [words.slice(0, split), words.slice(split + 1)];
+  const own = words.slice(0, split);
+  const passed = words.slice(split + 1);
   const [verb, object] = own.filter((word) => !word.startsWith("-"));
   if (verb === "install") {
     return own

@@ -7,8 +7,11 @@ import { logistic, Random } from "@twosided/core-math";
 import { clamp } from "@twosided/core-math/internal";
 
 export const FULL_SIZE = 9_917_530;
-const [HOTELS, DESTINATIONS, SEARCHES] = [140_000, 18_800, 400_000];
-const [FIRST_DAY, DAYS] = [Date.UTC(2012, 10, 1), 242];
+const HOTELS = 140_000;
+const DESTINATIONS = 18_800;
+const SEARCHES = 400_000;
+const FIRST_DAY = Date.UTC(2012, 10, 1);
+const DAYS = 242;
 const RANDOM_ORDER_SHARE = 0.3;
 /** Of the searches in default order that have a click and no booking, this share is kept. */
 const KEPT_WITHOUT_BOOKING = 0.009;
@@ -126,7 +129,8 @@ function drawSearch(id, destinations, hotels, rivals, random) {
 
   const time = new Date(FIRST_DAY + 864e5 * DAYS * random.uniform()).toISOString();
   const wait = (mean) => Math.floor(-mean * Math.log(random.uniform()));
-  const [nights, rooms] = [1 + wait(1.8), 1 + wait(0.42)];
+  const nights = 1 + wait(1.8);
+  const rooms = 1 + wait(0.42);
   const visitor = [
     id,
     `${time.slice(0, 10)} ${time.slice(11, 19)}`,

@@ -18,7 +18,8 @@ const SIGNS = {
 function scoreTable(rows, pricing) {
   const at = (ranker, wanted = pricing) =>
     rows.find((row) => row.ranker === ranker && row.pricing === wanted);
-  const [baseline, headline] = [at("baseline"), at("most-personalized")];
+  const baseline = at("baseline");
+  const headline = at("most-personalized");
   const percent = (amount, base = baseline.revenue) => ((100 * amount) / base).toFixed(1);
   const surplus = (ranker) => at(ranker).consumerSurplusChange;
   const wrong = LEVELS.flatMap((level) =>

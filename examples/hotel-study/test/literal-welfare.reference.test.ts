@@ -30,14 +30,15 @@ function drawOrder(scores, slotCoefficients, random) {
 /** Shows each search many times over, lets beliefs adapt to those lists, and has consumers search them. */
 function searchLiterally(sample, truth, markets, rankerFor, pricesOf) {
   const random = Random.fromSeed(1);
-  const [rows, search, slot, price] = [[], [], [], []];
+  const rows = [];
+  const search = [];
+  const slot = [];
+  const price = [];
   let searches = 0;
   for (const market of markets) {
-    const [{ start, product }, ranker, prices] = [
-      market.demand.lists,
-      rankerFor(market),
-      pricesOf(market),
-    ];
+    const { start, product } = market.demand.lists;
+    const ranker = rankerFor(market);
+    const prices = pricesOf(market);
     const { score } = ranker.scores(prices);
     const inSample = market.demand.rows.map((row) => sample.markets.get(market.id).rows[row]);
     for (let list = 0; list + 1 < start.length; list++) {
@@ -72,7 +73,8 @@ function searchLiterally(sample, truth, markets, rankerFor, pricesOf) {
     ...saved,
     design: { ...saved.design, beliefs },
   }).simulate(lists);
-  const [quantity, revenue] = [new Float64Array(searches), new Float64Array(searches)];
+  const quantity = new Float64Array(searches);
+  const revenue = new Float64Array(searches);
   purchased.forEach((bought, row) => {
     quantity[search[row]] += bought * lists.nights[row];
     revenue[search[row]] += bought * lists.nights[row] * price[row];

@@ -58,7 +58,8 @@ it("computes Table 7.2's splines and effects as their definitions say", async ()
 });
 
 describe("the slides' parameters", () => {
-  const [KNOT, SLOTS] = [3, [1, 2, 3, 4, 5, 6]];
+  const KNOT = 3;
+  const SLOTS = [1, 2, 3, 4, 5, 6];
   const lists = { search: SLOTS.map(() => 1), slot: SLOTS, price: [90, 240, 130, 60, 310, 170] };
   const roles = { price: "price", slot: "slot" };
   const shared = { outside: 0.5, lambda: 0.4 };

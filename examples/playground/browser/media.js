@@ -1,7 +1,8 @@
 /** Runs in the page. Rewrites each media query so that it holds just when it would on that medium. */
 function rewriteQueries({ media, colorScheme }) {
   const { document } = globalThis;
-  const [always, never] = ["(min-width: 0px)", "(max-width: 0px)"];
+  const always = "(min-width: 0px)";
+  const never = "(max-width: 0px)";
   function rewrite(owner) {
     if (owner.media?.length) {
       owner.writtenQuery ??= owner.media.mediaText;

@@ -136,7 +136,9 @@ describe("columns", () => {
 });
 
 test("requests made during a job are answered by one more run", async () => {
-  const [seen, finish, busy] = [[], [], []];
+  const seen = [];
+  const finish = [];
+  const busy = [];
   let slider = 0;
   const job = () => new Promise((resolve) => (seen.push(slider), finish.push(resolve)));
   const request = latestOnly(job, (isBusy) => busy.push(isBusy));

@@ -36,7 +36,8 @@ async function open(url, module) {
 // Engines may round exp, log and pow differently, and an optimiser stops within its tolerance.
 const near = (values) => values.map((value) => expect.closeTo(value, 5));
 
-const [nodeResults, oneThread] = [{}, {}];
+const nodeResults = {};
+const oneThread = {};
 const inNode = (name) => (nodeResults[name] ??= cases[name](1));
 
 describe.each([true, false])("a page built by vite, cross-origin isolated: %s", (isolated) => {
@@ -73,7 +74,8 @@ describe.each([true, false])("a page built by vite, cross-origin isolated: %s", 
   });
 
   test("privacy noise differs from run to run", async () => {
-    const [first, second] = [await tab.call("secretNoise"), await tab.call("secretNoise")];
+    const first = await tab.call("secretNoise");
+    const second = await tab.call("secretNoise");
     expect(first.every(Number.isFinite)).toBe(true);
     expect(first).not.toEqual(second);
   });

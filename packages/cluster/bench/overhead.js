@@ -10,8 +10,10 @@ import { startServer, startWorkerProcess, stopAll } from "../test/processes.js";
 import { echo, idle } from "./tasks.js";
 
 const [replicateSeconds = 14, inputMb = 155] = process.argv.slice(2).map(Number);
-const [JOBS, OUTPUT_NUMBERS] = [1000, 1000];
-const [REPLICATES, WORKERS] = [1000, 100];
+const JOBS = 1000;
+const OUTPUT_NUMBERS = 1000;
+const REPLICATES = 1000;
+const WORKERS = 100;
 
 const workerModule = new URL("tasks.js", import.meta.url);
 const folder = mkdtempSync(join(tmpdir(), "twosided-"));

@@ -3,7 +3,8 @@ import type { QueueBase } from "bullmq";
 import { Redis, type ChainableCommander } from "ioredis";
 import type { Address } from "./address";
 
-const [CONNECT_MS, RETRY_MS] = [10_000, 250];
+const CONNECT_MS = 10_000;
+const RETRY_MS = 250;
 
 /** The client's errors hold the command that failed, which may be the login. So none is a cause. */
 export function serverError(address: Address, error: unknown): TwosidedError {

@@ -51,7 +51,9 @@ export async function openQueue(
 ): Promise<Executor> {
   const version = codeVersion([workerModule]);
   const batches = new Map<number, AbortController>();
-  let [batchCount, isOpening, isClosed] = [0, true, false];
+  let batchCount = 0;
+  let isOpening = true;
+  let isClosed = false;
   const clients = await connect(address, 3, () => isOpening || batches.size > 0);
   const [redis, listener, presence] = clients;
   const fail = (error: unknown): void => {
@@ -77,8 +79,11 @@ export async function openQueue(
   for (const client of clients) client.on("connect", () => client.stream.unref()).stream.unref();
 
   // Time is counted in ticks, so that a busy event loop here is not blamed on the server.
-  let [silentSeconds, lonelySeconds, sinceRepair] = [0, 0, 0];
-  let [isListening, isRepairing] = [false, false];
+  let silentSeconds = 0;
+  let lonelySeconds = 0;
+  let sinceRepair = 0;
+  let isListening = false;
+  let isRepairing = false;
   let timer: NodeJS.Timeout | undefined;
 
   async function listen(): Promise<void> {
@@ -122,7 +127,8 @@ export async function openQueue(
       if (isClosed) throw new TwosidedError("worker-failed", "The queue's executor is closed.");
       const parts = cutIntoParts(inputs);
       if (!parts) return inlineExecutor.map(task, inputs, run);
-      const [batch, controller] = [batchCount++, new AbortController()];
+      const batch = batchCount++;
+      const controller = new AbortController();
       const channel = batchChannel(dispatcher.study, batch);
       run.signal?.throwIfAborted();
       const stopListening = onAbort(run.signal, () => controller.abort(run.signal?.reason));

@@ -35,7 +35,8 @@ it.each(Object.keys(COMMANDS))(
     const expected = await finish(whole, "--threads", 2, "--no-checkpoints");
 
     for (const [signal, threads] of Object.entries({ SIGKILL: 1, SIGINT: 2 })) {
-      const [before, child] = [keptCount(out), begin(out, "--threads", threads)];
+      const before = keptCount(out);
+      const child = begin(out, "--threads", threads);
       await until(() => keptCount(out) > before + 1);
       expect(await stop(child, signal)).toBe(signal);
     }

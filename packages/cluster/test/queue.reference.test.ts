@@ -76,7 +76,9 @@ describe("two workers", () => {
   });
 
   it("serve two studies at once, one of which ends first", async () => {
-    const [slow, quick, gate] = [await open(server.url), await open(server.url), newGate()];
+    const slow = await open(server.url);
+    const quick = await open(server.url);
+    const gate = newGate();
     const slowResults = study({ executor: slow, seed: 4 }, gate.path);
     expect(await study({ executor: quick, seed: 5 })).toStrictEqual(await study({ seed: 5 }));
     await quick.close();
@@ -152,7 +154,9 @@ describe("two workers", () => {
   });
 
   it("give up the jobs of an aborted study, and leave no key when all have ended", async () => {
-    const [executor, gate, controller] = [await open(server.url), newGate(), new AbortController()];
+    const executor = await open(server.url);
+    const gate = newGate();
+    const controller = new AbortController();
     const aborted = study({ executor, signal: controller.signal }, gate.path);
     await gate.reached();
     controller.abort();

@@ -10,7 +10,9 @@ it("keeps a failed run's work for the next attempt, and removes it after that", 
   onTestFinished(() => rmSync(checkpoints, { recursive: true }));
   const workerModule = new URL("tasks.js", import.meta.url);
   const options = { workerModule, checkpoints, threads: 1, code: workerModule, run: "test" };
-  const [fit, run, onResumed] = [vi.fn(() => 3), vi.fn((x) => 2 * x), vi.fn()];
+  const fit = vi.fn(() => 3);
+  const run = vi.fn((x) => 2 * x);
+  const onResumed = vi.fn();
   const attempt = (end) =>
     withRun({ ...options, onResumed }, async ({ step, executor }) =>
       end(await executor.map({ name: "double", run }, [await step("fit", null, fit)])),

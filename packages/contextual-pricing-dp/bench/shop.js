@@ -69,14 +69,17 @@ export function runShop(seller, truth, condition, seed) {
   const bestPrice = (visit, context) => {
     let [low, high] = priceRange;
     for (let round = 0; round < 16; round++) {
-      const [left, right] = [0.6 * low + 0.4 * high, 0.4 * low + 0.6 * high];
+      const left = 0.6 * low + 0.4 * high;
+      const right = 0.4 * low + 0.6 * high;
       if (revenueAt(visit, context, left) < revenueAt(visit, context, right)) low = left;
       else high = right;
     }
     return (low + high) / 2;
   };
   const due = new Map();
-  let [earned, best, frozen] = [0, 0, 0];
+  let earned = 0;
+  let best = 0;
+  let frozen = 0;
   for (let visit = 0; visit < customers; visit++) {
     const context = truth.drawContext(random);
     const { id, price } = seller.quote(context, { customer: visit });

@@ -23,7 +23,9 @@ const BATCH = 1500;
 function regretOfRun(tuning, seed) {
   const budget = { epsilon: Number(epsilon), delta: 1e-10, insecureSeed: seed };
   const seller = perturbedMlePricing({ ...model, horizon: customers, ...budget, ...tuning });
-  let [regret, refits, latest] = [0, 0, 0];
+  let regret = 0;
+  let refits = 0;
+  let latest = 0;
   const watched = {
     quote: (context, visit) => seller.quote(context, visit),
     observe(outcome) {

@@ -81,10 +81,8 @@ test("the worst loss that the proof allows objective perturbation, simulated, ne
     ...budget,
     horizon: 255,
   });
-  const [tilt, gaussian] = [
-    2 / tiltSigma,
-    Math.hypot(Math.sqrt(8) / treeMultiplier, Math.sqrt(3) / outputMultiplier),
-  ];
+  const tilt = 2 / tiltSigma;
+  const gaussian = Math.hypot(Math.sqrt(8) / treeMultiplier, Math.sqrt(3) / outputMultiplier);
   const random = Random.fromSeed(1);
   const excesses = Array.from({ length: 100_000 }, () => {
     let loss = gaussian * (gaussian / 2 + random.normal());

@@ -20,7 +20,8 @@ const draws = {
 function sales(link, count, seed = 1) {
   const random = Random.fromSeed(seed);
   return Array.from({ length: count }, () => {
-    const [price, age] = [20 + 80 * random.uniform(), 20 + 40 * random.uniform()];
+    const price = 20 + 80 * random.uniform();
+    const age = 20 + 40 * random.uniform();
     return { price, age, bought: draws[link](1 - 0.03 * price + 0.02 * age, random) };
   });
 }

@@ -46,7 +46,8 @@ describe.each(starters)("%s", (name, start) => {
   test("after a crash, a lost quote's outcome is not learned as someone else's", () => {
     const policy = start();
     serve(policy, visitors(100));
-    const [resumed, replayed] = [restore(policy), restore(policy)];
+    const resumed = restore(policy);
+    const replayed = restore(policy);
     const lost = policy.quote([0, 0], { customer: 1 });
     const { id } = resumed.quote([1, 1], { customer: 2 });
     expect(() => resumed.observe({ id: lost.id, demand: 1 })).toThrow(/no quote/);

@@ -156,7 +156,9 @@ describe("servers", () => {
     const log = (decision) => lines.push({ decision: wire(decision) });
     const servers = openServers(learner, log);
     const random = Random.fromSeed(1);
-    let [offset, counted, revenue] = [0, 0, 0];
+    let offset = 0;
+    let counted = 0;
+    let revenue = 0;
     const take = (policy, { decision, outcome }) =>
       decision ? policy.record(decision) : policy.observe(outcome);
     for (let customer = 1; customer <= customers; customer++) {

@@ -21,7 +21,8 @@ function serve(policy, customers = 2000) {
 function sales(count) {
   const random = Random.fromSeed(1);
   return Array.from({ length: count }, () => {
-    const [level, price] = [random.integer(3), random.uniform()];
+    const level = random.integer(3);
+    const price = random.uniform();
     return { level, price, bought: +(random.uniform() < logistic(0.8 + 1.2 * level - 5 * price)) };
   });
 }
@@ -119,7 +120,8 @@ export const samples = {
   },
   "twosided/local-pricing-customer-secret": {
     make() {
-      const [customer, broadcast] = [newCustomer(1), newSeller().broadcast()];
+      const customer = newCustomer(1);
+      const broadcast = newSeller().broadcast();
       visit(customer, broadcast, 2);
       return { model: customer.secretState(), input: broadcast };
     },

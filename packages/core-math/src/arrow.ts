@@ -26,7 +26,8 @@ interface Vector extends Iterable<unknown> {
 }
 
 /** From Arrow's Schema.fbs. */
-const [INTEGER, DECIMAL] = [2, 7];
+const INTEGER = 2;
+const DECIMAL = 7;
 
 function isWide({ typeId, bitWidth }: ArrowType): boolean {
   return typeId === DECIMAL || (typeId === INTEGER && bitWidth === 64);

@@ -33,7 +33,8 @@ function spellDecimal(units: bigint, scale: number): string {
 }
 
 /** A double tells apart all decimals of 15 digits, and holds each power of ten up to 10²². */
-const [SHORT, LARGEST_EXACT_POWER] = [10n ** 15n, 22];
+const SHORT = 10n ** 15n;
+const LARGEST_EXACT_POWER = 22;
 
 /**
  * The values units × 10^−scale, each as the nearest double. If that would lose digits of a whole

@@ -67,7 +67,8 @@ function modelHessian(
       continue;
     }
     const predicted = multiply(hessian, step);
-    const [before, after] = [dot(step, predicted), dot(step, change)];
+    const before = dot(step, predicted);
+    const after = dot(step, change);
     if (!(before > 0)) continue;
     for (let i = 0; i < size; i++) {
       for (let j = 0; j < size; j++) {
@@ -114,7 +115,9 @@ function boxedStep(
     const free = held.flatMap((isHeld, i) => (isHeld ? [] : [i]));
     const downhill = free.map((i) => -slope[i]);
     const move = dampedSolve(submatrix(hessian, size, free), downhill, damping);
-    let [share, blocker, wall] = [1, -1, 0];
+    let share = 1;
+    let blocker = -1;
+    let wall = 0;
     free.forEach((i, k) => {
       const limit = move[k] > 0 ? high[i] : low[i];
       const room = (limit - step[i]) / move[k];
@@ -149,7 +152,8 @@ function secantBetween(from: Visit, to: Visit, hessian: Float64Array): Secant {
   const step = to.point.map((x, i) => x - from.point[i]);
   const change = to.gradient.map((slope, i) => slope - from.gradient[i]);
   const predicted = multiply(hessian, step);
-  const [expected, found] = [dot(step, predicted), dot(step, change)];
+  const expected = dot(step, predicted);
+  const found = dot(step, change);
   const trust = found < 0.2 * expected ? (0.8 * expected) / (expected - found) : 1;
   return {
     step,
@@ -222,7 +226,9 @@ export async function minimise(
     throw new TwosidedError("not-converged", "The objective is not finite at the starting values.");
   }
   let secants: Secant[] = [];
-  let [iterations, damping, radius] = [0, 0, 1];
+  let iterations = 0;
+  let damping = 0;
+  let radius = 1;
   let converged: boolean;
   for (; ; iterations++) {
     const hessian = modelHessian(here, secants);

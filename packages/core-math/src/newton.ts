@@ -92,7 +92,8 @@ export function maximise<
     const found = evaluate(point);
     return { ...found, step: newtonStep(found.gradient, found.information) };
   }, start);
-  let [last, taken] = [undefined as AtPoint<Found> | undefined, 0];
+  let last = undefined as AtPoint<Found> | undefined;
+  let taken = 0;
   for (const here of points) {
     const { point, step } = (last = here);
     if (step && Math.sqrt(dot(step, step)) <= tolerance * (1 + Math.sqrt(dot(point, point))))

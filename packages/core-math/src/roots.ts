@@ -10,8 +10,10 @@ export interface RootSearch {
 /** A root of a continuous function that changes sign in the bracket (Chandrupatla, 1997). */
 export function findRoot(f: (x: number) => number, search: RootSearch): number {
   const { lower, upper, tolerance = Number.MIN_VALUE } = search;
-  let [newest, opposite] = [lower, upper];
-  let [fNewest, fOpposite] = [f(lower), f(upper)];
+  let newest = lower;
+  let opposite = upper;
+  let fNewest = f(lower);
+  let fOpposite = f(upper);
   if (!(Math.sign(fNewest) * Math.sign(fOpposite) <= 0)) {
     throw new TwosidedError(
       "not-converged",
@@ -25,7 +27,8 @@ export function findRoot(f: (x: number) => number, search: RootSearch): number {
     const x = newest + Math.min(Math.max(share, margin), 1 - margin) * (opposite - newest);
     const fx = f(x);
     if (Number.isNaN(fx)) throw new TwosidedError("not-converged", `f(${x}) is NaN.`);
-    let [dropped, fDropped] = [newest, fNewest];
+    let dropped = newest;
+    let fDropped = fNewest;
     if (Math.sign(fx) !== Math.sign(fNewest)) {
       [dropped, fDropped, opposite, fOpposite] = [opposite, fOpposite, newest, fNewest];
     }

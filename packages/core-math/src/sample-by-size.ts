@@ -57,7 +57,8 @@ export function varianceOfSampledTotal(
   if (drawn.length === 0) return 0;
   let squares = 0;
   for (let i = 1; i < drawn.length; i++) {
-    const [before, unit] = [drawn[i - 1], drawn[i]];
+    const before = drawn[i - 1];
+    const unit = drawn[i];
     squares += (1 - (before.chance + unit.chance) / 2) * (unit.total - before.total) ** 2;
   }
   return (squares * drawn.length) / (2 * (drawn.length - 1));

@@ -128,7 +128,8 @@ describe("a finished run", () => {
     write({ "out/results.json": "{}" });
     await computes(1, "other");
     await computes(1);
-    const [mine, noted] = [open(), open("noted")];
+    const mine = open();
+    const noted = open("noted");
     writeFileSync(join(noted.path, "notes.txt"), "");
     mine.clear();
     noted.clear();
@@ -138,7 +139,8 @@ describe("a finished run", () => {
   });
 
   it("leaves the files to a twin that is still running", async () => {
-    const [first, second] = [open(), open()];
+    const first = open();
+    const second = open();
     await second.step("fit", 1, () => 1);
     first.clear();
     expect(await computes(1)).toBe(false);

@@ -63,7 +63,8 @@ export function describeDemandContract(name, make) {
     };
     /** The response of every product to each mover, the mover's own included. */
     const respond = (moves) => {
-      const [own, cross] = [responses(productCount), responses(pairs.product.length)];
+      const own = responses(productCount);
+      const cross = responses(pairs.product.length);
       consumers.addResponses(batch, { pairs, ...moves }, own, cross);
       return (field, mover) =>
         [...cross[field].subarray(pairs.start[mover], pairs.start[mover + 1])].toSpliced(

@@ -34,7 +34,9 @@ export const inspect = {
   },
 };
 
-export const [ADD, THROW_IN_WORKER, DIE_IN_WORKER] = [0, 1, 2];
+export const ADD = 0;
+export const THROW_IN_WORKER = 1;
+export const DIE_IN_WORKER = 2;
 
 export const counting = {
   name: "counting",

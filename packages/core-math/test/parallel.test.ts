@@ -161,7 +161,9 @@ describe("small work", () => {
   });
 
   it("survives the abort of another call that shared its worker", async () => {
-    const [pool, controller, task] = [open(), new AbortController(), ticking(10)];
+    const pool = open();
+    const controller = new AbortController();
+    const task = ticking(10);
     await pool.map(task, numbered(70));
     const aborted = pool.map(task, [{ sleep: 60_000 }], { signal: controller.signal });
     const other = pool.map(task, numbered(20));

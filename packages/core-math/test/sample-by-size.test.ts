@@ -8,7 +8,8 @@ const values = sizes.map((size) => size * (1 + random.normal()));
 const samples = Array.from({ length: 3000 }, () => sampleBySize(sizes, 40, random));
 
 test("each unit is drawn as often as its weight says, and never twice", () => {
-  const [counts, weights] = [new Float64Array(sizes.length), new Float64Array(sizes.length)];
+  const counts = new Float64Array(sizes.length);
+  const weights = new Float64Array(sizes.length);
   for (const sample of samples) {
     expect(new Set(sample.map(({ index }) => index)).size).toBe(40);
     for (const { index, weight } of sample)

@@ -5,7 +5,8 @@ import { SeenIds } from "../src/seen-ids";
 it("ids are told apart as by a set of their spellings", () => {
   const id = fc.string({ unit: fc.constantFrom(..."0013 -"), minLength: 1, maxLength: 12 });
   const property = fc.property(fc.array(id, { maxLength: 300, size: "max" }), (ids) => {
-    const [seen, plain] = [new SeenIds(), new Set()];
+    const seen = new SeenIds();
+    const plain = new Set();
     expect(ids.map((one) => seen.add(one))).toEqual(
       ids.map((one) => plain.size < plain.add(one).size),
     );

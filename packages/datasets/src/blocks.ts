@@ -7,8 +7,11 @@ export interface Block {
   isLast: boolean;
 }
 
-const [BLOCK_BYTES, LONGEST_BLOCK, BYTES_PER_COLUMN] = [1 << 18, 1 << 23, 512];
-const [LINE_FEED, CARRIAGE_RETURN] = [10, 13];
+const BLOCK_BYTES = 1 << 18;
+const LONGEST_BLOCK = 1 << 23;
+const BYTES_PER_COLUMN = 512;
+const LINE_FEED = 10;
+const CARRIAGE_RETURN = 13;
 
 /** Just past the first line break after `size` bytes, or −1. */
 function blockEnd(bytes: Uint8Array, size: number): number {
@@ -31,7 +34,9 @@ export async function* readBlocks(
   widthOf: () => number = () => 0,
 ): AsyncGenerator<Block> {
   const buffer = new Uint8Array(MAX_LINE_LENGTH + LONGEST_BLOCK + 2 * BLOCK_BYTES);
-  let [size, length, wanted] = [BLOCK_BYTES, 0, 2 * BLOCK_BYTES];
+  let size = BLOCK_BYTES;
+  let length = 0;
+  let wanted = 2 * BLOCK_BYTES;
   function* wholeBlocks(): Generator<Block> {
     for (let end; (end = blockEnd(buffer.subarray(0, length), size)) > 0;) {
       yield { bytes: buffer.subarray(0, end), isLast: false };
@@ -57,7 +62,8 @@ export async function forEachLine(
   chunks: AsyncIterable<Uint8Array>,
   visit: (text: string, line: number) => boolean,
 ): Promise<void> {
-  let [line, rows] = [0, 0];
+  let line = 0;
+  let rows = 0;
   for await (const { bytes } of readBlocks(chunks)) {
     const lines = decodeBlock(bytes).split("\n");
     if (lines.at(-1) === "") lines.pop();

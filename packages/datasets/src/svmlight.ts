@@ -95,7 +95,8 @@ async function parseRows(
       throw lineError(line, "some lines have a qid and others have none");
     for (const entry of entries) {
       const colon = entry.indexOf(":");
-      const [feature, value] = [entry.slice(0, colon), entry.slice(colon + 1)];
+      const feature = entry.slice(0, colon);
+      const value = entry.slice(colon + 1);
       if (colon < 0 || !/^\d+$/.test(feature) || !NUMBER.test(value)) {
         throw lineError(line, `${quoteCell(entry)} is not of the form feature:number`);
       }

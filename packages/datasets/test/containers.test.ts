@@ -74,7 +74,8 @@ describe("Parquet parts", () => {
   });
 
   it("are refused if they differ, are absent or are Delta Lake's", async () => {
-    const [a, b] = [await toParquet({ a: [1] }), await toParquet({ a: [1], b: [2] })];
+    const a = await toParquet({ a: [1] });
+    const b = await toParquet({ a: [1], b: [2] });
     await expect(readTable(folder({ "1.parquet": a, "2.parquet": b }))).rejects.toThrow(
       'Column "b" is in the part "2.parquet", but not in "1.parquet"',
     );

@@ -2,7 +2,8 @@ import { expect, it } from "vitest";
 import { dateColumn } from "../src";
 
 const times = (dates, order?) => [...dateColumn({ day: dates }, "day", order)];
-const [DAY, MOMENT] = [Date.UTC(2013, 3, 25), Date.UTC(2013, 3, 25, 20, 32)];
+const DAY = Date.UTC(2013, 3, 25);
+const MOMENT = Date.UTC(2013, 3, 25, 20, 32);
 
 it.each([
   "2013-04-25 20:32:00",

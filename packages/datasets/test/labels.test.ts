@@ -87,7 +87,8 @@ it("gives one column wherever the blocks are cut, and merges no two spellings", 
     maxLength: 3,
   });
   const property = fc.property(blocksOfCells, fc.constantFrom("any", "label"), (blocks, kind) => {
-    const [cells, joined] = [blocks.flat(), outcome(kind, blocks)];
+    const cells = blocks.flat();
+    const joined = outcome(kind, blocks);
     expect(joined).toEqual(outcome(kind, [cells]));
     if (typeof joined === "string") return;
     const rows = [...cells.keys()].filter((row) => /\d/.test(cells[row]));

@@ -4,7 +4,8 @@ import { describe, expect, it } from "vitest";
 import { readTable } from "../src";
 import { compacted, joinNumbers } from "../src/compact";
 
-const [ROWS, LATE] = [13_000, 11_000];
+const ROWS = 13_000;
+const LATE = 11_000;
 const FILLER = "x".repeat(500);
 
 function file(changes = {}) {

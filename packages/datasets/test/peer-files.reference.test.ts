@@ -49,7 +49,8 @@ it.each(["exact.parquet", "exact-integers.parquet", "exact.feather"])(
 it.each(["lz4.feather", "zstd.feather", "lz4.parquet"])(
   "%s has the long columns that were compressed",
   async (file) => {
-    const [table, plain] = [await read(file), await read("uncompressed.feather")];
+    const table = await read(file);
+    const plain = await read("uncompressed.feather");
     expect(table.nothing.filter(Number.isNaN)).toHaveLength(200_000);
     for (const name of ["cycle", "noise"])
       expect(Buffer.from(table[name].buffer).equals(Buffer.from(plain[name].buffer))).toBe(true);

@@ -3,7 +3,8 @@ import { mean } from "@twosided/core-math";
 import { estimateRankings } from "../dist/off-policy.js";
 import { logsOf, makeWorld, REWARDS, ROLES, trueValue } from "../test/off-policy/world.js";
 
-const [RUNS, QUERIES] = [Number(process.argv[2] ?? 500), 2000];
+const RUNS = Number(process.argv[2] ?? 500);
+const QUERIES = 2000;
 const CASES = [
   ["item-position", "random", { scores: "fresh" }],
   ["item-position", { scores: "old", noise: 1 }, { scores: "fresh", noise: 0.5 }],

@@ -17,7 +17,8 @@ test("the radix sort orders numbers as the built-in one does, however close or e
 
 test("sorting by key is stable", () => {
   check(listOf(fc.constantFrom(-Infinity, 0, 1, 2, Infinity)), (list) => {
-    const [items, keys] = [Int32Array.from(list.keys()), Float64Array.from(list)];
+    const items = Int32Array.from(list.keys());
+    const keys = Float64Array.from(list);
     sortByKey(items, keys, list.length);
     const expected = [...list.keys()].sort((a, b) => list[a] - list[b] || 0);
     expect([...items]).toEqual(expected);

@@ -46,7 +46,9 @@ test("a ranker starts from the model's scores, falls with price for ever, and ha
   const at = (factor) => ranker.scores(log.price.map((price) => price * factor));
   expect(at(1).score).toEqual(platform.scores);
   for (const factor of [0.05, 0.7, 1.1, 2, 50]) {
-    const [below, here, above] = [at(factor * 0.9999), at(factor), at(factor * 1.0001)];
+    const below = at(factor * 0.9999);
+    const here = at(factor);
+    const above = at(factor * 1.0001);
     for (let row = 0; row < 200; row++) {
       const elasticity = here.slope[row] * log.price[row] * factor;
       expect(elasticity).toBeLessThan(-0.5);
@@ -86,7 +88,8 @@ test("the jumps add up to the change in the prediction from the lowest price to 
       logPrice: rows.logPrice.map((x) => x + by),
       gap: rows.gap.map((x, row) => x + by * (rates[1][row] || 0)),
     });
-  const [low, high] = [shifted(-20), shifted(20)];
+  const low = shifted(-20);
+  const high = shifted(20);
   for (let row = 0; row < 100; row++) {
     const jumps = moving.flatMap(({ jumps }) => [...jumps.subarray(row * GRID, (row + 1) * GRID)]);
     expect(jumps.reduce((a, b) => a + b)).toBeCloseTo(high[row] - low[row], 5);

@@ -126,7 +126,8 @@ test("SHAP values of deep trees match Shapley's formula, in every tile of a long
   for (const row of [0, 4500, 4501, 9000]) {
     // A set of known features is the bits of its index.
     const worth = Array.from({ length: 2 ** 7 }, (_, set) => {
-      const [valueOf, known] = [(k) => rows[features[k]][row], (k) => (set >> k) & 1];
+      const valueOf = (k) => rows[features[k]][row];
+      const known = (k) => (set >> k) & 1;
       return deep.state.trees.reduce((total, tree) => total + walk(tree, valueOf, known), 0);
     });
     features.forEach((name, k) => {

@@ -48,7 +48,8 @@ function swapStake({ scores, label }, i, j, metric) {
 }
 
 function literalLambdas({ scores, label, weight }, stakeOf) {
-  const [gradient, hessian] = [scores.map(() => 0), scores.map(() => 0)];
+  const gradient = scores.map(() => 0);
+  const hessian = scores.map(() => 0);
   let mass = 0;
   for (const i of scores.keys()) {
     for (const j of scores.keys()) {

@@ -28,10 +28,11 @@ test("with few products the slope is that of a logit with an indicator for each"
     Array.from({ length: 19 }, (_, id) => [`is${id}`, few.product.map((own) => +(own === id))]),
   );
   const features = ["logPrice", ...Object.keys(indicators)];
-  const [{ coefficients }, { priceSlope }] = [
-    await fitSequentialLogit({ ...few, ...indicators }, { query: "query", slot: "slot", features }),
-    await fit(few),
-  ];
+  const { coefficients } = await fitSequentialLogit(
+    { ...few, ...indicators },
+    { query: "query", slot: "slot", features },
+  );
+  const { priceSlope } = await fit(few);
   expect(errorsOff(priceSlope, coefficients[0].estimate)).toBeLessThan(0.5);
   expect(priceSlope.stdError / coefficients[0].stdError).toBeGreaterThan(0.9);
   expect(priceSlope.stdError / coefficients[0].stdError).toBeLessThan(1.5);

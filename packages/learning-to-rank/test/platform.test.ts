@@ -14,10 +14,8 @@ import { permutations } from "./support.js";
 const ROLES = { query: "query", slot: "slot" };
 
 test("sampled rankings come as often as the sequential logit says", () => {
-  const [scores, slotCoefficients] = [
-    [0.5, -0.3, 1.2, 0],
-    [2, 0.5],
-  ];
+  const scores = [0.5, -0.3, 1.2, 0];
+  const slotCoefficients = [2, 0.5];
   const draws = sampleSlots({ query: [1, 1, 1, 1] }, scores, {
     query: "query",
     slotCoefficients,

@@ -70,14 +70,13 @@ test("slot alone corrects by the searches that a randomOrder column flags", () =
 test.each(METRICS)(
   "over every set of rows seen, %s has the sums of a list seen whole",
   (metric) => {
-    const [grades, scores, chances] = [
-      [1, 0, 2, 1],
-      [1, 3, 1, 2],
-      [0.9, 0.6, 0.3, 0.2],
-    ];
+    const grades = [1, 0, 2, 1];
+    const scores = [1, 3, 1, 2];
+    const chances = [0.9, 0.6, 0.3, 0.2];
     const rules = { query: "query", label: "click", cutoff: 3 };
     const list = { query: [1, 1, 1, 1], slot: [1, 2, 3, 4] };
-    let [earned, weight] = [0, 0];
+    let earned = 0;
+    let weight = 0;
     for (let pattern = 0; pattern < 16; pattern++) {
       const seen = grades.map((_, row) => (pattern >> row) & 1);
       const click = grades.map((grade, row) => grade * seen[row]);
@@ -183,7 +182,8 @@ test("early stopping keeps the true gain if the held-out rows have slots", async
 
 test("cross-validation prefers the corrected ranker, and foretells its true metric", async () => {
   const validate = (more) => crossValidate(log, { ...options, trees: 30, folds: 2, ...more });
-  const [shown, biased] = [await validate(), await validate({ slot: undefined })];
+  const shown = await validate();
+  const biased = await validate({ slot: undefined });
   expect(shown.ndcg).toBeGreaterThan(biased.ndcg);
   expect([shown.labels, biased.labels]).toEqual(["predicted where shown", "taken as unbiased"]);
   const { ndcg, scores, folds, labels } = await validate({ propensities: { features } });

@@ -58,11 +58,13 @@ test("random lists of one length give the ratios of click rates", () => {
 
 test("with popular products, EM on the position-based model gives the same answer", () => {
   const data = simulateClickLog({ searches: 2000, size: 4, products: 20 });
-  let [seen, appeal] = [Array(4).fill(0.5), Array(20).fill(0.5)];
+  let seen = Array(4).fill(0.5);
+  let appeal = Array(20).fill(0.5);
   for (let round = 0; round < 200; round++) {
     const [bySlot, byProduct] = [seen, appeal].map((list) => list.map(() => []));
     data.click.forEach((click, row) => {
-      const [slot, product] = [data.slot[row] - 1, data.product[row]];
+      const slot = data.slot[row] - 1;
+      const product = data.product[row];
       const unclicked = 1 - seen[slot] * appeal[product];
       bySlot[slot].push(click || (seen[slot] * (1 - appeal[product])) / unclicked);
       byProduct[product].push(click || (appeal[product] * (1 - seen[slot])) / unclicked);

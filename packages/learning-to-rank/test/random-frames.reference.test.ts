@@ -14,7 +14,8 @@ test("models of random frames score as their libraries do, or ask which columns 
     kind: "frame",
     seeds: [...seeds(FRAMES), 323, 1235],
   });
-  const [wrong, asked] = [[], []];
+  const wrong = [];
+  const asked = [];
   const exported = cases.map(({ seed, isLightGbm, text, raw, columns, categories }) => {
     const check = (ranker) => {
       const scores = loadRanker(JSON.stringify(ranker)).predict(columns);

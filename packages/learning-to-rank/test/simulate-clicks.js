@@ -68,7 +68,8 @@ export function simulateClickLog({
 /** The mean credit of a row's rank, counted from 1, with rows weighted by true appeal. Ties follow the product. */
 export function trueMetric(log, scores, creditOf = (rank) => 1 / Math.log2(rank + 1)) {
   const size = log.query.lastIndexOf(0) + 1;
-  let [earned, total] = [0, 0];
+  let earned = 0;
+  let total = 0;
   for (let row = 0; row < scores.length; row++) {
     const first = row - (row % size);
     let rank = 1;

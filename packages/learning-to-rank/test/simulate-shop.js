@@ -30,7 +30,8 @@ export function simulateShop({
   const random = Random.fromSeed(seed, "shop");
   const seasons = Array.from({ length: periods }, () => season * random.normal());
   const catalogue = Array.from({ length: products }, () => {
-    const [rating, hidden] = [random.normal(), random.normal()];
+    const rating = random.normal();
+    const hidden = random.normal();
     const usual = 4 + 0.1 * rating + 0.2 * hidden + 0.2 * random.normal();
     const logPrices = seasons.map((level) => usual + level + priceMoves * random.normal());
     const worth = seasons.map(() => 0.5 * rating + quality * hidden + promotions * random.normal());
@@ -41,7 +42,8 @@ export function simulateShop({
   const offsets = Int32Array.from({ length: marketSize }, (_, offset) => offset);
   for (let query = 0, row = 0; query < queries; query++) {
     const first = marketSize * random.integer(products / marketSize);
-    const [period, member] = [random.integer(periods), random.integer(2)];
+    const period = random.integer(periods);
+    const member = random.integer(2);
     for (const offset of random.shuffle(offsets).subarray(0, listSize)) {
       const { rating, logPrices, worth } = catalogue[first + offset];
       const logPrice = logPrices[period];

@@ -17,7 +17,8 @@ export function toColumns(rows) {
 export function simulatePlatformLog({ queries, hotels = 3000, noise = 4, bend = 0, seed = 1 }) {
   const random = Random.fromSeed(seed, "platform");
   const stock = Array.from({ length: hotels }, () => {
-    const [stars, location] = [1 + random.integer(5), random.normal()];
+    const stars = 1 + random.integer(5);
+    const location = random.normal();
     const usual = 3.8 + 0.25 * stars + 0.2 * location + 0.25 * random.normal();
     const hotel = { stars, location, review: 0.3 * stars + random.normal(), usual };
     for (let k = 0; k < noise; k++) hotel[`noise${k}`] = random.normal();
@@ -63,8 +64,11 @@ export function simulatePlatformLog({ queries, hotels = 3000, noise = 4, bend = 
 export function simulateGradedLog({ queries, size = 20, seed = 1 }) {
   const random = Random.fromSeed(seed, "graded");
   const rows = Array.from({ length: queries * size }, (_, row) => {
-    const [a, b, noise] = [random.normal(), random.normal(), random.normal()];
-    const [level, sparse] = [random.integer(4), random.uniform() < 0.2 ? random.integer(9) : NaN];
+    const a = random.normal();
+    const b = random.normal();
+    const noise = random.normal();
+    const level = random.integer(4);
+    const sparse = random.uniform() < 0.2 ? random.integer(9) : NaN;
     const truth = a - Math.abs(b) + 0.4 * level + (Number.isNaN(sparse) ? 0 : 1);
     const label = Math.max(0, Math.min(3, Math.floor(truth + 0.5 * random.normal())));
     return { query: Math.floor(row / size), a, b, noise, level, sparse, truth, label };
@@ -86,7 +90,9 @@ function simulateBiasedClicks({ queries, seed = 1 }) {
   const random = Random.fromSeed(seed, "clicks");
   const rows = Array.from({ length: queries }, (_, query) =>
     Array.from({ length: 15 }, () => {
-      const [quality, fit, hype] = [random.normal(), random.normal(), random.normal()];
+      const quality = random.normal();
+      const fit = random.normal();
+      const hype = random.normal();
       const appeal = logistic(quality - Math.abs(fit) + 0.1 * hype - 1);
       const fairClick = +(random.uniform() < appeal);
       return {
@@ -111,10 +117,8 @@ function simulateBiasedClicks({ queries, seed = 1 }) {
 
 /** NDCG@10 against true appeal, after training on biased, corrected and fair clicks. */
 export async function compareCorrections(fitLambdaMart, evaluateRanking, { queries, ...options }) {
-  const [log, held] = [
-    simulateBiasedClicks({ queries, seed: options.seed }),
-    simulateBiasedClicks({ queries: 1000, seed: 0 }),
-  ];
+  const log = simulateBiasedClicks({ queries, seed: options.seed });
+  const held = simulateBiasedClicks({ queries: 1000, seed: 0 });
   const measure = async (roles) => {
     const ranker = await fitLambdaMart(log, {
       query: "query",

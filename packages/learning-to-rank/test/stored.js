@@ -14,10 +14,8 @@ const head = (table, length) =>
   );
 const graded = simulateGradedLog({ queries: 60 });
 const { log: shown, features } = simulatePlatformLog({ queries: 40, hotels: 200, noise: 0 });
-const [labels, slots] = [
-  { query: "query", label: "label" },
-  { query: "query", slot: "slot" },
-];
+const labels = { query: "query", label: "label" };
+const slots = { query: "query", slot: "slot" };
 const small = { trees: 3, leaves: 4, threads: 1 };
 
 const fitRanker = (more) => ranking.fitLambdaMart(graded, { ...GRADED, threads: 1, ...more });

@@ -4,7 +4,10 @@
 import { mean, median, Random } from "@twosided/core-math";
 import * as ranking from "../dist/index.js";
 
-const [BEFORE, AFTER, RUNS, FIRST_SEED] = [50_000, 10_000, 10, 300];
+const BEFORE = 50_000;
+const AFTER = 10_000;
+const RUNS = 10;
+const FIRST_SEED = 300;
 /** A drift is made of steps, this many visits apart. */
 const STEP = 250;
 const COLD = 0.005;

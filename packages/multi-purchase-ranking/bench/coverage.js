@@ -10,7 +10,8 @@ for (const [products, visits, viewed, logs] of [
   const model = syntheticModel({ products });
   const found = { q: [], s: [], λ: [] };
   for (let seed = 1; seed <= logs; seed++) {
-    const [random, visit] = [Random.fromSeed(seed), simulateConsumers(model, { seed })];
+    const random = Random.fromSeed(seed);
+    const visit = simulateConsumers(model, { seed });
     const all = [...model.revenues.keys()];
     const feedback = Array.from({ length: visits }, () => visit(random.shuffle(all).slice(0, 10)));
     const fit = await fitPurchaseModel(toLog(feedback), { viewed });

@@ -10,7 +10,8 @@ import { contextualShapes, shapes } from "./shapes.js";
 
 const [study, ...names] = process.argv.slice(2);
 const ROUNDS = study === "contextual" ? 20_000 : 100_000;
-const [TUNING_SEED, REPORTED_SEED] = [500, 800];
+const TUNING_SEED = 500;
+const REPORTED_SEED = 800;
 const SMALL = [0.05, 0.1, 0.2];
 const STUDIED_CLOSELY = ["1,000 products", "probabilities near 0.01", "one outstanding product"];
 /** Ten runs cannot tell the learners apart here. */

@@ -55,7 +55,9 @@ export function listValue(offers: Offers, ranking: ArrayLike<number>, negligible
 /** The list without the product that it would miss least. */
 export function dropWeakest(offers: Offers, list: number[]): number[] {
   // Going up, `loss` is the least that the list from here down can lose, to a consumer who is here.
-  let [value, loss, weakest] = [0, Infinity, 0];
+  let value = 0;
+  let loss = Infinity;
+  let weakest = 0;
   for (let slot = list.length - 1; slot >= 0; slot--) {
     const exit = exitOf(offers, list[slot]);
     const added = gainOf(offers, list[slot]) - exit * value;

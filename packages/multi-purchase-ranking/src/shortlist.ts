@@ -36,7 +36,8 @@ export class Shortlist {
     for (const share of PIVOTS) {
       if (!isWorthShortlisting(candidates.length, this.leaders.length)) break;
       this.findLeaders(offers, candidates, share * bound);
-      let [totalGain, topScore] = [0, 0];
+      let totalGain = 0;
+      let topScore = 0;
       for (const leader of this.leaders) {
         totalGain += gainOf(offers, leader);
         topScore = Math.max(topScore, scoreOf(offers, leader));

@@ -87,7 +87,9 @@ export function simulateRegret(
   const waiting: Feedback[] = [];
   const rows = [];
   let offers: Offers | undefined;
-  let [best, regret, delivered] = [0, 0, 0];
+  let best = 0;
+  let regret = 0;
+  let delivered = 0;
   for (let round = 1; round <= rounds; round++) {
     const context = drawContext?.(contexts);
     if (!offers || typeof truth === "function") {

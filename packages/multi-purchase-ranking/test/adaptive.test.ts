@@ -15,7 +15,8 @@ describe("adaptiveRanking", () => {
   ])("integrates the likelihood of %i purchases in %i views", (purchases, views) => {
     const nodes = new LikelihoodNodes();
     nodes.place(purchases, views, -6);
-    let [total, moment] = [0, 0];
+    let total = 0;
+    let moment = 0;
     for (let node = nodes.first; node <= nodes.last; node++) {
       total += nodes.likelihoods[node];
       moment += nodes.likelihoods[node] * nodes.probabilities[node];

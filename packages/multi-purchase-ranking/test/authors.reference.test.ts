@@ -48,7 +48,8 @@ const seeds = (count) => Array.from({ length: count }, (_, i) => i + 1);
 
 /** A two-sample t test on logarithms, as regret is skewed; 3.5 allows for the many comparisons. */
 function expectSameMean(label, ours, theirs) {
-  const [a, b] = [ours.map(Math.log), theirs.map(Math.log)];
+  const a = ours.map(Math.log);
+  const b = theirs.map(Math.log);
   const squares = (values) => (values.length - 1) * standardDeviation(values) ** 2;
   const variance = (squares(a) + squares(b)) / (a.length + b.length - 2);
   const t = (mean(a) - mean(b)) / Math.sqrt(variance * (1 / a.length + 1 / b.length));

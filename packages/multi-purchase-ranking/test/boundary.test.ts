@@ -57,7 +57,8 @@ it("is not beaten from the inside when it ends on a bound", async () => {
   };
   let onBound = 0;
   for (let seed = 1; seed <= 8; seed++) {
-    const [random, visit] = [Random.fromSeed(seed), ranking.simulateConsumers(truth, { seed })];
+    const random = Random.fromSeed(seed);
+    const visit = ranking.simulateConsumers(truth, { seed });
     const log = ranking.toLog(Array.from({ length: 80 }, () => visit(random.shuffle([0, 1, 2]))));
     const fit = await ranking.fitPurchaseModel(log, { viewed: null });
     if (!fit.coefficients.some(({ status }) => status === "boundary")) continue;

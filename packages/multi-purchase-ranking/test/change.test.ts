@@ -53,7 +53,8 @@ describe("when demand changes, adaptiveRanking", () => {
   });
 
   it("finds a product that has become a hit", () => {
-    const [shop, hit] = [settled(), optimalRanking(model)[7]];
+    const shop = settled();
+    const hit = optimalRanking(model)[7];
     shareLost(
       shop,
       withRates((rate, k) => (k === hit ? 0.8 : rate)),
@@ -118,7 +119,8 @@ describe("when demand changes, adaptiveRanking", () => {
   });
 
   it("resumes from saves made around the change as if it had never stopped", () => {
-    const [shop, visit] = [settled(), simulateConsumers(cold)];
+    const shop = settled();
+    const visit = simulateConsumers(cold);
     let twin = shop;
     for (let round = 0; round < 1000; round++) {
       if (round % 70 === 0) twin = ranking.loadRankingLearner(JSON.stringify(twin));
@@ -158,7 +160,8 @@ describe("adaptiveRanking sees no change of demand in", () => {
   });
 
   function buyersFirst(handOver, isRanking = true) {
-    const [shop, visit] = [adaptiveRanking({ revenues: model.revenues }), simulateConsumers(model)];
+    const shop = adaptiveRanking({ revenues: model.revenues });
+    const visit = simulateConsumers(model);
     const best = optimalRanking(model);
     for (let batch = 0; batch < 40; batch++) {
       const feedback = Array.from({ length: 500 }, () => visit(isRanking ? shop.rank() : best));

@@ -12,7 +12,8 @@ const model = {
 };
 
 function simulate(visits, { truth = model, length = 5, shuffled = true, seed = 1 } = {}) {
-  const [random, visit] = [Random.fromSeed(seed), simulateConsumers(truth, { seed })];
+  const random = Random.fromSeed(seed);
+  const visit = simulateConsumers(truth, { seed });
   const order = (list) => (shuffled ? random.shuffle(list) : list);
   return Array.from({ length: visits }, () => visit(order([0, 1, 2, 3, 4]).slice(0, length)));
 }

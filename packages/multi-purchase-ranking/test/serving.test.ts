@@ -108,7 +108,8 @@ describe("servers", () => {
       horizon: 500,
     });
     ranking.simulateRegret(shop, ranking.consumerModels(truth), { rounds: 300, drawContext });
-    const [logged, random] = [[], Random.fromSeed(1)];
+    const logged = [];
+    const random = Random.fromSeed(1);
     const server = rankingServer(JSON.stringify(shop.snapshot()), {
       log: (one) => logged.push(one),
     });
@@ -136,7 +137,8 @@ describe("servers", () => {
 
   it("teach one learner through late, shuffled and repeated feedback, and follow a change", () => {
     const shop = adaptiveRanking({ revenues });
-    const [random, snapshot] = [Random.fromSeed(1), shop.snapshot()];
+    const random = Random.fromSeed(1);
+    const snapshot = shop.snapshot();
     const servers = [1, 1, 1].map((seed) => rankingServer(snapshot, { seed }));
     const [best] = optimalRanking(model);
     const later = { ...model, purchaseProbabilities: model.purchaseProbabilities.with(best, 0) };

@@ -33,10 +33,14 @@ describe.each(kinds)("%s with a context of %i", (name, contextSize) => {
         const live = (savesEvery) => {
           const opened = open(name, contextSize, model.revenues.slice(0, count), { slots });
           let { shop } = opened;
-          const [random, visit] = [Random.fromSeed(seed), simulateConsumers(model, { seed })];
-          const [lists, waiting, removed] = [[], [], new Set()];
+          const random = Random.fromSeed(seed);
+          const visit = simulateConsumers(model, { seed });
+          const lists = [];
+          const waiting = [];
+          const removed = new Set();
           for (let round = 1; round <= 100; round++) {
-            const [event, product] = [random.integer(25), random.integer(shop.productCount)];
+            const event = random.integer(25);
+            const product = random.integer(shop.productCount);
             if (event === 0) shop.addProducts(opened.products([random.uniform(), 0]));
             if (event === 1 && removed.add(product)) shop.removeProduct(product);
             if (event === 2 && removed.delete(product)) shop.restoreProduct(product);
@@ -142,7 +146,8 @@ describe("a shop", () => {
 
   it("warm-starts from a log without the number viewed", async () => {
     const model = syntheticModel({ products: 8, maxPurchaseProbability: 0.5 });
-    const [random, visit] = [Random.fromSeed(1), simulateConsumers(model)];
+    const random = Random.fromSeed(1);
+    const visit = simulateConsumers(model);
     const lists = Array.from({ length: 10_000 }, () => random.shuffle([...model.revenues.keys()]));
     const log = toLog(lists.map(visit));
     const shop = ranking.mpbUcb({ revenues: model.revenues });

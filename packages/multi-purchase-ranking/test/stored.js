@@ -22,7 +22,8 @@ const serveBoth = (start) => () => ({
 });
 
 function fit(options) {
-  const [random, visit] = [Random.fromSeed(1), ranking.simulateConsumers(shop)];
+  const random = Random.fromSeed(1);
+  const visit = ranking.simulateConsumers(shop);
   const visits = Array.from({ length: 600 }, () =>
     visit(random.shuffle([...shop.revenues.keys()])),
   );

@@ -33,7 +33,8 @@ export function exportFigures(page: Page, options?: FigureOptions): Record<strin
     const name = typeof block === "object" && "name" in block ? block.name : undefined;
     if (name === undefined) continue;
     for (const format of new Set(formats)) {
-      const [file, text] = [`${name}.${EXTENSIONS[format]}`, contents(block, format, draw)];
+      const file = `${name}.${EXTENSIONS[format]}`;
+      const text = contents(block, format, draw);
       if (text === undefined) continue;
       if (!/^\w[\w-]*$/.test(name) || file in files) {
         const problem = `the name "${name}" must be unique, and hold only letters, digits, - and _`;

@@ -26,7 +26,8 @@ const TRUTH = {
 function listsOf(searches, hasAds, seed) {
   const lists = hotelLists(searches, { seed });
   const random = Random.fromSeed(seed, "advertisements");
-  let [rank, above] = [0, 0];
+  let rank = 0;
+  let above = 0;
   lists.search.forEach((search, row) => {
     if (search !== lists.search[row - 1])
       [rank, above] = [0, hasAds && random.uniform() < 0.5 ? random.integer(5) : Infinity];

@@ -165,7 +165,8 @@ describe("demand that moves with price", () => {
   it("holds the residual in a market as in a prediction", () => {
     const market = fit.marketDemand(few, { product: "product" });
     const dearer = { ...few, logged: few.price, price: few.price.map((price) => price + 10) };
-    const [draws, prices] = [100, market.prices.map((price) => price + 10)];
+    const draws = 100;
+    const prices = market.prices.map((price) => price + 10);
     const consumers = market.drawConsumers({ draws, seed: 1, stream: "test" });
     const [choiceUtility, searchCost] = [0, 1].map(() => new Float64Array(market.searchIds.length));
     const totals = { quantity: prices.map(() => 0), choiceUtility, searchCost };

@@ -186,10 +186,12 @@ describe("a fit", () => {
       Int32Array.from({ length: 2 * length }, (_, i) => i % length),
     );
     twice.search = twice.search.map((search, row) => search + (row < length ? 0 : 1e4));
-    const [clustered, single] = [
-      await fitSearchDemand(twice, { ...quick, cluster: "pair", standardErrors: "sandwich" }),
-      await fitSearchDemand(log, { ...quick, standardErrors: "sandwich" }),
-    ];
+    const clustered = await fitSearchDemand(twice, {
+      ...quick,
+      cluster: "pair",
+      standardErrors: "sandwich",
+    });
+    const single = await fitSearchDemand(log, { ...quick, standardErrors: "sandwich" });
     errors(clustered).forEach((error, k) => expect(error / errors(single)[k]).toBeCloseTo(1, 2));
   });
 

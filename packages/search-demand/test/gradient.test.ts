@@ -75,7 +75,8 @@ describe.each([
     const design = learnDesign(table, searches, settings);
     const actions = readActions(table, searches, settings);
     const state = kernelState(buildSample({ table, searches, design, actions, sampling }));
-    const [runChunk, layout] = [likelihoodKernel.prepare(state), layOut(design)];
+    const runChunk = likelihoodKernel.prepare(state);
+    const layout = layOut(design);
     let step = 0;
     const sums = (structure) => {
       orderPass(state, structure, {

@@ -12,11 +12,9 @@ const optionValue = (cost, spread = 0) => {
   slice.read(Math.log(cost));
   return slice.value;
 };
-const [visible, hidden, belief] = [
-  [0.3, 0.1, 0.4, -0.2],
-  [0.2, -0.3, 0, 0.5],
-  [0.1, 0, 0, -0.1],
-];
+const visible = [0.3, 0.1, 0.4, -0.2];
+const hidden = [0.2, -0.3, 0, 0.5];
+const belief = [0.1, 0, 0, -0.1];
 const offer = makeOffer(
   costs.map((cost, j) => visible[j] + belief[j] + optionValue(cost)),
   costs.map((cost, j) => belief[j] + optionValue(cost) - hidden[j]),
@@ -41,10 +39,13 @@ describe("a worked case of four products", () => {
   });
 
   it("gives each of the 48 patterns the frequency that Weitzman's rules give it", () => {
-    const [random, searches, counts] = [Random.fromSeed(1), 100_000, new Map()];
+    const random = Random.fromSeed(1);
+    const searches = 100_000;
+    const counts = new Map();
     for (let search = 0; search < searches; search++) {
       const reservation = offer.index.map((index) => index + 0.28 * random.gumbel());
-      let [best, bought] = [offer.outside + random.gumbel(), -1];
+      let best = offer.outside + random.gumbel();
+      let bought = -1;
       const clicks = [];
       for (const j of [0, 1, 2, 3].sort((a, b) => reservation[b] - reservation[a])) {
         if (reservation[j] < best) break;
@@ -64,7 +65,8 @@ describe("a worked case of four products", () => {
   });
 
   it("adds the spread of hidden utility to the value of a click", () => {
-    const [random, zeta] = [Random.fromSeed(2), optionValue(0.3, 0.8)];
+    const random = Random.fromSeed(2);
+    const zeta = optionValue(0.3, 0.8);
     const gains = Array.from({ length: 200_000 }, () =>
       Math.max(shocks.drawRevealed(random) + 0.8 * random.normal() - zeta, 0),
     );

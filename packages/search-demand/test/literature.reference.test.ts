@@ -23,7 +23,8 @@ const inOrder = { clickOrder: "clickOrder" };
 
 /** The smoothed chance of a pattern, at given draws for each row and then for the outside option. */
 function smoothedChance(offer, pattern, { seen, revealed }, simulator, model) {
-  const [draws, length] = [revealed[0].length, offer.to];
+  const draws = revealed[0].length;
+  const length = offer.to;
   const cells = () => new Float64Array(512 * draws);
   const pool = {
     draws,

@@ -7,11 +7,13 @@ import { choose } from "./choose";
 function shop(seed, { searches = 1000, priceSpread = 0, hasOutside = true } = {}) {
   const random = Random.fromSeed(seed);
   const products = Array.from({ length: 60 }, () => {
-    const [stars, shown] = [random.normal(), 0.8 * random.normal()];
+    const stars = random.normal();
+    const shown = 0.8 * random.normal();
     return { stars, base: shown + 0.3 * stars, quality: shown + 0.5 * random.normal() };
   });
   const log = Array.from({ length: searches }, (_, search) => {
-    const [first, slope] = [random.integer(60), -1 + priceSpread * random.normal()];
+    const first = random.integer(60);
+    const slope = -1 + priceSpread * random.normal();
     const rows = Array.from({ length: 4 + (search % 3) }, (_, j) => {
       const product = (first + 7 * j) % 60;
       const { stars, base, quality } = products[product];

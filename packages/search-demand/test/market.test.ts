@@ -71,7 +71,8 @@ describe("a market", () => {
     ["Kaye's model", model],
     ["hidden tastes", varied],
   ])("has the welfare of literal searches, with %s", (_, from) => {
-    const [copies, length] = [15_000, few.search.length];
+    const copies = 15_000;
+    const length = few.search.length;
     const many = takeRows(
       few,
       Int32Array.from({ length: copies * length }, (_, i) => i % length),
@@ -155,7 +156,8 @@ describe("a market", () => {
       before: evidence(undefined),
       after: evidence((slot, length) => length - 1 - slot),
     };
-    const [shifted, relearned] = [outcomes(open(before), 50, beliefs), outcomes(open(after), 50)];
+    const shifted = outcomes(open(before), 50, beliefs);
+    const relearned = outcomes(open(after), 50);
     shifted.quantity.forEach((quantity, p) =>
       expect(quantity).toBeCloseTo(relearned.quantity[p], 7),
     );

@@ -1,7 +1,8 @@
 import { Slopes } from "../src/shocks/shocks";
 
 export function makeOffer(index, gap, outside) {
-  const [from, to] = [0, index.length];
+  const from = 0;
+  const to = index.length;
   return { from, to, index: Float64Array.from(index), gap: Float64Array.from(gap), outside };
 }
 

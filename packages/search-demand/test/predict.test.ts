@@ -25,7 +25,8 @@ it.each([{}, { lambda: 0.9 }, { lambda: 0.05 }, { outside: 6 }, { searchCost: -4
 );
 
 it("is as accurate for clicks that lead to no purchase", () => {
-  const [model, sampling] = [define({}), "clicks-and-bookings"];
+  const model = define({});
+  const sampling = "clicks-and-bookings";
   const exact = model.predict(few, { sampling, tolerance: 1e-7 });
   // Conditioning divides by a difference of chances.
   expect(largestError(model.predict(few, { sampling }), exact)).toBeLessThan(3e-4);

@@ -24,12 +24,14 @@ function chanceWith(patterns, shocks, offer, pattern, search = 0) {
 }
 
 function literalCounts(shocks, offer, searches, freeFirstClick) {
-  const [random, counts] = [Random.fromSeed(1), new Map()];
+  const random = Random.fromSeed(1);
+  const counts = new Map();
   for (let search = 0; search < searches; search++) {
     const reservation = offer.index.map(
       (index) => index + shocks.scale * shocks.drawStandard(random),
     );
-    let [best, bought] = [offer.outside + shocks.drawStandard(random), -1];
+    let best = offer.outside + shocks.drawStandard(random);
+    let bought = -1;
     const clicks = [];
     for (const j of [0, 1, 2].sort((a, b) => reservation[b] - reservation[a])) {
       if (reservation[j] < best && !(freeFirstClick && clicks.length === 0)) break;

@@ -40,11 +40,9 @@ function revealedShock(random) {
 
 function drawProducts(shop, random) {
   return Array.from({ length: shop.products }, (_, product) => {
-    const [rating, seen, revealed] = [
-      random.normal(),
-      shop.seen * random.normal(),
-      shop.revealed * random.normal(),
-    ];
+    const rating = random.normal();
+    const seen = shop.seen * random.normal();
+    const revealed = shop.revealed * random.normal();
     const base = 50 + 2 * rating + 10 * (seen + revealed) + 3 * random.normal();
     const usualShip = shop.ship * random.normal();
     const offers = Array.from({ length: shop.periods }, () => {
@@ -62,7 +60,8 @@ function drawProducts(shop, random) {
 
 /** Clicks in falling order of reservation utility, stops, and takes the best. */
 function browse(rows, outside) {
-  let [inHand, chosen] = [outside, null];
+  let inHand = outside;
+  let chosen = null;
   for (const row of rows.toSorted((a, b) => b.reservation - a.reservation)) {
     if (row.reservation < inHand) break;
     row.clicked = 1;
@@ -96,7 +95,8 @@ export function shopLog(options = {}, repriced = (_, price) => price) {
     const first = shop.marketSize * random.integer(shop.products / shop.marketSize);
     const shown = new Set();
     while (shown.size < shop.length) shown.add(products[first + random.integer(shop.marketSize)]);
-    const [period, randomOrder] = [random.integer(shop.periods), +(random.uniform() < 0.3)];
+    const period = random.integer(shop.periods);
+    const randomOrder = +(random.uniform() < 0.3);
     const slope =
       PRICE_SLOPE * Math.exp(shop.priceSpread * (random.normal() - shop.priceSpread / 2));
     const rows = [...shown]

@@ -13,7 +13,8 @@ function drawLists(searches) {
   }));
 }
 
-const [lists, few] = [drawLists(600), drawLists(3)];
+const lists = drawLists(600);
+const few = drawLists(3);
 const roles = {
   price: "price",
   slot: "slot",

@@ -60,7 +60,8 @@ for (const name of Object.keys(variants).filter((one) => one !== "no shock on th
 }
 
 describe.each(Object.keys(variants))("a market with %s", (name) => {
-  const [COPIES, DRAWS] = [30_000, 2 ** 15];
+  const COPIES = 30_000;
+  const DRAWS = 2 ** 15;
   const { demand, prices } = open(name);
   const { start, product } = demand.lists;
   const zeros = (length = prices.length) => new Float64Array(length);
@@ -97,13 +98,16 @@ describe.each(Object.keys(variants))("a market with %s", (name) => {
   });
 
   it("has their slopes, own and cross", () => {
-    const [mover, rival, step] = [product[1], product[2], 0.15];
+    const mover = product[1];
+    const rival = product[2];
+    const step = 0.15;
     const responses = (length) => ({
       quantity: zeros(length),
       directSlope: zeros(length),
       rankSlope: zeros(length),
     });
-    const [own, cross] = [responses(prices.length), responses(1)];
+    const own = responses(prices.length);
+    const cross = responses(1);
     const pairs = {
       start: Int32Array.from({ length: prices.length + 1 }, (_, j) => +(j > mover)),
       product: Int32Array.of(rival),

@@ -41,7 +41,9 @@ const MODEL = {
   searchCost: { knots: [], firstSlot: false },
   coefficients: TRUE_DEMAND,
 };
-const [BOOKS, LIST_LENGTH, LOG_PRICE_SLOPE] = [14, 8, -2];
+const BOOKS = 14;
+const LIST_LENGTH = 8;
+const LOG_PRICE_SLOPE = -2;
 
 /**
  * A shop with one market, whose sellers price in equilibrium under its ranking. Each search shows

@@ -52,7 +52,8 @@ describe("a design on a log with categories, gaps, dates and no commission", () 
       demand.productEffects().map(({ product, seen, revealed }) => [product, seen + revealed]),
     );
     const shared = log.price.map((price, row) => {
-      const [pages, binding] = [log["page count"][row], log.binding[row] ?? "unknown"];
+      const pages = log["page count"][row];
+      const binding = log.binding[row] ?? "unknown";
       return (
         beta.price * price +
         beta.rating * log.rating[row] +

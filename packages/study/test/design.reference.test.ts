@@ -194,7 +194,8 @@ describe("in a fitted marketplace of six markets", () => {
         log,
       );
     };
-    const [shared, match] = [await scoresOf({ utility: 1 }), await scoresOf({ match: 1 })];
+    const shared = await scoresOf({ utility: 1 });
+    const match = await scoresOf({ match: 1 });
     const { demand } = marketplace;
     const beta = Object.fromEntries(demand.coefficients.map((row) => [row.term, row.estimate]));
     const effects = new Map(

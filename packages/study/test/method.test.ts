@@ -7,7 +7,8 @@ import { demandColumns, demandSpec, methodOptions } from "../src/demand/model";
 import { toLog } from "../src/log/log";
 import { quantityInstruments } from "../src/supply/instruments";
 
-const [PRODUCTS, TESTED] = [6, 100];
+const PRODUCTS = 6;
+const TESTED = 100;
 const METHOD = {
   slotKnots: [3],
   firstSlotCost: false,

@@ -39,11 +39,9 @@ it("marks a policy weak at every pricing where the fitted model lacks what it ra
 });
 
 it("gives the same estimates without the clickless searches, and still tells right from wrong", async () => {
-  const [whole, right, wrong] = [
-    await evaluate(log, demandWith(1.5)),
-    await evaluate(withAClick(log), demandWith(1.5)),
-    await evaluate(withAClick(log), demandWith(0)),
-  ];
+  const whole = await evaluate(log, demandWith(1.5));
+  const right = await evaluate(withAClick(log), demandWith(1.5));
+  const wrong = await evaluate(withAClick(log), demandWith(0));
   expect(right.modelFree.searches).toBeLessThan(0.9 * whole.modelFree.searches);
   // Only the drawn lists differ.
   const [without, within] = [right, whole].map(

@@ -17,7 +17,8 @@ import {
 const folder = mkdtempSync(join(tmpdir(), "study-policies-"));
 afterAll(() => rmSync(folder, { recursive: true }));
 
-const [DRAWS, MARKET] = [400, "1 2024-01"];
+const DRAWS = 400;
+const MARKET = "1 2024-01";
 const QUICK = {
   pricing: ["fixed", "constant-cost"],
   sensitivity: false,

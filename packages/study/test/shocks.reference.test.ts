@@ -17,7 +17,8 @@ function hiddenWeeks(jitter) {
     }),
   }));
   const lists = Array.from({ length: 9000 }, (_, search) => {
-    const [week, day] = [random.integer(8), `2024-01-${10 + random.integer(18)}`];
+    const week = random.integer(8);
+    const day = `2024-01-${10 + random.integer(18)}`;
     const randomOrder = +(random.uniform() < 0.4);
     return random
       .shuffle([...products])

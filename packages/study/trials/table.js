@@ -63,7 +63,8 @@ function ratesOf(outcomes) {
   const ofKind = (name) => outcomes.filter(({ kind }) => kind === name);
   const isNear = ({ estimates, truth }) =>
     Math.abs(estimates.priceCoefficient / truth.priceCoefficient - 1) <= NEAR;
-  const [given, withheld] = [ofKind("shocks-instrumented"), ofKind("shocks-uninstrumented")];
+  const given = ofKind("shocks-instrumented");
+  const withheld = ofKind("shocks-uninstrumented");
   const biased = withheld.filter((outcome) => !isNear(outcome));
   const within = `The price coefficient is within ${percent(NEAR)}, under demand shocks`;
   return [

@@ -96,7 +96,8 @@ export function closeSubstitutes(
   const labels = Int32Array.from(quantities.keys());
   const sizes = labels.map(() => 1);
   for (const { j, k } of pairs.sort((a, b) => b.closeness - a.closeness)) {
-    const [kept, joined] = [labels[k], labels[j]];
+    const kept = labels[k];
+    const joined = labels[j];
     if (kept === joined || sizes[kept] + sizes[joined] > size) continue;
     sizes[kept] += sizes[joined];
     labels.set(labels.map((label) => (label === joined ? kept : label)));

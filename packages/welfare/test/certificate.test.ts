@@ -80,10 +80,8 @@ test("a firm moves one product to another type of consumer, and its other price 
     [4.78, 6.6],
     [6.54, 5.63],
   ];
-  const [priceCoefficients, weights] = [
-    [-1.01, -0.173, -0.237],
-    [0.84, 0.093, 0.067],
-  ];
+  const priceCoefficients = [-1.01, -0.173, -0.237];
+  const weights = [0.84, 0.093, 0.067];
   const costs = [0.816, 0.664];
   const earned = (prices) =>
     utilities.reduce((total, row, type) => {

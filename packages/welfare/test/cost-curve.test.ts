@@ -14,7 +14,9 @@ const TRUTH = { low: [-0.4, 0.05], high: [0.3, 0.1] };
 function simulate(rows: number, strength = 1, seed = 1) {
   const random = Random.fromSeed(seed);
   return Array.from({ length: rows }, (_, row) => {
-    const [shock, shifter, size] = [random.normal(), random.normal(), random.normal()];
+    const shock = random.normal();
+    const shifter = random.normal();
+    const size = random.normal();
     const [stars, market] = [row % 2 ? "low" : "high", row % 7] as const;
     const quantity = 4 + strength * shifter - 0.7 * shock + 0.3 * size + 0.1 * market;
     const [linear, quadratic] = TRUTH[stars];
@@ -124,7 +126,8 @@ test("a class keeps its own curve only as far as it differs from the pooled one 
   const distinct = await fitShrunkCostCurve(simulate(12_000), { ...options, classes });
   const { pooled, byClass } = await fitCostTable(simulate(12_000), options);
   const [low, , unseen] = distinct.classes;
-  const [own, shared] = [byClass.classes[1], pooled.classes[0]];
+  const own = byClass.classes[1];
+  const shared = pooled.classes[0];
   const gap = Math.max(
     Math.abs(own.linear - shared.linear) / own.linearStdError,
     Math.abs(own.quadratic - shared.quadratic) / own.quadraticStdError,
@@ -221,7 +224,9 @@ test.each([
 test("two hundred classes each get their own slope, with errors that cover it", async () => {
   const random = Random.fromSeed(3);
   const rows = Array.from({ length: 8000 }, (_, row) => {
-    const [shifter, shock, stars] = [random.integer(10), random.normal(), row % 200];
+    const shifter = random.integer(10);
+    const shock = random.normal();
+    const stars = row % 200;
     const quantity = 15 - shifter - shock;
     return {
       stars,

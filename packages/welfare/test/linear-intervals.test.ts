@@ -18,7 +18,8 @@ const KEYS = ["consumerSurplusChange", "profitChange", "quantityChange"];
 
 test("a market of weight 3 counts as three copies of it", async () => {
   const options = { draws: 200, checkBaseline: false };
-  const [one, other] = [marketOf("one"), marketOf("other", -1, 0.2)];
+  const one = marketOf("one");
+  const other = marketOf("other", -1, 0.2);
   const { byMarket } = await solveWelfare([one, other], options);
   const { rows } = await solveWelfare([{ ...one, weight: 3 }, other], options);
   rows.forEach((row, i) => {

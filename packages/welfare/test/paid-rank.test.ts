@@ -230,7 +230,8 @@ describe("the certificate", () => {
     const stuck = await solve(shop, { ...held, maxRepairs: 0 });
     expect(stuck.status).toBe("not-equilibrium");
     expect([...stuck.certificate.bids].map((bid) => bid > 0.05)).toEqual([true, true, false]);
-    const [prices, bids] = [[...stuck.prices], [...stuck.bids]];
+    const prices = [...stuck.prices];
+    const bids = [...stuck.bids];
     const standing = profitOf(shop, [0, 1], prices, bids);
     for (const j of [0, 1]) {
       for (let bid = 0; bid <= shop.maximum; bid += 0.01)

@@ -45,10 +45,8 @@ function byHand(shop, prices: number[], slotCoefficients = SLOT_COEFFICIENTS) {
     const rates = order.map((j, n) =>
       Math.exp(shop[j].utility - 1.3 * prices[j] + SLOT_EFFECTS[n]),
     );
-    const [chance, total] = [
-      chanceOf(drawn, score, slotCoefficients),
-      rates.reduce((a, b) => a + b, 1),
-    ];
+    const chance = chanceOf(drawn, score, slotCoefficients);
+    const total = rates.reduce((a, b) => a + b, 1);
     order.forEach((j, slot) => (sold[j] += (chance * rates[slot]) / total));
     surplus += (chance * Math.log(total)) / 1.3;
   }

@@ -10,17 +10,16 @@ export function randomMarket(seed, index, isExtreme = false) {
   const random = Random.fromSeed(seed, "market", index);
   const draw = (count, value) => Array.from({ length: count }, (_, at) => value(at));
   const between = (low, high) => low + (high - low) * random.uniform();
-  const [count, types, unit] = [
-    1 + random.integer(12),
-    1 + random.integer(8),
-    10 ** between(-2, 3),
-  ];
+  const count = 1 + random.integer(12);
+  const types = 1 + random.integer(8);
+  const unit = 10 ** between(-2, 3);
   const level = [-between(10, 40), between(8, 30), 0, 0, 2][index % 5];
   const means = draw(
     count,
     (j) => level + 1.5 * random.normal() + (index % 5 === 2 && j === 0 ? between(8, 25) : 0),
   );
-  const [tastes, sensitivities] = [between(0, 1.5 * wild), between(0, 0.5 * wild)];
+  const tastes = between(0, 1.5 * wild);
+  const sensitivities = between(0, 0.5 * wild);
   const firms = 1 + random.integer(2 * count);
   const costs = draw(count, () => unit * between(0.2, 3));
   const curve = random.uniform();

@@ -34,7 +34,8 @@ test("placement weights and their slopes match the definition", () => {
   const property = fc.property(fc.integer(), fc.integer({ min: 1, max: 7 }), (seed, length) => {
     const random = Random.fromSeed(seed);
     const coefficients = normals(random, 4, 2).map(Math.abs);
-    const [score, moved] = [normals(random, length, 1.5), normals(random, length, 1.5)];
+    const score = normals(random, length, 1.5);
+    const moved = normals(random, length, 1.5);
     const { order, weight, slope } = place(coefficients, score, moved, seed);
     for (const mover of order) {
       const others = order.filter((row) => row !== mover);

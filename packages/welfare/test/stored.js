@@ -10,7 +10,9 @@ const draws = 400;
 function costRows() {
   const random = Random.fromSeed(1);
   return Array.from({ length: 300 }, (_, row) => {
-    const [shock, shifter, size] = [random.normal(), random.normal(), random.normal()];
+    const shock = random.normal();
+    const shifter = random.normal();
+    const size = random.normal();
     const quantity = 4 + shifter - 0.7 * shock;
     const cost = 1 + 0.5 * size + 0.3 * quantity + 0.1 * quantity ** 2 + 0.5 * shock;
     return { cost, quantity, shifter, size, stars: row % 2, market: row % 30 };

@@ -14,11 +14,9 @@ import { normals, PRICES, rankedDemand, rankerOf } from "./fixtures";
 
 const logit = (utilities: number[], coefficient = -1) =>
   logitDemand({ utilities: [utilities], priceCoefficients: coefficient, groups: ["all"] });
-const [products, costs, owners] = [
-  ["a", "b", "c"],
-  [1, 0.8, 1.4],
-  ["x", "y", "z"],
-];
+const products = ["a", "b", "c"];
+const costs = [1, 0.8, 1.4];
+const owners = ["x", "y", "z"];
 const baseline = await solvePrices(logit([2, 1.5, 2.5]), { costs });
 const market = { demand: logit([2, 1.5, 2.5]), prices: baseline.prices, products, owners };
 const repriced = { pricing: ["constant-cost" as const] };

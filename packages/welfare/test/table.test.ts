@@ -4,7 +4,8 @@ import { recoverCosts, solvePrices, solveWelfare } from "../src/index";
 import { enumerate, largestGap, PRICES, rankedDemand, rankerOf } from "./fixtures";
 
 const demand = rankedDemand();
-const [ranker, personal] = [rankerOf(demand), rankerOf(demand, -0.4, 1)];
+const ranker = rankerOf(demand);
+const personal = rankerOf(demand, -0.4, 1);
 const market = {
   demand,
   ranker,
@@ -31,7 +32,8 @@ test("the table matches demand summed over every ranking, at prices from which n
     ["constant-cost", 0],
     ["cost-curve", 1],
   ] as const) {
-    const [row, prices] = [rowOf(table, "personal", pricing), pricesOf(table, "personal", pricing)];
+    const row = rowOf(table, "personal", pricing);
+    const prices = pricesOf(table, "personal", pricing);
     const profitAt = (j: number, price: number) => {
       const quantity = enumerate(personal, prices.with(j, price)).quantities[j];
       return (0.9 * price - costs[j] - slope * (quantity / 2 - sold[j])) * quantity;

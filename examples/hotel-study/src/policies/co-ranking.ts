@@ -13,7 +13,8 @@ export async function arrangeRivals(
   const { markets, rankers } = await personalisedMarkets(marketplace);
   const { draws, seed } = tableOptions(marketplace, settings);
   const arranged = markets.map((market, index) => {
-    const [{ demand, prices = [] }, ranker] = [market, rankers[index]];
+    const { demand, prices = [] } = market;
+    const ranker = rankers[index];
     const substitutes = closeSubstitutes(elasticities(market, { draws, seed }), prices, {
       size: GROUP_SIZE,
     });

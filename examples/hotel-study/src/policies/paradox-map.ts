@@ -44,8 +44,10 @@ export interface ParadoxMap {
 export function crossing(cells: MapCell[], key: "fixed" | "repriced"): number | null {
   const sound = cells.filter(({ status }) => status === "ok");
   for (let next = 1; next < sound.length; next++) {
-    const [from, to] = [sound[next - 1], sound[next]];
-    const [before, after] = [Number(from[key]), Number(to[key])];
+    const from = sound[next - 1];
+    const to = sound[next];
+    const before = Number(from[key]);
+    const after = Number(to[key]);
     if (before > 0 === after > 0) continue;
     return from.priceWeight + ((to.priceWeight - from.priceWeight) * before) / (before - after);
   }

@@ -169,7 +169,8 @@ export function describeWhy({ why, welfare }: StudyResults): string | undefined 
     const share = ofRevenue(welfare, pricing, sum(steps.map((step) => step[key] ?? NaN)));
     return `${share < 0 ? "a loss" : "a gain"} of ${percent(Math.abs(share))}`;
   };
-  const [before, after] = [prices[0].weightBefore, prices[prices.length - 1].weightAfter];
+  const before = prices[0].weightBefore;
+  const after = prices[prices.length - 1].weightAfter;
   const [weight, audience] = (["weight", "audience"] as const).map((key) =>
     Math.abs(sum(prices.map((step) => step[key]))),
   );

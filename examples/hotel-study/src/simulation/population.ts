@@ -111,7 +111,8 @@ export function drawPopulation(settings: SimulationSettings, seed: number): Popu
   const columns: Record<string, Float64Array> = {};
   const column = (name: string): Float64Array => (columns[name] ??= new Float64Array(rowCount));
   const dates: string[] = new Array(rowCount);
-  let [row, search] = [0, 0];
+  let row = 0;
+  let search = 0;
   markets.forEach(({ destination, period, offers }, market) => {
     const offered = Object.keys(offers[0]).map(
       (name) => [column(name), offers.map((offer) => offer[name])] as const,

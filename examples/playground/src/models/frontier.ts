@@ -27,7 +27,8 @@ export async function traceFrontier(): Promise<RankerPoint[]> {
       values: [...RANKERS.keys()],
       policy: (index) => marketRules({ ...REFERENCE, ...RANKERS[index] }),
     });
-  const [held, repriced] = [await trace("fixed"), await trace("constant-cost")];
+  const held = await trace("fixed");
+  const repriced = await trace("constant-cost");
   return repriced.rows.map((row, index) => ({
     ...RANKERS[index],
     held: gainsOf(held.rows[index]),

@@ -38,7 +38,8 @@ const MARKET: PricingMarket<number> = {
 
 /** To the nearest ten cents. */
 function bestPrice(theta: ArrayLike<number>, loyalty: number): number {
-  let [best, most] = [0, 0];
+  let best = 0;
+  let most = 0;
   for (let price = 0; price <= TOP_PRICE; price += 0.1) {
     const index = features(loyalty, price).reduce((total, x, k) => total + x * theta[k], 0);
     const revenue = price * logistic(index);

@@ -27,7 +27,8 @@ export function startLab<Settings extends object, State>(
   panel: HTMLElement,
   { controls, inUse, compute, show }: Experiment<Settings, State>,
 ): Lab<Settings> {
-  const [form, results] = [find("form", panel), find(".results", panel)];
+  const form = find("form", panel);
+  const results = find(".results", panel);
   const fields = new Map(
     Object.entries<Slider | Menu>(controls).map(([name, control]) => [
       name,

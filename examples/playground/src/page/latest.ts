@@ -7,7 +7,8 @@ export function latestOnly(
   job: () => Promise<void>,
   onBusy: (isBusy: boolean) => void,
 ): () => void {
-  let [isRunning, isWanted] = [false, false];
+  let isRunning = false;
+  let isWanted = false;
   return async () => {
     isWanted = true;
     if (isRunning) return;

@@ -5,8 +5,11 @@ import { showChart } from "../page/chart";
 import { dollarChange, percent, times } from "../page/format";
 import { SIDES } from "./gains";
 
-const [EFFICIENT, BEATEN] = ["On the frontier", "Beaten by another"];
-const [TODAY, NAIVE, BEST] = ["Today", "Ignores repricing", "Foresees repricing"];
+const EFFICIENT = "On the frontier";
+const BEATEN = "Beaten by another";
+const TODAY = "Today";
+const NAIVE = "Ignores repricing";
+const BEST = "Foresees repricing";
 
 /** The visitors' gain against another side's, for each ranker that has an equilibrium. */
 export function showFrontier(

@@ -44,7 +44,8 @@ function explain(moves: Move[], restraint: MarketState["restraint"], ending: str
     return known && REASONS[known][change > 0 ? 0 : 1];
   };
   const moved = `${change > 0 ? "rise" : "fall"}${ending} by ${dollars(Math.abs(change))}`;
-  const [first, second] = [reasonFor(largest), push(next) > push(largest) / 2 && reasonFor(next)];
+  const first = reasonFor(largest);
+  const second = push(next) > push(largest) / 2 && reasonFor(next);
   if (!first) return moved;
   return second
     ? `${moved}, because ${first}, and ${second}`

@@ -5,7 +5,8 @@ import { centChange, dollarChange, dollars } from "../page/format";
 import { roundParts } from "../page/rounding";
 import { SIDES, sidesOf, shownGains } from "./gains";
 
-const [HELD, REPRICED] = ["At the old prices", "After hotels reprice"];
+const HELD = "At the old prices";
+const REPRICED = "After hotels reprice";
 const REACHES = [10, 20, 40, 100, 200, 400, 600];
 const HOTEL_LAYOUT = { height: 290, marginLeft: 72 };
 

@@ -17,7 +17,8 @@ import { logitDemand, solveMarkets } from "@twosided/welfare";
 function drawLists(searches) {
   const random = Random.fromSeed(1);
   const column = (value) => Float64Array.from({ length: 10 * searches }, (_, row) => value(row));
-  const [price, stars] = [column(() => 1 + random.uniform()), column(() => random.integer(5))];
+  const price = column(() => 1 + random.uniform());
+  const stars = column(() => random.integer(5));
   return {
     search: column((row) => Math.floor(row / 10)),
     slot: column((row) => 1 + (row % 10)),

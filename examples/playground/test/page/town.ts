@@ -131,7 +131,8 @@ export function frontierTests(visit) {
 
   test("its marks and choices follow from its numbers, which are the marketplace's", async () => {
     await visit.open("frontier");
-    const [held, repriced] = [await rankers("#frontier-held"), await rankers("#frontier-repriced")];
+    const held = await rankers("#frontier-held");
+    const repriced = await rankers("#frontier-repriced");
     for (const table of ["#frontier-held", "#frontier-repriced"])
       await expectRowsAddUp(visit, table);
     expect(repriced).toContainEqual({ name: "0%, 1×", gains: [0, 0, 0] });

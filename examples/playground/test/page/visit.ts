@@ -10,7 +10,8 @@ export const amount = (text) => +text.replace("−", "-").replace(/[$,]/g, "");
 /** Firefox tells Playwright of no download, so this takes the file from the link that is clicked. */
 function catchDownload() {
   const { URL, HTMLAnchorElement } = globalThis;
-  const [create, click] = [URL.createObjectURL, HTMLAnchorElement.prototype.click];
+  const create = URL.createObjectURL;
+  const click = HTMLAnchorElement.prototype.click;
   globalThis.caught = new Promise((resolve) => {
     let blob;
     URL.createObjectURL = (given) => create((blob = given));

@@ -75,7 +75,8 @@ export function suddenShift(
 
   const sums = new RunningSums(totals);
   const [total, allVisits] = sums.last(sums.length);
-  let [strongest, found] = [ALARM, 0];
+  let strongest = ALARM;
+  let found = 0;
   for (const count of sums.windows()) {
     const [latest, visits] = sums.last(count);
     const earlier = allVisits - visits;
@@ -121,7 +122,8 @@ export function likeliestShift(
   const rows = Array.from(strengths, (_, i) => rowOf(evidence.rows, dimension, i));
   const ofScores = (products: Float64Array[]): Float64Array =>
     plan.covariance.map((_, at) => {
-      const [i, j] = [Math.floor(at / dimension), at % dimension];
+      const i = Math.floor(at / dimension);
+      const j = at % dimension;
       return strengths[i] * strengths[j] * dot(rows[i], products[j]);
     });
   const variances = changeVariances(model, plan, moments);

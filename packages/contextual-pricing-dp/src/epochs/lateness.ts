@@ -3,7 +3,10 @@ import { RunningSums } from "./running-sums";
 
 /** Each outcome adds 1 to one count: purchases by their age beside the wait, and refusals. */
 export const AGE_CELLS = ["early", "recent", "late", "refused"] as const;
-const [EARLY, RECENT, LATE, REFUSED] = [0, 1, 2, 3];
+const EARLY = 0;
+const RECENT = 1;
+const LATE = 2;
+const REFUSED = 3;
 
 /** Ages and waits are counted in visits. */
 export interface Lateness {
@@ -34,8 +37,10 @@ export function ageCell({ wait }: Lateness, limits: WaitLimits, age: number | "r
 
 /** Nothing is learned until purchases are seen to come, or most quotes to be answered. */
 function firstWait(sums: RunningSums, { shortest, longest, sigma }: WaitLimits): number | null {
-  const [all, last] = [sums.last(sums.length), sums.last(1)];
-  const [visits, noise] = [all[VISITS], sigma * Math.sqrt(sums.length)];
+  const all = sums.last(sums.length);
+  const last = sums.last(1);
+  const visits = all[VISITS];
+  const noise = sigma * Math.sqrt(sums.length);
   const answered = (counts: number[]): number => counts[EARLY] + counts[RECENT] + counts[REFUSED];
   // More answers than visits are a batch, whose oldest may be of the very first visit.
   if (answered(last) > last[VISITS] + 7 * sigma) return visits;

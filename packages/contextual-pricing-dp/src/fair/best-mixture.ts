@@ -53,7 +53,8 @@ export function bestMixture(candidates: Candidate[], limit: number): Mixture {
 
   // The newest candidate alone is feasible, with the floor at its least demand and enough excess.
   const { demands } = candidates[floor - 1];
-  const [least, most] = [Math.min(...demands), Math.max(...demands)];
+  const least = Math.min(...demands);
+  const most = Math.max(...demands);
   pivot(2 * groups, floor - 1);
   pivot(groups + demands.indexOf(least), least >= 0 ? floor : floor + 1);
   if (most - least > limit) pivot(demands.indexOf(most), excess);

@@ -45,7 +45,8 @@ function collapse(curve: DemandCurve, lottery: PriceList[number]): PriceList[num
     lottery.map(({ price }) => price * curve(price)),
   );
   const byDemand = lottery.map(({ price }) => price).sort((a, b) => curve(a) - curve(b));
-  const [lower, upper] = [byDemand[0], byDemand[byDemand.length - 1]];
+  const lower = byDemand[0];
+  const upper = byDemand[byDemand.length - 1];
   const miss = (price: number): number => curve(price) - demand;
   const price =
     miss(lower) >= 0 ? lower : miss(upper) <= 0 ? upper : findRoot(miss, { lower, upper });

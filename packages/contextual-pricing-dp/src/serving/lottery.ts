@@ -30,7 +30,8 @@ export function drawPrice(lottery: Lottery, coin: number): number {
 
 /** A price's chance where it has one of its own, and otherwise its density. */
 export function propensityOf(lottery: Lottery, price: number): number {
-  let [chance, density] = [0, 0];
+  let chance = 0;
+  let density = 0;
   for (const { lower, upper, probability } of lottery) {
     if (price < lower || price > upper) continue;
     if (lower === upper) chance += probability;

@@ -24,7 +24,8 @@ export type SeenRuns = Record<string, [number, number][]>;
 
 /** The place of the first run that ends at or after a count. */
 function runFrom(runs: [number, number][], count: number): number {
-  let [low, high] = [0, runs.length];
+  let low = 0;
+  let high = runs.length;
   while (low < high) {
     const middle = (low + high) >> 1;
     if (runs[middle][1] < count) low = middle + 1;
@@ -39,14 +40,16 @@ export class SeenIds {
 
   has(id: string): boolean {
     const [server, digits] = id.split("-");
-    const [runs, count] = [this.runs[server] ?? [], Number(digits)];
+    const runs = this.runs[server] ?? [];
+    const count = Number(digits);
     const run = runs[runFrom(runs, count + 1)];
     return run !== undefined && run[0] <= count;
   }
 
   add(id: string): void {
     const [server, digits] = id.split("-");
-    const [runs, count] = [(this.runs[server] ??= []), Number(digits)];
+    const runs = (this.runs[server] ??= []);
+    const count = Number(digits);
     const at = runFrom(runs, count);
     const run = runs[at];
     if (run?.[1] === count)

@@ -90,10 +90,12 @@ export function pricingServer<Context>(
   const { log } = functions;
   let current = open(snapshot, features);
   const words = noiseSource()("server");
-  const [name, ownSalt] = [randomName(words), words.next()];
+  const name = randomName(words);
+  const ownSalt = words.next();
   let count = 0;
   // Two generations of new offers: each is remembered for one to two times `expiresAfter` quotes.
-  let [recent, older] = [new Map<CustomerKey, Offer>(), new Map<CustomerKey, Offer>()];
+  let recent = new Map<CustomerKey, Offer>();
+  let older = new Map<CustomerKey, Offer>();
 
   function offerTo(
     context: Context,

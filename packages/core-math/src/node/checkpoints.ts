@@ -56,7 +56,8 @@ export function openCheckpoints(folder: string, options: CheckpointOptions): Che
   const version = codeVersion(code);
   const runKey = digestData('openCheckpoints: option "run"', run);
   const files = new CheckpointFolder(join(resolve(folder), `checkpoint-${runKey.slice(0, 16)}`));
-  let [reused, isOpen] = [0, true];
+  let reused = 0;
+  let isOpen = true;
 
   function read(key: string): { value: unknown } | null {
     const found = files.read(key);
@@ -95,7 +96,8 @@ export function openCheckpoints(folder: string, options: CheckpointOptions): Che
       outputs[index] = found.value as Output;
       onOutput?.(outputs[index], index);
     });
-    const [kept, total] = [inputs.length - missing.length, inputs.length];
+    const kept = inputs.length - missing.length;
+    const total = inputs.length;
     if (kept > 0) onProgress?.({ stage: task.name, done: kept, total });
 
     const unsaved = new Set(missing.keys());

@@ -59,7 +59,9 @@ export async function gatherJobs<Output>(
   const outputs: Output[] = Array.from({ length: count });
   const running = new Set<number>();
   const turns = new Turns();
-  let [next, done, isOver] = [0, 0, false];
+  let next = 0;
+  let done = 0;
+  let isOver = false;
   let first: { index: number; error: unknown } | undefined;
   let stopListening = (): void => {};
   try {

@@ -39,7 +39,12 @@ export interface TeamOptions {
 }
 
 // The cells of the control block, a cache line apart where two threads write to them.
-const [UNCLAIMED, STEP, CHUNK_COUNT, JOINED, FINISHED, CONTROL_LENGTH] = [0, 1, 2, 3, 16, 32];
+const UNCLAIMED = 0;
+const STEP = 1;
+const CHUNK_COUNT = 2;
+const JOINED = 3;
+const FINISHED = 16;
+const CONTROL_LENGTH = 32;
 
 /** Steps can follow within microseconds, so a thread looks this often before it sleeps. */
 const SPINS = 20_000;

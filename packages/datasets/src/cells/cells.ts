@@ -49,7 +49,8 @@ export function gridOfRecords(records: string[][]): Grid {
   const rows = records.length;
   const codes = new Uint8Array(rows * LONGEST_CODED);
   const bounds = new Int32Array(rows + 1);
-  const [starts, ends] = [bounds.subarray(0, rows), bounds.subarray(1)];
+  const starts = bounds.subarray(0, rows);
+  const ends = bounds.subarray(1);
   return {
     rows,
     column(cell) {

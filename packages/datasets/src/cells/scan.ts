@@ -20,7 +20,8 @@ export interface Style {
   odd?: Uint8Array;
 }
 
-const [ZERO, MINUS] = ["0".charCodeAt(0), "-".charCodeAt(0)];
+const ZERO = "0".charCodeAt(0);
+const MINUS = "-".charCodeAt(0);
 /** Up to this many digits, digits ÷ 10^places is the nearest double, and spells the same again. */
 const EXACT_DIGITS = 15;
 /** Those that a double holds exactly. */
@@ -31,7 +32,8 @@ const SMALLEST_PLAIN = 1e-6;
  * A double's shortest spelling has at most 17 digits, besides leading zeros. They are read as two
  * integers, of nine digits and of eight. The first is still exact when shifted past the second.
  */
-const [FULL_HEAD, MOST_TAIL_DIGITS] = [1e8, 8];
+const FULL_HEAD = 1e8;
+const MOST_TAIL_DIGITS = 8;
 /**
  * Spelling a long fraction again costs more than reading it. Once so many in a block have proved
  * to be a double's shortest spelling, a program printed them, and the rest are taken to be so too.

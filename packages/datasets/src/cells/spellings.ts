@@ -13,7 +13,8 @@ export function mergesSpellings(pieces: NumberPiece[]): boolean {
   const fewest = pieces.reduce((least, { decimals }) => Math.min(least, decimals), Infinity);
   // Numerals that are padded to the column's fewest places, and no further, are all distinct.
   const suspects = new Map<number | string, string | undefined>();
-  let [least, most] = [Infinity, -Infinity];
+  let least = Infinity;
+  let most = -Infinity;
   for (const piece of pieces) {
     const areAllSuspect = piece.isPadded && piece.decimals > fewest;
     if (suspects.size > MAX_SUSPECTS || !(areAllSuspect || piece.odd)) continue;
@@ -34,7 +35,8 @@ export function mergesSpellings(pieces: NumberPiece[]): boolean {
       if (!(value >= least && value <= most)) continue;
       const key = keyOf(value);
       if (!suspects.has(key)) continue;
-      const [cell, earlier] = [cellAt(row), suspects.get(key)];
+      const cell = cellAt(row);
+      const earlier = suspects.get(key);
       if (earlier === undefined) suspects.set(key, cell);
       else if (earlier !== cell) return true;
     }

@@ -6,9 +6,11 @@ import { isVisible, UNKNOWN, type Grid } from "../cells/cells";
 import { reusedBuffer } from "../reused";
 import { withPlainQuoting } from "./quotes";
 
-const [LINE_FEED, QUOTE] = [10, 34];
+const LINE_FEED = 10;
+const QUOTE = 34;
 
-const [lendCodes, lendBounds] = [reusedBuffer(), reusedBuffer()];
+const lendCodes = reusedBuffer();
+const lendBounds = reusedBuffer();
 
 function codesOf(text: string): Uint8Array {
   const codes = new Uint8Array(lendCodes(text.length), 0, text.length);
@@ -79,10 +81,8 @@ export function plainGrid(written: string, delimiter: string, width: number): Gr
   if (size > text.length) return undefined;
   const codes = codesOf(text);
   const bounds = lendBounds(8 * size);
-  const [allStarts, allEnds] = [
-    new Int32Array(bounds, 0, size),
-    new Int32Array(bounds, 4 * size, size),
-  ];
+  const allStarts = new Int32Array(bounds, 0, size);
+  const allEnds = new Int32Array(bounds, 4 * size, size);
   for (let row = 0, at = 0; row < rows; row++) {
     at = markLine(codes, at, code, allStarts, allEnds, row, rows);
     if (at < 0) return undefined;

@@ -10,7 +10,8 @@ const UNFORMATTED =
 /** 20240113, with or without hours, minutes and seconds. */
 const PACKED = /^((?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d)((?:\d\d){0,3})$/;
 /** Milliseconds from 1973 to 2286. In that span, no two units of time give the same count. */
-const [EARLIEST, LATEST] = [1e11, 1e13];
+const EARLIEST = 1e11;
+const LATEST = 1e13;
 const TO_MILLISECONDS = [
   (seconds: number) => 1000 * seconds,
   (milliseconds: number) => milliseconds,
@@ -44,10 +45,8 @@ interface Parts {
 /** A log has few days, so each is parsed once for each order. */
 function splitColumn(column: Column): Parts {
   const days = new Map<string, number>();
-  const [dayRows, times] = [
-    new Int32Array(column.length).fill(-1),
-    new Float64Array(column.length),
-  ];
+  const dayRows = new Int32Array(column.length).fill(-1);
+  const times = new Float64Array(column.length);
   const clocks = new Map<string | undefined, number>([[undefined, 0]]);
   let readCount: ReturnType<typeof countReader> | undefined;
   for (let row = 0; row < column.length; row++) {
@@ -123,7 +122,8 @@ export function dateColumn(table: Table, name: string, order?: DateOrder): Float
       `${quoteCell(column[row])} could have the ${one} or the ${another} first. Write dates like 2013-04-04, or set the option dateOrder`,
     );
   }
-  let [dayRow, start] = [-1, 0];
+  let dayRow = -1;
+  let start = 0;
   return parts.times.map((time, row) => {
     if (parts.dayRows[row] !== dayRow) start = starts.get((dayRow = parts.dayRows[row])) ?? 0;
     return start + time;

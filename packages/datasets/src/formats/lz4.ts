@@ -3,7 +3,8 @@
 // The format: https://github.com/lz4/lz4/blob/dev/doc/lz4_Frame_format.md
 
 const MAGIC = 0x184d2204;
-const [HAS_BLOCK_CHECKSUMS, HAS_CONTENT_SIZE] = [0x10, 0x08];
+const HAS_BLOCK_CHECKSUMS = 0x10;
+const HAS_CONTENT_SIZE = 0x08;
 const IS_STORED = 0x80000000;
 const SHORTEST_MATCH = 4;
 
@@ -13,7 +14,8 @@ function damaged(): Error {
 
 /** A block is a series of literal runs, each but the last followed by a copy of earlier output. */
 function expandBlock(block: Uint8Array, output: Uint8Array, start: number): number {
-  let [from, to] = [0, start];
+  let from = 0;
+  let to = start;
   function runLength(nibble: number): number {
     let length = nibble;
     for (let more = nibble === 15; more; more = block[from++] === 255) length += block[from];
@@ -43,7 +45,8 @@ export function decodeLz4Frame(frame: Uint8Array, length: number): Uint8Array {
   if (view.getUint32(0, true) !== MAGIC) throw damaged();
   const flags = frame[4];
   const output = new Uint8Array(length);
-  let [from, to] = [flags & HAS_CONTENT_SIZE ? 15 : 7, 0];
+  let from = flags & HAS_CONTENT_SIZE ? 15 : 7;
+  let to = 0;
   for (let header; (header = view.getUint32(from, true)) !== 0;) {
     const block = frame.subarray(from + 4, from + 4 + (header & ~IS_STORED));
     if (header & IS_STORED) output.set(block, to);

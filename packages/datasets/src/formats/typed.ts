@@ -26,7 +26,8 @@ function asNumbers(chunks: Column[]): Float64Array | undefined {
 
 function asText(chunks: Column[]): unknown[] {
   // A search's rows share its time, and one string for them all keeps a long log small.
-  let [time, date] = [NaN, ""];
+  let time = NaN;
+  let date = "";
   return spellBytes(chunks.flatMap((chunk) => Array.from(chunk))).map((value) => {
     // pandas tells an empty label from a null, and so do the models that were trained on it.
     if (value !== "" && isMissing(value)) return null;

@@ -19,7 +19,9 @@ interface Tally {
 }
 
 /** A column is tallied over this many rows, or if its values are too many, sorted over fewer. */
-const [TALLIED_ROWS, SORTED_VALUES, MIN_QUERIES] = [100_000, 16_000, 1000];
+const TALLIED_ROWS = 100_000;
+const SORTED_VALUES = 16_000;
+const MIN_QUERIES = 1000;
 const TALLY_BITS = 12;
 /** A bin that is cut by frequency holds at least this many of the sampled values. */
 const MIN_BIN_SIZE = 3;
@@ -61,7 +63,8 @@ function countInTable(
   slots: number[],
 ): boolean {
   const words = new Int32Array(values.buffer, 0, 2 * values.length);
-  const [size, shift] = [keys.length, 32 - TALLY_BITS];
+  const size = keys.length;
+  const shift = 32 - TALLY_BITS;
   for (let i = 0; i < values.length; i++) {
     const value = values[i];
     let slot =
@@ -77,7 +80,8 @@ function countInTable(
 /** Null if the distinct values are too many for a small hash table. */
 function tallyFew(column: FeatureColumn, rows: Int32Array): Tally | null {
   const cells = 1 << TALLY_BITS;
-  const [keys, present] = [new Float64Array(cells), new Float64Array(cells)];
+  const keys = new Float64Array(cells);
+  const present = new Float64Array(cells);
   const counts = new Int32Array(cells);
   const slots: number[] = [];
   let size = 0;
@@ -108,7 +112,8 @@ function tallyMany(column: FeatureColumn, { start, rows }: Pick<Groups, "start" 
       query++;
     size += gatherPresent(column, rows.subarray(first, start[query]), present.subarray(size));
   }
-  const [values, counts] = [sortedNumbers(present.subarray(0, size)), new Int32Array(size)];
+  const values = sortedNumbers(present.subarray(0, size));
+  const counts = new Int32Array(size);
   const distinct = countRuns(values, counts);
   return { values: values.subarray(0, distinct), counts: counts.subarray(0, distinct), size };
 }

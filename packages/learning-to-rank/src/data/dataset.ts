@@ -89,7 +89,8 @@ export function binDataset(
   }
   const sample = sampleQueries(groups);
   const bundler = new Bundler(rowCount);
-  const [bins, hashes] = [new Uint8Array(rowCount), new Int32Array(rowCount)];
+  const bins = new Uint8Array(rowCount);
+  const hashes = new Int32Array(rowCount);
   const features: BinnedFeature[] = [];
   const prices: PriceColumn[] = [];
   let totalBins = 0;

@@ -27,7 +27,8 @@ export function distinctRows(columns: FeatureColumn[]): DistinctRows {
   for (const column of columns) mixInto(hashes, column);
   const mask = 2 ** (33 - Math.clz32(hashes.length)) - 1;
   const table = new Int32Array(mask + 1).fill(-1);
-  const [rows, placeOf] = [new Int32Array(hashes.length), new Int32Array(hashes.length)];
+  const rows = new Int32Array(hashes.length);
+  const placeOf = new Int32Array(hashes.length);
   let count = 0;
   for (let row = 0; row < hashes.length; row++) {
     let slot = hashes[row] & mask;

@@ -117,7 +117,8 @@ function settleTies(values: Float64Array): void {
 export function sortedNumbers(values: Float64Array): Float64Array {
   const counts = new Int32Array(3 * DIGIT_VALUES);
   countDigits(wordsOf(values), counts);
-  const [sorted, spare] = [new Float64Array(values.length), new Float64Array(values.length)];
+  const sorted = new Float64Array(values.length);
+  const spare = new Float64Array(values.length);
   [sorted, spare, sorted].reduce((source, target, digit) => {
     const next = counts.subarray(digit * DIGIT_VALUES, (digit + 1) * DIGIT_VALUES);
     countsToStarts(next);

@@ -135,7 +135,8 @@ export function readPandasCategories(
   footer: string,
   named?: string[],
 ): Labelling {
-  const [lists, seen] = [readLists(footer), readSeen(infos, footer)];
+  const lists = readLists(footer);
+  const seen = readSeen(infos, footer);
   if (!named) return inferColumns(features, seen, lists);
   const refuse = (cause: string): TwosidedError =>
     new TwosidedError("invalid-option", `Option "pandasCategories" ${cause}.`);

@@ -95,11 +95,14 @@ function readTree(fields: Fields, zeroIsMissing: boolean[]): Tree {
   const lines = fields.get("is_linear") === "1" ? readLinearParts(list, values.length) : [];
   return linkTree(LIBRARY, fields.get("num_leaves") === "1" ? -1 : 0, (node) => {
     if (node < 0) {
-      const [linear, cover] = [lines[~node], counts[~node] ?? 1];
+      const linear = lines[~node];
+      const cover = counts[~node] ?? 1;
       if (linear?.features.length) return { value: values[~node], cover, linear };
       return { value: linear?.constant ?? values[~node], cover };
     }
-    const [feature, threshold, type] = [features[node], thresholds[node], types[node]];
+    const feature = features[node];
+    const threshold = thresholds[node];
+    const type = types[node];
     const common = {
       feature,
       gain: gains[node] ?? 0,

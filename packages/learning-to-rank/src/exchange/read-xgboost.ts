@@ -109,11 +109,9 @@ function rangeRoundingTo(value: number): [number, number] | null {
 function readTree(stored: z.output<typeof treeSchema>, weight: number): Tree {
   const setOfNode = new Map(stored.categories_nodes.map((node, set) => [node, set]));
   return linkTree(LIBRARY, 0, (node) => {
-    const [left, right, cover] = [
-      stored.left_children[node],
-      stored.right_children[node],
-      stored.sum_hessian[node],
-    ];
+    const left = stored.left_children[node];
+    const right = stored.right_children[node];
+    const cover = stored.sum_hessian[node];
     const condition = stored.split_conditions[node] ?? NaN;
     if (left === -1) return { value: weight * Math.fround(condition), cover };
     const common = { feature: stored.split_indices[node], gain: stored.loss_changes[node], cover };

@@ -83,10 +83,8 @@ function writeTree(root: Tree, index: number, state: RankerState): string {
   const thresholds = branches.map(({ threshold, categories }) =>
     categories ? bitsets.push(bitset(categories)) - 1 : threshold === Infinity ? "inf" : threshold,
   );
-  const [left, right] = [
-    branches.map((branch) => link(branch.left)),
-    branches.map((branch) => link(branch.right)),
-  ];
+  const left = branches.map((branch) => link(branch.left));
+  const right = branches.map((branch) => link(branch.right));
   const count = ({ cover }: Tree): number => Math.max(1, Math.round(cover));
   let words = 0;
   const fields = {

@@ -51,7 +51,8 @@ function writeKind(
 function relate(values: FeatureColumn, { start, rows }: Groups, kinds: Kind[]): FeatureColumn[] {
   const columns = kinds.map(() => values.slice().fill(NaN));
   const longest = longestGroup(start);
-  const [sorted, keys] = [new Int32Array(longest), new Float64Array(longest)];
+  const sorted = new Int32Array(longest);
+  const keys = new Float64Array(longest);
   for (let query = 0; query + 1 < start.length; query++) {
     let size = 0;
     for (let at = start[query]; at < start[query + 1]; at++) {

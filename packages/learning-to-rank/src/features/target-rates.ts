@@ -120,10 +120,8 @@ export function targetRates(
   const rates = ids.map((name): State["rates"][number] => {
     const { codes, keys } = numberIds(idColumn(table, name));
     const ratesWithout = (fold: number): ((code: number) => number) => {
-      const [totals, counts] = [
-        new Float64Array(keys.length + 1),
-        new Float64Array(keys.length + 1),
-      ];
+      const totals = new Float64Array(keys.length + 1);
+      const counts = new Float64Array(keys.length + 1);
       for (let row = 0; row < codes.length; row++) {
         if (foldOf[row] === fold) continue;
         totals[codes[row] + 1] += label[row];

@@ -61,7 +61,8 @@ export function addJumps(
   const lows = new Float64Array(moving.length).fill(-Infinity);
   const highs = new Float64Array(moving.length).fill(Infinity);
   const admitsMissing = new Uint8Array(moving.length).fill(1);
-  const [lowPoints, highPoints] = [new Int32Array(moving.length), new Int32Array(moving.length)];
+  const lowPoints = new Int32Array(moving.length);
+  const highPoints = new Int32Array(moving.length);
   let first = 0;
 
   const enterLeaf = ({ value, linear }: Leaf, from: number, to: number): void => {
@@ -96,7 +97,8 @@ export function addJumps(
           const k = movingOf[linear.features[term]];
           const rate = moving[k]?.rates[place];
           if (!(rate > 0)) continue;
-          const [now, own] = [tile[bases[k] + rows[at]], linear.weights[term]];
+          const now = tile[bases[k] + rows[at]];
+          const own = linear.weights[term];
           slope += own * rate;
           addRamp(moving[k], place, weight * own, now + start * rate, now + end * rate);
         }
@@ -122,7 +124,9 @@ export function addJumps(
       descend(tree.right, middle, to, isBounded);
       return;
     }
-    const [low, high, admits] = [lows[k], highs[k], admitsMissing[k]];
+    const low = lows[k];
+    const high = highs[k];
+    const admits = admitsMissing[k];
     highs[k] = Math.min(high, tree.threshold);
     admitsMissing[k] = admits & +tree.missingLeft;
     descend(tree.left, from, to, true);

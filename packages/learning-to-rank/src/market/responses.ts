@@ -44,7 +44,8 @@ export interface PriceResponses {
   smooth(options?: SmoothingOptions): ScoreCurves;
 }
 
-const [REACH, MAX_SPACING] = [4, 0.5];
+const REACH = 4;
+const MAX_SPACING = 0.5;
 const KNOTS = 2 * REACH + 1;
 
 /** Each row's fold, if the model has folds. */

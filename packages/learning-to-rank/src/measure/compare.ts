@@ -82,7 +82,8 @@ function weightedContrast(table: Table, pair: ArrayLike<number>[], settings: Set
   const weights = clicks.weights.map((weight, row) => (Number.isNaN(credits[0][row]) ? 0 : weight));
   const total = sum(weights);
   const [own, other] = credits.map((byRow) => byRow.map((credit) => credit || 0));
-  const [first, second] = [dot(weights, own) / total, dot(weights, other) / total];
+  const first = dot(weights, own) / total;
+  const second = dot(weights, other) / total;
   const difference = first - second;
   const errors = weights.map(
     (weight, row) => (weight * (own[row] - other[row] - difference)) / total,

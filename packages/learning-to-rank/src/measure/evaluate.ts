@@ -106,7 +106,8 @@ export function meansOver(
   const means = METRICS.map((metric) => {
     const isKept = (_: number, query: number): boolean =>
       !Number.isNaN(byQuery[metric][query]) && isCounted(query);
-    const [values, weights] = [byQuery[metric].filter(isKept), byQuery.weight?.filter(isKept)];
+    const values = byQuery[metric].filter(isKept);
+    const weights = byQuery.weight?.filter(isKept);
     return [metric, weights ? dot(weights, values) / sum(weights) : mean(values)];
   });
   return Object.fromEntries(means);

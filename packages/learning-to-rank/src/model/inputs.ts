@@ -17,7 +17,8 @@ export interface Inputs {
 }
 
 function requireNoStrays(table: Table, name: string, strays: Label[]): void {
-  const [cells, codes] = [requireColumn(table, name), codesOf(strays)];
+  const cells = requireColumn(table, name);
+  const codes = codesOf(strays);
   for (let row = 0; row < cells.length; row++) {
     if (codes.codeOf(cells[row]) === undefined || cells[row] === "") continue;
     throw cellError(
@@ -30,7 +31,9 @@ function requireNoStrays(table: Table, name: string, strays: Label[]): void {
 
 export function readInput(inputs: Inputs, table: Table, feature: number): FeatureColumn {
   const { features, labels, missingValues, absentIsMissing, strayLabels } = inputs;
-  const [name, known, missing] = [features[feature], labels[feature], missingValues[feature]];
+  const name = features[feature];
+  const known = labels[feature];
+  const missing = missingValues[feature];
   if (strayLabels?.[feature].length) requireNoStrays(table, name, strayLabels[feature]);
   let column = known ? codesOf(known).column(table, name) : featureColumn(table, name);
   const absent = absentIsMissing && absentRows(table[name]);

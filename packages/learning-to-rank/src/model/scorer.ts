@@ -103,7 +103,8 @@ export class Scorer {
     const byColumn = new Map([[coderAt(places.get(NaN) as number), missingLeft ? [0] : []]]);
     for (const category of categories) {
       const place = places.get(category) as number;
-      const [column, code] = [coderAt(place), codeAt(place)];
+      const column = coderAt(place);
+      const code = codeAt(place);
       if (!byColumn.get(column)?.push(code)) byColumn.set(column, [code]);
     }
     return [...byColumn].map(([column, codes]) => ({ column, codes }));

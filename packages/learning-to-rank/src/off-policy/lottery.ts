@@ -146,7 +146,8 @@ export function loggedChances(scores: Float64Array, noise: number, places: numbe
   const step = Math.min(0.4, 1 / Math.sqrt(places));
   const [before, after] = [places, size + 1].map((rows) => new Float64Array(rows * places));
   before[0] = after[size * places] = 1;
-  const [rates, exceeds] = [new Float64Array(size), new Float64Array(size)];
+  const rates = new Float64Array(size);
+  const exceeds = new Float64Array(size);
   const chances = new Float64Array(places * size).fill(NaN);
   for (let item = 0; item < places; item++) chances[item * size + item] = 0;
   for (const x of gridOver(scaled, step)) {

@@ -49,7 +49,8 @@ export function describeOverlap(log: SlateLog, { weights }: Weighted): Overlap {
   const shown = slotTotals(log, () => 1);
   const weighed = slotTotals(log, (row) => weights[row]);
   const shared = slotTotals(log, (row) => Math.min(weights[row], 1));
-  const [counts, squares] = [shown.map(() => 0), shown.map(() => 0)];
+  const counts = shown.map(() => 0);
+  const squares = shown.map(() => 0);
   forEachShown(log, (row, query) => {
     counts[log.slotOf[row]]++;
     squares[log.slotOf[row]] += (log.weights[query] * weights[row]) ** 2;

@@ -33,7 +33,8 @@ interface Design {
 
 /** A row's rank in its query, as a share and as a reciprocal. Unlike scores, these have no outliers. */
 function rankColumns({ lists, rowCount }: SlateLog, scores: Float64Array): Float64Array[] {
-  const [share, reciprocal] = [new Float64Array(rowCount), new Float64Array(rowCount)];
+  const share = new Float64Array(rowCount);
+  const reciprocal = new Float64Array(rowCount);
   for (const { rows } of lists) {
     forEachTie(gather(scores, rows), (items, first) => {
       const rank = first + (items.length + 1) / 2;
@@ -50,7 +51,8 @@ function rankColumns({ lists, rowCount }: SlateLog, scores: Float64Array): Float
 function standardised(column: Float64Array): Float64Array | undefined {
   const known = column.filter((value) => !Number.isNaN(value));
   if (known.every((value) => value === known[0])) return undefined;
-  const [centre, spread] = [mean(known), standardDeviation(known)];
+  const centre = mean(known);
+  const spread = standardDeviation(known);
   return column.map((value) => (value - centre) / spread || 0);
 }
 
@@ -74,7 +76,8 @@ function fitAppeal(
   reward: Float64Array,
   penalty: number,
 ): Float64Array {
-  const [squares, overlaps] = [new Float64Array(size * size), new Float64Array(size)];
+  const squares = new Float64Array(size * size);
+  const overlaps = new Float64Array(size);
   for (let term = 0; term < size; term++) squares[term * size + term] = penalty;
   // The constant is shrunk towards 1, so that a small log is left with the rates of its slots.
   overlaps[0] = penalty;
@@ -112,7 +115,8 @@ function fitOn(
   const rates = new Float64Array(slots.length);
   let appeal: Float64Array = new Float64Array(reward.length).fill(1);
   for (let round = 0; round < ROUNDS; round++) {
-    const [earned, exposure] = [new Float64Array(slots.length), new Float64Array(slots.length)];
+    const earned = new Float64Array(slots.length);
+    const exposure = new Float64Array(slots.length);
     for (const row of rows) {
       earned[slotOf[row]] += Math.abs(reward[row]);
       exposure[slotOf[row]] += Math.abs(appeal[row]);

@@ -61,7 +61,8 @@ export function weigh(
       const chances = rankings[index][kind](query);
       const marginal = isCascade && models.length > 0 ? rankings[index].marginal(query) : chances;
       for (let place = 0, above = 1; place < shown; place++) {
-        const [row, first] = [rows[place], place * size];
+        const row = rows[place];
+        const first = place * size;
         result.weights[row] = (above * chances[first + place]) / logged[first + place];
         for (let at = first; at < first + size; at++) {
           if (logged[at] === 0 && chances[at] > 0)

@@ -15,7 +15,8 @@ export function conjugateGradients(
   b: Float64Array,
   tolerance: number,
 ): Float64Array {
-  const [solution, residual] = [new Float64Array(b.length), b.slice()];
+  const solution = new Float64Array(b.length);
+  const residual = b.slice();
   let direction = precondition(residual);
   let size = dot(residual, direction);
   const enough = tolerance ** 2 * size;

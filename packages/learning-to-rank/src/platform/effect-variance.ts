@@ -31,7 +31,8 @@ export function effectVariance(z: Float64Array, information: Float64Array): numb
   const heights = GRID.map(height);
   const best = heights.indexOf(Math.max(...heights));
   const left = slope(GRID[best]) > 0 ? best : best - 1;
-  const [lower, upper] = [GRID[left], GRID[left + 1]];
+  const lower = GRID[left];
+  const upper = GRID[left + 1];
   if (!(slope(lower) > 0 && slope(upper) < 0)) return GRID[best];
   return findRoot(slope, { lower, upper, tolerance: 1e-6 * lower });
 }

@@ -141,7 +141,8 @@ export async function fitPlatformModel(
   // feature with much of the effect of price. They start from a linear score, with one slot coefficient.
   const part = readLinearPart(table, lists, { ...boosting, recalibrate, product });
   const terms = [...part.features, ...part.usualPrices];
-  let [offset, { shrinkage }] = [new Float64Array(lists.rows.length) as Float64Array, part];
+  let offset = new Float64Array(lists.rows.length) as Float64Array;
+  let { shrinkage } = part;
   if (terms.length > 0) {
     const start = await new Recalibration(lists, poolSlots(lists, Infinity), terms, shrinkage).fit(
       takeTurn,

@@ -134,11 +134,14 @@ export function weightCurvature(
 ): Curvature {
   const { chosen } = lists;
   const size = design.length / scores.length;
-  const [gradient, totals] = [new Float64Array(size), new Float64Array(size)];
+  const gradient = new Float64Array(size);
+  const totals = new Float64Array(size);
   // A choice's information is the mean square of the rows left, less the square of their mean.
-  const [squares, means] = [new OuterSum(size), new OuterSum(size)];
+  const squares = new OuterSum(size);
+  const means = new OuterSum(size);
   const rests = new Float64Array(lists.longest);
-  const [pull, exposure] = [new Float64Array(scores.length), new Float64Array(scores.length)];
+  const pull = new Float64Array(scores.length);
+  const exposure = new Float64Array(scores.length);
   const logLikelihood = walk(lists, scores, bands, (band, from, to, end, odds) => {
     const beta = bands.coefficients[band];
     for (let i = end - from - 1, rest = 0; i >= 0; i--) rests[i] = rest += odds[i];

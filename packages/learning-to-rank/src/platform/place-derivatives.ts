@@ -15,13 +15,16 @@ export function placeDerivatives(
   scores: Float64Array,
   bands: Bands,
 ): PlaceDerivatives {
-  const [pull, information] = [new Float64Array(scores.length), new Float64Array(scores.length)];
+  const pull = new Float64Array(scores.length);
+  const information = new Float64Array(scores.length);
   const rests = new Float64Array(lists.longest);
   walk(lists, scores, bands, (band, from, to, end, odds) => {
     const beta = bands.coefficients[band];
     for (let i = end - from - 1, rest = 0; i >= 0; i--) rests[i] = rest += odds[i];
     // Taken over the latest R, as 1/R² itself can overflow.
-    let [hazard, squares, latest] = [0, 0, rests[0]];
+    let hazard = 0;
+    let squares = 0;
+    let latest = rests[0];
     for (let at = from; at < end; at++) {
       if (at < to && lists.chosen[at] > 0) {
         const fall = rests[at - from] / latest;
@@ -50,7 +53,8 @@ export function informationTimes(
   residuals?: Float64Array,
 ): Float64Array {
   const image = new Float64Array(scores.length);
-  const [rests, totals] = [new Float64Array(lists.longest), new Float64Array(lists.longest)];
+  const rests = new Float64Array(lists.longest);
+  const totals = new Float64Array(lists.longest);
   walk(lists, scores, bands, (band, from, to, end, odds) => {
     const beta = bands.coefficients[band];
     for (let i = end - from - 1, rest = 0, total = 0; i >= 0; i--) {

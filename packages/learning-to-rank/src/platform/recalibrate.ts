@@ -20,7 +20,8 @@ import { scoresAt, WeightSystem, type WeightProblem } from "./weight-system";
 const MAX_ROUNDS = 100;
 /** A round that can add less than this to the log-likelihood is the last. */
 const SETTLED = 0.05;
-const [STEP_TOLERANCE, ERROR_TOLERANCE] = [0.1, 0.01];
+const STEP_TOLERANCE = 0.1;
+const ERROR_TOLERANCE = 0.01;
 
 /** A column of the linear score. */
 export interface Term {

@@ -50,7 +50,9 @@ export async function fitSequentialLogit(
     crossProducts(columns),
     features.map((feature) => `${feature} less its query's mean`),
   );
-  const [design, bands, size] = [interleave(columns), poolSlots(lists, Infinity), features.length];
+  const design = interleave(columns);
+  const bands = poolSlots(lists, Infinity);
+  const size = features.length;
   let done = 0;
   const { point, information, logLikelihood, converged } = maximise(
     (weights) => {

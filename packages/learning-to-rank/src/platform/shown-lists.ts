@@ -19,9 +19,11 @@ export interface ShownLists {
 export function readShownLists(table: Table, options: { query: string; slot: string }): ShownLists {
   const { start, rows, groupOf } = groupRows(table, options.query);
   const position = numberColumn(table, options.slot);
-  const [slot, chosen] = [new Int32Array(rows.length), new Int32Array(rows.length)];
+  const slot = new Int32Array(rows.length);
+  const chosen = new Int32Array(rows.length);
   for (let list = 0; list + 1 < start.length; list++) {
-    const [first, end] = [start[list], start[list + 1]];
+    const first = start[list];
+    const end = start[list + 1];
     sortRange(rows, first, end, (a, b) => position[a] - position[b]);
     for (let from = first, to = first; from < end; from = to) {
       while (to < end && position[rows[to]] === position[rows[from]]) slot[to++] = from - first;

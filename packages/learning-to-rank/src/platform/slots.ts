@@ -43,7 +43,8 @@ function countChoices({ slot, chosen, longest }: ShownLists): Int32Array {
 
 /** Bands with coefficients of 1. Thin slots at the bottom join the band above them. */
 export function poolSlots(lists: ShownLists, minChoices: number): Bands {
-  let [band, held] = [0, 0];
+  let band = 0;
+  let held = 0;
   const bandOfSlot = countChoices(lists).map((choices) => {
     if (held >= minChoices) [band, held] = [band + 1, 0];
     held += choices;

@@ -23,7 +23,8 @@ const TAIL = 0.001;
 export function linearTerms(table: Table, term: string, isPrice: boolean): LinearTerm[] {
   const column = featureColumn(table, term);
   const finite = new Float64Array(column.length);
-  let [count, hasMissing] = [0, false];
+  let count = 0;
+  let hasMissing = false;
   for (let row = 0; row < column.length; row++) {
     if (Number.isFinite(column[row])) finite[count++] = column[row];
     else hasMissing ||= Number.isNaN(column[row]);

@@ -137,7 +137,8 @@ export class WeightSystem {
     const { shifts, masses } = this;
     const { design, size } = this.problem;
     for (let at = 0; at < ofPlace.length; at++) {
-      const [first, share] = [ofPlace[at] * size, information[at] / masses[ofPlace[at]]];
+      const first = ofPlace[at] * size;
+      const share = information[at] / masses[ofPlace[at]];
       for (let k = 0; k < size; k++) shifts[first + k] += share * design[at * size + k];
     }
     const within = design.slice();

@@ -28,7 +28,8 @@ export interface ClickModel extends ClickData {
 }
 
 /** Penalties on squared coefficients. They keep the top finite, and are too slight to move a slot that has clicks. */
-const [SLOT_PENALTY, FEATURE_PENALTY] = [1e-4, 1e-2];
+const SLOT_PENALTY = 1e-4;
+const FEATURE_PENALTY = 1e-2;
 
 type Likelihood = Pick<ClickModel, "information" | "shares" | "residuals"> & {
   logLikelihood: number;
@@ -41,11 +42,14 @@ function likelihoodAt({ clicked, strata, terms }: ClickData, point: Float64Array
   const shares = new Float64Array(index.length);
   const residuals = new Float64Array(index.length);
   const information = new Float64Array(size * size);
-  const [score, own, average] = [new RowSum(terms), new RowSum(terms), new RowSum(terms)];
+  const score = new RowSum(terms);
+  const own = new RowSum(terms);
+  const average = new RowSum(terms);
   let logLikelihood = 0;
   for (let stratum = 0; stratum < strata.ids.length; stratum++) {
     const rows = rowsOfGroup(strata, stratum);
-    let [clicks, total] = [0, 0];
+    let clicks = 0;
+    let total = 0;
     for (const row of rows) clicks += clicked[row];
     if (clicks === 0) continue;
     for (const row of rows) total += shares[row] = Math.exp(index[row]);

@@ -157,7 +157,8 @@ export function fitPropensities(table: Table, searches: Groups, given: Settings)
   // A search without clicks adds nothing to the likelihood, which is how unused ones are left out.
   const clicked = isUsed.map((used, row) => +(used && label[row] > 0));
   const column = new Int32Array(label.length);
-  const [rows, clicks] = [slots.map(() => 0), slots.map(() => 0)];
+  const rows = slots.map(() => 0);
+  const clicks = slots.map(() => 0);
   for (let row = 0; row < label.length; row++) {
     if (!isUsed[row]) continue;
     column[row] = estimateOf[shownIn[row] - 1];

@@ -44,7 +44,8 @@ export async function learnExamples(
   }
   const builder = new ListBuilder(memory, log.countImpressions(rows), log.diagnostics);
   const clicked = new Int32Array(rows.length);
-  let [done, taken] = [0, 0];
+  let done = 0;
+  let taken = 0;
   for (const { clickout } of memory.replay(log)) {
     if (done++ % 8192 === 0) {
       onProgress?.({ stage: "clickouts", done: done - 1, total: log.clickouts.length });

@@ -78,7 +78,8 @@ export class ProgramWriter {
 
   private writePage(path: Tree[], cut: Set<Tree>): void {
     const { words, values } = this;
-    const [header, first] = [words.length, values.length];
+    const header = words.length;
+    const first = values.length;
     words.push(0, first);
     values.push(0, 0, 0);
     let top = 0;

@@ -183,7 +183,8 @@ export class Grower {
     await this.team.run(STEP.partition, this.parts);
 
     // Under a monotone split, the two sides' descendants stay on their own sides of the midpoint.
-    const [leftSum, rightSum] = [split[SPLIT.leftSum], total - split[SPLIT.leftSum]];
+    const leftSum = split[SPLIT.leftSum];
+    const rightSum = total - split[SPLIT.leftSum];
     search.begin(parent, 0);
     const middle = (search.valueOf(leftSum) + search.valueOf(rightSum)) / 2;
     const direction = settings.monotone[branch.feature];

@@ -30,11 +30,13 @@ export function priceStep({
   // A loss that compares rows is blind to what a query's rows share, and so has no curvature in it.
   const isCentred = !isPointwise(settings);
   return ({ gradient, hessian }, chunk, first, from, to) => {
-    const [at, count] = [from - first, to - from];
+    const at = from - first;
+    const count = to - from;
     let mass = 0;
     for (let i = 0; i < count; i++) mass += hessian[at + i];
     for (let k = 0; k < size; k++) {
-      const [{ values }, own] = [data.prices[k], gaps[k]];
+      const { values } = data.prices[k];
+      const own = gaps[k];
       let total = 0;
       for (let i = 0; i < count; i++) total += hessian[at + i] * values[from + i];
       const centre = isCentred && mass > 0 ? total / mass : 0;

@@ -33,11 +33,9 @@ export function pack(work: Workspace, part: number): number {
   const { packed, rows, ranges, scales } = work;
   const floats = new Float32Array(packed.buffer);
   const key = work.orders[ORDER.key] ^ 0x55555555;
-  const [gradientScale, hessianScale, shift] = [
-    scales[SCALE.gradient],
-    scales[SCALE.hessian],
-    SHIFT,
-  ];
+  const gradientScale = scales[SCALE.gradient];
+  const hessianScale = scales[SCALE.hessian];
+  const shift = SHIFT;
   const range = rangeIndex(work, part, 0);
   let total = 0;
   for (let at = ranges[range], end = ranges[range + 1]; at < end; at++) {

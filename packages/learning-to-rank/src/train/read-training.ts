@@ -8,7 +8,8 @@ import type { Inputs } from "../model/inputs";
 import type { FitSettings } from "./options";
 
 /** Beyond these, gradients would overflow the floats that hold them. */
-const [MAX_WEIGHT, MAX_TARGET] = [1e15, 1e15];
+const MAX_WEIGHT = 1e15;
+const MAX_TARGET = 1e15;
 const MAX_POSITIONS = 10_000;
 /** No log of a price comes near this. */
 const MAX_PRICE_FEATURE = 1e9;

@@ -15,7 +15,8 @@ interface Running extends RunOptions {
 }
 
 /** Under these many rows × trees, workers cost more to start and warm up than they save. */
-const [MIN_POOL_WORK, MIN_TEAM_WORK] = [1.5e7, 3e7];
+const MIN_POOL_WORK = 1.5e7;
+const MIN_TEAM_WORK = 3e7;
 /** A thread's share of one tree must outweigh the waits between its steps. */
 const MIN_ROWS_PER_THREAD = 25_000;
 /** Above this, models are trained one at a time, to hold only one set of scores and gradients. */

@@ -121,7 +121,8 @@ export function createWorkspace(
   const { start } = data;
   const isTrained = sharedArray(Uint8Array, start.length - 1);
   const chunkStart = [0];
-  let [longestQuery, longestChunk] = [0, 0];
+  let longestQuery = 0;
+  let longestChunk = 0;
   for (let query = 0; query < isTrained.length; query++) {
     const filled = start[query + 1] - start[chunkStart[chunkStart.length - 1]];
     longestQuery = Math.max(longestQuery, start[query + 1] - start[query]);

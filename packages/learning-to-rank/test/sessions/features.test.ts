@@ -55,7 +55,8 @@ describe("features", () => {
       event("now", 130, 4, "clickout", null, list, { ...mine, prices: "50|100|200|25" }),
     ];
     const features = featuresAt(sessionFeatures(rows), 6);
-    const [ln2, ln3] = [Math.log(2), Math.log(3)];
+    const ln2 = Math.log(2);
+    const ln3 = Math.log(3);
     const expected = {
       popularity: [0, 0, ln2, ln2],
       transition: [0, 0, 1, 0],

@@ -34,7 +34,8 @@ export function hide(rows, isHidden) {
 
 /** The features of the clickout in one row of the log. */
 export function featuresAt({ row, features }, wanted) {
-  const [from, to] = [row.indexOf(wanted), row.lastIndexOf(wanted) + 1];
+  const from = row.indexOf(wanted);
+  const to = row.lastIndexOf(wanted) + 1;
   return Object.fromEntries(
     Object.entries(features).map(([name, values]) => [name, [...values.subarray(from, to)]]),
   );

@@ -15,7 +15,8 @@ import {
 import { drafts, event, featuresAt, fromDrafts, hide, toRows } from "./logs.js";
 
 const parts = splitByTime(simulateSessions({ sessions: 300, items: 100 }));
-const [train, test] = [toRows(parts.train), toRows(parts.test)];
+const train = toRows(parts.train);
+const test = toRows(parts.test);
 const few = { trees: 15, learningRate: 0.3 };
 const options = {
   models: ["logistic", "decisionTree", "boostedTrees", "lambdaMart", "cnn"],

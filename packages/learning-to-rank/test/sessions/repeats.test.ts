@@ -69,7 +69,8 @@ describe("an event with an id", () => {
 
   it("is not used up by being asked about, or by a refused batch", async () => {
     const shop = await open({ id: "key" });
-    const [asked, answered] = [buy(20, 99, null), buy(20, 99, "a")];
+    const asked = buy(20, 99, null);
+    const answered = buy(20, 99, "a");
     expect(shop.recommend([asked, asked, answered])).toHaveLength(2);
     shop.update([asked]);
     expect(() => shop.update([answered, { ...answered, sku: "b" }])).toThrow(

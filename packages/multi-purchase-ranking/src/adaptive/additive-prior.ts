@@ -33,7 +33,8 @@ export function fitAdditive(
   const moments = new Float64Array(terms);
   const origin = termCentres.map((centre, i) => (i === 0 ? 1 : -centre * termScales[i]));
   // A term that never varies acts as an intercept.
-  let [atOrigin, originVariance] = [0, (ORIGIN_SPREAD * level) ** 2];
+  let atOrigin = 0;
+  let originVariance = (ORIGIN_SPREAD * level) ** 2;
   for (let i = 1; i < terms; i++) {
     const expected = slope * deviations[i];
     const weight = expected > 0 ? noise / (SLOPE_SPREAD * expected) ** 2 : 1;

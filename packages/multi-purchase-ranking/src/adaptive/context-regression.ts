@@ -3,7 +3,9 @@ import { addObservation, fitRidge, posteriorShares, scaleInPlace } from "./shrin
 
 /** Candidates for how far a probability varies between consumers, as a standard deviation. */
 const SPREADS = [0.01, 0.04, 0.15];
-const [WEIGHT, MEAN, PREDICTED] = [0, 1, 2];
+const WEIGHT = 0;
+const MEAN = 1;
+const PREDICTED = 2;
 
 /** A probability that is linear in the context, with slopes shrunk as far as the evidence suggests. */
 export class ContextRegression {

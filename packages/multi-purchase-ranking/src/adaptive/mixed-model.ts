@@ -26,7 +26,11 @@ const GROWTH_BETWEEN_WEIGHINGS = 1.15;
 /** Before any data, the mean λ is taken to be this, with the weight of a few views. */
 const PRIOR_MEAN = 0.15;
 const PRIOR_VIEWS = 4;
-const [OWN_PENALTY, CONTEXT_PENALTY, FEATURE_PENALTY, NOISE, NEXT_WEIGHING] = [0, 1, 2, 3, 4];
+const OWN_PENALTY = 0;
+const CONTEXT_PENALTY = 1;
+const FEATURE_PENALTY = 2;
+const NOISE = 3;
+const NEXT_WEIGHING = 4;
 
 /**
  * λ = a line in the context and the product's features, plus the product's own departure from it.
@@ -83,7 +87,8 @@ export class MixedModel {
     const { values } = all;
     let views = 0;
     for (let at = 0; at < all.end; at += all.width) {
-      const [product, trials] = [values[at + SERIES] - FIRST_PRODUCT, values[at + TRIALS]];
+      const product = values[at + SERIES] - FIRST_PRODUCT;
+      const trials = values[at + TRIALS];
       if (product < 0 || trials === 0) continue;
       views += trials;
       for (let i = 0; i < contextSize; i++) {
@@ -112,7 +117,8 @@ export class MixedModel {
 
   private meanProbability(viewed: Int32Array): number {
     const { counts } = this.shop;
-    let [views, purchases] = [PRIOR_VIEWS, PRIOR_VIEWS * PRIOR_MEAN];
+    let views = PRIOR_VIEWS;
+    let purchases = PRIOR_VIEWS * PRIOR_MEAN;
     for (const product of viewed) {
       views += counts.views[product];
       purchases += counts.purchases[product];
@@ -188,7 +194,8 @@ export class MixedModel {
       setTerm(1 + i, contexts.mean(i), contextSize * contexts.variance(i));
     }
     for (let i = 0; i < featureCount; i++) {
-      let [total, squares] = [0, 0];
+      let total = 0;
+      let squares = 0;
       for (let k = 0; k < size; k++) {
         const gap = features[k * featureCount + i] - features[i];
         total += gap;

@@ -15,7 +15,10 @@ const EM_STEPS = 40;
 const SMOOTHING = 0.15;
 /** For the trend, a revenue counts as at least this share of the highest. */
 const LOWEST_REVENUE_SHARE = 1e-4;
-const [LEVEL, SLOPE, PIVOT, FLOOR] = [0, 1, 2, 3];
+const LEVEL = 0;
+const SLOPE = 1;
+const PIVOT = 2;
+const FLOOR = 3;
 
 /** Where a departure from the trend lies among the knots. */
 function knotPosition(departure: number): number {

@@ -24,18 +24,16 @@ const STEPS = 8;
  */
 export function fitTrend(counts: Counts, viewed: Int32Array, logRevenues: number[]): Trend {
   const pivot = viewed.length > 0 ? mean(logRevenues) : 0;
-  let [level, slope, slopeVariance] = [PRIOR_LEVEL, 0, 1 / SLOPE_PRECISION];
+  let level = PRIOR_LEVEL;
+  let slope = 0;
+  let slopeVariance = 1 / SLOPE_PRECISION;
   let levelPerSlope = 0;
   for (let step = 0; step < STEPS; step++) {
-    let [levelScore, slopeScore] = [
-      LEVEL_PRECISION * (PRIOR_LEVEL - level),
-      -SLOPE_PRECISION * slope,
-    ];
-    let [levelInformation, crossInformation, slopeInformation] = [
-      LEVEL_PRECISION,
-      0,
-      SLOPE_PRECISION,
-    ];
+    let levelScore = LEVEL_PRECISION * (PRIOR_LEVEL - level);
+    let slopeScore = -SLOPE_PRECISION * slope;
+    let levelInformation = LEVEL_PRECISION;
+    let crossInformation = 0;
+    let slopeInformation = SLOPE_PRECISION;
     for (let i = 0; i < viewed.length; i++) {
       const product = viewed[i];
       const x = logRevenues[i] - pivot;

@@ -23,7 +23,8 @@ function contrastsOf(all: Tallies, recent: Tallies, effectOf: ContextEffect): Co
   const context = new Float64Array(width - CONTEXT);
   const contrasts: Contrast[] = [];
   for (let at = 0; at < recent.end; at += width) {
-    const [series, trials] = [values[at + SERIES], values[at + TRIALS]];
+    const series = values[at + SERIES];
+    const trials = values[at + TRIALS];
     const total = all.open(series);
     const trialsBefore = all.values[total + TRIALS] - trials;
     if (trials === 0 || trialsBefore < NO_TRIALS) continue;

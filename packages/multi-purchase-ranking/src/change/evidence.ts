@@ -38,7 +38,8 @@ class Shift {
   /** @param level multiplies the earlier odds first */
   weigh(contrast: Contrast, level: number, noise: Noise): this {
     const { successesBefore: a, successes: c, trials } = contrast;
-    const [b, d] = [(contrast.trialsBefore - a) / level, trials - c];
+    const b = (contrast.trialsBefore - a) / level;
+    const d = trials - c;
     const earlier = a + b;
     const rate = (a + c) / (earlier + trials);
     const ratio =
@@ -114,7 +115,8 @@ export class SeparateChanges {
       if (contrast) shift.weigh(contrast, this.level, this.noise);
       const verdict = { chance: 0, variance: 0, signedRatio: contrast ? shift.signedRatio : 0 };
       for (let at = 0; at < logFactors.length; at++) {
-        const [share, size] = [shares[Math.floor(at / SIZES.length)], at % SIZES.length];
+        const share = shares[Math.floor(at / SIZES.length)];
+        const size = at % SIZES.length;
         const moved = share * (contrast ? shift.factors[size] : 1);
         const chance = (weights[at] * moved) / (1 - share + moved);
         verdict.chance += chance;
@@ -133,7 +135,9 @@ export function sharedChange(
   contrasts: Contrast[],
   noise: Noise,
 ): { level: number; logFactor: number; passing: number } {
-  let [gained, lost, information] = [0, 0, 0];
+  let gained = 0;
+  let lost = 0;
+  let information = 0;
   for (const { trialsBefore, successesBefore, trials, successes } of contrasts) {
     const total = trialsBefore + trials;
     const rate = (successesBefore + successes) / total;

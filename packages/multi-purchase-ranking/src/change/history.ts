@@ -79,7 +79,8 @@ export class History {
     let level = 0;
     let oldest = blocks.length - 1 - BLOCKS_PER_LEVEL;
     for (; oldest >= 0 && blocks[oldest].level === level; oldest -= BLOCKS_PER_LEVEL) {
-      const [block, [next]] = [blocks[oldest], blocks.splice(oldest + 1, 1)];
+      const block = blocks[oldest];
+      const [next] = blocks.splice(oldest + 1, 1);
       block.rows = latest.addRows(block.rows).addRows(next.rows).rows.slice();
       block.visits += next.visits;
       block.level = ++level;

@@ -53,7 +53,8 @@ export function closeBlock(state: NoiseState): void {
       scale.waiting = stretch;
       return;
     }
-    const [[t0, y0], [t1, y1]] = [scale.waiting, stretch];
+    const [t0, y0] = scale.waiting;
+    const [t1, y1] = stretch;
     const gap = (y1 / t1 - y0 / t0) / spread;
     const variance = (dispersionOf(moments) * (1 / t0 + 1 / t1)) / spread;
     const swing = Math.max(0, gap ** 2 - CHANCE_VARIANCES * variance) / 2 || 0;
@@ -70,7 +71,8 @@ export function closeBlock(state: NoiseState): void {
 export function noiseAt({ moments, scales }: NoiseState, level: number): Noise {
   let swing = 0;
   scales.forEach(({ swings }, scale) => {
-    let [largest, second] = [0, 0];
+    let largest = 0;
+    let second = 0;
     for (const value of swings) {
       second = Math.max(second, Math.min(largest, value));
       largest = Math.max(largest, value);

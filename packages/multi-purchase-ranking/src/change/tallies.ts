@@ -2,7 +2,10 @@ import type { Counts } from "../counts";
 
 // A series is a run of yes-or-no outcomes: going on after a pass, going on after a purchase, or
 // buying one product. Its row holds its number, its trials and successes, and its trials' contexts, summed.
-export const [SERIES, TRIALS, SUCCESSES, CONTEXT] = [0, 1, 2, 3];
+export const SERIES = 0;
+export const TRIALS = 1;
+export const SUCCESSES = 2;
+export const CONTEXT = 3;
 /** Product k is the series k + FIRST_PRODUCT. The two before are `AFTER_PASS` and `AFTER_PURCHASE`. */
 export const FIRST_PRODUCT = 2;
 

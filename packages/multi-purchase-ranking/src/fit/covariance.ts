@@ -27,7 +27,8 @@ export function findCovariance(
     const below = point.with(term, Math.max(point[term] - step, lower[term]));
     const above = point.with(term, Math.min(point[term] + step, upper[term]));
     probes[term] = [below, above];
-    const [before, after] = [terms.evaluate(below).slopes, terms.evaluate(above).slopes];
+    const before = terms.evaluate(below).slopes;
+    const after = terms.evaluate(above).slopes;
     free.forEach((other, j) => {
       const half = (0.5 * (before[other] - after[other])) / (above[term] - below[term]);
       information[i * size + j] += half;

@@ -37,7 +37,8 @@ export class FeatureTerms implements PurchaseTerms {
     this.columns = [new Float64Array(rows.length).fill(1)];
     for (const feature of features) {
       const column = gather(numberColumn(table, feature), rows);
-      const [centre, scale] = [mean(column), standardDeviation(column) || 1];
+      const centre = mean(column);
+      const scale = standardDeviation(column) || 1;
       for (let place = 0; place < rows.length; place++)
         column[place] = (column[place] - centre) / scale;
       this.columns.push(column);

@@ -47,7 +47,8 @@ export class LogLikelihood {
     let total = this.knownSteps(q, s);
     passes.fill(0);
     for (let visit = 0; visit < surelyViewed.length; visit++) {
-      const [first, end] = [start[visit], start[visit + 1]];
+      const first = start[visit];
+      const end = start[visit + 1];
       const last = first + surelyViewed[visit] - 1;
       let chance = 1;
       for (let place = first; place <= last; place++) {

@@ -38,7 +38,8 @@ export class ProductTerms implements PurchaseTerms {
     const showings = (product: number): number =>
       products.start[product + 1] - products.start[product];
     this.probabilities = this.purchases.map((count, product) => count / (showings(product) + 1));
-    let [rare, all] = [0, 0];
+    let rare = 0;
+    let all = 0;
     this.purchases.forEach((count, product) => {
       all += count;
       if (showings(product) < FEWEST_SHOWINGS) rare += count;
@@ -176,7 +177,8 @@ export class ProductTerms implements PurchaseTerms {
     free.forEach((k, term) => (termOf[k] = term));
     const information = new Float64Array(free.length ** 2);
     lists.surelyViewed.forEach((viewed, visit) => {
-      const [from, end] = [lists.start[visit] + viewed, lists.start[visit + 1]];
+      const from = lists.start[visit] + viewed;
+      const end = lists.start[visit + 1];
       for (let later = from; later < end && passes[later] > NEGLIGIBLE_REACH; later++) {
         const j = termOf[productAt[later]];
         const weight = passes[later] / (1 - probabilities[productAt[later]]);

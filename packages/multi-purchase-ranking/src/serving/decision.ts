@@ -51,7 +51,8 @@ export function prefixPropensity(decision: RankingDecision, slot: number): numbe
   if (!Number.isInteger(slot) || slot < 1 || slot > ranking.length) {
     throw invalidData(`slot is ${show(slot)}, not a whole number from 1 to ${ranking.length}.`);
   }
-  let [byChance, byChoice] = [randomShare, 1 - randomShare];
+  let byChance = randomShare;
+  let byChoice = 1 - randomShare;
   for (let above = 0; above < slot; above++) {
     byChance /= available - above;
     if (ranking[above] !== preferred[above]) byChoice = 0;
@@ -67,6 +68,7 @@ export function randomName(): string {
 
 /** Makes ids of a random name and a counter. */
 export function idSource(): () => string {
-  let [name, count] = ["", 0];
+  let name = "";
+  let count = 0;
   return () => `${(name ||= randomName())}-${++count}`;
 }

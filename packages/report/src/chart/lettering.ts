@@ -42,7 +42,8 @@ export function paragraph(text: string | undefined, width: number, centre?: numb
 
 export function legend(names: string[], colors: string[], width: number): Lettering {
   const swatch = 16;
-  let [left, line] = [EDGE, 0];
+  let left = EDGE;
+  let line = 0;
   const pieces = names.flatMap((name, index) => {
     const length = pixelsOf(name) + swatch;
     if (left > EDGE && left + length > width) [left, line] = [EDGE, line + 1];

@@ -59,7 +59,8 @@ export interface FitByClicks {
 function countsBySearch(parts: Parts, met: Encounter): Float64Array[][] {
   const { consumer, searches } = met;
   const { freeFirstClick, outsideOption } = parts.design;
-  const [chances, counts] = [chancesByLevel(consumer), new ClickCounts(MOST_CLICKS)];
+  const chances = chancesByLevel(consumer);
+  const counts = new ClickCounts(MOST_CLICKS);
   const sequence = freeFirstClick && outsideOption ? new Sequence(consumer.shocks) : null;
   const found = searches.ids.map(() => [0, 1].map(() => new Float64Array(MOST_CLICKS + 2)));
   consumer.shocks.depth = DEPTH;
@@ -69,7 +70,8 @@ function countsBySearch(parts: Parts, met: Encounter): Float64Array[][] {
     counts.measure(chances, offer.to);
     let idleClicks = total(chances.idleClick);
     if (sequence) {
-      const [clicks, purchases] = [total(chances.click), total(chances.purchase)];
+      const clicks = total(chances.click);
+      const purchases = total(chances.purchase);
       addFreeClicks(sequence, offer, chances);
       const bought = total(chances.purchase) - purchases;
       const idle = total(chances.click) - clicks - bought;
@@ -140,7 +142,8 @@ export function fitByClicks(
     predictedClicks += (idle[MOST_CLICKS + 1] + buying[MOST_CLICKS + 1]) / sampled;
   });
 
-  const [searchCount, clicks] = [searches.ids.length, clickStart[searches.ids.length]];
+  const searchCount = searches.ids.length;
+  const clicks = clickStart[searches.ids.length];
   const total = (key: keyof ClickCountFit): number => sum(counts.map((row) => row[key]));
   const test = pearson(counts);
   return {

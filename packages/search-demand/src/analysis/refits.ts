@@ -117,7 +117,10 @@ export async function profileLikelihood(
   const points = [{ value: estimate, logLikelihood: heightOf(fit), converged: fit.converged }];
   const ends: (number | null)[] = [];
   for (const side of [-1, 1]) {
-    let [start, inner, innerRoot, end] = [fit, estimate, 0, null as number | null];
+    let start = fit;
+    let inner = estimate;
+    let innerRoot = 0;
+    let end = null as number | null;
     for (const value of grid
       .filter((x) => side * (x - estimate) > 0)
       .sort((a, b) => side * (a - b))) {

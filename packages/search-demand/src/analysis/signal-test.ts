@@ -68,7 +68,8 @@ export function testPriceSignal(
 
   const slope = dot(further, onList) / dot(onList, onList);
   addScaled(further, onList, -slope);
-  const [score, information] = [sum(further), dot(further, further)];
+  const score = sum(further);
+  const information = dot(further, further);
   const statistic = -score / Math.sqrt(information);
   const pValue = 2 * normalCdf(-Math.abs(statistic));
   return {

@@ -14,7 +14,8 @@ export interface SummaryRow extends CoefficientWithStatus {
 
 export function summarise(coefficients: CoefficientWithStatus[]): SummaryRow[] {
   return coefficients.map(({ term, estimate, stdError, status }) => {
-    const [z, margin] = [estimate / stdError, CRITICAL_VALUE * stdError];
+    const z = estimate / stdError;
+    const margin = CRITICAL_VALUE * stdError;
     const pValue = 2 * normalCdf(-Math.abs(z));
     return {
       term,

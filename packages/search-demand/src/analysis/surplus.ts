@@ -43,7 +43,8 @@ export function surplus(parts: Parts, lists: TableInput, options?: SurplusOption
   const [choiceUtility, searchCost] = [0, 1].map(() => new Float64Array(searches.ids.length));
   forEachOffer(parts, met, (offer, search, weight) => {
     chances.measure(offer);
-    let [utility, cost] = [chances.gain(offer), 0];
+    let utility = chances.gain(offer);
+    let cost = 0;
     for (let row = offer.from; row < offer.to; row++) {
       // A click whose utility is above its reservation value ends the search, and the excess is hers.
       utility += chances.click[row] * shocks.excess(offer.gap[row]);

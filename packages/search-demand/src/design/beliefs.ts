@@ -29,7 +29,8 @@ export function priceSignal(form: Beliefs["price"], price: number): number {
 
 /** The pieces of a linear spline in the log of a position. */
 export function logPositionColumns(positions: Float64Array, knots: number[]): Float64Array[] {
-  const [logs, logKnots] = [positions.map(Math.log), knots.map(Math.log)];
+  const logs = positions.map(Math.log);
+  const logKnots = knots.map(Math.log);
   return [0, ...knots].map((_, piece) => logs.map((x) => splinePiece(x, logKnots, piece)));
 }
 

@@ -31,10 +31,16 @@ export interface Parameter {
 }
 
 // The first cells of a structure.
-export const [OUTSIDE, PRICE, SHIFTERS] = [0, 1, 2];
+export const OUTSIDE = 0;
+export const PRICE = 1;
+export const SHIFTERS = 2;
 
 /** The cells of each kind of visitor after the first: its log odds against the first, then its shifts. */
-export const [KIND_ODDS, KIND_OUTSIDE, KIND_COST, KIND_DISCOVERY, KIND_CELLS] = [0, 1, 2, 3, 4];
+export const KIND_ODDS = 0;
+export const KIND_OUTSIDE = 1;
+export const KIND_COST = 2;
+export const KIND_DISCOVERY = 3;
+export const KIND_CELLS = 4;
 
 /** A rising discovery value would break Greminger's rule, and the likelihood divides by this slope. */
 const FLATTEST_DISCOVERY = -1e-4;

@@ -113,7 +113,8 @@ export function buildListing(
   const regressors = surprise.length > 0 ? beliefRegressors(signals, price, searches, design) : [];
   const feeSurprise = sharedArray(Float64Array, rows.length);
   if (design.fees) {
-    const [actual, expected] = [feeRates(table, rows, design), expectedFeeRates(signals, design)];
+    const actual = feeRates(table, rows, design);
+    const expected = expectedFeeRates(signals, design);
     for (let at = 0; at < rows.length; at++) {
       feeSurprise[at] = price[at] * (actual[at] - expected[at]);
       price[at] *= 1 + expected[at];

@@ -7,7 +7,8 @@ import { addColumns } from "./terms";
 export function medianRegression(outcome: Float64Array, regressors: Float64Array[]): number[] {
   if (regressors.length === 1) return [median(outcome)];
   const columns = [...regressors, outcome];
-  let [weighted, coefficients] = [columns, [] as number[]];
+  let weighted = columns;
+  let coefficients = [] as number[];
   for (let round = 0; round < 60; round++) {
     [coefficients] = regressProducts(crossProducts(weighted), regressors.length).coefficients;
     const misses = addColumns(

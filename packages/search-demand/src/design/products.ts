@@ -76,7 +76,8 @@ export function withinProducts(column: Float64Array, catalogue: Catalogue): Floa
 export function withinShare(column: Float64Array, catalogue: Catalogue): number {
   const means = productMeans(column, catalogue);
   const centre = means.reduce((sum, x, j) => sum + x * catalogue.shown[j], 0) / column.length;
-  let [within, all] = [0, 0];
+  let within = 0;
+  let all = 0;
   for (let at = 0; at < column.length; at++) {
     within += (column[at] - means[catalogue.product[at]]) ** 2;
     all += (column[at] - centre) ** 2;

@@ -46,7 +46,8 @@ export function groupSearches(
   }
   const start = sharedArray(Int32Array, order.length + 1);
   const rows = new Int32Array(groups.rows.length);
-  const [slot, rank] = [new Float64Array(rows.length), new Float64Array(rows.length)];
+  const slot = new Float64Array(rows.length);
+  const rank = new Float64Array(rows.length);
   order.forEach((group, search) => {
     const own = groups.rows.subarray(groups.start[group], groups.start[group + 1]);
     if (own.length > LONGEST_LIST) {

@@ -33,7 +33,9 @@ export class DiscoveryChances extends Chances implements Rungs {
     const { from, to, index, outside } = this.offer;
     const { standard, scale } = this.shocks;
     const at = Math.min(this.levelCount++, this.below.length - 1);
-    let [hazards, clicks, passes] = [0, 0, 0];
+    let hazards = 0;
+    let clicks = 0;
+    let passes = 0;
     for (let row = from; row < to; row++) {
       const { bought, clicked, passed } = this.profiles[row - from];
       bought[at] = clicked[at] = passed[at] = 0;

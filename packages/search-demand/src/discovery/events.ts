@@ -11,7 +11,8 @@ import type {
 import { climbLadder, type Rungs } from "./ladder";
 
 /** How a row in view enters: by its reservation utility alone, or through its factor. */
-const [UNCLICKED, FACTOR] = [0, 1];
+const UNCLICKED = 0;
+const FACTOR = 1;
 
 /**
  * Under Greminger's rule she buys the largest min(r, u, D), where D is the row's cap, and has clicked

@@ -34,7 +34,8 @@ export function climbLadder(
   const start = Math.min(centre, top);
   let inView = from;
   while (inView < to && caps[inView] > start) inView++;
-  let [peak, panels] = [-Infinity, 0];
+  let peak = -Infinity;
+  let panels = 0;
   for (const heading of [-1, 1]) {
     for (let near = start, seen = inView; heading < 0 || near < top;) {
       if (++panels > MAX_PANELS) return false;
@@ -43,7 +44,8 @@ export function climbLadder(
       const width = Math.min(room, widest);
       if (width > 0) {
         const { nodes, weights } = ruleFor(width / step, depth);
-        let [previous, value] = [NaN, NaN];
+        let previous = NaN;
+        let value = NaN;
         for (let i = 0; i < nodes.length; i++) {
           previous = value;
           value = rungs.visit(near + heading * width * nodes[i], width * weights[i], seen);

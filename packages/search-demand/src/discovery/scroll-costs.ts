@@ -22,7 +22,8 @@ export function withScrollCosts(parts: Parts, lists: Table): Design {
   const { shocks, kinds } = consumer;
   const factor = shocks.newFactor();
   const { nodes, weights } = gradedPanels(2 * shocks.scale, 4, 20);
-  const [gains, rows] = [kinds.map(() => 0), kinds.map(() => 0)];
+  const gains = kinds.map(() => 0);
+  const rows = kinds.map(() => 0);
   forEachOffer(
     { ...parts, integration: { draws: TASTE_DRAWS } },
     met,

@@ -141,7 +141,9 @@ export class Curvature {
     width: number,
     allowed: (found: number, column: number) => number,
   ): Float64Array {
-    const [residual, direction, work] = [right.slice(), right.slice(), right.slice()];
+    const residual = right.slice();
+    const direction = right.slice();
+    const work = right.slice();
     if (solution.some(Boolean)) {
       this.multiply(solution, width, work);
       for (let i = 0; i < work.length; i++) residual[i] -= work[i];

@@ -10,7 +10,8 @@ export function clusterMeat(
   clusters: ArrayLike<number>,
 ): Float64Array {
   const size = residuals.length / weight.length;
-  const [meat, total] = [new Float64Array(size * size), new Float64Array(size)];
+  const meat = new Float64Array(size * size);
+  const total = new Float64Array(size);
   for (let cluster = 0; cluster + 1 < clusters.length; cluster++) {
     total.fill(0);
     for (let unit = clusters[cluster]; unit < clusters[cluster + 1]; unit++)
@@ -42,9 +43,12 @@ export function addProductClusters(
   columns: WithinColumn[],
 ): Float64Array {
   const { productCount, product, unitStart, weight } = rows;
-  const [count, size] = [columns.length, Math.sqrt(meat.length)];
-  const [totals, own] = [new Float64Array(productCount * count), new Float64Array(count)];
-  const [byRow, byProduct] = [new Float64Array(count * count), new Float64Array(count * count)];
+  const count = columns.length;
+  const size = Math.sqrt(meat.length);
+  const totals = new Float64Array(productCount * count);
+  const own = new Float64Array(count);
+  const byRow = new Float64Array(count * count);
+  const byProduct = new Float64Array(count * count);
   for (let unit = 0; unit < weight.length; unit++) {
     for (let row = unitStart[unit]; row < unitStart[unit + 1]; row++) {
       const score = weight[unit] * rows.scores[0][row];
@@ -58,7 +62,8 @@ export function addProductClusters(
   const withAdded = (added: Float64Array): Float64Array => {
     const sum = meat.slice();
     mirrorLower(added).forEach((x, cell) => {
-      const [a, b] = [columns[Math.floor(cell / count)].slopes, columns[cell % count].slopes];
+      const a = columns[Math.floor(cell / count)].slopes;
+      const b = columns[cell % count].slopes;
       for (let i = 0; i < size; i++)
         for (let k = 0; k < size && a[i] !== 0; k++) sum[i * size + k] += x * a[i] * b[k];
     });

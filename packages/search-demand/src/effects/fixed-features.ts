@@ -39,7 +39,8 @@ export function featureShifts(
     free.length,
   );
   const kept = independent.map((k) => free[k]);
-  const [size, columns] = [kept.length, kept.map((feature) => centre(feature.means))];
+  const size = kept.length;
+  const columns = kept.map((feature) => centre(feature.means));
   const inverse = invertPositive(crossProducts(columns), size);
   const root = inverse && cholesky(inverse, size);
   const quality = means.filter((_, i) => i % 2 === 0);

@@ -7,7 +7,8 @@ import { estimateVariances, gatherEvidence, LEAST_VARIANCE } from "./variances";
 
 const FIRST_VARIANCES = [0.5, 0.05];
 /** A variance is revised if it would move by more than this share of itself, and of its standard error. */
-const [LEAST_CHANGE, LEAST_ERRORS] = [0.1, 0.25];
+const LEAST_CHANGE = 0.1;
+const LEAST_ERRORS = 0.25;
 
 /** Product effects with a normal prior, as a fit carries them from one climb to the next. */
 export class ProductEffects {

@@ -27,7 +27,8 @@ export function gatherEvidence(
   effects: Float64Array,
 ): Evidence {
   const blocks = (): Float64Array => new Float64Array(3 * productCount);
-  const [information, pairs] = [blocks(), [blocks(), blocks(), blocks()]];
+  const information = blocks();
+  const pairs = [blocks(), blocks(), blocks()];
   const totals = new Float64Array(2 * productCount);
   for (let unit = 0; unit < weight.length; unit++) {
     for (let row = unitStart[unit]; row < unitStart[unit + 1]; row++) {
@@ -82,7 +83,8 @@ export function estimateVariances(
   { information, pairs }: Evidence,
   start: number[],
 ): { variances: number[]; errors: number[] } {
-  let [variances, errors] = [start, start];
+  let variances = start;
+  let errors = start;
   for (let round = 0; round < REWEIGHTINGS; round++) {
     const posterior = posteriorBlocks(information, variances);
     const [found, perSeen, perRevealed] = pairs.map((blocks) =>

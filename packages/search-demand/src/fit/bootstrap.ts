@@ -80,7 +80,8 @@ export async function bootstrap(
     : replicateTask(refitTask.name, (climb: RefitJob, { random }) =>
         refit(estimation, climb, random),
       );
-  const [{ replicates, seed }, { iterations }] = [settings, estimation];
+  const { replicates, seed } = settings;
+  const { iterations } = estimation;
   const refits = await runReplicates(task, job, { replicates, seed, executor, signal, onProgress });
   // The count is that of the fit itself, wherever its replicates ran.
   estimation.iterations = iterations;

@@ -18,10 +18,8 @@ export function columnOf(listing: Listing, layout: Layout, cell: number): Float6
 }
 
 export function measureColumns(listing: Listing, layout: Layout): Moments {
-  const [centre, spread] = [
-    new Float64Array(layout.factor),
-    new Float64Array(layout.factor).fill(1),
-  ];
+  const centre = new Float64Array(layout.factor);
+  const spread = new Float64Array(layout.factor).fill(1);
   for (let cell = PRICE; cell < layout.factor; cell++) {
     const column = columnOf(listing, layout, cell) as Float64Array;
     const isHidden = cell >= layout.hidden && cell < layout.cost;

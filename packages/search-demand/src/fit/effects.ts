@@ -64,7 +64,8 @@ export function effectErrors(
   if (covariance.includes(NaN)) return { posterior, slopes: [], shifts: [] };
   const pointAt = (moved: Float64Array): Float64Array =>
     new Coordinates(layout, moments, coordinates.freedom, moved).start;
-  const [means, point] = [meansAt(estimation, values), pointAt(values)];
+  const means = meansAt(estimation, values);
+  const point = pointAt(values);
   const slopes = new Array<number>(means.length * values.length).fill(0);
   values.forEach((value, parameter) => {
     const error = Math.sqrt(covariance[parameter * values.length + parameter]);

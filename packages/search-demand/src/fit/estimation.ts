@@ -81,10 +81,8 @@ export class Estimation {
     pass: Pass,
   ): Promise<Reading & { sums?: Sums }> {
     const build = (values: Float64Array): Float64Array | null => toStructure(this.layout, values);
-    const [structure, jacobian] = [
-      build(coordinates.values(point)),
-      coordinates.derivatives(point, build),
-    ];
+    const structure = build(coordinates.values(point));
+    const jacobian = coordinates.derivatives(point, build);
     if (!structure || !jacobian)
       return { value: Infinity, gradient: point.slice(), unitScores: () => new Float64Array(0) };
     const sums = await this.sum(structure, pass);

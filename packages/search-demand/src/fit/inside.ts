@@ -26,10 +26,12 @@ async function probeInside(
   scale: number,
 ): Promise<Float64Array | undefined> {
   if (!atBound.includes(true)) return undefined;
-  let [best, { value: least }] = [point, await read(point)];
+  let best = point;
+  let { value: least } = await read(point);
   for (const i of point.keys()) {
     if (!atBound[i]) continue;
-    const [from, inward] = [best, point[i] === lower[i] ? maxStep[i] : -maxStep[i]];
+    const from = best;
+    const inward = point[i] === lower[i] ? maxStep[i] : -maxStep[i];
     for (const share of PROBES) {
       const probe = from.with(i, clamp(point[i] + share * inward, lower[i], upper[i]));
       const { value } = await read(probe);

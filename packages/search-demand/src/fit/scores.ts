@@ -28,7 +28,8 @@ export function readScores(
   { unitScores, units }: KernelState,
   moves: Float64Array[],
 ): Float64Array {
-  const [count, size] = [units.length - 1, moves.length];
+  const count = units.length - 1;
+  const size = moves.length;
   const width = unitScores.length / count;
   const links = moves.flatMap((move, k) =>
     [...move.keys()].filter((cell) => move[cell] !== 0).map((cell) => [k, cell]),

@@ -48,7 +48,8 @@ function checkColumn(name: string, values: Float64Array, missingCode: unknown): 
   if (!(high > low)) return;
   const reach = WIDTHS * (high - low);
   const extremes = [];
-  let [ordinary, extreme] = [0, 0];
+  let ordinary = 0;
+  let extreme = 0;
   for (let row = 0; row < values.length; row++) {
     if (!isKnown(values[row])) continue;
     const square = (values[row] - middle) ** 2;

@@ -19,7 +19,10 @@ const ruleTolerance = (searches: number): number =>
   Math.max(0.4 / Math.sqrt(searches + 1000), 2.5e-3);
 const MAX_PRODUCT_DIMENSIONS = 3;
 const DEFAULT_DRAWS = 200;
-const [ROUGH, MIXED, WITH_EFFECTS, EXACT] = [8, 10, 12, 16];
+const ROUGH = 8;
+const MIXED = 10;
+const WITH_EFFECTS = 12;
+const EXACT = 16;
 
 function strideFor({ state }: Estimation, searches: number): number {
   const { clickStart } = state.actions;
@@ -111,7 +114,9 @@ export async function maximise(
   const isSymmetric = stated ? "nodes" in stated : dimensions <= MAX_PRODUCT_DIMENSIONS;
   const stride = strideFor(estimation, EARLY_SEARCHES);
   const everyTaste = (count: number): number[] => layout.random.map(() => count);
-  let [values, selection, hasTurned] = [start, everyTaste(0), false];
+  let values = start;
+  let selection = everyTaste(0);
+  let hasTurned = false;
   const centre = (): number[] => centreOf(estimation, values, selection);
   async function climb(
     pass: Omit<Pass, "products">,

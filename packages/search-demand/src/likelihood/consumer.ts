@@ -39,7 +39,8 @@ export class Tastes {
     const { structure, own, departures } = this;
     const { random, factor } = this.layout;
     for (let r = 0; r < random.length; r++) {
-      let [departure, variance] = [0, 0];
+      let departure = 0;
+      let variance = 0;
       for (let c = 0; c <= r; c++) {
         const loading = structure[factor + r * random.length + c];
         departure += loading * points[offset + c];

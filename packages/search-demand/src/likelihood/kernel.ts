@@ -100,7 +100,8 @@ export function kernelState(sample: Sample, wantsScores = false): KernelState {
   const doubles = (length: number): Float64Array => sharedArray(Float64Array, length);
   const { products, firstStage } = sample.design;
   const keepsScores = wantsScores || products !== undefined || firstStage !== undefined;
-  const [unitCount, rowCount] = [sample.units.length - 1, sample.listing.price.length];
+  const unitCount = sample.units.length - 1;
+  const rowCount = sample.listing.price.length;
   return {
     ...sample,
     unitScores: doubles(keepsScores ? unitCount * moving : 0),
@@ -147,10 +148,8 @@ export const likelihoodKernel: Kernel<KernelState> = {
     const { design, listing, actions, conditions, units, clusters } = state;
     const capacity = longestGroup(gather(listing.start, units));
     const cells = movingCells(design);
-    const [unitScore, clusterScore] = [
-      new Float64Array(cells.length),
-      new Float64Array(cells.length),
-    ];
+    const unitScore = new Float64Array(cells.length);
+    const clusterScore = new Float64Array(cells.length);
     const rules = new Map<string, TasteRule>();
     const known = new Map<number, UnitResult>();
     let current: {
@@ -191,7 +190,8 @@ export const likelihoodKernel: Kernel<KernelState> = {
     function addUnit(number: number, sums: Sums): void {
       const { totals, score, inverseClickSlope, sampledScore, products } = sums;
       const { pass } = current;
-      const [first, end] = [units[number], units[number + 1]];
+      const first = units[number];
+      const end = units[number + 1];
       const weight = actions.weight[first] * state.multiplicity[number];
       if (weight === 0 || number % pass.stride !== 0) return;
       const unit = resultOf(number);

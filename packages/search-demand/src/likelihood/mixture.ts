@@ -168,7 +168,9 @@ export class Mixture {
     const surprise = this.byRow[1];
     const cost = this.byRow[2];
     let { lambda } = this;
-    let [costConstant, logPrice, variance] = [0, 0, 0];
+    let costConstant = 0;
+    let logPrice = 0;
+    let variance = 0;
     for (let search = first; search < this.end; search++) {
       let slope = 0;
       let spread = 0;

@@ -14,7 +14,8 @@ export interface Patterns {
 /** Adds the chance in `other` to that in `slopes`, or with a sign of −1 takes it away. */
 export function addChance({ from, to }: Offer, slopes: Slopes, other: Slopes, sign: number): void {
   const larger = Math.max(slopes.value, other.value);
-  const [own, added] = [Math.exp(slopes.value - larger), sign * Math.exp(other.value - larger)];
+  const own = Math.exp(slopes.value - larger);
+  const added = sign * Math.exp(other.value - larger);
   // Below this, a difference would be mostly rounding error.
   const isLost = own + added < 1e-4;
   const share = isLost ? 0 : added / (own + added);

@@ -54,7 +54,8 @@ export function conditionsOf(
   if (sampling !== "clicks-and-bookings") {
     return conditions.fill(sampling === "clicks" ? CLICK : ANYTHING);
   }
-  const [isRandom, rows] = [flagBySearch(table, searches, design.randomOrder), bought()];
+  const isRandom = flagBySearch(table, searches, design.randomOrder);
+  const rows = bought();
   isRandom.forEach(
     (flag, s) => (conditions[s] = flag ? CLICK : rows[s] < 0 ? CLICK_ONLY : PURCHASE),
   );

@@ -6,7 +6,10 @@ import { Mixture } from "./mixture";
 import { addChance, type Patterns } from "./patterns";
 
 /** What had to happen in a search for it to be in the log. */
-export const [ANYTHING, CLICK, PURCHASE, CLICK_ONLY] = [0, 1, 2, 3];
+export const ANYTHING = 0;
+export const CLICK = 1;
+export const PURCHASE = 2;
+export const CLICK_ONLY = 3;
 
 /** The likelihood of one consumer's searches, given that they were sampled. */
 export class UnitLikelihood {

@@ -25,7 +25,8 @@ export interface LogitEstimate extends Minimum {
 const FIRST_SPREAD = 0.3;
 const MAX_ITERATIONS = 500;
 /** In log-likelihood: what a step may still promise at the end, with product effects and without. */
-const [ROUGH, EXACT] = [1e-3, 1e-10];
+const ROUGH = 1e-3;
+const EXACT = 1e-10;
 
 export async function estimateLogit(
   state: LogitState,

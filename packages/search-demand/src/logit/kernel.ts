@@ -37,7 +37,8 @@ export interface LogitState extends ChoiceState {
 
 /** Writes the utilities of a search's rows as chances, and returns the log of their sum of exponentials. */
 function softmax(chances: Float64Array, count: number): number {
-  let [best, total] = [-Infinity, 0];
+  let best = -Infinity;
+  let total = 0;
   for (let j = 0; j < count; j++) if (chances[j] > best) best = chances[j];
   for (let j = 0; j < count; j++) total += chances[j] = Math.exp(chances[j] - best);
   for (let j = 0; j < count; j++) chances[j] /= total;
@@ -84,7 +85,8 @@ export class Chooser {
 }
 
 /** The steps. Their curvature is the outer product of scores, or a conditional logit's own Hessian. */
-export const [WITH_SCORES, WITH_HESSIAN] = [0, 1];
+export const WITH_SCORES = 0;
+export const WITH_HESSIAN = 1;
 
 export const logitKernel: Kernel<LogitState> = {
   name: "logit-likelihood",
@@ -96,7 +98,8 @@ export const logitKernel: Kernel<LogitState> = {
     /** The slopes in a consumer's effects, at her last draw. */
     const misses = new Float64Array(hasEffects ? longestGroup(gather(places, units)) : 0);
     const size = termCount + random.length;
-    const [slopes, score] = [new Float64Array(termCount), new Float64Array(size)];
+    const slopes = new Float64Array(termCount);
+    const score = new Float64Array(size);
 
     /** Returns the log chance of a consumer's choices at her last draw, and leaves its slopes. */
     function choices(unit: number): number {
@@ -117,7 +120,8 @@ export const logitKernel: Kernel<LogitState> = {
     }
 
     function scoreUnit(unit: number): number {
-      let [best, total] = [-Infinity, 0];
+      let best = -Infinity;
+      let total = 0;
       const first = places[units[unit]];
       const rowCount = hasEffects ? places[units[unit + 1]] - first : 0;
       score.fill(0);
@@ -147,7 +151,8 @@ export const logitKernel: Kernel<LogitState> = {
     /** Adds one search of a conditional logit, whose Hessian is the covariance of the features bought. */
     function addSearch(search: number, sums: Float64Array): void {
       const { chances } = chooser;
-      const [first, end] = [start[search], start[search + 1]];
+      const first = start[search];
+      const end = start[search + 1];
       sums[0] += chooser.choose(search, chosen[search]);
       for (let k = 0; k < size; k++) {
         let expected = 0;

@@ -85,7 +85,9 @@ export class MarketConsumers implements Consumers {
     weight[0] = 1;
     slope[0] = 0;
     const held = Math.floor(weight.length / cells) || 1;
-    const [weights, slopes, none] = [weight.byteOffset, slope.byteOffset, zeros.byteOffset];
+    const weights = weight.byteOffset;
+    const slopes = slope.byteOffset;
+    const none = zeros.byteOffset;
     for (let draw = 0; draw < batch.drawCount; draw++) {
       this.arrange(batch, draw);
       kernels.loosen(length, stride);

@@ -51,9 +51,12 @@ export class MarketTables {
       return [value, value * (-lambda * odds.slope * logistic(-odds.value) - 1)];
     };
     for (let cell = 0; cell < cellCount; cell++) {
-      const [left, right] = [startOf(firstCell + cell), startOf(firstCell + cell + 1)];
-      const [[a, logA], [b, logB]] = [exact(left), exact(right)];
-      const [da, db] = [logA * (right / left - 1), logB * (1 - left / right)];
+      const left = startOf(firstCell + cell);
+      const right = startOf(firstCell + cell + 1);
+      const [a, logA] = exact(left);
+      const [b, logB] = exact(right);
+      const da = logA * (right / left - 1);
+      const db = logB * (1 - left / right);
       const cubic = [a, da, 3 * (b - a) - 2 * da - db, 2 * (a - b) + da + db];
       this.cells.set(cubic, 4 * (1 + cell));
     }

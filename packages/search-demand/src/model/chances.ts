@@ -86,7 +86,9 @@ export class Chances implements RowChances {
     const { below, outsideDensity, levelCount: count } = this;
     for (let row = from; row < to; row++) {
       const { bought, clicked, passed } = this.profiles[row - from];
-      let [click, purchase, idleClick] = [0, 0, 0];
+      let click = 0;
+      let purchase = 0;
+      let idleClick = 0;
       for (let i = 0; i < count; i++) {
         click += below[i] * clicked[i];
         purchase += below[i] * bought[i];

@@ -19,7 +19,8 @@ import { checkLevels, type RowChances } from "./chances";
 /** The relative error of the polynomials. */
 export const POLYNOMIAL_ERROR = 1e-4;
 /** A level's sums: one for each power of y on its right, and one for its left. */
-const [LEFT, SUMS] = [TERMS + 1, TERMS + 2];
+const LEFT = TERMS + 1;
+const SUMS = TERMS + 2;
 
 const tabulated = new WeakMap<GumbelShocks, ProductPolynomials>();
 

@@ -110,7 +110,8 @@ export function predict(parts: Parts, lists: TableInput, options?: PredictOption
   const chances = chancesFor(consumer, tolerance, sampling === "clicks-and-bookings");
   const { freeFirstClick, outsideOption } = parts.design;
   const sequence = freeFirstClick && outsideOption ? new Sequence(consumer.shocks) : null;
-  const [clicks, purchases] = [new Float64Array(rows.length), new Float64Array(rows.length)];
+  const clicks = new Float64Array(rows.length);
+  const purchases = new Float64Array(rows.length);
   const anyPurchase = new Float64Array(conditions.length);
   const rough = {
     ...parts,

@@ -52,9 +52,11 @@ export function simulate(parts: Parts, lists: TableInput, options?: SimulateOpti
   const { shocks, kinds } = consumer;
   const scale = design.listShock ? shocks.scale : 0;
   const nights = positiveBySearch(table, searches, design.nights);
-  const [clicked, purchased] = [new Uint8Array(rows.length), new Uint8Array(rows.length)];
+  const clicked = new Uint8Array(rows.length);
+  const purchased = new Uint8Array(rows.length);
   const clickOrder = new Int32Array(rows.length);
-  const [choiceUtility, searchCost] = [new Float64Array(ids.length), new Float64Array(ids.length)];
+  const choiceUtility = new Float64Array(ids.length);
+  const searchCost = new Float64Array(ids.length);
   const random = Random.fromSeed(seed, "search");
   const byRow = (draw: () => number): ((row: number) => number) => {
     if (!commonShocks) return draw;
@@ -78,7 +80,9 @@ export function simulate(parts: Parts, lists: TableInput, options?: SimulateOpti
       for (let row = from; row < to; row++)
         reservation[row] = index[row] + scale * listShock(rows[consumer.origin + row]);
       const fallback = outside + shocks.drawStandard(random);
-      let [inHand, chosen, spent] = [fallback, -1, 0];
+      let inHand = fallback;
+      let chosen = -1;
+      let spent = 0;
       for (let turn = 1, seen = discovery ? from : to; turn <= to - from; turn++) {
         let next = from;
         for (let row = from; row < seen; row++)

@@ -76,9 +76,13 @@ export class Cardell {
     const weightFrom = new Float64Array(taus.length + 1);
     for (let i = taus.length - 1; i >= 0; i--) weightFrom[i] = weightFrom[i + 1] + weights[i];
 
-    const [logOdds, logDensity] = [values.slice(), values.slice()];
+    const logOdds = values.slice();
+    const logDensity = values.slice();
     values.forEach((x, point) => {
-      let [below, above, density, i] = [0, 0, 0, 0];
+      let below = 0;
+      let above = 0;
+      let density = 0;
+      let i = 0;
       const cutoff = Math.log(Math.exp(logA[0] - x / (1 - lambda)) + 40);
       for (; i < taus.length && logA[i] - x / (1 - lambda) < cutoff; i++) {
         const rate = Math.exp(logA[i] - x / (1 - lambda));

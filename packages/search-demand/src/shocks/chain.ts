@@ -11,9 +11,14 @@ export interface Link {
 }
 
 // What is kept for each link at each node of s.
-const [WEIGHT, GAP_SLOPE, LAMBDA_SLOPE, MASS, SLOPE, SHOCK, ABOVE, CELLS] = [
-  0, 1, 2, 3, 4, 5, 6, 7,
-];
+const WEIGHT = 0;
+const GAP_SLOPE = 1;
+const LAMBDA_SLOPE = 2;
+const MASS = 3;
+const SLOPE = 4;
+const SHOCK = 5;
+const ABOVE = 6;
+const CELLS = 7;
 
 /**
  * The chance that some values fall in order above a level, each weighted by a function of its height.

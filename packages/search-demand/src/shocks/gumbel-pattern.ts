@@ -9,7 +9,10 @@ import type { Pattern, Slopes } from "./shocks";
 import { Slice } from "./spline";
 
 // The cells of a node. Each click adds two: for its level and for its gap.
-const [UNCLICKED, OUTSIDE, LAMBDA, CLICKS] = [1, 2, 3, 4];
+const UNCLICKED = 1;
+const OUTSIDE = 2;
+const LAMBDA = 3;
+const CLICKS = 4;
 
 interface Click {
   slice: Slice;

@@ -7,7 +7,8 @@ import type { Factor } from "./shocks";
 /** Each polynomial has so many terms. */
 export const TERMS = 6;
 /** The band, in z. */
-export const [BAND_START, BAND_END] = [-2.6, -0.7];
+export const BAND_START = -2.6;
+export const BAND_END = -0.7;
 /**
  * Where things start among a gap's coefficients. In y: H′, and (1 − exp(H − y)) / y. In z: H, and
  * yH′ less its sharpest part, which is y · exp(H − y) times the last coefficient, P(ν > gap).

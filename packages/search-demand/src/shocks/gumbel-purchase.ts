@@ -175,7 +175,8 @@ export class GumbelPurchase {
   /** Adds a product at the nodes before `high`, where its series does not serve. */
   private addBand(row: number, { first, step, count }: Grid, high: number): void {
     const { scaled, tables, slice } = this;
-    const [level, gap] = [scaled.level[row], scaled.offer.gap[row]];
+    const level = scaled.level[row];
+    const gap = scaled.offer.gap[row];
     const low =
       Math.min(Math.max(Math.ceil((level + this.bandStart - first) / step), 0), count) | 0;
     if (low > 0) {

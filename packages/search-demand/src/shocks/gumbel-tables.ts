@@ -43,7 +43,8 @@ export function clickOddsCurve(lambda: number): Curve {
     const decays = shocks.map((shock) => Math.exp(-(lambda + shift) * shock));
     return axis.points.map((lead) => {
       const level = Math.exp(lead);
-      let [some, none] = [0, 0];
+      let some = 0;
+      let none = 0;
       for (let i = 0; i < count && weights[i] >= 1e-11 * some * +(shocks[i] > 0); i++) {
         const stay = -Math.expm1(-level * decays[i]);
         none += weights[i] * stay;
@@ -82,7 +83,8 @@ export class ProductTables {
     this.mixtures = sides.map((cardell) =>
       Array.from(this.gaps.values, (gap) => {
         const used = nodes.findLastIndex((s) => gap - lambda * s > cardell.lowest) + 1;
-        const [cdf, density] = [new Float64Array(used), new Float64Array(used)];
+        const cdf = new Float64Array(used);
+        const density = new Float64Array(used);
         for (let i = 0; i < used; i++) {
           cardell.read(gap - cardell.lambda * nodes[i]);
           cdf[i] = weights[i] * cardell.cdf;
@@ -120,7 +122,10 @@ export class ProductTables {
     const sides = this.mixtures.map((side) =>
       side.map(({ density, survival }) => {
         // The moments of q = exp(min(0, ν − gap) / λ); P(w < z) is the mean of exp(−yq).
-        let [m1, m2, m3, m4] = [survival, survival, survival, survival];
+        let m1 = survival;
+        let m2 = survival;
+        let m3 = survival;
+        let m4 = survival;
         density.forEach((mass, i) => {
           const q = decays[i];
           m1 += mass * q;

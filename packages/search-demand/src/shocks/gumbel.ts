@@ -137,7 +137,10 @@ export class GumbelShocks implements Shocks {
     const position = tables.gaps.locate(gap[row]);
     const slice = (this.hazards ??= new Slice(tables.hazard)).cut(tables.hazard, position, 1);
     const series = tables.series.values(Math.min(gap[row], tables.series.axis.high));
-    const [c1, c2, c3, c4] = [series[0], series[1], series[2], series[3]];
+    const c1 = series[0];
+    const c2 = series[1];
+    const c3 = series[2];
+    const c4 = series[3];
     const shrink = Math.exp(-step / lambda / 3);
     const lowestRoot = Math.exp(-LOWEST_Z / 3);
     let root = Math.exp((index[row] - first) / lambda / 3);

@@ -10,7 +10,8 @@ import type { Offer, Pattern, Slopes } from "./shocks";
 import { Slice } from "./spline";
 
 // The cells of a node. Each row adds one for its index, and after those each slice one for its gap.
-const [OUTSIDE, ROWS] = [1, 2];
+const OUTSIDE = 1;
+const ROWS = 2;
 
 /** The trapezoid step for a product of so many normal factors, of which `clicks` are densities. */
 export function normalStep(rows: number, clicks: number, depth: number): number {

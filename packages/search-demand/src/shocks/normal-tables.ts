@@ -8,7 +8,9 @@ import { Axis, Surface } from "./spline";
 
 export const LOG_ROOT_TWO_PI = 0.5 * Math.log(2 * Math.PI);
 
-const [LOWEST, HIGHEST, DENSITY] = [-30, 16, 40];
+const LOWEST = -30;
+const HIGHEST = 16;
+const DENSITY = 40;
 
 /** log Φ and its derivative, from cubics that keep their relative accuracy in the right tail. */
 class LogPhi {
@@ -17,10 +19,12 @@ class LogPhi {
   private readonly cubics = new Float64Array(4 * DENSITY * (HIGHEST - LOWEST));
 
   constructor() {
-    let [left, leftSlope] = [NaN, NaN];
+    let left = NaN;
+    let leftSlope = NaN;
     for (let knot = 0; 4 * knot <= this.cubics.length; knot++) {
       this.readExactly(LOWEST + knot / DENSITY);
-      const [rise, slope] = [this.value - left, this.slope / DENSITY];
+      const rise = this.value - left;
+      const slope = this.slope / DENSITY;
       const cubic = [
         left,
         leftSlope,

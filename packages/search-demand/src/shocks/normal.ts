@@ -84,7 +84,8 @@ export class NormalShocks implements Shocks {
   grid(): Grid {
     const { from, to, index, gap, outside } = this.offer;
     const reach = Math.sqrt(2 * this.depth);
-    let [floor, mean] = [-Infinity, -Infinity];
+    let floor = -Infinity;
+    let mean = -Infinity;
     for (let row = from; row < to; row++) {
       floor = Math.max(floor, index[row] - Math.max(reach, gap[row] + Math.SQRT2 * reach));
       mean = Math.max(mean, index[row] - Math.max(gap[row], 0));

@@ -14,7 +14,8 @@ export function panelIntegrals(): Float64Array {
       1,
     );
   return Float64Array.from({ length: PANEL_NODES ** 2 }, (_, cell) => {
-    const [end, j] = [nodes[Math.floor(cell / PANEL_NODES)], cell % PANEL_NODES];
+    const end = nodes[Math.floor(cell / PANEL_NODES)];
+    const j = cell % PANEL_NODES;
     return (
       (end *
         dot(
@@ -48,7 +49,8 @@ export function tailIntegrals(
 ): Float64Array {
   const integrals = new Float64Array(points.length).fill(beyond);
   for (let i = points.length - 2; i >= 0; i--) {
-    const [middle, width] = [(points[i] + points[i + 1]) / 2, points[i + 1] - points[i]];
+    const middle = (points[i] + points[i + 1]) / 2;
+    const width = points[i + 1] - points[i];
     const reach = width * Math.sqrt(0.15);
     const cell = 5 * f(middle - reach) + 8 * f(middle) + 5 * f(middle + reach);
     integrals[i] = integrals[i + 1] + (width * cell) / 18;

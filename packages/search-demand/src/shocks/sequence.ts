@@ -9,9 +9,13 @@ import { march, type Integrand } from "./march";
 import type { Offer, Pattern, Shocks, Slopes } from "./shocks";
 
 // The cells of a node. Each row adds one for its index, and after those each link one for its gap.
-const [OUTSIDE, LAMBDA, ROWS] = [1, 2, 3];
+const OUTSIDE = 1;
+const LAMBDA = 2;
+const ROWS = 3;
 /** How a row enters at the level: below it, on it, or as a link of the chain above it. */
-const [BELOW, ON, LINKED] = [0, 1, 2];
+const BELOW = 0;
+const ON = 1;
+const LINKED = 2;
 
 /** The chances of patterns in which order matters, as two-dimensional integrals, for any shocks. */
 export class Sequence implements Integrand {

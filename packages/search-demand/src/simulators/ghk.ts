@@ -48,7 +48,8 @@ export class GhkPatterns implements Patterns {
     slopes.index.fill(0, from, to);
     slopes.gap.fill(0, from, to);
     const [first, count] = draw < 0 ? [0, this.pool.draws] : [draw % this.pool.draws, 1];
-    let [total, outside] = [1e-300, 0];
+    let total = 1e-300;
+    let outside = 0;
     for (let i = first; i < first + count; i++) {
       this.simulate(offer, pattern, i);
       const chance = Math.exp(this.logChance);

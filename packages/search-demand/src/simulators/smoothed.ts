@@ -52,7 +52,9 @@ export class SmoothedPatterns implements Patterns {
     for (let row = 0, k = clickCount; row < length; row++) if (pulls[row] === 0) order[k++] = row;
 
     const [first, count] = draw < 0 ? [0, pool.draws] : [draw % pool.draws, 1];
-    let [total, outside, lambda] = [0, 0, 0];
+    let total = 0;
+    let outside = 0;
+    let lambda = 0;
     for (let i = first; i < first + count; i++) {
       for (let row = 0; row < length; row++)
         levels[row] = index[from + row] + scale * pool.standard[cells[row] + i];

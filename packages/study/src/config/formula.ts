@@ -46,7 +46,8 @@ export interface Formula {
   price?: "log" | "spread" | "other";
 }
 
-const [MAX_DEPTH, MAX_INPUTS] = [1000, 1000];
+const MAX_DEPTH = 1000;
+const MAX_INPUTS = 1000;
 const ORDERINGS = ["<", "<=", ">", ">="];
 
 export function configError(problem: string): TwosidedError {
@@ -209,7 +210,8 @@ export function parseFormula(text: string, lookUp: (name: string) => Formula): F
         return applied(choice(operands.some(({ isText }) => isText)), operands);
       }
       case "CallExpression": {
-        const [name, [first]] = [String(node.callee.name), node.arguments];
+        const name = String(node.callee.name);
+        const [first] = node.arguments;
         if (name === "column" && typeof first?.value === "string") return lookUp(first.value);
         const operation = find(FUNCTIONS, name);
         if (node.arguments.length !== operation.takes.length)

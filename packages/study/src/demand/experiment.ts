@@ -117,7 +117,8 @@ export async function testOnExperiment(
     };
   };
   const compared = subsample(ranked, COMPARED_SEARCHES, random);
-  const [before, observed] = [observe(log, shuffled), observe(log, compared)];
+  const before = observe(log, shuffled);
+  const observed = observe(log, compared);
   const predicted = predictorOn(compared)(fit);
   const onAFew = predictorOn(subsample(compared, DRAWN.searches, random));
   // A fit can be so uncertain that models drawn from it are absurd. It then predicts nothing.
@@ -129,7 +130,8 @@ export async function testOnExperiment(
   // A log that left searches out shows only how its clicks and purchases fall over the slots.
   const totals = sampling === "complete" ? (["clicks", "purchases"] as const) : [];
   const rows = [...totals, "topClicks" as const, "topPurchases" as const].map((name) => {
-    const [seen, expected] = [observed[name], predicted[name]];
+    const seen = observed[name];
+    const expected = predicted[name];
     const gaps = seen.influence.map((value, search) => value - expected.influence[search]);
     const stdError = Math.hypot(
       standardDeviation(gaps) / Math.sqrt(gaps.length),

@@ -48,7 +48,8 @@ export function classesOf(sample: MarketSample, text: string | undefined): Class
   const found = new Map<string, string>();
   for (const [id, { rows }] of markets) {
     for (const row of rows) {
-      const [key, label] = [JSON.stringify([id, `${log.product[row]}`]), categoryOf(labels[row])];
+      const key = JSON.stringify([id, `${log.product[row]}`]);
+      const label = categoryOf(labels[row]);
       if (!found.has(key)) found.set(key, label);
       else if (text !== undefined && found.get(key) !== label)
         throw configError(
@@ -61,7 +62,8 @@ export function classesOf(sample: MarketSample, text: string | undefined): Class
 
 /** R = Σ change / |Σ base| over markets, whose variance is n / (n − 1) · Σ (change − R · base)² / (Σ base)². */
 function ratioOf(changes: number[], bases: number[]): Effect {
-  const [base, count] = [sum(bases), bases.length];
+  const base = sum(bases);
+  const count = bases.length;
   const ratio = sum(changes) / base;
   const squares = sum(changes.map((change, m) => (change - ratio * bases[m]) ** 2));
   return {
@@ -82,7 +84,8 @@ function classEffects(
     for (const { market, product, profit } of products.filter(
       isScenario({ ...scenario, ranker }),
     )) {
-      const [name, m] = [classOf(market, product), places.get(market) as number];
+      const name = classOf(market, product);
+      const m = places.get(market) as number;
       const byPlace = totals.get(name) ?? markets.map(() => 0);
       byPlace[m] += markets[m].weight * profit;
       totals.set(name, byPlace);

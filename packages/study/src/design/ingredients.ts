@@ -151,7 +151,8 @@ function selectionFormula({ columns }: Config, { products, sellers, where }: Sel
 function commissionPart(model: Model, rules: CheckedPolicy["commission"] = []): Part {
   const { config } = model.sample.log.design;
   const rate = rules.reduce((earlier, rule) => {
-    const [test, value] = [selectionFormula(config, rule), String(rule.value)];
+    const test = selectionFormula(config, rule);
+    const value = String(rule.value);
     return test && value !== earlier ? `(${test} ? ${value} : ${earlier})` : value;
   }, String(model.commission));
   return { formula: rate === "0" ? rate : `${rate} * ${reference(config.columns.price)}` };

@@ -9,9 +9,11 @@ import type { Goal, Outcome, Range } from "./schema";
 import type { Values } from "./weights";
 
 /** The names of the two rankers that a design finds, in its rows. */
-export const [DESIGNED, NAIVE] = ["designed", "ignoring-repricing"];
+export const DESIGNED = "designed";
+export const NAIVE = "ignoring-repricing";
 /** The names of the other points of its frontier. */
-export const [TODAY, TRIAL] = ["today", "trial"];
+export const TODAY = "today";
+export const TRIAL = "trial";
 
 export interface Ends {
   lower: number;

@@ -19,7 +19,9 @@ export interface Trial extends Standing {
 
 /** In standard deviations of the surrogate: a cautious proposal, a neutral one, and two hopeful ones. */
 const HOPES = [-0.5, 0, 1, 2.5];
-const [RANDOM_STARTS, CLIMBS, STEPS] = [100, 2, 150];
+const RANDOM_STARTS = 100;
+const CLIMBS = 2;
+const STEPS = 150;
 /** A proposal this near to a trial would teach nothing. */
 const SAME_POINT = 0.005;
 /** Failures are slow to solve, so the frontier keeps this many times as far from them as from a success. */

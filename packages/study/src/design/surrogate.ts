@@ -79,7 +79,8 @@ export function fitSurrogate(points: number[][], values: number[][]): Surrogate 
   const centres = columns.map((column) => mean(column));
   const outputs = columns.map((column, k) => column.map((value) => value - centres[k]));
   const { shape, factor, weights, variances } = likeliestFit(points, outputs);
-  const [near, solved] = [new Float64Array(points.length), new Float64Array(points.length)];
+  const near = new Float64Array(points.length);
+  const solved = new Float64Array(points.length);
   return {
     predict(point) {
       points.forEach((other, i) => (near[i] = correlation(shape, point, other)));

@@ -58,7 +58,8 @@ function mixCurves(parts: Traced[], factors: number[], { sample }: Model): Score
     ({ length }) => new Float64Array(length),
   );
   parts.forEach(({ curves }, k) => {
-    const [factor, isCurved] = [factors[k], curves.reach > 0];
+    const factor = factors[k];
+    const isCurved = curves.reach > 0;
     for (const { rows } of sample.markets.values()) {
       for (const row of rows) {
         score[row] += factor * curves.score[row];

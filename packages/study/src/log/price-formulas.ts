@@ -2,11 +2,13 @@ import { mean, type Table } from "@twosided/core-math";
 import { gather } from "@twosided/core-math/internal";
 import { numbersIn } from "./try-column";
 
-const [ROWS_TRIED, MOST_PARTNERS] = [300, 200];
+const ROWS_TRIED = 300;
+const MOST_PARTNERS = 200;
 /** A line must fit better than one set of values in 10⁶ would by chance. */
 const FEWEST_MATCHED_DIGITS = 6;
 /** As a share of the column's range: what single precision, and prices cut to cents, leave unexplained. */
-const [PRECISION, SLACK] = [1e-6, 1e-3];
+const PRECISION = 1e-6;
+const SLACK = 1e-3;
 const MOST_DECIMALS = 8;
 
 const OF_PRICE: ((price: number) => number)[] = [
@@ -55,8 +57,11 @@ function isLinear({ values, step }: Sampled, xOf: (row: number) => number): bool
     ys.push(values[row]);
   }
   if (xs.length === 0) return false;
-  const [xMean, yMean] = [mean(xs), mean(ys)];
-  let [xx, xy, miss] = [0, 0, 0];
+  const xMean = mean(xs);
+  const yMean = mean(ys);
+  let xx = 0;
+  let xy = 0;
+  let miss = 0;
   for (let i = 0; i < xs.length; i++) {
     xx += (xs[i] - xMean) ** 2;
     xy += (xs[i] - xMean) * (ys[i] - yMean);

@@ -58,7 +58,8 @@ function movesWithPrice(
   const changes = new Set<string>();
   for (let row = 0; row < values.length; row++) {
     if (!differs(values, earlier, row)) continue;
-    const [now, before] = [price[row], price[earlier[row]]];
+    const now = price[row];
+    const before = price[earlier[row]];
     const direction = Math.sign((values[row] - values[earlier[row]]) * (now - before));
     if (direction === 0 && breaksTies) continue;
     counts[direction + 1]++;

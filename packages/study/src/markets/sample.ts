@@ -152,7 +152,8 @@ function representatives(log: Log, searches: Search[], limit: number, random: Ra
   const order = random
     .shuffle(Array.from(searches.keys()))
     .sort((a, b) => traits.reduce((gap, values) => gap || values[a] - values[b], 0));
-  const [step, start] = [searches.length / limit, random.uniform()];
+  const step = searches.length / limit;
+  const start = random.uniform();
   const chosen = Int32Array.from(
     { length: limit },
     (_, i) => order[Math.floor((start + i) * step)],

@@ -71,7 +71,8 @@ export async function testRanking(
   { training, heldOut }: Record<"training" | "heldOut", Search[]>,
   signal?: AbortSignal,
 ): Promise<RankingTest> {
-  const [trained, tested] = [tableOf(training), tableOf(heldOut)];
+  const trained = tableOf(training);
+  const tested = tableOf(heldOut);
   const isTreesAlone = model.provenance.options.recalibrate === false;
   const full = isTreesAlone && (await trainOnAllFolds(model, trained, training, signal));
   const others: Record<string, Float64Array> = full ? { full: full.predict(tested) } : {};

@@ -24,7 +24,8 @@ function poolSlots(slots: Float64Array, relevance: Float64Array): Float64Array {
   slots.forEach((slot, row) => clicks.set(slot, (clicks.get(slot) ?? 0) + +(relevance[row] > 0)));
   const enough = Math.max(POOL.clicks, POOL.share * sum([...clicks.values()]));
   const poolOf = new Map<number, number>();
-  let [filled, held] = [0, 0];
+  let filled = 0;
+  let held = 0;
   for (const [slot, count] of [...clicks].sort(([a], [b]) => a - b)) {
     poolOf.set(slot, filled + 1);
     held += count;

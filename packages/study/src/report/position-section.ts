@@ -17,7 +17,8 @@ function rateChart({ slots }: PositionEffects, { purchase: [purchase] }: Words):
       .filter(({ shown }) => shown >= FEWEST_SHOWN)
       .map(({ slot, shown, [key]: rate }) => {
         const margin = CRITICAL_VALUE * Math.sqrt((rate * (1 - rate)) / shown);
-        const [lower, upper] = [Math.max(rate - margin, 0), Math.min(rate + margin, 1)];
+        const lower = Math.max(rate - margin, 0);
+        const upper = Math.min(rate + margin, 1);
         return { outcome, slot, rate: 100 * rate, lower: 100 * lower, upper: 100 * upper };
       }),
   );

@@ -19,7 +19,8 @@ export interface Side {
 export function withChanges(welfare: StudyRow[]): StudyRow[] {
   return welfare.map((row) => {
     const changes = (["quantity", "profit", "platformRevenue"] as const).map((measure) => {
-      const [after, before] = [row[measure], rowAt(welfare, "baseline", row.pricing)?.[measure]];
+      const after = row[measure];
+      const before = rowAt(welfare, "baseline", row.pricing)?.[measure];
       return [`${measure}Change`, after === null ? null : after - (before ?? NaN)];
     });
     return { ...Object.fromEntries(changes), ...row };

@@ -70,7 +70,8 @@ const DEMAND = {
     "searchCost:logSlot": 0.35,
   },
 };
-const [MEMBERS, IN_RANDOM_ORDER] = [0.4, 0.3];
+const MEMBERS = 0.4;
+const IN_RANDOM_ORDER = 0.3;
 
 function drawLists(shape: z.output<typeof shopSchema>): Table {
   const random = Random.fromSeed(shape.seed, "shop");

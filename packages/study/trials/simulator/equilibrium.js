@@ -4,10 +4,13 @@ import { respond } from "./responses.js";
 import { makeShelf } from "./visitor.js";
 
 /** Prices come near on few visitors for each market, and settle on many. */
-const [ROUGH_ROUNDS, ROUGH_DRAWS] = [8, 120];
-const [MOST_ROUNDS, DRAWS] = [30, 1200];
+const ROUGH_ROUNDS = 8;
+const ROUGH_DRAWS = 120;
+const MOST_ROUNDS = 30;
+const DRAWS = 1200;
 /** The mean size of a last step, and its mean with sign, which is what moves welfare. */
-const [SETTLED_SIZE, SETTLED_DRIFT] = [1.2e-3, 1.2e-4];
+const SETTLED_SIZE = 1.2e-3;
+const SETTLED_DRIFT = 1.2e-4;
 /** Where a high price signals quality strongly enough, prices rise without end. */
 const RUNAWAY_DRIFT = 0.01;
 const DAMPING = 0.85;
@@ -85,7 +88,8 @@ export function solveEquilibrium(world, ranking, start, { chances, label }) {
       );
     });
     const steps = next.flatMap((row, m) => Array.from(row, (price, j) => price / prices[m][j] - 1));
-    const [size, drift] = [mean(steps.map(Math.abs)), mean(steps)];
+    const size = mean(steps.map(Math.abs));
+    const drift = mean(steps);
     prices = next;
     if (round > ROUGH_ROUNDS && drift > RUNAWAY_DRIFT) break;
     isSettled = draws === DRAWS && size < SETTLED_SIZE && Math.abs(drift) < SETTLED_DRIFT;

@@ -1,7 +1,9 @@
 // Each shock is a distribution function on one grid. Draws, option values and chances all come from it.
 import { QUANTILES } from "./random.js";
 
-const [LOWEST, STEP, POINTS] = [-12, 0.01, 3001];
+const LOWEST = -12;
+const STEP = 0.01;
+const POINTS = 3001;
 const GRID = Float64Array.from({ length: POINTS }, (_, i) => LOWEST + STEP * i);
 const GUMBEL_SPREAD = Math.PI / Math.sqrt(6);
 
@@ -76,7 +78,8 @@ export function optionValues({ click }, spread) {
       0,
     );
   return (cost) => {
-    let [low, high] = [-10, 15];
+    let low = -10;
+    let high = 15;
     while (high - low > 1e-5) {
       const middle = (low + high) / 2;
       if (gain(middle) > cost) low = middle;
@@ -87,7 +90,10 @@ export function optionValues({ click }, spread) {
 }
 
 const CELL = 0.04;
-const [LOWEST_BAR, BARS, LOWEST_GAP, GAPS] = [-8, 600, -7, 400];
+const LOWEST_BAR = -8;
+const BARS = 600;
+const LOWEST_GAP = -7;
+const GAPS = 400;
 
 /**
  * The chance that λε + min(gap, ν) exceeds a bar, and its derivatives in both. That is a product's

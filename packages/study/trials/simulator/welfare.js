@@ -24,7 +24,9 @@ function addVisitors({ visitor, shelves, sums }, count) {
 }
 
 function addUp(markets, s) {
-  let [revenue, consumerSurplusChange, variance] = [0, 0, 0];
+  let revenue = 0;
+  let consumerSurplusChange = 0;
+  let variance = 0;
   for (const { searches, sums } of markets) {
     const { visitors, change, square } = sums[s];
     revenue += (searches * sums[s].revenue) / visitors;

@@ -7,7 +7,8 @@ const ALWAYS_SHOWN = 5;
 
 /** A category's products. Unlogged quality raises demand, cost and the default ranking's score alike. */
 function drawCatalogue(traits, dice, cat) {
-  let [seller, left] = [0, 0];
+  let seller = 0;
+  let left = 0;
   return Array.from({ length: dice.whole(...traits.catalogue) }, (_, index) => {
     if (left-- === 0) [seller, left] = [seller + 1, dice.whole(1, traits.mostOwned) - 1];
     const rating = round(Math.min(5, Math.max(2.5, 4 + 0.5 * dice.normal())), 1);

@@ -31,7 +31,8 @@ test("the two shocks of a product add up to a standard Gumbel", () => {
 test.each(["gumbel", "normal"])(
   "at its reservation value, a %s click gains what it costs",
   (family) => {
-    const [dice, made] = [new Dice(family), makeShocks(family, 0.5)];
+    const dice = new Dice(family);
+    const made = makeShocks(family, 0.5);
     for (const cost of [0.1, 0.9]) {
       const zeta = optionValues(made, 0.4)(cost);
       const gain = () => Math.max(dice.from(made.click.quantiles) + 0.4 * dice.normal() - zeta, 0);
@@ -66,7 +67,9 @@ test("literal searches match a case that another program solved", () => {
     expected: [0.1, 0, 0, -0.1],
     beliefs: { byRank: 0, optionValues: COST_INDICES.map((index) => optionValue(softplus(index))) },
   };
-  const [count, bought, clicked] = [400_000, [0, 0, 0, 0, 0], [0, 0, 0, 0]];
+  const count = 400_000;
+  const bought = [0, 0, 0, 0, 0];
+  const clicked = [0, 0, 0, 0];
   const utility = average(count, () => {
     visitor.next();
     const surplus = visitor.search(shelf);

@@ -125,7 +125,8 @@ function traceBids(
   for (const curve of ownCurves) standing[curve.mover] = curve;
   const summits = standing.map((curve) => [summitOf(curve)]);
   for (const curve of rows.flat()) summits[curve.mover].push(summitOf(curve));
-  const [bids, guesses] = [market.bidding.bids.slice(), prices.slice()];
+  const bids = market.bidding.bids.slice();
+  const guesses = prices.slice();
   standing.forEach(({ origin }, j) => {
     const peak = peakBetween(summits[j]);
     if (peak && peak.profit > origin.profit) [bids[j], guesses[j]] = [peak.bid, peak.price];
@@ -194,7 +195,8 @@ export function jointBidGains(
   if (firms.length === 0) return [];
   const soldNow = simulator.quantities(prices);
   const moves = rows.flatMap((curves) => {
-    const [rowPrices, rowBids] = [prices.slice(), own.slice()];
+    const rowPrices = prices.slice();
+    const rowBids = own.slice();
     for (const curve of curves) {
       const { price, bid } = summitOf(curve);
       [rowPrices[curve.mover], rowBids[curve.mover]] = [price, bid];

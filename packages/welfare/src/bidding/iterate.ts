@@ -38,8 +38,11 @@ export function findLocalRoot(
   let { curvature } = start;
   let [point, best]: BiddingPoint[] = [start, start];
   let lastMove = scale.map(() => 0);
-  let [stalled, idle, leastSize] = [0, 0, sizeOfGaps(start)];
-  let [isStale, isMarching] = [false, false];
+  let stalled = 0;
+  let idle = 0;
+  let leastSize = sizeOfGaps(start);
+  let isStale = false;
+  let isMarching = false;
   for (let done = 0; done < PATIENCE * maxIterations && best.residual > tolerance; done++) {
     if (isLostInNoise(stalled, best.residual, noiseFloor)) break;
     if (idle >= patience) break;
@@ -54,7 +57,8 @@ export function findLocalRoot(
     let isCut = false;
     isMarching = false;
     for (let i = 0; i < choices.length; i++) {
-      const [step, moved] = [wanted[i] - choices[i], Math.abs(lastMove[i])];
+      const step = wanted[i] - choices[i];
+      const moved = Math.abs(lastMove[i]);
       // A short step that turns back owes that to the rivals' moves.
       if (step * lastMove[i] < -0.5 * moved ** 2 && moved > 0.01 * scale[i]) radius[i] = moved / 2;
       else if (step * lastMove[i] > 0 && Math.abs(step) > radius[i] && moved > 0.9 * radius[i]) {

@@ -63,7 +63,8 @@ export function measureCurvature(
     const ofPrice = Math.max(-byPrice[j] / priceSteps[j], leastCurvature(point, j));
     const least = LEAST_CURVATURE * Math.max(bidResponses[j], 1);
     const ofBid = Math.max(-byBid[count + j] / bidStep, least);
-    const [priceOnBid, bidOnPrice] = [byBid[j] / bidStep, byPrice[count + j] / priceSteps[j]];
+    const priceOnBid = byBid[j] / bidStep;
+    const bidOnPrice = byPrice[count + j] / priceSteps[j];
     const coupling = Math.abs(priceOnBid * bidOnPrice) / (ofPrice * ofBid);
     const stiffening = Math.sqrt(Math.max(1, coupling / MOST_COUPLING));
     curvature[j] = stiffening * ofPrice;

@@ -29,7 +29,8 @@ export function findPricesAndBids(
   let root = findLocalRoot(market, simulator, start, stopping);
   let best = { root, gain: Infinity };
   for (let round = 1; ; round++) {
-    const [prices, bids] = [root.prices.slice(), root.bids.slice()];
+    const prices = root.prices.slice();
+    const bids = root.bids.slice();
     simulator.bids = root.bids;
     const position = { market: atBids(market, root.bids), simulator, prices: root.prices };
     const before = simulator.responses(prices, { withError: true });

@@ -50,7 +50,8 @@ function cautiousF(models: LinearModels, fit: Fit, tested: Term[]): number | nul
 /** One regression for all classes: each has its own intercept and slopes, and they share the controls. */
 export function fitCurveModel(table: Table, rules: CurveRules): CurveModel {
   const models = new LinearModels(table, rules);
-  const [cost, quantity] = [numberColumn(table, rules.cost), numberColumn(table, rules.quantity)];
+  const cost = numberColumn(table, rules.cost);
+  const quantity = numberColumn(table, rules.quantity);
   const groups = rules.class === undefined ? undefined : groupRows(table, rules.class);
   const all = groups?.ids ?? [ONE_CLASS];
   const shared = (name: string, values: Float64Array): Term => models.term(name, values);

@@ -66,7 +66,8 @@ export function blpInstruments(data: TableInput, options: BlpOptions): Instrumen
 
 /** The standard deviation of the differences between two products of a market. */
 function spreadOfDifferences(markets: Groups, values: Float64Array): number {
-  let [squares, pairs] = [0, 0];
+  let squares = 0;
+  let pairs = 0;
   for (let market = 0; market < markets.ids.length; market++) {
     const rows = rowsOfGroup(markets, market);
     for (const row of rows) for (const other of rows) squares += (values[row] - values[other]) ** 2;

@@ -94,8 +94,10 @@ export const recoverTask: Task<{ market: CheckedMarket; settings: Sampling }, Ma
 
 function costRows(market: CheckedMarket, found: MarketCosts): CostRow[] {
   return Array.from(market.prices, (price, j) => {
-    const [cost, quantity] = [found.costs[j], found.quantities[j]];
-    const [directSlope, rankSlope] = [found.directSlope[j], found.rankSlope[j]];
+    const cost = found.costs[j];
+    const quantity = found.quantities[j];
+    const directSlope = found.directSlope[j];
+    const rankSlope = found.rankSlope[j];
     const usual = cost < 0 ? "negative-cost" : "ok";
     return {
       market: market.id,

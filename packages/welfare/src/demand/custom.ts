@@ -96,7 +96,8 @@ function customConsumers(model: Model, draws: number): Consumers {
 
     addResponses(batch, { prices: movedPrices, placements, pairs }, own, cross) {
       const addMove = (shelf: Shelf, mover: number, weight: number, slope: number): void => {
-        const [quantities, slopes] = [quantitiesAt(model, shelf), slopesAt(model, shelf, mover)];
+        const quantities = quantitiesAt(model, shelf);
+        const slopes = slopesAt(model, shelf, mover);
         const add = (totals: Responses, entry: number, j: number): void => {
           totals.quantity[entry] += (weight * quantities[j]) / draws;
           totals.directSlope[entry] += (weight * slopes[j]) / draws;

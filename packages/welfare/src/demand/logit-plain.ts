@@ -33,7 +33,8 @@ export function plainConsumers(groups: Rates[], draws: number): Consumers {
       const rates = groups[list];
       const { stride } = rates;
       const { kernels, inside, movedRates, sums } = rates.update(prices);
-      const [standing, moved] = [inside.byteOffset, movedRates.byteOffset];
+      const standing = inside.byteOffset;
+      const moved = movedRates.byteOffset;
       const share = drawCount / draws;
       for (let j = 0; j < prices.length; j++) {
         const isMoved = movedPrices[j] !== prices[j];

@@ -90,7 +90,8 @@ function packTypes(
  */
 export function logitDemand(options: LogitDemandOptions): Demand {
   const { utilities, slotEffects, groups, ...given } = parseOptions("logitDemand", schema, options);
-  const [typeCount, productCount] = [utilities.length, utilities[0].length];
+  const typeCount = utilities.length;
+  const productCount = utilities[0].length;
   const coefficients = expandNumbers(
     `logitDemand: "priceCoefficients"`,
     given.priceCoefficients,

@@ -22,7 +22,8 @@ export class Anderson {
     const { moves, changes, last } = this;
     const size = x.length;
     if (last) {
-      const [move, change] = [x.slice(), f.slice()];
+      const move = x.slice();
+      const change = f.slice();
       for (let j = 0; j < size; j++) {
         move[j] -= last.x[j];
         change[j] -= last.f[j];
@@ -44,7 +45,8 @@ export class Anderson {
     const step = f.slice();
     for (let j = 0; j < size; j++) step[j] /= curvature[j];
     for (let i = 0; i < mix.length; i++) {
-      const [move, change] = [moves[i], changes[i]];
+      const move = moves[i];
+      const change = changes[i];
       for (let j = 0; j < size; j++) step[j] -= mix[i] * (move[j] + change[j] / curvature[j]);
     }
     return step;

@@ -78,7 +78,8 @@ export function audit(
   const allCurves = [...curves, ...atOtherBids.flat()];
 
   const found = { gain: 0, netGain: 0, mover: 0, prices, bids };
-  const [betterPrices, betterBids] = [prices.slice(), bids?.slice()];
+  const betterPrices = prices.slice();
+  const betterBids = bids?.slice();
   const bestNet = prices.map(() => gainTolerance);
   const consider = (movers: number[], scale: number, move: Omit<JointMove, "firm">): void => {
     const gain = move.rise / (scale || move.rise);

@@ -87,7 +87,8 @@ function errorBetween(
 ): number {
   const above = knots.findIndex((knot) => knot.price > price);
   if (above < 1) return 0;
-  const [a, b] = [knots[above - 1], knots[above]];
+  const a = knots[above - 1];
+  const b = knots[above];
   const share = (price - a.price) / (b.price - a.price);
   return (
     (1 - share) * gainError(market, mover, origin, a) + share * gainError(market, mover, origin, b)

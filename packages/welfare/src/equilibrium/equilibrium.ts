@@ -166,7 +166,8 @@ export class Solver {
     const { maxRepairs = this.exact ? 12 : 3 } = this.settings;
     const attempts = [this.attempt(first)];
     const isRepeat = (root: Root): boolean => this.isAmong(root, attempts);
-    let [best, repairs] = [attempts[0], 0];
+    let best = attempts[0];
+    let repairs = 0;
     for (let last = best; repairs < maxRepairs && !last.passes && !last.root.isCycling;) {
       repairs++;
       const { betterPrices, betterBids } = last.found;

@@ -71,7 +71,8 @@ export function findFringe(
   const better = new Map(offers.map((offer) => [offer.product, offer]));
   const fringe = { ...NO_FRINGE };
   for (let j = 0; j < prices.length; j++) {
-    const [gap, offer] = [gapOf(point, j), better.get(j)];
+    const gap = gapOf(point, j);
+    const offer = better.get(j);
     if (!offer && gap / prices[j] <= residual) continue;
     const { price, quantity: sold } = offer ?? { price: prices[j], quantity: 0 };
     const share = Math.max(prices[j] * quantity[j], price * sold) / revenue;

@@ -32,7 +32,8 @@ const COARSE = [0.2, 0.5, 0.8];
 /** Whether the slopes and values at two knots prove that profit peaks between them. */
 function bracketsPeak(a: Knot, b: Knot): boolean {
   const flat = (1e-7 * Math.abs(a.profit)) / (b.price - a.price);
-  const [rises, falls] = [a.slope > flat, b.slope < -flat];
+  const rises = a.slope > flat;
+  const falls = b.slope < -flat;
   return (rises && (falls || b.profit < a.profit)) || (falls && b.profit > a.profit);
 }
 

@@ -141,8 +141,11 @@ export function findPrices(
   let curvature: Float64Array | undefined = start.curvature?.slice();
   const chords = isExact(market) ? undefined : new Chords(start.prices.length, curvature);
   let [point, best]: Point[] = [start, start];
-  let [stalled, idle, leastNorm] = [0, 0, norm(start.conditions)];
-  let [isStale, isMarching] = [false, false];
+  let stalled = 0;
+  let idle = 0;
+  let leastNorm = norm(start.conditions);
+  let isStale = false;
+  let isMarching = false;
   for (let iteration = 0; iteration < maxIterations && best.residual > tolerance; iteration++) {
     if (isLostInNoise(stalled, best.residual, noiseFloor)) break;
     if (idle >= (best.residual <= 5 * noiseFloor ? patience / 2 : patience)) break;
@@ -156,7 +159,9 @@ export function findPrices(
     const assumed = curvature ?? prices.map((price, j) => 1 / markupScale(responses.own, j, price));
     const step = anderson.step(prices, conditions, assumed);
     const next = prices.slice();
-    let [isCut, isLong, isRunaway] = [false, false, false];
+    let isCut = false;
+    let isLong = false;
+    let isRunaway = false;
     for (let j = 0; j < next.length; j++) {
       if (conditions[j] === 0) continue;
       const wanted = prices[j] + Math.max(-radius[j], Math.min(step[j], radius[j]));

@@ -40,7 +40,8 @@ export function judge(
   const bids = (simulator.bids = movedMarket.bidding?.bids);
   const after = simulator.responses(moved, { withError: true });
   simulator.bids = market.bidding?.bids;
-  const [was, now] = [before.own.quantity, after.own.quantity];
+  const was = before.own.quantity;
+  const now = after.own.quantity;
   const contrasts = after.contrasts.map(({ own }, r) =>
     sumOver(
       firm,

@@ -48,7 +48,8 @@ const SIMULATED_RISES: Step[] = [
 const DOMINANT_SHARE = 0.3;
 const FINE_STEP = 1.07;
 /** A fine scan ends at this many steps, or once the firm has lost this share of its margins. */
-const [FINE_STEPS, FINE_LOSS] = [20, 0.25];
+const FINE_STEPS = 20;
+const FINE_LOSS = 0.25;
 
 /** A firm's markups are uneven if the highest is this many times the lowest. */
 const UNEVEN = 1.4;
@@ -176,7 +177,8 @@ class Rays {
       firm,
       (j) => Math.abs(margin(market, j, prices[j], this.sold[j])) * this.sold[j],
     );
-    let [last, lastFall] = [origin, 0];
+    let last = origin;
+    let lastFall = 0;
     for (let step = 1; step <= FINE_STEPS && last > origin - FINE_LOSS * margins; step++) {
       const tried = withMoved(prices, firm, this.pricesAt(power(ratio, step)));
       const sold = simulator.quantities(tried);
@@ -194,7 +196,8 @@ class Rays {
       (price, j) => margin(market, j, price, this.sold[j]) / market.sellerShare[j],
     );
     const own = firm.map((j) => markups[j]).sort((a, b) => a - b);
-    const [lowest, highest] = [own[0], own[own.length - 1]];
+    const lowest = own[0];
+    const highest = own[own.length - 1];
     if (!(highest > UNEVEN * lowest)) return;
     for (const markup of [lowest, highest, 2 * highest]) {
       const moved = prices.map((price, j) => clampPrice(market, j, price - markups[j] + markup));
@@ -239,7 +242,8 @@ class Rays {
     sold = this.sold,
   ): boolean {
     const { market, prices } = this.standing;
-    let [total, hopeful] = [0, 0];
+    let total = 0;
+    let hopeful = 0;
     for (const j of firm) {
       const margins = Math.abs(margin(market, j, prices[j], sold[j])) * sold[j];
       const excess = earned(j) - profit(market, j, prices[j], sold[j]) + (1 - kept) * margins;

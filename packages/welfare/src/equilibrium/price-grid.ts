@@ -41,7 +41,8 @@ export function priceGrid(
         return price - (price - lowest) * power((index + 1) / below, 1.5);
       }
       const share = (index - below) / (count - below - 1);
-      const [first, last] = [nearest * Math.min(scale, price / 2), 10 * Math.min(scale, price)];
+      const first = nearest * Math.min(scale, price / 2);
+      const last = 10 * Math.min(scale, price);
       return clampPrice(market, j, price + first * power(last / first, share));
     }),
   );

@@ -74,7 +74,8 @@ function solveMarket({ market: unbid, settings }: SolveJob): Solution {
   simulator.bids = bids;
   const quantities = root.responses.own.quantity.slice();
   const outcomes = simulator.outcomes(prices);
-  const [choiceUtility, searchCost] = [sum(outcomes.choiceUtility), sum(outcomes.searchCost)];
+  const choiceUtility = sum(outcomes.choiceUtility);
+  const searchCost = sum(outcomes.searchCost);
   return {
     market: market.id,
     prices,

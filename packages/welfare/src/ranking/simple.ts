@@ -56,7 +56,8 @@ export function customRanker(lists: Lists, options: CustomRankerOptions): Ranker
   return {
     slotCoefficients: checkSlotCoefficients("customRanker", slotCoefficients),
     scores(prices) {
-      const [up, down] = [scoresAt(prices, 1 + STEP), scoresAt(prices, 1 - STEP)];
+      const up = scoresAt(prices, 1 + STEP);
+      const down = scoresAt(prices, 1 - STEP);
       return {
         score: scoresAt(prices, 1),
         slope: up.map((high, row) => (high - down[row]) / (2 * STEP * prices[lists.product[row]])),

@@ -186,7 +186,8 @@ export class Simulator {
       const { own, cross } = this.responses(prices, { ...request, isInBid: true });
       return { own: own.rankSlope, cross: cross.rankSlope };
     }
-    const [own, cross] = [known.own.rankSlope.slice(), known.cross.rankSlope.slice()];
+    const own = known.own.rankSlope.slice();
+    const cross = known.cross.rankSlope.slice();
     slopes.forEach((slope, j) => {
       own[j] *= bidding.strength / slope;
       for (let pair = siblings.start[j]; pair < siblings.start[j + 1]; pair++)

@@ -39,7 +39,8 @@ function carryOver(
     ofEntrant: (entrant: Entrant) => Value | undefined,
   ): Value[] =>
     Array.from(products, (name) => {
-      const [j, entrant] = [places.get(name), entrants.find(({ product }) => product === name)];
+      const j = places.get(name);
+      const entrant = entrants.find(({ product }) => product === name);
       const shared = typeof values === "object" ? undefined : values;
       // A value that is still missing is reported, with the product's name, when the market is checked.
       return (

@@ -54,7 +54,8 @@ function placesOf({ products }: CheckedMarket): Map<Id, number> {
 
 export function productRows(scenario: Scenario, outcome: Outcome, baseline: Outcome): ProductRow[] {
   return outcome.markets.flatMap(({ id, products, bidding }, index) => {
-    const [now, before] = [outcome.reports[index], baseline.reports[index]];
+    const now = outcome.reports[index];
+    const before = baseline.reports[index];
     const places = placesOf(baseline.markets[index]);
     return Array.from(products, (product, j) => {
       const was = places.get(product);
@@ -95,7 +96,8 @@ function tally<Key extends string>(
 export function sellerRows(scenario: Scenario, outcome: Outcome, baseline: Outcome): SellerRow[] {
   return outcome.markets.flatMap((market, index) => {
     const firms = tally(["now", "before", "paid"]);
-    const [places, before] = [placesOf(market), baseline.markets[index]];
+    const places = placesOf(market);
+    const before = baseline.markets[index];
     const { profits, rankPayments } = outcome.reports[index];
     profits.forEach((profit, j) => {
       firms.of(market.owners[j]).now += profit;

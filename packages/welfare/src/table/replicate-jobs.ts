@@ -30,7 +30,8 @@ export async function solveReplicates(
   onProgress: RunOptions["onProgress"],
 ): Promise<ReplicateTable[]> {
   const solving: Promise<ReplicateTable>[] = [];
-  let [done, hasFailed] = [0, false];
+  let done = 0;
+  let hasFailed = false;
   for (let index = 0; index < total && !hasFailed; index++) {
     signal?.throwIfAborted();
     await solving[index - MAX_IN_FLIGHT];

@@ -118,7 +118,8 @@ export function byKey<Key extends string, Value>(
 }
 
 function changesIn(index: number, outcome: Outcome, baseline: Outcome): Changes {
-  const [now, before] = [outcome.reports[index], baseline.reports[index]];
+  const now = outcome.reports[index];
+  const before = baseline.reports[index];
   const prices = new Map(
     Array.from(outcome.markets[index].products, (name, j) => [name, now.prices[j]]),
   );

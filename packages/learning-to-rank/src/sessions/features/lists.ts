@@ -23,7 +23,8 @@ export interface Examples extends Lists {
 }
 
 export function sliceExamples(examples: Examples, from: number, to: number): Examples {
-  const [first, end] = [examples.start[from], examples.start[to]];
+  const first = examples.start[from];
+  const end = examples.start[to];
   const columns = Object.entries(examples.features);
   return {
     start: examples.start.slice(from, to + 1).map((row) => row - first),

@@ -89,7 +89,8 @@ export class Visit {
     this.time = time;
     this.counts = memory.counts;
     this.candidates = Array.from(page.items, (item, position) => {
-      const [logPrice, totals] = [page.logPrices[position] / UNIT, memory.counts.item(item)];
+      const logPrice = page.logPrices[position] / UNIT;
+      const totals = memory.counts.item(item);
       const candidate = new Candidate(position, item, logPrice, totals, this.factorsOf(item));
       this.byItem.set(item, candidate);
       return candidate;
@@ -135,7 +136,8 @@ export class Visit {
   }
 
   private traceSession(): void {
-    let [nextStart, actsSince] = [this.time, 0];
+    let nextStart = this.time;
+    let actsSince = 0;
     for (const act of this.sessionActs) {
       const candidate = this.byItem.get(act.item);
       if (candidate) {

@@ -186,7 +186,8 @@ export class EventLog {
   }
 
   event(row: number): SessionEvent {
-    const [action, item] = [this.actions[row], this.items[row]];
+    const action = this.actions[row];
+    const item = this.items[row];
     const page = action === CLICKOUT ? this.pages.get(this.pageOf[row]) : undefined;
     return {
       row,

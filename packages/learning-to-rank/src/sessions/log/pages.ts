@@ -82,7 +82,8 @@ export class Pages {
   }
 
   get(page: number): Page {
-    const [from, to] = [this.start[page], this.start[page + 1]];
+    const from = this.start[page];
+    const to = this.start[page + 1];
     return {
       items: this.items.subarray(from, to),
       logPrices: this.logPrices.subarray(from, to),

@@ -37,7 +37,8 @@ export function clusteredMean(values: number[], sample: Sample): Interval {
 function shareBelow(sorted: Float64Array, value: number): number {
   let total = 0;
   for (const withTies of [false, true]) {
-    let [low, high] = [0, sorted.length];
+    let low = 0;
+    let high = sorted.length;
     while (low < high) {
       const middle = (low + high) >>> 1;
       if (sorted[middle] < value || (withTies && sorted[middle] === value)) low = middle + 1;

@@ -34,7 +34,8 @@ export function priceRank(
   end = logPrices.length,
 ): number {
   const own = logPrices[position];
-  let [lower, compared] = [0, 0];
+  let lower = 0;
+  let compared = 0;
   for (let other = 0; other < end; other++) {
     const gap = own - logPrices[other];
     if (other === position || Number.isNaN(gap)) continue;

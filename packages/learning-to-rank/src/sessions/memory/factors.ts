@@ -59,7 +59,8 @@ interface SparseRows {
 function readRows(data: TableInput, options: z.output<typeof schema>): SparseRows {
   const table = toTable(data);
   const [ids, lists] = [options.item, options.properties].map((name) => requireColumn(table, name));
-  const [items, names] = [new Dictionary(), new Dictionary()];
+  const items = new Dictionary();
+  const names = new Dictionary();
   const start = new Int32Array(ids.length + 1);
   const lastRowOf = new Int32Array(MAX_PROPERTIES).fill(-1);
   let entries = new Int32Array(0);

@@ -24,11 +24,19 @@ export interface Act {
 }
 
 const NO_LIST = new Int32Array(0);
-const [PREVIOUS, SESSION, ACTION, ITEM, STEP, EVENTS, POSITION, LIST_START, LIST_END] = [
-  0, 1, 2, 3, 4, 5, 6, 7, 8,
-];
+const PREVIOUS = 0;
+const SESSION = 1;
+const ACTION = 2;
+const ITEM = 3;
+const STEP = 4;
+const EVENTS = 5;
+const POSITION = 6;
+const LIST_START = 7;
+const LIST_END = 8;
 const INTEGERS = 9;
-const [START, TIME, LOG_PRICE] = [0, 1, 2];
+const START = 0;
+const TIME = 1;
+const LOG_PRICE = 2;
 const REALS = 3;
 
 /**
@@ -63,8 +71,10 @@ export class History {
   private read(act: number): Act {
     if (this.parent && act < this.first) return this.parent.read(act);
     const { integers, reals } = this;
-    const [at, realAt] = [(act - this.first) * INTEGERS, (act - this.first) * REALS];
-    const [from, to] = [integers[at + LIST_START], integers[at + LIST_END]];
+    const at = (act - this.first) * INTEGERS;
+    const realAt = (act - this.first) * REALS;
+    const from = integers[at + LIST_START];
+    const to = integers[at + LIST_END];
     const time = reals[realAt + TIME];
     return {
       session: integers[at + SESSION],
@@ -106,7 +116,8 @@ export class History {
     if (act === 0 || page || this.field(act, ITEM) !== item) return false;
     if (this.field(act, ACTION) !== action || this.field(act, SESSION) !== session) return false;
     if (act < this.first) act = this.store(user, this.read(act), this.field(act, PREVIOUS));
-    const [at, realAt] = [(act - this.first) * INTEGERS, (act - this.first) * REALS];
+    const at = (act - this.first) * INTEGERS;
+    const realAt = (act - this.first) * REALS;
     if (time < this.reals[realAt + TIME]) return false;
     this.integers[at + EVENTS]++;
     this.integers[at + STEP] = step;
@@ -135,7 +146,8 @@ export class History {
 
   /** Makes the act the user's latest, and returns its number. */
   store(user: number, act: Act, previous = this.latest.get(user, 0)): number {
-    const [at, realAt] = [this.size * INTEGERS, this.size * REALS];
+    const at = this.size * INTEGERS;
+    const realAt = this.size * REALS;
     const integers = (this.integers = withRoom(this.integers, at + INTEGERS));
     integers[at + PREVIOUS] = previous;
     integers[at + SESSION] = act.session;

@@ -55,7 +55,8 @@ function writeActs(acts: Act[]): string {
 }
 
 function readActs(text: string): Act[] {
-  let [session, time] = [0, 0];
+  let session = 0;
+  let time = 0;
   return (JSON.parse(text) as number[][]).map((row) => {
     const [change, pause, duration, action, item, step, events, position = -1] = row;
     if (
@@ -66,7 +67,8 @@ function readActs(text: string): Act[] {
     }
     const start = time + pause;
     [session, time] = [session + change, start + duration];
-    const [logPrice, list] = [row[8] ?? NaN, new Int32Array(row.slice(9))];
+    const logPrice = row[8] ?? NaN;
+    const list = new Int32Array(row.slice(9));
     return { session, action, item, start, time, step, events, position, logPrice, list };
   });
 }

@@ -24,8 +24,10 @@ export interface Run extends RunOptions {
 /** Turns each list's scores into log probabilities, in place. */
 export function logSoftmax(scores: Float64Array, start: Int32Array): Float64Array {
   for (let list = 0; list + 1 < start.length; list++) {
-    const [from, to] = [start[list], start[list + 1]];
-    let [highest, total] = [-Infinity, 0];
+    const from = start[list];
+    const to = start[list + 1];
+    let highest = -Infinity;
+    let total = 0;
     for (let row = from; row < to; row++) highest = Math.max(highest, scores[row]);
     for (let row = from; row < to; row++) total += Math.exp(scores[row] - highest);
     const shift = highest + Math.log(total);

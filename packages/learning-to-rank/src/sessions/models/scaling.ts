@@ -15,7 +15,10 @@ const REACH = 8;
 /** @param withinLists leave out what never varies within a list */
 export function fitScaling({ features, start }: Lists, withinLists: boolean): Scaling {
   return Object.entries(features).flatMap(([feature, values]) => {
-    let [count, total, squares, varies] = [0, 0, 0, false];
+    let count = 0;
+    let total = 0;
+    let squares = 0;
+    let varies = false;
     for (let list = 0; list + 1 < start.length; list++) {
       for (let row = start[list]; row < start[list + 1]; row++) {
         const value = values[row];

@@ -33,7 +33,8 @@ function learner(
   return {
     async fit({ features, start, clicked }, settings) {
       const rows = start[clicked.length];
-      const [list, label] = [new Int32Array(rows), new Float64Array(rows)];
+      const list = new Int32Array(rows);
+      const label = new Float64Array(rows);
       clicked.forEach((position, index) => {
         list.fill(index, start[index], start[index + 1]);
         label[start[index] + position] = 1;

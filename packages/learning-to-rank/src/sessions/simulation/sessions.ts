@@ -16,7 +16,8 @@ type Settings = z.output<typeof schema>;
 const CITY_SIZE = 50;
 const LIST_LENGTH = 25;
 /** Six days from 1 November 2018, as in the challenge. */
-const [FIRST_SECOND, SECONDS] = [1_541_030_400, 6 * 86_400];
+const FIRST_SECOND = 1_541_030_400;
+const SECONDS = 6 * 86_400;
 const PLATFORMS = ["BR", "US", "DE", "UK", "MX", "IN"];
 const GLANCES = ["info", "rating", "deals"].map((kind) => `interaction item ${kind}`);
 
@@ -76,7 +77,8 @@ function choose(
   random: Random,
 ): number {
   const values = list.map(({ utility, price }, position) => {
-    const [above, below] = [list[position - 1]?.price ?? price, list[position + 1]?.price ?? price];
+    const above = list[position - 1]?.price ?? price;
+    const below = list[position + 1]?.price ?? price;
     const contrast = Math.log((above * below) / price ** 2);
     const distance = position > last ? position - last : 2 + 2 * (last - position);
     return utility + neighbourEffect * contrast - 1.3 * Math.log(distance) + random.gumbel();
@@ -110,7 +112,8 @@ function drawSession(
     });
   };
   const offers = drawOffers(visitor, settings, random);
-  let [list, last] = [drawList(offers, false, random), -1];
+  let list = drawList(offers, false, random);
+  let last = -1;
   if (random.uniform() < 0.4) record("search for destination", city, 0);
   do {
     if (random.uniform() < 0.2) {

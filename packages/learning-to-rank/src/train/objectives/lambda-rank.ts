@@ -31,9 +31,13 @@ export function lambdaRank({
   let kernel = kernels().lambdaRank;
   let memory: ChunkMemory | undefined;
   // Addresses, less the offset of the chunk's first row where they are by row.
-  let [recordsAt, discountsAt, scoresAt, gainsAt, weightsAt, gradientAt, hessianAt] = [
-    0, 0, 0, 0, 0, 0, 0,
-  ];
+  let recordsAt = 0;
+  let discountsAt = 0;
+  let scoresAt = 0;
+  let gainsAt = 0;
+  let weightsAt = 0;
+  let gradientAt = 0;
+  let hessianAt = 0;
   return {
     load(chunk, first, size) {
       if (chunk !== memory) chunk.discounts.set(discounts);

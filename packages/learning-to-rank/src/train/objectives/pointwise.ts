@@ -18,7 +18,8 @@ export function pointwise({ scores, data, settings }: Workspace): QueryLoss {
 
 /** The best constant score. */
 export function baseScore({ data, isTrained, settings }: Workspace): number {
-  let [total, mass] = [0, 0];
+  let total = 0;
+  let mass = 0;
   for (let query = 0; query < isTrained.length; query++) {
     if (!isTrained[query]) continue;
     for (let row = data.start[query]; row < data.start[query + 1]; row++) {

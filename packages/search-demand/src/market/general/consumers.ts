@@ -47,7 +47,8 @@ export class GeneralConsumers implements Consumers {
     mover.blends = false;
     for (let draw = 0; draw < batch.drawCount; draw++) {
       this.arrange(batch, draw);
-      let [utility, cost] = [0, 0];
+      let utility = 0;
+      let cost = 0;
       for (let slot = 0; slot < visitor.length; slot++) {
         const row = rivals.rows[slot];
         rivals.without(slot);

@@ -46,7 +46,8 @@ function ofListsAndDraws({ repeated }: Probed, name: string): Source {
 function ofEstimates({ redrawn }: Probed, name: string): Source {
   const replicates = redrawn.length;
   if (replicates === 0) return { variance: 0, degrees: 0 };
-  let [squares, noise] = [0, 0];
+  let squares = 0;
+  let noise = 0;
   for (const moves of redrawn) {
     const probeWeights = moves.map(({ probeWeight }) => probeWeight);
     const changes = moves.map((move) => move.weight * changeIn(move, name));
