@@ -137,7 +137,10 @@ function readFormat(source: Source, options: TrivagoOptions, format: Format): Pr
   });
 }
 
-/** Reads every row of the challenge's training, test or ground-truth file. Ids stay text. */
+/**
+ * Reads every row of the challenge's training, test or ground-truth file. Ids stay text.
+ * `platform`, `city`, `device`, `current_filters` and `prices` may be absent.
+ */
 export async function readTrivago(source: Source, options?: TrivagoOptions): Promise<TrivagoLog> {
   const format = parseOptions("readTrivago", schema, options);
   return (await readFormat(source, format, EVENTS)) as TrivagoLog;

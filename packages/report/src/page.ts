@@ -61,7 +61,14 @@ function contents(sections: Section[]): string {
   return `<nav><h2>The detail</h2><ol>${items.slice(1).join("")}</ol></nav>`;
 }
 
-/** One HTML file, with no scripts and no links to other files. It fits a phone, a desktop and paper. */
+/**
+ * One HTML file, with no scripts and no links to other files. It fits a phone, a desktop and paper.
+ *
+ * Each chart is drawn for a desktop and for a phone of 390 px, and a table too wide for either is
+ * cut into several. In print, a figure stays on one sheet with its caption if it fits. A series
+ * keeps one of twelve colours throughout. A page of more than seven sections lists the others after
+ * its first.
+ */
 export function renderPage(page: Page): string {
   const { title, sections } = page;
   const draw = chartDrawer(page);

@@ -19,6 +19,11 @@ import { asHtml } from "./table/html";
 import { asLatex } from "./table/latex";
 
 const schema = z.strictObject({
+  /**
+   * `text` by default. LaTeX needs no package, and fits the 345 pt of a plain `article`: a table
+   * that has a caption or would not fit is set small and wraps, and one that is still too large
+   * becomes several.
+   */
   format: z.enum(["text", "markdown", "latex", "html", "csv"]).default("text"),
   /** Keys, or columns in full. By default, every key that some row has. */
   columns: columnsOption,
@@ -71,7 +76,8 @@ const WRITERS = { text: asText, markdown: asMarkdown, latex: asLatex, html: asHt
 
 /**
  * Lays out tidy rows as a table. Text stays text in every format: it is never markup or a formula.
- * The numbers of a row whose `status` is "weak" are marked, whichever columns are shown.
+ * The numbers of a row whose `status` is "weak" are marked, whichever columns are shown. A control
+ * character is spelt out, as U+001B, except in CSV. A key that no row has is an error.
  */
 export function formatTable(data: TableInput, options?: FormatTableOptions): string {
   const { format, columns: chosen, caption } = parseOptions("formatTable", schema, options);

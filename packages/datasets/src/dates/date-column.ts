@@ -88,8 +88,11 @@ function readDays(
 }
 
 /**
- * A column of dates as milliseconds since 1970, taken as UTC unless they state a zone.
- * Whether 01/02/2024 is in January is settled by `order`, or else by the column's other dates.
+ * A column of dates as milliseconds since 1970, taken as UTC unless they state a zone. Whether
+ * 01/02/2024 is in January is settled by `order`, or else by the column's other dates. Points, as
+ * in 01.02.2024, put the day first unless `order` says otherwise. Years of two digits run from 1969
+ * to 2068. A count since 1970 may be in seconds, milliseconds, microseconds or nanoseconds, for
+ * dates from 1973 on.
  */
 export function dateColumn(table: Table, name: string, order?: DateOrder): Float64Array {
   const column = requireColumn(table, name);

@@ -18,6 +18,9 @@ const LIBRARY = "LightGBM";
 /** LightGBM reads anything this small as zero. */
 const NEAR_ZERO = Math.fround(1e-35);
 const schema = z.strictObject({
+  /**
+   * The columns to read: all of them in the model's order, or new names for some of the model's.
+   */
   features: renameOption,
   /** The columns that had pandas' type `category`, under the model's names. Needed only if its file leaves that unclear. */
   pandasCategories: z.array(z.string()).optional(),

@@ -15,10 +15,17 @@ import {
 
 const LIBRARY = "XGBoost";
 const schema = z.strictObject({
+  /**
+   * The columns to read: all of them in the model's order, or new names for some of the model's.
+   */
   features: renameOption,
   /** What the `DMatrix` was told stands for a missing value. The model's file does not say. */
   missing: z.union([z.number(), z.nan(), z.null()]).optional(),
-  /** What the entries that `readSvmlight` found absent are: missing, as in a sparse `DMatrix`, or the zeros of a dense one. */
+  /**
+   * What the entries that `readSvmlight` found absent are: by default missing, as in a sparse
+   * `DMatrix`, or else the zeros of a dense one. Columns remember them through `filterRows` and
+   * `takeRows`.
+   */
   absent: z.enum(["missing", "zero"]).default("missing"),
   /** After early stopping. By default as the saved object's `predict`: the best for an `XGBRanker`, and all for a `Booster`. */
   rounds: z.enum(["best", "all"]).optional(),

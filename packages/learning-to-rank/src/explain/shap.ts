@@ -37,7 +37,10 @@ const TILE = 8192;
 /** A row may hold a credit for each depth and feature on a path, so very deep trees get smaller tiles. */
 const MOST_CREDITS = 2 ** 23;
 
-/** Each feature's share of each row's score, as LightGBM's `pred_contrib` and XGBoost's give it. */
+/**
+ * Each feature's share of each row's score, as LightGBM's `pred_contrib` and XGBoost's give it.
+ * These are TreeSHAP's values, with paths weighted by the training data.
+ */
 export function shapValues(ranker: TreeRanker, data: TableInput): ShapValues {
   const { trees, features } = ranker.state;
   if (trees.some(isLinear)) {

@@ -11,6 +11,7 @@ type Kind = (typeof KINDS)[number];
 const schema = z.strictObject({
   query: z.string(),
   features: featuresOption,
+  /** All four by default. */
   kinds: z
     .array(z.enum(KINDS))
     .min(1)

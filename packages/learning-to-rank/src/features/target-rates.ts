@@ -1,3 +1,5 @@
+// An id's rate is (Σ y + priorRows · ȳ) / (its rows + priorRows), where ȳ is the mean label of all rows.
+// Symbols: docs/notation.md#rankings.
 import {
   groupRows,
   isMissing,
@@ -30,8 +32,11 @@ const schema = z.strictObject({
   label: z.string(),
   /** The columns of ids. */
   ids: featuresOption,
-  /** Each id's mean is shrunk as if it had this many more rows at the overall mean. */
+  /**
+   * Each id's mean is shrunk as if it had this many more rows at the overall mean. 20 by default.
+   */
   priorRows: z.number().gt(0).default(20),
+  /** 10 by default. */
   folds: foldsOption.default(10),
   seed: seedOption,
 });

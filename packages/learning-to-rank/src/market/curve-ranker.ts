@@ -60,7 +60,10 @@ function requireIndices(name: string, values: ArrayLike<number>, limit: number):
   return Int32Array.from(values);
 }
 
-/** One market's `Ranker`, for prices above 0. It keeps a copy of only its own rows' curves. */
+/**
+ * One market's `Ranker`, for prices above 0. It keeps a copy of only its own rows' curves. It
+ * crosses to workers through {@link learningToRankModels}.
+ */
 export function curveRanker(curves: ScoreCurves, options: CurveRankerOptions): Ranker & Portable {
   const rows = requireIndices(
     "rows",

@@ -1,3 +1,5 @@
+// ψ(log p) = ψ(log p₀) + ∫ slope, from log p₀ to log p, where p₀ is the row's current price.
+// Symbols: docs/notation.md#rankings.
 import { numberColumn, toTable, type Scores, type Table } from "@twosided/core-math";
 import { cellError } from "@twosided/core-math/internal";
 

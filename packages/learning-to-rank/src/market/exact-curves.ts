@@ -32,7 +32,13 @@ export function stepsInPrice(model: ScoringModel, logPriceFeatures: string[]): b
   );
 }
 
-/** Each row's score as a straight line in its own log price, for a model fitted with `logPriceFeatures`. */
+/**
+ * Each row's score as a straight line in its own log price, for a model fitted with
+ * `logPriceFeatures`. Every other feature stays as observed.
+ *
+ * With `priceSensitivity: α`, a curve becomes curve(r) + α (curve(p) − curve(r)), where r is the
+ * query's mean log price. 0 is blind to price, and 1 is the default.
+ */
 export function scoreCurves(
   model: ScoringModel,
   data: TableInput,

@@ -23,6 +23,10 @@ export const movementSchema = z.strictObject({
   price: z.string(),
   /** The features that move with the log of the row's own price: one for one, unless `rates` names them. */
   logPriceFeatures: z.array(z.string()),
+  /**
+   * For any of `logPriceFeatures` that does not move one for one with log price, such as a z-score:
+   * a column of each row's rate. None may be negative.
+   */
   rates: ratesOption,
   /** Divides the scores. By default 1 for a platform model, and else their spread within queries. */
   scale: z.number().gt(0).optional(),

@@ -30,8 +30,15 @@ import { addSmoothedSlopes } from "./smooth";
 export type PriceResponseOptions = z.input<typeof movementSchema>;
 
 const smoothingSchema = z.strictObject({
-  /** The standard deviation of the Gaussian weights, in log price. `priceSpread` finds one in a log. */
+  /**
+   * The standard deviation of the Gaussian weights, in log price: 0.4 by default. `priceSpread`
+   * finds one in a log.
+   */
   width: z.number().min(0.01).max(100).default(0.4),
+  /**
+   * At α, a curve becomes curve(r) + α (curve(p) − curve(r)), where r is the query's mean log
+   * price. 0 is blind to price, and 1 is the default.
+   */
   priceSensitivity: sensitivityOption,
 });
 export type SmoothingOptions = z.input<typeof smoothingSchema>;
@@ -41,6 +48,12 @@ export interface PriceResponses {
   /** What the model's scores were divided by. */
   readonly scale: number;
   readonly provenance: Provenance;
+  /**
+   * Fits a local line to the steps, which are kept at 65 points between the 1st and 99th
+   * percentiles of the training data. Beyond them the slope at the end holds. The curve passes
+   * through the model's score at the current price, has a continuous slope, and never rises if the
+   * price features are monotone.
+   */
   smooth(options?: SmoothingOptions): ScoreCurves;
 }
 

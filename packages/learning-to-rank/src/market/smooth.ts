@@ -1,3 +1,6 @@
+// The smoothed slope at t is that of a weighted line through the trees' score ψ(x), on a grid of x:
+//   Σ k (x − x̄) ψ(x) / Σ k (x − x̄)²,   k = exp(−(x − t)² / (2 width²)),   x̄ = Σ k x / Σ k.
+// Symbols: docs/notation.md#rankings.
 import type { FeatureColumn } from "../data/columns";
 import type { ScoreCurves } from "./curves";
 import { GRID, gridPoint, type FeatureJumps } from "./jumps";

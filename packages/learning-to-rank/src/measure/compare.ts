@@ -1,3 +1,6 @@
+// The difference is the mean of a gap for each query. Its interval is the percentiles of that mean over
+// resamples of the queries, plus a normal error if the propensities came from another log.
+// Symbols: docs/notation.md#rankings.
 import {
   groupRows,
   mean,
@@ -25,8 +28,11 @@ import { AS_UNBIASED, isCorrected, readExposure, type Reading } from "./exposure
 import { WeightedClicks } from "./weighted-clicks";
 
 const comparisonSchema = evaluationSchema.extend({
+  /** `ndcg` by default. */
   metric: z.enum(METRICS).default("ndcg"),
+  /** The interval's coverage. 0.95 by default. */
   level: levelOption,
+  /** Resamples of the queries. 2,000 by default. */
   replicates: z.int().min(100).max(1e6).default(2000),
   seed: seedOption,
 });

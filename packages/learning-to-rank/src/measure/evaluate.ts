@@ -29,15 +29,39 @@ export const evaluationSchema = z.strictObject({
   query: z.string(),
   /** A row is relevant if its label is above 0. */
   label: z.string(),
-  /** Only this many top rows count, except in concordance. */
+  /**
+   * Only this many top rows count, except in concordance: all by default. MAP divides by the number
+   * of relevant rows or by this, whichever is less.
+   */
   cutoff: z.int().min(1).optional(),
+  /** What a label is worth in NDCG: 2^label − 1 by default, or with `linear` the label itself. */
   gain: gainOption,
-  /** What a query with nothing relevant earns. LightGBM and XGBoost give it one. */
+  /**
+   * What a query with nothing relevant earns. By default it is left out of the means; LightGBM and
+   * XGBoost give it one.
+   */
   emptyQueries: z.enum(["skip", "one", "zero"]).default("skip"),
-  /** Tied rows earn the average over their orders, or stay in the order in which they came. */
+  /**
+   * By default tied rows earn the exact mean over their orders. `input-order` keeps them as they
+   * came, which rewards ties if the best rows come first.
+   */
   ties: z.enum(["average", "input-order"]).default("average"),
-  /** A column of the slots in which rows were shown, from 1, to correct the labels for position. */
+  /**
+   * A column of the slots in which rows were shown, from 1, to correct the labels for position.
+   * Without `propensities`, those are estimated from the searches that a column named `randomOrder`
+   * flags, and the call is refused if there is no such column.
+   */
   slot: z.string().optional(),
+  /**
+   * The chance that each slot is seen. Only the ratios matter. It takes four forms:
+   * - The options with which {@link estimatePropensities} finds them in this log. Their error
+   * enters a comparison's interval.
+   * - Its result on another log, whose error enters as if the logs were independent.
+   * - A list by slot, taken as exact, with an entry above 0 for every slot in the log. A list by
+   * row is refused, and so is one that rises from 1 as inverse weights do.
+   * - The name of a column of each row's chance, above 0 and at most 1. It is taken as exact, and
+   * needs no `slot`.
+   */
   propensities: propensitiesOption.optional(),
 });
 export type EvaluationOptions = z.input<typeof evaluationSchema>;
@@ -146,7 +170,14 @@ export function createEvaluator(
   };
 }
 
-/** NDCG, MAP, MRR and concordance of the order that `scores`, one for each row, give each query. */
+/**
+ * NDCG, MAP, MRR and concordance of the order that `scores`, one for each row, give each query.
+ * Concordance leaves out a query whose labels are all alike.
+ *
+ * Corrected for position, each is a weighted mean over relevant rows of a credit: the discount at
+ * the row's new rank for NDCG, one over that rank for MRR and MAP, and the share of the other rows
+ * that it beats for concordance.
+ */
 export function evaluateRanking(
   data: TableInput,
   scores: ArrayLike<number>,

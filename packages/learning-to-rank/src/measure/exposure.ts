@@ -16,7 +16,13 @@ export type Labels = "taken as unbiased" | "corrected for position" | "predicted
 
 /** What a result says of its labels. */
 export interface Reading {
-  /** Clicks that are taken as unbiased favour the order in which the rows were shown. */
+  /**
+   * How the labels were read.
+   * - "taken as unbiased": as they are. Clicks then favour the order in which the rows were shown.
+   * - "corrected for position": weighted by their propensities.
+   * - "predicted where shown": each slot's term from training was added to the scores. This suits
+   * choosing options, but is not the quality of the new order.
+   */
   labels: Labels;
   /** If they were corrected: where the propensities came from. */
   propensitiesFrom?: Method | "given";

@@ -1,5 +1,10 @@
 // Each function takes one query in ranked order, and gives the expected value over all orders of
 // its tied scores. A row is relevant if its gain is above 0.
+// Without ties, over the ranks n up to the cutoff K,
+//   NDCG = Σ gain_n / log₂(n + 1), over the same for the best order,
+//   average precision = Σ_{n relevant} (relevant rows down to n) / n, over min(relevant rows, K),
+//   reciprocal rank = 1 / the first relevant n, or 0 if there is none.
+// Symbols: docs/notation.md#rankings.
 
 export interface RankedList {
   size: number;

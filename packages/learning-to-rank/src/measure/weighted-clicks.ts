@@ -5,6 +5,7 @@
 //   Σ weight · credit / Σ weight,   weight = gain / chance of being seen.
 //
 // Both sums are linear in the gains, so each is unbiased for what it would be had every row been seen.
+// Symbols: docs/notation.md#rankings.
 import { numberColumn, TwosidedError, type Groups, type Table } from "@twosided/core-math";
 import { scoreColumn } from "../data/columns";
 import type { EvaluationSettings, Metric } from "./evaluate";

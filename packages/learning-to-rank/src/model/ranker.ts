@@ -71,7 +71,11 @@ export class TreeRanker {
     return scores;
   }
 
-  /** Text that LightGBM loads, and whose raw scores are ours. */
+  /**
+   * Text that LightGBM loads, and whose raw scores are ours. Spaces in feature names become
+   * underscores, and LightGBM reads any input within 10⁻³⁵ of zero as zero. Unless all categories
+   * are whole numbers from 0 to about a million, pass those columns with pandas' type `category`.
+   */
   toLightGbm(): string {
     return writeLightGbm(this.state);
   }

@@ -37,7 +37,14 @@ export interface OffPolicyRow extends Interval {
   change: Interval;
   /** The same, as a fraction. It is NaN where that earned nothing. */
   relativeChange: Interval;
-  /** `weak` is computed, but the log does not support it, or does not support the baseline's. */
+  /**
+   * `weak` is computed, but the log does not support it, or does not support the baseline's. That
+   * is so if any of these holds:
+   * - The logging policy never makes over 0.01% of the ranking's placements.
+   * - Slots with under 30 effective queries hold over 2% of the logged reward.
+   * - As much is in slots whose mean weight misses 1 by over 0.05 and by over four standard errors.
+   * - It rests on under 20 effective queries with a reward.
+   */
   status: "ok" | "weak";
   reason: string | null;
 }

@@ -1,4 +1,10 @@
 // Each estimator gives a value for each query. Their mean is the estimate, and their spread its error.
+// With w a shown row's weight and r its reward, summed over the query's slots n, that value is
+//   inverse propensity:   Σ w r,
+//   self-normalised:      Σ [ρ_n + w (r − ρ_n) / w̄_n],
+//   doubly robust:        (what the reward model expects of the ranking) + Σ w (r − r̂).
+// Here w̄_n is slot n's mean weight over all queries, ρ_n = mean(w r) / w̄_n, and r̂ is the model's guess.
+// Symbols: docs/notation.md#rankings.
 import { sum, type Interval } from "@twosided/core-math";
 import { dot } from "@twosided/core-math/internal";
 import { forEachShown, type SlateLog } from "./log";
@@ -59,7 +65,11 @@ export function doublyRobust(
   return missed.map((value, query) => value + modelled[query]);
 }
 
-/** @param reach how many standard errors the interval reaches on each side */
+/**
+ * For Q queries with values x and weights v: x̄ = Σ v x / Σ v, with variance
+ * Q / (Q − 1) · Σ v² (x − x̄)² / (Σ v)².
+ * @param reach how many standard errors the interval reaches on each side
+ */
 export function meanOverQueries(log: SlateLog, values: Float64Array, reach: number): Interval {
   const total = sum(log.weights);
   const estimate = dot(log.weights, values) / total;

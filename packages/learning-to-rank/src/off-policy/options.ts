@@ -12,11 +12,20 @@ export type ByRow = z.output<typeof byRow>;
 export const scoredSchema = z.strictObject({
   /** The highest comes first. Ties are broken at random. */
   scores: byRow,
-  /** The scale of the Gumbel noise on the scores. A list gives it from the top slot down; its last serves the rest. */
+  /**
+   * The scale of the Gumbel noise on the scores: 0 by default. A list gives it from the top slot
+   * down, and its last serves the rest. A logging policy may have a list only in a cascade.
+   */
   noise: z.union([z.number().min(0), z.array(z.number().positive()).min(1)]).default(0),
-  /** The chance that a list in random order takes the place of this one: a number, or a column. */
+  /**
+   * The chance that a list in random order takes the place of this one: a number, or a column. 0 by
+   * default.
+   */
   randomShare: z.union([z.number().min(0).max(1), z.string()]).default(0),
-  /** The rank, from 1, at which a row always stands, or 0. The other rows fill the ranks that are left. */
+  /**
+   * For a new ranking: the rank, from 1, at which a row always stands, or 0. The other rows fill
+   * the ranks that are left.
+   */
   pinned: byRow.optional(),
 });
 export type ScoredPolicy = z.output<typeof scoredSchema>;
@@ -41,11 +50,15 @@ export const offPolicySchema = z.strictObject({
   rewards: z.array(z.string()).min(1),
   /** How the log's own lists were ordered. */
   logging: z.custom<RankingPolicy>((value) => value !== undefined, "it must be given"),
-  /** What a row's reward may depend on: its own slot, or also the rows above it. */
+  /** What a row's reward may depend on: its own slot, by default, or also the rows above it. */
   behaviour: z.enum(["item-position", "cascade"]).default("item-position"),
   /** The ranking that changes are measured from. By default, what the log itself earned. */
   baseline: z.string().optional(),
-  /** By default, all that the rankings allow. */
+  /**
+   * By default, all that the rankings allow: `doubly-robust` needs the scores of every one. In Open
+   * Bandit Pipeline's terms, `inverse-propensity` is independent IPS, or in a cascade reward
+   * interaction IPS, and `doubly-robust` in a cascade is cascade DR.
+   */
   estimators: z.array(z.enum(ESTIMATORS)).min(1).optional(),
   /** A column: how many queries each one stands for. */
   weight: z.string().optional(),
@@ -53,9 +66,18 @@ export const offPolicySchema = z.strictObject({
   features: z.array(z.string()).max(200).default([]),
   /** The column of product ids, for the same purpose. */
   product: z.string().optional(),
+  /**
+   * The reward model is fitted in this many folds, so that it predicts no query that it saw. 5 by
+   * default.
+   */
   folds: foldsOption.default(5),
-  /** Lists drawn for each query from a new ranking with noise. */
+  /**
+   * Lists drawn for each query from a new ranking with noise: 32 by default. They add no bias, and
+   * the intervals count their error. The logging policy's chances are integrated instead, to about
+   * six digits.
+   */
   draws: z.int().min(1).max(10_000).default(32),
+  /** The intervals' coverage. 0.95 by default. */
   level: levelOption,
   seed: seedOption,
 });

@@ -1,3 +1,6 @@
+// With w the weights of one slot's rows, its effective size is (Σ w)² / Σ w², and its overlap is the
+// mean of min(w, 1). Its mean weight w̄ has the standard error w̄ √(1 / effective size − 1 / queries).
+// Symbols: docs/notation.md#rankings.
 import { sum, TwosidedError } from "@twosided/core-math";
 import { dot } from "@twosided/core-math/internal";
 import { inversePropensity, slotTotals } from "./estimators";

@@ -1,5 +1,9 @@
 // The doubly robust estimate's guess of a reward: the rate of its slot, times the appeal of its row.
 // Appeal is a ridge regression with product effects. A poor guess costs precision, and adds no bias.
+// With ρ the slot's rate, r the reward and λ the penalty, the guess is r̂ = ρ (x·b + u), where
+//   b minimises Σ (r − ρ x·b)² / ρ + λ ‖b − (1, 0, …, 0)‖²,
+//   u = Σ (r − ρ x·b) / (Σ ρ + λ), over the product's rows.
+// Symbols: docs/notation.md#rankings.
 import { groupRows, mean, numberColumn, standardDeviation, sum } from "@twosided/core-math";
 import {
   addLowerOuter,

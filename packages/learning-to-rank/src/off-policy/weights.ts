@@ -1,3 +1,7 @@
+// With π the new ranking's chances and π₀ the logging policy's, the row shown in slot n has the weight
+//   item and position:   w_n = π(this row in slot n) / π₀(this row in slot n),
+//   cascade:             w_n = Π_{m ≤ n} π(row m | the rows above m) / π₀(row m | the rows above m).
+// Symbols: docs/notation.md#rankings.
 import { sum } from "@twosided/core-math";
 import { cellError } from "@twosided/core-math/internal";
 import type { SlateLog } from "./log";

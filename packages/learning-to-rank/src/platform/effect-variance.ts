@@ -1,3 +1,6 @@
+// A product's effect is taken as normal with variance v, and the sequential logit's log-likelihood as
+// quadratic in it: z u − D u² / 2, for an effect u.
+// Symbols: docs/notation.md#rankings.
 import { findRoot } from "@twosided/core-math";
 import { power } from "@twosided/core-math/internal";
 

@@ -31,19 +31,40 @@ import { fitBands, minChoicesOption, poolSlots } from "./slots";
 
 const schema = z.strictObject({
   ...fitOptions,
-  /** Lower is higher on the page. Only the order matters. */
+  /**
+   * Lower is higher on the page. Only the order matters: gaps are closed, and tied rows are each
+   * chosen from the same remaining rows (Breslow's rule).
+   */
   slot: z.string(),
-  /** A column of product ids. Each product then has an effect, for quality that the features miss. */
+  /**
+   * A column of product ids. Each product then has an effect, for quality that the features miss.
+   * It needs `logPriceFeatures`.
+   */
   product: z.string().optional(),
+  /**
+   * For any of `logPriceFeatures` that does not move one for one with log price, such as a z-score:
+   * a column of each row's rate. None may be negative.
+   */
   rates: ratesOption,
+  /** Folds of queries for the trees. 8 by default. */
   folds: foldsOption.default(8),
+  /** The trees' loss: `sequential-logit` by default. Kaye's is `ndcg`. */
   objective: z.enum(["sequential-logit", "ndcg", "pairwise"]).default("sequential-logit"),
+  /** 80 by default. */
   trees: fitOptions.trees.unwrap().default(80),
+  /** 15 by default. */
   leaves: fitOptions.leaves.unwrap().default(15),
+  /** 0.2 by default. */
   learningRate: fitOptions.learningRate.unwrap().default(0.2),
+  /** The share of queries that each tree sees. 0.5 by default. */
   querySample: fitOptions.querySample.unwrap().default(0.5),
-  /** Whether the trees start from, and are refitted with, a linear term for each feature. */
+  /**
+   * Whether the trees start from, and are refitted with, a linear term for each feature: true by
+   * default. A feature that does not move with price is held within its 0.1 and 99.9 percentiles in
+   * that term, and one with missing values also gets a marker.
+   */
   recalibrate: z.boolean().default(true),
+  /** Thin slots are pooled until they hold this many choices. 200 by default. */
   minChoices: minChoicesOption,
 });
 export type PlatformOptions = z.input<typeof schema>;

@@ -27,6 +27,10 @@ import { termValues, type LinearTerm } from "./terms";
 export interface PriceSlope {
   /** The rows' mean ∂score/∂log price, in units of the ranking's noise. */
   estimate: number;
+  /**
+   * The likelihood's. With effects, the error that lets a product's rows err together, if that is
+   * larger.
+   */
   stdError: number;
   /**
    * Whether it rests on changes in each product's own price. If not, it compares dear products with
@@ -208,5 +212,6 @@ export interface PlatformFit extends PlatformModel {
   /** Out of fold, with a gain that falls linearly from the top slot to the last. */
   quality: QualityRow[];
   logLikelihood: number;
+  /** False too if the order is certain, since the coefficients then have no finite best value. */
   converged: boolean;
 }

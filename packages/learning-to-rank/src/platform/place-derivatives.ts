@@ -1,5 +1,6 @@
 // The sequential logit's derivatives in the score of each place. With odds o, and R the odds left at a
 // choice, a row's hazard is Σ 1/R over the choices that it stood in.
+// Symbols: docs/notation.md#rankings.
 import { walk, type Bands } from "./likelihood";
 import type { ShownLists } from "./shown-lists";
 

@@ -1,3 +1,6 @@
+// With ψ = Σ weight · term + u[product], this maximises the sequential logit's log L − Σ u² / (2v).
+// Each round refits the slots' β_n, then the effects' variance v, then the weights and u together.
+// Symbols: docs/notation.md#rankings.
 import { indicesWhere } from "@twosided/core-math";
 import {
   crossProducts,

@@ -1,3 +1,6 @@
+// Slot n goes to the unplaced row with the highest β_n ψ + a fresh Gumbel draw, which has the sequential
+// logit's chances.
+// Symbols: docs/notation.md#rankings.
 import {
   groupRows,
   Random,

@@ -79,7 +79,10 @@ export async function fitSequentialLogit(
 const slotSchema = z.strictObject({ ...roles, minChoices: minChoicesOption });
 export type SlotLogitOptions = z.input<typeof slotSchema>;
 
-/** The sequential logit on given scores, with a coefficient for each slot. */
+/**
+ * The sequential logit on given scores, with a coefficient for each slot. Thin slots are pooled
+ * until they hold `minChoices` choices, 200 by default.
+ */
 export async function fitSlotCoefficients(
   data: TableInput,
   scores: ArrayLike<number>,

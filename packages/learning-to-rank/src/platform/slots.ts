@@ -11,7 +11,7 @@ export interface SlotRow {
   /** From 1, counting only the rows shown. */
   slot: number;
   estimate: number;
-  /** Takes the scores as given. */
+  /** Takes the scores as given, and searches as independent. */
   stdError: number;
   /** How often the slot was filled from two or more rows. */
   choices: number;

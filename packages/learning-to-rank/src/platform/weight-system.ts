@@ -1,6 +1,7 @@
 // score = design · w + u[product], and the objective is the log-likelihood less Σ u² / (2 · variance).
 // A point holds w and then u. No matrix over products is formed: Newton's equations are solved by
 // conjugate gradients, at one pass over the lists for each iteration.
+// Symbols: docs/notation.md#rankings.
 import {
   addLowerOuter,
   addScaled,

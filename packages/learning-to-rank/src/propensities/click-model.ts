@@ -5,6 +5,7 @@
 //
 // This is Poisson's likelihood, whose top is consistent whenever the mean is right, however small the
 // strata are and however the clicks of one search depend on each other.
+// Symbols: docs/notation.md#rankings.
 import { rowsOfGroup, TwosidedError, type Groups } from "@twosided/core-math";
 import { invertPositive, maximise, mirrorLower } from "@twosided/core-math/internal";
 import { RowSum, sumTerms, type Term } from "./terms";

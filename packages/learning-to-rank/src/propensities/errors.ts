@@ -1,3 +1,7 @@
+// The sandwich estimate, clustered by search. With H the click model's information, a search adds
+//   Σ over its rows of (click − fitted clicks) · (x − x̄)ᵀ H⁻¹ c
+// to the error in c·β, where x̄ is the mean x of the row's stratum, weighted by the shares.
+// Symbols: docs/notation.md#rankings.
 import { rowsOfGroup, type Groups } from "@twosided/core-math";
 import { bilinear, multiply } from "@twosided/core-math/internal";
 import type { ClickModel } from "./click-model";

@@ -37,8 +37,13 @@ export interface PropensityEstimate {
 }
 
 /**
- * Estimates how likely each slot is to be seen, if a row's chance of a click is its slot's propensity
- * times its own appeal. The intervals take searches as independent.
+ * Estimates how likely each slot is to be seen, if a row's chance of a click is its slot's
+ * propensity times its own appeal. It maximises Poisson's likelihood, given the clicks of each
+ * search or product (Hausman, Hall and Griliches 1984). The intervals take searches as independent,
+ * and allow any dependence within one.
+ *
+ * It refuses over 200 estimates, a slot with under about four useful clicks, products that never
+ * link a slot to the first, and features that explain over 98% of the variation in log slot.
  */
 export function estimatePropensities(
   data: TableInput,

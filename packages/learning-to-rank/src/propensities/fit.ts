@@ -31,11 +31,18 @@ estimatePropensities takes "randomOrder", "product" or "features" directly.`;
 
 /** What tells a slot's effect from the appeal of the rows that were put there. */
 export const evidenceOptions = {
-  /** A column that flags the searches shown in random order, or `true` if all were. */
+  /**
+   * A column that flags the searches shown in random order, or `true` if all were. With no other
+   * evidence, a column named `randomOrder` is used.
+   */
   randomOrder: z.union([z.string(), z.literal(true)]).optional(),
   /** A column of ids. Rows with one id are taken to be equally appealing, apart from `features`. */
   product: z.string().optional(),
-  /** Columns of numbers that hold all that the logging order knew about a row's appeal. */
+  /**
+   * Up to 100 columns of numbers that hold all that the logging order knew about a row's appeal.
+   * Each enters log appeal as a broken line with six knots, and their sum is bent by one more.
+   * Other interactions need columns of their own.
+   */
   features: z.array(z.string()).min(1).max(MAX_FEATURES).optional(),
   /** The first slot of each pool. A pool's slots share one propensity, and it runs up to the next pool. */
   poolFrom: z.union([z.int().min(1), z.array(z.int().min(1)).max(MAX_SLOTS)]).optional(),

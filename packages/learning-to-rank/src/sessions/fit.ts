@@ -68,7 +68,19 @@ export async function fitSessionRecommender(
   });
 }
 
-/** The features of every clickout in a log, as training sees them, for models of your own. */
+/**
+ * The features of every clickout in a log, as training sees them, for models of your own. There are
+ * 103, and 11 more with properties.
+ *
+ * - List: position, and price against the list, the item's usual price and the user's earlier
+ * choices.
+ * - Stage one: popularity, usual position, transitions, what each device, platform and filter tends
+ * to choose, and item factors.
+ * - Interactions: each kind's count and recency on the item, and dwell time.
+ * - Session: distance from the last item touched, the latest sort, filter and search, and changes
+ * from the previous list.
+ * - User: acts on the item in earlier sessions, and habits of scrolling and repeating.
+ */
 export function sessionFeatures(
   events: TableInput,
   options?: SessionFeatureOptions,

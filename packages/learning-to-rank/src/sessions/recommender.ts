@@ -46,7 +46,10 @@ const recommendSchema = z.strictObject({
 export type RecommendOptions = z.input<typeof recommendSchema>;
 
 export interface ScoredRecommendation extends Recommendation {
-  /** For each of `items`. A trained model's is the log of its chance of being the one clicked. */
+  /**
+   * For each of `items`. A trained model's is the log of its chance of being the one clicked. A
+   * baseline's is the quantity that it orders by. Ties keep the displayed order.
+   */
   scores: number[];
   /** The model that gave them. */
   model: ModelName;
@@ -92,7 +95,11 @@ export class SessionRecommender {
     return [...BASELINES, ...trained, ...(trained.length > 1 ? ["ensemble" as const] : [])];
   }
 
-  /** The weight of each trained model's log probabilities in the ensemble. */
+  /**
+   * The weight of each trained model's log probabilities in the ensemble. They are fitted to the
+   * latest fifth of the clickouts, or to 5,000 if that is fewer. If over a tenth were held out, the
+   * members are then trained again on all.
+   */
   get weights(): { model: MemberName; weight: number }[] {
     return this.ensemble.map(({ model, weight }) => ({ model, weight }));
   }
@@ -137,7 +144,11 @@ export class SessionRecommender {
     return ranked.sort(([a], [b]) => a - b).map(([, recommendation]) => recommendation);
   }
 
-  /** Adds events to the counts and to the users' histories. Stage two is not trained again. */
+  /**
+   * Adds events to the counts and to the users' histories. Stage two is not trained again. A batch
+   * with an error teaches nothing. Each user's latest 200 acts are recalled, and their lists for a
+   * day.
+   */
   update(events: TableInput): EventDiagnostics {
     const table = toTable(events);
     if (rowCount(table) === 0) return createDiagnostics();
@@ -146,7 +157,10 @@ export class SessionRecommender {
     return log.diagnostics;
   }
 
-  /** The MRR and AUC of every model on events that it has not learnt, with intervals. */
+  /**
+   * The MRR and AUC of every model on events that it has not learnt. The intervals are normal, with
+   * errors clustered by user.
+   */
   evaluate(events: TableInput, options?: SessionEvaluationOptions): SessionEvaluation {
     const settings = parseOptions("evaluate", evaluationSchema, options);
     const table = toTable(events);

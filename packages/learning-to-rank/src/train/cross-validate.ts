@@ -48,7 +48,10 @@ function asShown(
   return scores.map((score, row) => score + terms[folds[groupOf[row]]][places[row]].bias);
 }
 
-/** Measures a choice of options on queries that each model never saw. */
+/**
+ * Measures a choice of options on queries that each model never saw.
+ * It takes the options of {@link fitOutOfFold} and {@link evaluateRanking}.
+ */
 export async function crossValidate(
   data: TableInput,
   options: CrossValidationOptions,

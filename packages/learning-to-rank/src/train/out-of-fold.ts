@@ -26,7 +26,10 @@ export async function fitFolds(
   );
 }
 
-/** Trains a ranker without each fold of queries, and scores every row by the one that never saw it. */
+/**
+ * Trains a ranker without each fold of queries, and scores every row by the one that never saw it.
+ * There are 5 `folds` by default.
+ */
 export async function fitOutOfFold(
   data: TableInput,
   options: OutOfFoldOptions,

@@ -1,5 +1,8 @@
 // While training, a row's score also holds a term for the position that it was shown in. That term
 // takes up the clicks that position explains, and is left out of the model.
+// With G and H the sums of a position's gradients and hessians, each round moves its term b by
+//   −STEP_LENGTH · (G + b) / (H + 1).
+// Symbols: docs/notation.md#rankings.
 import { numberColumn, type Table } from "@twosided/core-math";
 import { gradientOf, hessianOf } from "./quantise";
 import { rangeIndex, rowsOfPart, SCALE, type Workspace } from "./workspace";

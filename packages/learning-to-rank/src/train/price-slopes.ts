@@ -1,5 +1,6 @@
 // score = g(x) + Σ b_k(x) · z_k, where the z_k are the price features. Each b_k is a constant plus a
 // sum of small trees. The constant plus each tree's largest leaf stays at or under 0, so b_k does too.
+// Symbols: docs/notation.md#rankings.
 import { sum, type Random } from "@twosided/core-math";
 import { slopeLeaf } from "../model/linear-trees";
 import { isLeaf, leavesOf, mapLeaves, type Leaf, type Tree } from "../model/tree";

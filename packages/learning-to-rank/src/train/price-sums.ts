@@ -1,5 +1,6 @@
 // The threads' share of a round for the slopes in price. With z a price feature and b its slope, the
 // loss has the derivatives ∂/∂b = gradient · z and ∂²/∂b² = hessian · z².
+// Symbols: docs/notation.md#rankings.
 import { isPointwise } from "./objectives/index";
 import type { ChunkMemory } from "./objectives/objective";
 import { ORDER, rowsOfPart, type Workspace } from "./workspace";

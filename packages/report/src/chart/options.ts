@@ -3,14 +3,17 @@ import { z } from "zod";
 export const chartSchema = z.strictObject({
   /** `bar` and `dot` put categories on one axis: whichever of x and y holds text. */
   kind: z.enum(["line", "bar", "dot", "heatmap"]),
+  /** The key on the horizontal axis. */
   x: z.string(),
+  /** The key on the vertical axis. Bars and dots lie horizontally when it holds text. */
   y: z.string(),
   /** The key that gives the colour: a category, or in a heatmap the value, shaded around zero. */
   series: z.string().optional(),
-  /** The keys of an interval's ends. */
+  /** The key of a whisker's or a band's lower end. Say in `caption` what the interval is. */
   lower: z.string().optional(),
+  /** The key of its upper end. */
   upper: z.string().optional(),
-  /** The key that splits the chart into panels: side by side, or one above another if it is narrow. */
+  /** The key that splits the chart into panels: side by side, or stacked under a `width` of 480. */
   panel: z.string().optional(),
   xLabel: z.string().optional(),
   yLabel: z.string().optional(),
@@ -24,8 +27,9 @@ export const chartSchema = z.strictObject({
   caption: z.string().optional(),
   /** What a screen reader says. By default, the caption or the axes' labels. */
   description: z.string().optional(),
+  /** In pixels. 760 by default. */
   width: z.number().positive().default(760),
-  /** It grows if text or stacked panels need more. */
+  /** In pixels: 340 by default. It grows if text or stacked panels need more. */
   height: z.number().positive().default(340),
 });
 

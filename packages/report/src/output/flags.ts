@@ -12,6 +12,7 @@ export interface FlagOwner {
 /** Each flag, by the name of the option that it sets. */
 export type Flags = Record<string, string>;
 
+/** The flags of a Commander command and its subcommands, by the option that each sets. */
 export function flagsOf({ options, commands }: FlagOwner): Flags {
   const own = options.flatMap((option) =>
     option.long && !option.negate ? [[option.attributeName(), option.long]] : [],
@@ -50,7 +51,10 @@ export function inFlags(message: string, flags: Flags): string {
   return worded === rest ? message : worded;
 }
 
-/** Like `reportFailure`, in the words of a command's flags. */
+/**
+ * Like `reportFailure`, in the words of a command's flags. End a Commander program with
+ * `.catch(reportFailureIn(flagsOf(command)))`.
+ */
 export function reportFailureIn(flags: Flags): (error: unknown) => void {
   return (error) =>
     reportFailure(

@@ -1,3 +1,5 @@
+// A rate enters as log((count + prior · weight) / (exposure + weight)), and a mean is shrunk likewise.
+// Symbols: docs/notation.md#sessions.
 import { mean } from "@twosided/core-math";
 import { CONTEXTS } from "../log/layout";
 import { UNIT } from "../log/pages";

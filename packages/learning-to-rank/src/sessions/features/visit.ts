@@ -49,7 +49,10 @@ export function ownTransitions(acts: Act[], from: number): number[] {
   return destinations;
 }
 
-/** The user's own row of the transition matrix, shrunk to everyone's by one transition's weight. */
+/**
+ * The user's own row of the transition matrix, shrunk to everyone's by one transition's weight:
+ * (n_u(l, i) + a_li) / (n_u(l) + 1). Symbols: docs/notation.md#sessions.
+ */
 export function personalTransition(own: number[], to: number, shared: number): number {
   let count = 0;
   for (const destination of own) count += +(destination === to);

@@ -4,9 +4,15 @@ export interface EventDiagnostics {
   clickouts: number;
   /** Clickouts with an empty reference. They are predicted, and never learnt from. */
   openClickouts: number;
-  /** Clickouts on an item that is not in their list. They train nothing, and score 0. */
+  /**
+   * Clickouts on an item that is not in their list. They train nothing, and score 0. They add to
+   * popularity and history.
+   */
   clickedItemNotListed: number;
-  /** Actions on an item whose reference is none, such as "unknown". They count without an item. */
+  /**
+   * Actions on an item whose reference is empty, "unknown", or text where ids are numbers. They
+   * count without an item.
+   */
   referencesNotItems: number;
   /** Events at the same time as the one before them in their session. */
   tiedTimestamps: number;
@@ -20,13 +26,22 @@ export interface EventDiagnostics {
   repeatedEvents: number;
   /** Events that the recommender had learnt before. They are not counted twice. */
   alreadyLearnt: number;
-  /** Among the lists ranked or trained on: entries whose item no earlier event showed or touched. */
+  /**
+   * Among the lists ranked or trained on: entries whose item no earlier event showed or touched.
+   * The other features rank them.
+   */
   unknownItems: number;
-  /** Among those lists, if properties were given: entries whose item they lack. */
+  /**
+   * Among those lists, if properties were given: entries whose item they lack. Their factors are
+   * missing.
+   */
   itemsWithoutProperties: number;
   /** Among those lists: the ones whose user had no earlier session. */
   unknownUsers: number;
-  /** Among those lists: the ones older than the latest event that had been learnt. */
+  /**
+   * Among those lists: the ones older than the latest event that had been learnt. Their counts
+   * include later events.
+   */
   olderThanCounts: number;
 }
 

@@ -52,10 +52,17 @@ export const layoutOptions = {
       reference: z.string(),
       /** A clickout's items in displayed order, as an array or as text. */
       impressions: z.string(),
-      /** Names the event, so that it counts once however often and however late it comes. */
+      /**
+       * Names the event, so that it counts once however often and however late it comes. At least
+       * the latest million ids are remembered. Two different events with one id in a batch are an
+       * error. A clickout with an empty reference does not use up its id.
+       */
       id: optionalColumn,
       user: optionalColumn,
-      /** Orders the events that share a time. Without it, the order of the rows does. */
+      /**
+       * Orders the events that share a time. Without it, the order of the rows does, and like
+       * events at one time are taken for one, unless they come in one batch and are not clickouts.
+       */
       step: optionalColumn,
       prices: optionalColumn,
       device: optionalColumn,
@@ -63,13 +70,17 @@ export const layoutOptions = {
       filters: optionalColumn,
     })
     .default(TRIVAGO_COLUMNS),
-  /** The kind of each of the log's action names. */
+  /**
+   * The kind of each of the log's action names. `clickout`, `image`, `info`, `deals`, `rating` and
+   * `itemSearch` act on an item; `sort`, `filter`, `search` and `other` do not.
+   */
   actions: z
     .record(z.string(), z.enum(ACTIONS))
     .refine((kinds) => Object.values(kinds).includes("clickout"), 'no action is a "clickout"')
     .default(TRIVAGO_ACTIONS),
+  /** Times are numbers: seconds by default. `dateColumn` makes milliseconds from text. */
   timeUnit: z.enum(["seconds", "milliseconds"]).default("seconds"),
-  /** What parts the entries of a list that is given as text. */
+  /** What parts the entries of a list that is given as text. A bar by default. */
   separator: z.string().min(1).default("|"),
 };
 

@@ -18,7 +18,7 @@ import { clickoutIds, keyOf, readTruth } from "./truth";
 export const evaluationSchema = z.strictObject({
   /** The answers to the clickouts with an empty reference. If given, just those are scored. */
   truth: z.custom<TableInput>((value) => typeof value === "object").optional(),
-  /** Otherwise: each session's last clickout, as in the challenge, or all. */
+  /** Otherwise: each session's last clickout, as in the challenge and by default, or all. */
   clickouts: z.enum(["last", "all"]).default("last"),
   level: levelOption,
 });

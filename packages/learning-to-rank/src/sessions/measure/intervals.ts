@@ -1,3 +1,6 @@
+// With U users, an estimate's variance is U / (U − 1) · Σ_users (Σ influence of the user's clickouts)².
+// For a mean over n clickouts, a clickout's influence is (value − mean) / n.
+// Symbols: docs/notation.md#sessions.
 import { mean, normalQuantile, type Interval } from "@twosided/core-math";
 
 /** What an interval needs besides the values. One user's clickouts are not independent. */

@@ -1,3 +1,5 @@
+// The transition probability is a_li = n(l, i) / n(l): the share of the moves from item l that went to i.
+// Symbols: docs/notation.md#sessions.
 import type { Clickout, SessionEvent } from "../log/event-log";
 import { CONTEXTS } from "../log/layout";
 import { MAX_LIST_LENGTH, UNIT } from "../log/pages";

@@ -1,3 +1,5 @@
+// A has a 1 where an item has a property. Then AᵀA = V Σ² Vᵀ, and the items' factors are A V = U Σ.
+// Symbols: docs/notation.md#sessions.
 import {
   isMissing,
   toTable,

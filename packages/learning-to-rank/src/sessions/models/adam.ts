@@ -1,3 +1,7 @@
+// At step t, a weight θ whose slope is g moves by
+//   m ← 0.9 m + 0.1 g,   s ← 0.99 s + 0.01 g²,
+//   θ ← θ − rate · [√(1 − 0.99ᵗ) / (1 − 0.9ᵗ) · m / (√s + 10⁻⁶) + decay · θ].
+// Symbols: docs/notation.md#sessions.
 import type { Weights } from "./network";
 
 /** Adam with decoupled weight decay. Each call moves the weights one step. */

@@ -1,3 +1,7 @@
+// With scores ψ = x·b, the coefficients b minimise
+//   −Σ over lists of [ψ_clicked − log Σ_k exp ψ_k] + penalty · ‖b − prior‖² / 2.
+// The curvature is the outer product of the lists' gradients, plus the penalty.
+// Symbols: docs/notation.md#sessions.
 import { minimise, TwosidedError, type ObjectiveValue, type RunOptions } from "@twosided/core-math";
 import { addLowerOuter, mirrorLower, pause } from "@twosided/core-math/internal";
 import type { Examples } from "../features/lists";

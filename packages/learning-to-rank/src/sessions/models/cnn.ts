@@ -15,10 +15,13 @@ import {
 } from "./scaling";
 
 export const cnnOptions = z.strictObject({
+  /** 16 by default. */
   channels: z.int().min(1).max(512).default(16),
   /** By default 10, falling to 3 for large logs. */
   epochs: z.int().min(1).max(1000).optional(),
+  /** 0.012 by default. */
   learningRate: z.number().gt(0).max(1).default(0.012),
+  /** 0.3 by default. */
   weightDecay: z.number().min(0).max(1).default(0.3),
 });
 

@@ -1,3 +1,6 @@
+// The ensemble's chance of item j is ∝ Π_m P_m(j)^ω_m, where P_m is member m's. The weights ω ≥ 0
+// maximise the held-out log-likelihood, less WEIGHT_PRIOR · Σ (ω_m − 1 / members)² / 2.
+// Symbols: docs/notation.md#sessions.
 import { sliceExamples, type Examples } from "../features/lists";
 import type { FitSettings } from "../options";
 import { fitChoice } from "./choice";

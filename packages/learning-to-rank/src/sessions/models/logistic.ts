@@ -5,7 +5,7 @@ import type { Learner, Member } from "./member";
 import { fitScaling, scalingSchema, standardiseAll } from "./scaling";
 
 export const logisticOptions = z.strictObject({
-  /** The ridge penalty on the coefficients of standardised features. */
+  /** The ridge penalty on the coefficients of standardised features. 30 by default. */
   l2: z.number().positive().default(30),
 });
 

@@ -1,4 +1,10 @@
 // The only file that imports the neural network library. It is itself imported on demand.
+// With x_j the features of the item in position j, and e = 0 beyond the list's ends,
+//   e_j = relu(x_j · embed + embedBias),
+//   h_j = relu([e_{j−1}, e_j, e_{j+1}] · convolve + convolveBias) + e_j,
+//   ψ_j = h_j · read + x_j · direct.
+// The loss is −Σ over lists of [ψ_clicked − log Σ_k exp ψ_k].
+// Symbols: docs/notation.md#sessions.
 import { grad, init, jit, nn, numpy as np } from "@jax-js/jax";
 
 /** The weights of the layers, each flat, with the inputs' dimension first. */
