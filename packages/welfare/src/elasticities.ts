@@ -79,8 +79,9 @@ export function elasticities(
 const setsSchema = z.strictObject({ size: z.int().min(2).max(100_000).default(3) });
 
 /**
- * Labels sets of up to `size` close substitutes, by joining the closest pairs first. Closeness is the
- * direct cross elasticity over the mover's revenue, which plain logit demand makes equal for all pairs.
+ * Labels sets of up to `size` close substitutes (3 by default), by joining the closest pairs first.
+ * Closeness is the direct cross elasticity over the mover's revenue, which plain logit demand makes
+ * equal for all pairs.
  * @param prices those at which the elasticities were taken
  */
 export function closeSubstitutes(

@@ -34,8 +34,12 @@ export function requireRoomFor(subject: string, draws: number, lists: Lists): vo
 }
 
 export const drawOptions = {
-  /** Simulated consumers and rankings for each market, spread over its lists. */
+  /**
+   * Simulated consumers and rankings for each market; 1,000 by default. They are spread over its
+   * lists, at least two a list. Draws times rows may not pass 50 million.
+   */
   draws: drawsOption.default(1000),
+  /** 1 by default. One seed gives the same bits on any executor. */
   seed: seedOption,
 };
 

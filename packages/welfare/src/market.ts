@@ -26,17 +26,23 @@ export interface PaidRank {
   maximum?: Numbers;
 }
 
-/** Sellers and the consumers they compete for. Arrays have a value for each product. */
+/**
+ * Sellers and the consumers they compete for. Arrays have a value for each product. Ids, names,
+ * owners and groups are labels, equal only if they are spelled alike: 3 is "3", and "1.1" is not
+ * "1.10".
+ */
 export interface Market {
   /** Names the market and labels its random draws; by default, its index. */
   id?: Id;
+  /** Quantities and surplus, at any prices and in any order. */
   demand: Demand;
   /** Needed when the order of a list matters to demand. */
   ranker?: Ranker;
   /** Observed prices, or where the search for an equilibrium starts. */
   prices?: ArrayLike<number>;
-  /** Marginal costs. */
+  /** Marginal costs, which may be negative. */
   costs?: Numbers;
+  /** How marginal costs rise with quantity. Profit takes off the area under the curve. */
   costCurve?: CostCurve;
   /** Each product's firm. By default, each product is a firm. */
   owners?: ArrayLike<Id>;
@@ -50,16 +56,25 @@ export interface Market {
   tax?: Numbers;
   /** Money on each unit sold. A price is (the price before tax + this) × (1 + `tax`). */
   unitTax?: Numbers;
-  /** Prices are always positive. */
+  /** Prices are always positive: a millionth of the mean starting price stands for zero. */
   minPrices?: Numbers;
+  /** `Infinity` leaves a product uncapped. */
   maxPrices?: Numbers;
-  /** The share of revenue that sellers who hardly sell may hold with uncertified prices; 0 by default. */
+  /**
+   * The share of revenue, from 0 (the default) to 0.05, that may be left with uncertified prices. No
+   * product may hold over a fifth of it, even at its better price, and none whose firm has others may
+   * be in it. The `residual` leaves them out, and the `certificate` does not.
+   */
   fringe?: number;
-  /** Flags the products that keep their `prices`. */
+  /** Flags the products that keep their `prices`. Under paid rank they still bid. */
   fixed?: ArrayLike<boolean | number>;
-  /** Added to the ranker's score. */
+  /** Added to the ranker's scores, in the units of those scores. */
   boosts?: Numbers;
-  /** The slot in which a product is always shown, from 1; 0 leaves it to the ranker. */
+  /**
+   * The slot in which a product is always shown, from 1; 0 leaves it to the ranker. A list that is
+   * too short shows it last, and two products of one list cannot share a slot. Pins that cut the
+   * other slots into s stretches make solving up to s² − s + 1 times slower.
+   */
   pinnedSlots?: ArrayLike<number>;
   /** Bids are solved for, so a market whose prices are taken as observed cannot have it. */
   paidRank?: PaidRank;

@@ -1,4 +1,5 @@
 // A score test of whether a slot acts through search cost alone, or through beliefs as well.
+// Symbols: docs/notation.md#sequential-search.
 import {
   groupRows,
   normalCdf,

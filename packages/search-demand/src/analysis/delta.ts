@@ -7,7 +7,10 @@ export interface Estimates {
   covariance: number[][];
 }
 
-/** The delta method. Parameters that have no standard error count as known. */
+/**
+ * The delta method: the variance of f is gᵀVg, for its gradient g and the estimates' covariance V.
+ * Parameters that have no standard error count as known.
+ */
 export function withErrors(
   { coefficients, covariance }: Estimates,
   f: (values: Float64Array) => number[],

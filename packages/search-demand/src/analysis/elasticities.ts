@@ -1,3 +1,6 @@
+// Row k is bought with the chance P_k of model/chances.ts. Its elasticity in row j's price is
+//   (P_k at p_j · (1 + STEP) − P_k) / (STEP · P_k),   with each P_k averaged over tastes.
+// Symbols: docs/notation.md#sequential-search.
 import {
   groupRows,
   numberColumn,

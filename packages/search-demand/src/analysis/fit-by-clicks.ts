@@ -34,7 +34,7 @@ const clicksSchema = z
 /** The columns of outcomes and the sampling, by default those of the fit; and `draws`, as for `predict`. */
 export type ClicksOptions = Partial<z.input<typeof clicksSchema>>;
 
-/** The searches that had so many clicks. The last row holds all with more, too. */
+/** The searches that had so many clicks. The last row holds all with seven or more. */
 export interface ClickCountFit {
   clicks: number;
   searches: number;
@@ -49,7 +49,11 @@ export interface FitByClicks {
   counts: ClickCountFit[];
   clicksPerSearch: Compared;
   purchasesPerClick: Compared;
-  /** Pearson's test of the searches by their number of clicks. The p-value is NaN if one cell holds all. */
+  /**
+   * Pearson's Σ (observed − predicted)² / predicted over the counts of searches, after cells that
+   * expect under five are joined. Its degrees of freedom are the cells less one, and the p-value is
+   * NaN if one cell holds all.
+   */
   chiSquared: number;
   degreesOfFreedom: number;
   pValue: number;

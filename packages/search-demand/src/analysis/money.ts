@@ -1,4 +1,7 @@
 // Money here is for one night, at the mean price slope, for a consumer with mean coefficients.
+// A utility is worth −utility / b. The effect of slot n is ζ_n − ζ_{n+1} through cost, and m_n −
+// m_{n+1} through beliefs.
+// Symbols: docs/notation.md#sequential-search.
 import { TwosidedError, type Estimate } from "@twosided/core-math";
 import { dot, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
@@ -12,6 +15,7 @@ import { searchCostAt } from "../shocks/option-value";
 import { withErrors, type Estimates } from "./delta";
 
 const slotsSchema = z.strictObject({
+  /** 1, 2, 3, 5, 10 and 20 by default. */
   slots: z.array(z.number().min(1)).default([1, 2, 3, 5, 10, 20]),
 });
 export type SlotOptions = z.input<typeof slotsSchema>;

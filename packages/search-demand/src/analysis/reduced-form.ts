@@ -25,13 +25,20 @@ export type ReducedFormOptions = z.input<typeof schema>;
 
 export interface ReducedForm {
   searches: number;
-  /** The change in each chance for one slot further down, with errors clustered by search. */
+  /**
+   * The change in each chance for one slot further down, with errors clustered by search. Clicks and
+   * purchases are compared within searches, and a purchase given a click across them.
+   */
   effects: ({ outcome: "click" | "purchase" | "purchase given a click" } & Estimate)[];
   slots: { slot: number; shown: number; clickRate: number; purchaseRate: number }[];
   provenance: Provenance;
 }
 
-/** Least squares of y on x, after each is centred within its search or, if not, over all. */
+/**
+ * Least squares of y on x, after each is centred within its search or, if not, over all. The slope is
+ * Σ xy / Σ x². With G searches and residuals e, its variance is G / (G − 1) · Σ_searches (Σ xe)² / (Σ
+ * x²)².
+ */
 function slope(groups: { x: number; y: number }[][], isWithin: boolean): Estimate {
   const means = (points: { x: number; y: number }[]): number[] => [
     sum(points.map(({ x }) => x)) / points.length,

@@ -32,7 +32,8 @@ export interface PositionTest {
 
 /**
  * Fits the two accounts of position effects, and tests one against the other. Neither is a special
- * case of the other and they have the same parameters, so the test is Vuong's, for non-nested models.
+ * case of the other, so the test is Vuong's: √n · mean / standard deviation of the n consumers'
+ * differences in log-likelihood. It has no power if rank says nothing about the hidden features.
  */
 export async function comparePositionAccounts(
   log: TableInput,
@@ -73,7 +74,7 @@ export async function comparePositionAccounts(
 }
 
 const profileShape = {
-  /** The parameter to hold. */
+  /** The parameter to hold; "lambda" by default. */
   term: z.string().default("lambda"),
   /** Where to hold it. By default, out to 3 standard errors, and for λ on to the ends of its range. */
   values: z.array(z.number()).min(1).optional(),
@@ -90,7 +91,10 @@ export interface ProfileLikelihood {
   provenance: Provenance;
 }
 
-/** Refits with one parameter held at a series of values. On the ridge, this is the honest interval for λ. */
+/**
+ * Refits with one parameter held at a series of values. The interval ends where twice the fall in
+ * log-likelihood reaches 1.96². Prefer it to λ's standard error if `diagnostics.ridge` is true.
+ */
 export async function profileLikelihood(
   log: TableInput,
   options: ProfileOptions,

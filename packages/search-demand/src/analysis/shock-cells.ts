@@ -1,4 +1,5 @@
 // A cell is one product in one period. Scores and information are for the effect that is seen, over λ.
+// Symbols: docs/notation.md#sequential-search.
 import type { Catalogue } from "../design/products";
 
 interface Cell {

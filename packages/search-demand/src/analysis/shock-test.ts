@@ -1,4 +1,9 @@
 // A score test for shocks to a product's demand that last for a period.
+// The statistic is Σ excess / √(Σ variance) over products (see shock-cells.ts), widened for the
+// overlap of products on one list, and corrected for its skewness. At a correlation r between shocks
+// and prices,
+//   bias = r / √(1 − r²) · shockSpread · priceSpread / (the variance of price within products).
+// Symbols: docs/notation.md#sequential-search.
 import {
   groupRows,
   normalCdf,
@@ -22,7 +27,7 @@ import { cellsByProduct, compareCells, type Comparison } from "./shock-cells";
 const shockSchema = z.strictObject({
   /** The column that names each row's period, such as its day or week. Several share one pass over the log. */
   period: z.union([z.string(), z.array(z.string())]),
-  /** The correlation of shocks with a product's prices at which the bias is stated. */
+  /** The correlation of shocks with a product's prices at which the bias is stated; 0.5 by default. */
   correlation: z.number().min(0).max(0.99).default(0.5),
 });
 

@@ -1,4 +1,5 @@
 // A score test of whether price weighs the same on the list as it does after a click.
+// Symbols: docs/notation.md#sequential-search.
 import {
   groupRows,
   normalCdf,

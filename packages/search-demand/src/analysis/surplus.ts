@@ -1,3 +1,7 @@
+// With W the best effective value and P_j the chance of a click on row j, a consumer expects
+//   choice utility = E(W − u₀) + Σ P_j E(ν − d_j)⁺,   search cost = Σ P_j c_j.
+// Each is turned into money by nights / −b, at her own price coefficient b.
+// Symbols: docs/notation.md#sequential-search.
 import type { Id, TableInput } from "@twosided/core-math";
 import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";

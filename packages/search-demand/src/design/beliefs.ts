@@ -1,4 +1,7 @@
 // The first stage: what consumers expect of hidden features and fees, given what a list shows.
+// Each hidden column x is regressed on the signals Z: the coefficients are (ZᵀZ)⁻¹Zᵀx, and m = Σ β^h ·
+// (x as fitted). The residuals' covariance, over n rows and not n − k, gives the spread of h − m.
+// Symbols: docs/notation.md#sequential-search.
 import {
   cholesky,
   choleskySolve,

@@ -1,4 +1,8 @@
 // The first stage of a control function (Petrin and Train, 2010): price on instruments and features.
+// Least squares of p = intercept + γ · (features, instruments) + e, with an intercept for each product
+// where it can. The residual e enters utility. F = γᵀV⁻¹γ / count over the instruments, for a
+// clustered covariance V.
+// Symbols: docs/notation.md#sequential-search.
 import { leastSquares, mean, TwosidedError } from "@twosided/core-math";
 import {
   addLowerOuter,
@@ -51,7 +55,7 @@ function clustersOf(price: Float64Array, catalogue?: Catalogue): [Int32Array, nu
   return [Int32Array.from(price, (value) => numbers.get(value) as number), numbers.size];
 }
 
-/** (XᵀX)⁻¹ Σ (Xᵀe)(Xᵀe)ᵀ (XᵀX)⁻¹, summed over clusters. */
+/** G / (G − k − 1) · (XᵀX)⁻¹ Σ (Xᵀe)(Xᵀe)ᵀ (XᵀX)⁻¹, summed over G clusters, for k regressors. */
 function clusteredCovariance(
   regressors: Float64Array[],
   residuals: Float64Array,

@@ -3,7 +3,10 @@ import { crossProducts, power } from "@twosided/core-math/internal";
 import { regressProducts } from "./beliefs";
 import { addColumns } from "./terms";
 
-/** Median regression, by reweighted least squares: recorded fees hold wild errors. */
+/**
+ * Minimises Σ |y − x · β|, since recorded fees hold wild errors. Each round is least squares with the
+ * weights 1 / max(|last residual|, floor), and the floor shrinks.
+ */
 export function medianRegression(outcome: Float64Array, regressors: Float64Array[]): number[] {
   if (regressors.length === 1) return [median(outcome)];
   const columns = [...regressors, outcome];

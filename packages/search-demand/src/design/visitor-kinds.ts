@@ -17,7 +17,10 @@ export interface VisitorKind {
   discovery: number;
 }
 
-/** The first kind has the model's own constants. */
+/**
+ * Kind k's share is exp(logOdds_k) / Σ exp(logOdds). The first has log odds of 0, and the model's own
+ * constants.
+ */
 export function visitorKinds(layout: Layout, structure: Float64Array): VisitorKind[] {
   const cells: Float64Array[] = [new Float64Array(KIND_CELLS)];
   for (let at = layout.kinds; at < layout.size; at += KIND_CELLS)

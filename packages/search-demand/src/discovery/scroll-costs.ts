@@ -1,3 +1,4 @@
+// Symbols: docs/notation.md#sequential-search.
 import type { Table } from "@twosided/core-math";
 import type { Design } from "../design/design";
 import { encounter, forEachOffer, type Parts } from "../model/parts";

@@ -1,4 +1,8 @@
 // The joint mode of coefficients and effects. Each step in the coefficients carries the effects along.
+// With g the slope in the effects of the penalised negative log-likelihood, their Newton step is
+// −A⁻¹g. A step Δ in the coefficients moves them by −XΔ, so the slope in the coefficients loses Xᵀg. A
+// is in curvature.ts, and X in projection.ts.
+// Symbols: docs/notation.md#sequential-search.
 import {
   minimise,
   TwosidedError,

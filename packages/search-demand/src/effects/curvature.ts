@@ -1,3 +1,4 @@
+// Symbols: docs/notation.md#sequential-search.
 import { addOuter, clipBlocks, multiplyBlocks, posteriorBlocks } from "./blocks";
 import type { EffectRows } from "./rows";
 
@@ -28,6 +29,10 @@ export interface Correction {
   padding: Float64Array;
 }
 
+/**
+ * A product's block becomes O + t (H − O), for its outer product O and its measured information H,
+ * where t = 1 / (1 + (max(O, H) / THICK)²) in the effect that is seen.
+ */
 export function correctionOf(outer: Float64Array, information: Float64Array): Correction {
   const scale = new Float64Array(outer.length / 3);
   const padding = new Float64Array(outer.length);

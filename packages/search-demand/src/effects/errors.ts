@@ -1,4 +1,6 @@
 // The variance of the score, for sandwiches whose bread allows for product effects.
+//   meat = Σ_clusters (Σ_units √(weight · inflation) · R)(the same)ᵀ + XᵀT⁻¹X,   as in projection.ts.
+// Symbols: docs/notation.md#sequential-search.
 import { addLowerOuter, addScaled, cholesky, mirrorLower } from "@twosided/core-math/internal";
 import type { Projection } from "./projection";
 import type { EffectRows } from "./rows";

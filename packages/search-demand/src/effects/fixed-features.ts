@@ -1,5 +1,6 @@
 // A fixed feature's coefficient takes up the quality that happens to go with it among these products.
 // The prior's spread allows for part of that chance. The rest lies in the quality that the prior's mean explains.
+// Symbols: docs/notation.md#sequential-search.
 import { mean } from "@twosided/core-math";
 import {
   cholesky,

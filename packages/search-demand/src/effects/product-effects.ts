@@ -1,3 +1,8 @@
+// Product j adds λ s_j to the utility that is seen, and q_j to what a click reveals. The effects (s_j,
+// q_j) are normal around their prior means, with the diagonal covariance T. Measured from those means,
+// they and the coefficients maximise
+//   log-likelihood − scale · Σ_j (s_j² / T_s + q_j² / T_q) / 2.
+// Symbols: docs/notation.md#sequential-search.
 import { MIN_CURVATURE } from "../fit/covariance";
 import { posteriorBlocks } from "./blocks";
 import { correctionOf, scoreBlocks, type Correction } from "./curvature";

@@ -1,4 +1,8 @@
 // What the data say of the coefficients once the effects may follow them: a Schur complement.
+// With X = A⁻¹GᵀU, the residuals R = U − GX and each unit's leverage h,
+//   information = XᵀT⁻¹X + Σ_units (1 + h + h²) R Rᵀ.
+// At h = 0 that is UᵀU − UᵀG A⁻¹ GᵀU.
+// Symbols: docs/notation.md#sequential-search.
 import { addLowerOuter, mirrorLower } from "@twosided/core-math/internal";
 import { Curvature } from "./curvature";
 import type { EffectRows } from "./rows";

@@ -19,9 +19,10 @@ export interface EffectRows {
 const PROBE_STEP = 0.04;
 
 /**
- * Measures each row's information about its own effects, with one more pass. Every row's effects are
- * nudged up or down at random, so that what other rows do to its score is noise with a mean of zero.
- * Call the result after that pass: it puts effects and scores back, and returns a block for each row.
+ * Measures each row's information about its own effects, −Δscore / Δeffect, with one more pass. Every
+ * row's effects are nudged up or down at random, so that what other rows do to its score is noise
+ * with a mean of zero. Call the result after that pass: it puts effects and scores back, and returns
+ * a block for each row.
  */
 export function startProbe({
   effects,

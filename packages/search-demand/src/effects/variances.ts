@@ -1,3 +1,4 @@
+// Symbols: docs/notation.md#sequential-search.
 import { clamp } from "@twosided/core-math/internal";
 import { addOuter, clipBlocks, posteriorBlocks } from "./blocks";
 import type { EffectRows } from "./rows";

@@ -1,3 +1,8 @@
+// Her coefficients are their means plus L·x, for the Cholesky factor L and a standard normal x. Her
+// price coefficient is instead b · exp(L·x − variance / 2) · exp(π · z), so that b is the mean. An
+// offer holds
+//   index a = v + m + ζ,   gap d = ζ − (h − m).
+// Symbols: docs/notation.md#sequential-search.
 import type { Design } from "../design/design";
 import { layOut, OUTSIDE, PRICE, SHIFTERS, type Layout } from "../design/layout";
 import type { Listing } from "../design/listing";

@@ -1,3 +1,6 @@
+// A consumer's log-likelihood is log E[Π_s P(what she did in s)] − log E[Π_s P(s was sampled)], over
+// her searches s. Each mean is over her tastes and her kind. The second term is 0 in a complete log.
+// Symbols: docs/notation.md#sequential-search.
 import type { Actions } from "../design/actions";
 import { Slopes, type Pattern } from "../shocks/shocks";
 import type { Consumer } from "./consumer";

@@ -10,12 +10,17 @@ export const logitSchema = z
     purchased: outcomeShape.purchased,
     /** Searches by one consumer share her random coefficients. */
     consumer: specificationShape.consumer,
-    /** The column of product ids. Each product gets an effect, which is shrunk where it has few rows. */
+    /**
+     * The column of product ids. Each product gets an effect, which is shrunk where it has few rows.
+     * A term that changes within products is then identified by those changes alone, and its mean
+     * enters the prior as `seen:price` and so on.
+     */
     product: z.string().min(1).optional(),
+    /** The terms of utility, price included. */
     terms: termsOption,
     /** Terms with independent normal coefficients. With none, the logit is conditional. */
     random: specificationShape.random,
-    /** Halton draws for each consumer. */
+    /** Halton draws for each consumer; 500 by default. */
     draws: drawsOption.min(10).default(500),
     /** By default the Hessian, or with `product` the outer product of scores. */
     standardErrors: z.enum(["hessian", "outer-product", "sandwich"]).optional(),

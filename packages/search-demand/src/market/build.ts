@@ -28,11 +28,14 @@ const marketSchema = z.strictObject({
   product: z.string(),
   /** A column: how many searches each one stands for. */
   weight: z.string().optional(),
-  /** For a log of searches with a click: weights each by one over its chance of having had one. */
+  /** For a log of searches with a click: weights each by one over its chance of one. False by default. */
   perClick: z.boolean().default(false),
-  /** Shows hidden fees on the list. */
+  /** Shows hidden fees on the list; false by default. */
   showFees: z.boolean().default(false),
-  /** For a model with no shock on the list: the standard deviation of a small one, which makes demand smooth. */
+  /**
+   * For a model with no shock on the list: the standard deviation of a small one, such as 0.05, which
+   * makes demand smooth.
+   */
   listShock: z.number().min(1e-3).max(1).optional(),
   /** The position on the page of each rank. By default each list's own slots, or 1, 2, 3 and so on. */
   slots: z.array(z.number().min(1)).optional(),

@@ -1,3 +1,6 @@
+// Given every ν, row j is bought with the chance B_j · H(Σ B): see tables.ts. Moving one product to
+// another slot updates that sum in constant time.
+// Symbols: docs/notation.md#search-kernels.
 import type {
   Batch,
   ConsumerDraws,

@@ -1,3 +1,7 @@
+// With w_j = min(r_j, u_j), let G(w) = P(u₀ < w) Π_k P(w_k < w), and g_j(w) = G(w) / P(w_j < w). Then
+//   purchase_j = ∫ g_j · (density of w_j) dw,   click_j = ∫ g_j · (density of r_j) dw,
+//   idleClick_j = ∫ g_j · P(r_j > w > u_j) · (density of u₀) / P(u₀ < w) dw.
+// Symbols: docs/notation.md#sequential-search.
 import { TwosidedError } from "@twosided/core-math";
 import type { Grid, Offer, Profile, Shocks } from "../shocks/shocks";
 

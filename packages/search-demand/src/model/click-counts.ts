@@ -1,3 +1,4 @@
+// Symbols: docs/notation.md#sequential-search.
 import type { Chances } from "./chances";
 
 /**

@@ -25,7 +25,10 @@ export const drawsOption = z.int().min(1).max(1000).optional();
 
 const predictSchema = z
   .strictObject({
-    /** Conditions the predictions as a likelihood with this sampling is. */
+    /**
+     * Conditions the predictions as a likelihood with this sampling is. By default they are not
+     * conditioned.
+     */
     sampling: samplingSchema.default("complete"),
     /** Read only if bookings decide the conditioning. */
     purchased: outcomeShape.purchased,

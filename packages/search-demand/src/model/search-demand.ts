@@ -68,12 +68,21 @@ type State = z.output<typeof stateSchema>;
 
 /** A model of sequential search, fitted or stated. */
 export class SearchDemand {
+  /**
+   * Only one whose `status` is `estimated` has a standard error. The others are `fixed`, on a
+   * `boundary` (such as a variance of zero) or `unidentified`.
+   */
   readonly coefficients: CoefficientWithStatus[];
   /** In the order of the coefficients. */
   readonly covariance: number[][];
   /** NaN for a stated model. */
   readonly logLikelihood: number;
+  /** A solution on a boundary counts as converged only if points inside it are no better. */
   readonly converged: boolean;
+  /**
+   * Read its `warnings`. Its `ridge` is true if a log without clickless searches leaves λ on a bound,
+   * or with a standard error over a quarter of itself.
+   */
   readonly diagnostics: Diagnostics;
   readonly provenance: Provenance;
   readonly #state: State;
@@ -106,7 +115,11 @@ export class SearchDemand {
     this.#defaults = { ...state.outcomes, sampling: diagnostics.sampling };
   }
 
-  /** The chance that each row is clicked and bought, in the order that its slots give. */
+  /**
+   * The chance that each row is clicked and bought, in the order that its slots give. A product that
+   * the fit never saw gets its prior mean, which depends on its price: if you change prices, name the
+   * original ones as `observedPrice`.
+   */
   predict(lists: TableInput, options?: PredictOptions): Prediction {
     return predict(this.#parts, lists, options);
   }
@@ -116,7 +129,10 @@ export class SearchDemand {
     return simulate(this.#parts, lists, options);
   }
 
-  /** The demand of the given searches, as a function of prices and rankings. */
+  /**
+   * The demand of the given searches, as a function of prices and rankings. Quantities count nights.
+   * With instruments, each product keeps the price residual that it has in these lists.
+   */
   marketDemand(lists: TableInput, options: MarketOptions): SearchMarket {
     return buildMarket(this.#parts, lists, options);
   }
@@ -142,12 +158,18 @@ export class SearchDemand {
     };
   }
 
-  /** How purchases respond to prices, with the order of each list held fixed. */
+  /**
+   * How purchases respond to prices, with the order of each list held fixed. It refuses a model with
+   * a free first click or discovery.
+   */
   elasticities(lists: TableInput, options?: ElasticityOptions): Elasticities & Citable {
     return { ...elasticities(this.#parts, lists, options), provenance: this.provenance };
   }
 
-  /** Each search's expected surplus, in money. It holds even where beliefs are wrong for a list. */
+  /**
+   * Each search's expected surplus, in money. It holds even where beliefs are wrong for a list. It
+   * refuses a model with a free first click or discovery: average over `simulate` instead.
+   */
   surplus(lists: TableInput, options?: SurplusOptions): Surplus {
     return surplus(this.#parts, lists, options);
   }
@@ -195,12 +217,16 @@ export class SearchDemand {
     return testBeliefs(this.#parts, this.#defaults, log);
   }
 
-  /** The model at one normal draw of its coefficients and product effects, for intervals on what follows from it. */
+  /**
+   * The model at one normal draw of its coefficients and product effects, for intervals on what
+   * follows from it. The effects move with the coefficients, so each draw still fits the log. A value
+   * drawn beyond its range, such as a negative spread, is put on the edge.
+   */
   draw(random: Random, options?: DrawOptions): SearchDemand {
     return new SearchDemand({ ...this.#state, ...drawEstimates(this.#state, random, options) });
   }
 
-  /** The coefficients with tests and intervals, as rows for a table. */
+  /** The coefficients with z, p and 95% intervals, as rows for a table. */
   summary(): SummaryRow[] {
     return summarise(this.coefficients);
   }

@@ -1,3 +1,5 @@
+// The chain is C(w) in the formula of sequence.ts.
+// Symbols: docs/notation.md#search-kernels.
 import { gradedPanels, PANEL_NODES, panelIntegrals } from "./panels";
 import type { Part, Shocks } from "./shocks";
 

@@ -1,3 +1,7 @@
+// The log of one product's factor at the level w: P(r > w > u) if it is passed over, the density of
+// min(r, u) if it is bought, or else the hazard −log P(min(r, u) < w). Each depends only on w − a and
+// the gap d, so it is read from a table.
+// Symbols: docs/notation.md#search-kernels.
 import { LOWEST_Z, type ProductTables } from "./gumbel-tables";
 import { normalBought, normalHazard, normalPassed } from "./normal-tables";
 import type { Factor, FactorPart } from "./shocks";

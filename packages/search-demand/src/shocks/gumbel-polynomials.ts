@@ -1,6 +1,7 @@
 // With z = (level − index) / λ and y = exp(−z), a product's hazard H = −log P(w < level) has three forms.
 // On the right, where y is small, it is a polynomial in y. On the left the reservation utility is sure
 // to be above the level, and H = exp(−gap) · y^λ. In the band between, it is a polynomial in z.
+// Symbols: docs/notation.md#search-kernels.
 import type { GumbelShocks } from "./gumbel";
 import type { Factor } from "./shocks";
 

@@ -1,5 +1,6 @@
 // In these tables z is a level of utility less a product's index, and the gap d is the index less the
 // product's mean utility. They have no parameters, so each is built once, when first used.
+// Symbols: docs/notation.md#search-kernels.
 import { logNormalCdf, normalCdf, normalDensity } from "@twosided/core-math";
 import { dot } from "@twosided/core-math/internal";
 import type { LogExcess } from "./option-value";

@@ -5,9 +5,9 @@ const width = z.number().positive();
 
 export const simulatorSchema = z
   .strictObject({
-    /** Simulated consumers for each search. */
+    /** Simulated consumers for each search; 400 by default. */
     draws: drawsOption.default(400),
-    /** The smoothing constant ω, or one for each kind of inequality. */
+    /** The smoothing constant ω, or one for each kind of inequality; 0.2 by default. */
     smoothing: z
       .union([
         width.transform((order) => ({ order, search: order, choice: order })),

@@ -1,3 +1,7 @@
+// A bid b_j is charged on the price before tax, p̃_j = p_j / (1 + τ_j) − t_j. Its condition is scaled
+// to
+//   (∂Π/∂b_j) / (p̃_j q_j) = Σ_{l ∈ f} (n_l − mc_l) (∂q_l/∂b_j) / (p̃_j q_j) − 1 = 0.
+// Symbols: docs/notation.md#prices-and-welfare.
 import { residualOf, evaluate, type Point } from "../equilibrium/iterate";
 import { beforeTax, margin, sellsNothing, siblingQuantity, type Deviation } from "../profit";
 import type { BidSlopes, Simulator } from "../simulation/simulator";
@@ -16,11 +20,7 @@ export interface BiddingPoint extends Point {
 /** Where sales respond to a bid by more than this, a given error in the bid matters more, and its gap grows. */
 const KEEN_RESPONSE = 20;
 
-/**
- * Each bid's first-order condition: the derivative of its firm's profit in it, over what it is charged on.
- * With margin m, quantity q and price before tax n, that is (Σ m · ∂q/∂bid) / (n · q) − 1, where the sum
- * runs over the firm's products.
- */
+/** Each bid's first-order condition. A product that sells nothing is pushed down towards no bid. */
 export function bidConditionsOf(
   market: BiddingMarket,
   move: Deviation,

@@ -1,5 +1,6 @@
 // A seller can gain by another bid at another price where neither move gains alone. So the certificate
 // fixes the bid at several levels, and at each searches the prices as it does at the seller's own bid.
+// Symbols: docs/notation.md#prices-and-welfare.
 import { clamp } from "@twosided/core-math/internal";
 import {
   refineCurves,

@@ -1,5 +1,8 @@
 // A seller who bids more passes part of it on, and one who charges more can afford to bid more. The two
 // conditions are so closely tied that each product takes one Newton step in both.
+// With f and g the conditions of its price p and its bid b, and no bound in the way, the step solves
+//   f + (∂f/∂p) Δp + (∂f/∂b) Δb = 0,   g + (∂g/∂p) Δp + (∂g/∂b) Δb = 0.
+// Symbols: docs/notation.md#prices-and-welfare.
 import { clamp } from "@twosided/core-math/internal";
 import { leastCurvature, reach } from "../equilibrium/iterate";
 import { clampPrice, firstOrderConditions } from "../profit";

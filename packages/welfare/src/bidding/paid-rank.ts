@@ -1,5 +1,7 @@
 // Under paid rank a seller chooses, for each product, a price and a bid. The bid is an extra rate of
 // commission, and the product's score rises by strength × bid.
+// So a bid b_j turns the commission φ_j into φ_j + b_j, and the score ψ_j into ψ_j + strength · b_j.
+// Symbols: docs/notation.md#prices-and-welfare.
 import type { Lists, Ranker } from "@twosided/core-math";
 import { byProduct, type Rule } from "../by-product";
 import type { CheckedMarket } from "../checked-market";
@@ -18,6 +20,7 @@ export interface Bidding {
 
 export type BiddingMarket = CheckedMarket & { bidding: Bidding };
 
+/** The highest bid, unless `paidRank.maximum` is given. */
 export const DEFAULT_MAXIMUM_BID = 0.2;
 
 const CAP: Rule = [(value) => value >= 0 && value < 1, "a fraction from 0 to under 1"];

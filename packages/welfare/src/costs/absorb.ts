@@ -16,7 +16,10 @@ function sweep(column: Float64Array, { groupOf, start }: Groups): number {
   return removed;
 }
 
-/** What the fixed effects leave of a column, by alternating projections. Exactly zero if nothing. */
+/**
+ * What the fixed effects leave of a column, by alternating projections: x ← x − its group's mean, for
+ * each effect in turn, until nothing changes. Exactly zero if nothing is left.
+ */
 export function absorb(column: Float64Array, effects: Groups[]): Float64Array {
   const left = column.slice();
   const squares = dot(column, column);

@@ -1,3 +1,7 @@
+// For a row of class c, mc = intercept_c + γ₁_c q + γ₂_c q² + controls + fixed effects + error. The
+// instruments for q are the caller's, crossed with the class. That for q² is q̂², the square of fitted
+// quantity. "three-step" instead regresses mc on q̂ and on q̂² · Σ q²q̂² / Σ q̂⁴.
+// Symbols: docs/notation.md#prices-and-welfare.
 import {
   groupRows,
   numberColumn,

@@ -1,3 +1,7 @@
+// A class's γ₁ and γ₂ are share · its own + (1 − share) · the pooled ones, with share = max(0, 1 −
+// (z/t)²). Here t is the larger of the two gaps |own − pooled| in its own standard errors, and z is
+// the normal quantile at 1 − 0.025 / classes.
+// Symbols: docs/notation.md#prices-and-welfare.
 import { normalQuantile, TwosidedError, type Id, type TableInput } from "@twosided/core-math";
 import { listOption, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
@@ -18,7 +22,11 @@ export type ShrunkCurveOptions = z.input<typeof schema>;
 
 /** Its `coefficients`, `summary` and `dropped` are those of the quadratic regression by class. */
 export interface ShrunkCostCurve extends CostCurveFit {
-  /** Each class's curve is `ownShare` of its own estimates, and the rest of the pooled ones. */
+  /**
+   * Each class's curve is `ownShare` of its own estimates, and the rest of the pooled ones. The share
+   * is 0 for a class that is not "ok", or whose own curve bends down. A class is "weak" if a part of
+   * its mix is, and keeps the standard errors of its own estimates if it uses them.
+   */
   classes: (ClassCurve & { ownShare: number })[];
   /** The classes that take a straight line, because their curve bent down. */
   straightClasses: Id[];

@@ -20,17 +20,24 @@ import { fitCurveModel, ONE_CLASS, type ClassFit } from "./curve-model";
 import { errorOptions, type FitSummary } from "./linear-model";
 
 export const curveSchema = z.strictObject({
+  /** The column of marginal costs. */
   cost: z.string(),
+  /** The column of quantities sold. */
   quantity: z.string(),
   /** Each class gets its own intercept and curve. */
   class: z.string().optional(),
-  /** Gives the classes one curve, and keeps their intercepts. */
+  /** Gives the classes one curve, and keeps their intercepts; false by default. */
   pooled: z.boolean().default(false),
+  /** Other columns that move cost. The classes share their coefficients. */
   controls: z.array(z.string()).default([]),
   /** Columns that move quantity and not cost. */
   instruments: z.array(z.string()).min(1),
+  /** 1 for a line, or 2, the default, for a quadratic. */
   degree: z.literal([1, 2]).default(2),
-  /** "three-step" regresses on fitted values, as Kaye's slides do. Its standard errors are wrong. */
+  /**
+   * "2sls" by default. "three-step" regresses on fitted values, as Kaye's slides do, and its standard
+   * errors are wrong.
+   */
   method: z.enum(["2sls", "three-step"]).default("2sls"),
   ...errorOptions,
   ...runOptions,
@@ -46,7 +53,10 @@ export interface ClassCurve {
   quadratic: number | null;
   linearStdError: number | null;
   quadraticStdError: number | null;
-  /** The F of the class's instruments for q, and of q̂² for q². Under 10, the status is "weak". */
+  /**
+   * The F of the class's instruments for q, and of q̂² for q². Each is the smaller of the classical
+   * and the robust F. If either is under 10, the status is "weak".
+   */
   firstStageF: number | null;
   curvatureF: number | null;
   status: "ok" | "weak" | "unidentified";
@@ -103,6 +113,10 @@ function describeClass(fit: ClassFit): Omit<ClassCurve, "class" | "rows"> {
  * Marginal cost on quantity and its square, by two-stage least squares, with the square of fitted
  * quantity as the instrument for the square. A class that cannot be identified is reported, and the
  * rest are fitted without its rows.
+ *
+ * Time grows with classes times rows, since each standard error is a pass over all rows. With ten
+ * fixed effects, 400 classes in 16,000 rows take about a second, and 1,600 in 64,000 about 20 s.
+ * Fixed effects with hundreds of levels take longer.
  */
 export async function fitCostCurve(
   data: TableInput,

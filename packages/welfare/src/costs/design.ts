@@ -1,3 +1,6 @@
+// Least squares on terms F, which are fitted values X̂ where a term has instruments: β = (FᵀF)⁻¹Fᵀy.
+// The residuals y − Xβ use the actual values X.
+// Symbols: docs/notation.md#prices-and-welfare.
 import { leastSquares, type Groups } from "@twosided/core-math";
 import {
   addScaled,

@@ -1,3 +1,8 @@
+// For row j and feature x, each instrument is a sum over the market's other rows k, either those of
+// j's firm or those of its rivals:
+//   BLP: Σ 1 and Σ x_k,   quadratic: Σ (x_j − x_k)²,   local: Σ [|x_j − x_k| < σ],
+// where σ is the root mean square of x_j − x_k over the pairs within all markets.
+// Symbols: docs/notation.md#prices-and-welfare.
 import {
   groupRows,
   numberColumn,
@@ -10,17 +15,21 @@ import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 
 const blpSchema = z.strictObject({
+  /** The column of market ids. */
   market: z.string(),
   /** Left out, each row is a firm, and there are no `own_` columns. */
   owner: z.string().optional(),
+  /** Numeric columns. Each gives an instrument over the firm's other products, and one over its rivals'. */
   features: z.array(z.string()),
 });
 const differentiationSchema = blpSchema.extend({
+  /** "local" by default. */
   form: z.enum(["local", "quadratic"]).default("local"),
 });
 
 export type BlpOptions = z.input<typeof blpSchema>;
 export type DifferentiationOptions = z.input<typeof differentiationSchema>;
+/** Columns by name: `own_…` over the firm's other products, and `rival_…` over other firms'. */
 export type Instruments = Record<string, Float64Array>;
 
 interface Contribution {

@@ -1,3 +1,10 @@
+// An estimate is Σ w_i y_i over N rows, where w is its influence. With residuals e and K terms and
+// absorbed levels, its variance is
+//   classical: Σ w² · Σ e² / (N − K),
+//   robust: Σ_groups (Σ w e)² · G (N − 1) / ((G − 1)(N − K)),   for G clusters, or G = N without.
+// Without `smallSample`, the first divides by N and the second has no last factor. Wald's F is βᵀV⁻¹β
+// over the number of terms tested.
+// Symbols: docs/notation.md#prices-and-welfare.
 import {
   groupRows,
   numberColumn,
@@ -13,13 +20,19 @@ import { absorb, absorbedLevels } from "./absorb";
 import { Design, type Sample, type Term } from "./design";
 
 export const errorOptions = {
-  /** Columns whose groups each get a constant, which is absorbed and not reported. */
+  /**
+   * Columns whose groups each get a constant, which is absorbed and not reported. Their levels count
+   * against the degrees of freedom, exactly for up to two columns.
+   */
   fixedEffects: z.array(z.string()).default([]),
   /** The column within whose groups errors may be correlated. */
   cluster: z.string().optional(),
-  /** Without `cluster`: whether errors may differ in variance. */
+  /** "robust", the default, lets errors differ in variance. "classical" takes no `cluster`. */
   standardErrors: z.enum(["robust", "classical"]).default("robust"),
-  /** Corrects for degrees of freedom, as Stata does. False gives HC0 and plain clustering. */
+  /**
+   * True by default, which corrects for degrees of freedom as Stata does: HC1, or G/(G − 1) · (N −
+   * 1)/(N − K) with clusters. False gives HC0 and plain clustering, as pyblp does.
+   */
   smallSample: z.boolean().default(true),
 };
 

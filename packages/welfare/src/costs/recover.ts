@@ -35,6 +35,7 @@ export interface CostRow {
   directSlope: number;
   rankSlope: number;
   elasticity: number;
+  /** The cost is NaN under "no-demand". Under "upward-sloping", no cost makes the price the best. */
   status: "ok" | "negative-cost" | "upward-sloping" | "no-demand";
 }
 

@@ -1,3 +1,8 @@
+// With Z the exogenous terms and the instruments, and X̂ = Z(ZᵀZ)⁻¹ZᵀX for the regressors X,
+//   β = (X̂ᵀX̂)⁻¹X̂ᵀy,   with the residuals e = y − Xβ.
+// Wu–Hausman is the F of the fitted endogenous terms in a regression of y on X and them. Sargan is
+// (rows − absorbed levels) · R², from a regression of e on Z.
+// Symbols: docs/notation.md#prices-and-welfare.
 import {
   numberColumn,
   toTable,
@@ -12,12 +17,15 @@ import { provenanceOf } from "../provenance";
 import { errorOptions, LinearModels, summarise, type FitSummary } from "./linear-model";
 
 const schema = z.strictObject({
+  /** The column to explain. */
   outcome: z.string(),
+  /** The regressors that need instruments. */
   endogenous: z.array(z.string()).default([]),
+  /** The regressors that are their own instruments. */
   exogenous: z.array(z.string()).default([]),
   /** The excluded instruments. */
   instruments: z.array(z.string()).default([]),
-  /** Adds the term "intercept", unless there are fixed effects. */
+  /** Adds the term "intercept", unless there are fixed effects; true by default. */
   intercept: z.boolean().default(true),
   ...errorOptions,
   ...runOptions,

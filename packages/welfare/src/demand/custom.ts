@@ -21,7 +21,10 @@ export interface Shelf {
 
 const schema = z.strictObject({
   productCount: z.int().min(1).max(100_000),
-  /** Expected sales, by product. They must be smooth in price, so fix any random numbers. */
+  /**
+   * Expected sales, by product. They must be smooth in price, so fix any random numbers. Far from the
+   * equilibrium they may be negative, as linear demand's are, but not NaN.
+   */
   quantities: functionOption<(shelf: Shelf) => ArrayLike<number>>(),
   /** `[j][k]` is ∂qⱼ/∂pₖ. Left out, it is taken by central differences. */
   slopes: functionOption<(shelf: Shelf) => ArrayLike<ArrayLike<number>>>().optional(),
@@ -30,7 +33,7 @@ const schema = z.strictObject({
     functionOption<
       (shelf: Shelf) => number | { choiceUtility: number; searchCost: number }
     >().optional(),
-  /** Whether the functions read `slots`. If so, the market needs a ranker. */
+  /** Whether the functions read `slots`; false by default. If so, the market needs a ranker. */
   usesRank: z.boolean().default(false),
   /** Labels of consumer groups, each of which sees its own list. By default there is one. */
   groups: listOption<Id>().optional(),

@@ -1,3 +1,5 @@
+// Shares and their slopes follow the formulas in assembly/logit.ts.
+// Symbols: docs/notation.md#logit-demand.
 import type { Batch, Consumers } from "@twosided/core-math";
 import type { Rates } from "./logit-types";
 

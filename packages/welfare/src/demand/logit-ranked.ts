@@ -1,3 +1,7 @@
+// A type's rate for product j is r_j = exp(V_j + the effect of its slot), and it buys j with the
+// chance P_j = r_j / (1 + Σ r). With α its price coefficient, ∂P_k/∂p_j = α P_k ([j = k] − P_j) in a
+// fixed order. A mover's slots are weighted as in simulation/responses.ts.
+// Symbols: docs/notation.md#logit-demand.
 import type { Consumers } from "@twosided/core-math";
 import type { Rates } from "./logit-types";
 

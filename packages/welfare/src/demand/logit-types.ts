@@ -88,7 +88,10 @@ export class Rates {
     kernels.fillRates(movedRates.byteOffset, this.stride, product, price);
   }
 
-  /** A type's surplus in money, given the sum of its products' rates. Its demand must fall with price. */
+  /**
+   * A type's surplus in money, log(1 + Σ exp V) / −α for its price coefficient α, given the sum of
+   * its products' rates. Its demand must fall with price.
+   */
   surplus(type: number, total: number): number {
     const { priceSlopes, shifts, outside } = this.memory;
     const logSum = shifts[type] + Math.log1p(total + (outside[type] - 1));

@@ -1,3 +1,6 @@
+// gain = (Π_f after a move − Π_f now) / Π_f now, and netGain is that less two simulation errors. The
+// divisor is `profitScale`, which stays away from zero.
+// Symbols: docs/notation.md#prices-and-welfare.
 import type { Id } from "@twosided/core-math";
 import { curvesAtOtherBids, jointBidGains } from "../bidding/deviations";
 import { hasBidding } from "../bidding/paid-rank";
@@ -21,6 +24,7 @@ import { knotOf } from "./profit-curve";
 
 /** The most that any firm was found to gain by moving its own prices and bids, as a share of its profit. */
 export interface Certificate {
+  /** The divisor is a tenth of the firm's margins, if a cost curve leaves its profit below that. */
   gain: number;
   /** The largest gain after taking off two simulation errors. */
   netGain: number;

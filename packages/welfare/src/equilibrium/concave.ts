@@ -1,3 +1,4 @@
+// Symbols: docs/notation.md#prices-and-welfare.
 import type { CheckedMarket } from "../checked-market";
 import { sellsNothing } from "../profit";
 import type { Point } from "./iterate";

@@ -14,14 +14,28 @@ import { findFringe, NO_FRINGE, type Fringe } from "./fringe";
 import { evaluate, findPrices, type Hints, type Point, type Root, type Stopping } from "./iterate";
 
 export const solverOptions = {
-  /** The residual to reach: 1e-9 for exact demand, and 1e-3 for simulated. */
+  /**
+   * The residual to reach: by default 1e-9 for exact demand, and 1e-3 for simulated. One that has
+   * stopped falling is accepted up to 3 times this or, under a ranker that draws, up to 3 / `draws`
+   * (at most 0.03).
+   */
   tolerance: z.number().positive().optional(),
   /** The largest net gain that is certified: 1e-8 of profit for exact demand, and 0.005 for simulated. */
   gainTolerance: z.number().positive().optional(),
-  /** Prices that the certificate tries for each product before it refines the best. */
+  /**
+   * Prices that the certificate tries for each product before it refines the best; at most 1,000. By
+   * default 5, or more if costs fall or the ranker sorts.
+   */
   gridPoints: z.int().min(4).max(1000).optional(),
-  /** How often to move the sellers who would gain, and solve again. */
+  /**
+   * How often to move the sellers who would gain, and solve again; at most 1,000. By default 12 for
+   * exact demand, and 3 for simulated.
+   */
   maxRepairs: z.int().min(0).max(1000).optional(),
+  /**
+   * For each search, or twice this with bids; at most 100,000. By default 300 for exact demand, and
+   * 30 for simulated.
+   */
   maxIterations: z.int().min(0).max(100_000).optional(),
   /** A market that fails narrowly is solved again on four times the draws, up to these; by default 16 × `draws`. */
   maxDraws: drawsOption.optional(),
@@ -38,6 +52,7 @@ export interface EquilibriumDiagnostics extends Fringe {
   converged: boolean;
   /** The largest gap between a price and its cost plus markup, as a share of the price, outside any fringe. */
   residual: number;
+  /** The best move that any firm was found to have. */
   certificate: Certificate;
   /** Passes over the market's draws. One over four times the draws counts as four. */
   evaluations: number;

@@ -5,6 +5,7 @@ import type { Point } from "./iterate";
 
 /** The sellers that hardly sell, and whose prices were left off their best. All are 0 if there are none. */
 export interface Fringe {
+  /** How many products were left uncertified. */
   fringeProducts: number;
   /** Their share of the market's revenue, at their present or their better prices, whichever sell more. */
   fringeShare: number;

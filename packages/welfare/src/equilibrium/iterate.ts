@@ -1,3 +1,6 @@
+// With f_j the first-order condition of profit.ts, a Newton step is p_j ← p_j + f_j / curvature_j,
+// where curvature_j = −∂f_j/∂p_j. The residual is the largest |f_j| · markupScale_j / p_j.
+// Symbols: docs/notation.md#prices-and-welfare.
 import type { CheckedMarket } from "../checked-market";
 import { clampPrice, firstOrderConditions, markupScale } from "../profit";
 import type { MarketResponses } from "../simulation/responses";

@@ -2,6 +2,7 @@
 // distance would cost a pass each, so most are ruled out by two bounds that hold for substitutes:
 // a product sells no more in a joint cut than if it alone were cut, and a firm sells no more in its
 // own rise than if its rivals rose too.
+// Symbols: docs/notation.md#prices-and-welfare.
 import { sum } from "@twosided/core-math";
 import { power } from "@twosided/core-math/internal";
 import type { CheckedMarket } from "../checked-market";

@@ -16,8 +16,8 @@ function usualGridPoints(market: CheckedMarket): number {
 }
 
 /**
- * Rows of prices to try. With costs that do not fall, nothing is gained below cost, so the grid
- * stops there. Upwards it runs to 10 markups.
+ * Rows of prices to try. With costs that do not fall, nothing is gained below cost, so the grid stops
+ * there; or at a fifth of the price, or a hundredth for exact demand. Upwards it runs to 10 markups.
  */
 export function priceGrid(
   market: CheckedMarket,

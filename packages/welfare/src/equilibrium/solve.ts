@@ -142,7 +142,11 @@ export type SolvePricesOptions = Omit<Market, "demand" | "prices" | "costs"> &
   Required<Pick<Market, "costs">> &
   SolveMarketsOptions & { start?: ArrayLike<number> };
 
-/** Bertrand prices in one market, with their residual and a check that no firm gains by moving its prices. */
+/**
+ * Bertrand prices in one market, with their residual and a check that no firm gains by moving its
+ * prices. The options are the fields of a {@link Market}, with `start` in place of `prices`. Demand
+ * that rises with price at the start is an error, as is a NaN from demand or the ranker.
+ */
 export async function solvePrices(
   demand: Demand,
   options: SolvePricesOptions,

@@ -37,7 +37,8 @@ export type PriceTuningOptions = z.input<typeof tuningSchema>;
 
 /**
  * Scales a ranker's weight on price: f(reference) + α · (f(price) − f(reference)). For a score linear
- * in price this ranks as f(α · price) does, and unlike that it still has an effect on a score in log price.
+ * in price this ranks as Kaye's f(α · price) does. His form would leave a ranking in log price
+ * unchanged.
  */
 export function tunePrice(lists: Lists, ranker: Ranker, options: PriceTuningOptions): Ranker {
   requireLists("tunePrice", lists);
@@ -58,7 +59,7 @@ const arrangingSchema = z.strictObject({
   arrangement: z.enum(["together", "apart"]),
   /** By product: the prices at which the lists are arranged. */
   prices: listOption(),
-  /** From 0, which changes nothing, to 1. */
+  /** From 0, which changes nothing, to 1, the default. */
   strength: z.number().min(0).max(1).default(1),
 });
 

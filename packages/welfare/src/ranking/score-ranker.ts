@@ -4,10 +4,11 @@ import { z } from "zod";
 import { expandNumbers, numbersOption, requireLists } from "../inputs";
 
 const schema = z.strictObject({
-  /** By row: the score apart from price. */
+  /** By row: the score apart from price; 0 by default. */
   offsets: numbersOption.default(0),
-  /** By row: the weight on price, which is negative if the ranker favours cheap products. */
+  /** By row: the weight on price, which is negative if the ranker favours cheap products; 0 by default. */
   priceCoefficient: numbersOption.default(0),
+  /** How price enters the score; "log" by default. */
   price: z.enum(["log", "linear"]).default("log"),
   /** From the top slot down; the last serves all lower slots. Null sorts by score. */
   slotCoefficients: listOption().nullable(),

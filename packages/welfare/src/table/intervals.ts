@@ -101,7 +101,8 @@ export type AddIntervalsOptions = z.input<typeof addingSchema>;
 
 /**
  * A copy of the table with percentile intervals on every row, from replicates that were solved
- * elsewhere with its options and seed. Failed replicates are listed, not hidden.
+ * elsewhere with its options and seed. Failed replicates are listed, not hidden. To spread a
+ * bootstrap's refits over workers, solve each in a task of your own, inside {@link attemptReplicate}.
  */
 export function addIntervals<Table extends Tables>(
   table: Table,

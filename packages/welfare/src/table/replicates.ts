@@ -25,12 +25,15 @@ export const replicateLevelOption = z.number().gt(0).lt(1).default(0.9);
 
 export const intervalsSchema = z
   .strictObject({
+    /** 0.9 by default. */
     level: replicateLevelOption,
+    /** 99 by default. The level 0.9 needs at least 19. */
     replicates: z.int().min(2).max(100_000).default(99),
     /** Redoes the whole chain on resampled data, and returns its markets. */
     bootstrap: functionOption<(replicate: BootstrapReplicate) => Markets>().optional(),
     /** Builds the markets from one normal draw of the parameters. A zero variance holds one fixed. */
     markets: functionOption<(parameters: Float64Array) => Markets>().optional(),
+    /** The mean and the covariance of the draws for `markets`. */
     estimates: listOption().optional(),
     covariance: z.array(listOption()).optional(),
   })

@@ -19,8 +19,11 @@ export interface Welfare {
   revenue: number;
   profit: number;
   platformRevenue: number;
+  /** The sum of the next two. */
   consumerSurplusChange: number;
+  /** The gain in the utility of what is chosen, net of its price, in money. */
   choiceUtilityChange: number;
+  /** The saving in search cost, in money. */
   searchCostChange: number;
 }
 

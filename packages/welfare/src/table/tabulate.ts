@@ -36,11 +36,15 @@ import {
 } from "./study";
 
 export interface Tables {
+  /** Totals over markets, for each alternative and pricing. */
   rows: WelfareRow[];
+  /** The same in each market, before its `weight`. */
   byMarket: MarketWelfareRow[];
+  /** Each product's price, bid, quantity and profit. */
   products: ProductRow[];
+  /** Each firm's profit and payments for rank. */
   sellers: SellerRow[];
-  /** Empty unless markets have `groups`. */
+  /** Consumers' gains by group. Empty unless markets have `groups`. */
   groups: GroupRow[];
   /** Each equilibrium's residual and certificate. */
   markets: MarketRow[];

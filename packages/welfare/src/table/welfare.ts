@@ -15,19 +15,36 @@ import { tabulate, type Tables } from "./tabulate";
 export const welfareSchema = z.strictObject({
   /** By default all three, or the first two if no market has a cost curve. */
   pricing: z.array(z.enum(PRICINGS)).min(1).optional(),
-  /** Whether consumers relearn what a slot signals under each ranker. */
+  /**
+   * "resolved", the default: consumers relearn what a slot signals under each ranker, from all
+   * markets' rankings pooled. "fixed": they keep the baseline's beliefs.
+   */
   beliefs: z.enum(["resolved", "fixed"]).default("resolved"),
-  /** Solves the baseline first, for costs that were not recovered from the given prices. */
+  /** Solves the baseline first, for costs that were not recovered from the given prices; false by default. */
   solveBaseline: z.boolean().default(false),
-  /** For an observed price that is not its seller's best: move it in the baseline too, or hold it throughout. */
+  /**
+   * For an observed price that is not its seller's best. "move", the default, moves it in the
+   * baseline too. "hold" holds it under every ranker, if its seller gains by moving it, if profit has
+   * another peak between half and twice it, or if it does not return from 20% away. The baseline's
+   * checks then pass by construction, so read `checks.held`. A price at which demand rises is always
+   * held when costs are recovered.
+   */
   unexplained: z.enum(["move", "hold"]).default("move"),
-  /** Solves the baseline from prices 20% away, to see that it returns. */
+  /** Solves the baseline from prices 20% away, to see that it returns; true by default. */
   checkBaseline: z.boolean().default(true),
   /** Draws for each market's totals, which cost far less than solving; by default 4 × `draws`. */
   outcomeDraws: drawsOption.optional(),
-  /** Sampling intervals for every number, from a bootstrap or from draws of the parameters. */
+  /**
+   * Percentile intervals, from a bootstrap or from draws of the parameters. Each replicate costs a
+   * table. Your function runs on the calling thread, and the table is one job for the `executor`. If
+   * the markets are a sample, `rows` add the error of choosing them, and those of `groups` are null.
+   */
   intervals: intervalsSchema.optional(),
-  /** Intervals for the totals, from how the solution moves with its inputs. They cost a small part of the table. */
+  /**
+   * Student's intervals for `rows` and `groups`, from how the solution moves with its inputs. They
+   * cost a small part of the table. They are null if over a tenth of the replicates fail, or if only
+   * one market has a `weight` over 1.
+   */
   linearIntervals: linearSchema.optional(),
   ...solverOptions,
   ...jobOptions,

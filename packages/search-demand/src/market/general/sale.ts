@@ -1,3 +1,4 @@
+// Symbols: docs/notation.md#sequential-search.
 import type { Valued, Visitor } from "./visitor";
 
 /** Below this a standard shock is sure to be higher. */

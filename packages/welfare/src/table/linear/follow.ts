@@ -1,3 +1,4 @@
+// Symbols: docs/notation.md#prices-and-welfare.
 import { clamp, dot } from "@twosided/core-math/internal";
 import { evaluateWithBids } from "../../bidding/conditions";
 import { clampChoice, conditionsOf, measureCurvature, newtonChoices } from "../../bidding/newton";

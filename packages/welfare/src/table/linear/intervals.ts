@@ -15,8 +15,9 @@ type Markets = readonly StudyMarket[] | Promise<readonly StudyMarket[]>;
 type Named = LinearJob["market"];
 
 export const linearSchema = z.strictObject({
+  /** 0.9 by default. */
   level: replicateLevelOption,
-  /** How often `redraw` is called. */
+  /** How often `redraw` is called; 24 by default. */
   replicates: z.int().min(2).max(100_000).default(24),
   /** Builds the markets with these ids, in their order, from one draw of the estimates behind them. */
   redraw: functionOption<(ids: Id[], random: Random) => Markets>().optional(),

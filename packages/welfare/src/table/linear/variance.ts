@@ -1,3 +1,10 @@
+// A total's variance is the sum of three parts. With Δ the change between a probe's two runs, w its
+// weight and v its probeWeight,
+//   choice of markets: from the differences between neighbours, by `varianceOfSampledTotal`,
+//   lists and draws: the mean over rounds of Σ w v Δ² / 2,
+//   estimates: the mean over replicates of (Σ w v Δ)², less the variance of choosing the probes.
+// The degrees of freedom are 1 / Σ (a part's share of the variance)² / its degrees.
+// Symbols: docs/notation.md#prices-and-welfare.
 import { sum } from "@twosided/core-math";
 import { dot, studentReach, varianceOfSampledTotal } from "@twosided/core-math/internal";
 import type { SamplingError } from "../rows";
