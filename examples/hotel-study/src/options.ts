@@ -19,16 +19,17 @@ import type { StudyResults } from "./study";
 
 export const simulationSchema = z
   .strictObject({
-    /** "paradox" is calibrated to Kaye's result. In "price-war", new rankers make prices fall. */
+    /** "paradox", the default, is calibrated to Kaye's result. In "price-war", new rankers make prices fall. */
     market: z.enum(MARKETS).default("paradox"),
-    /** Each market has its own usual size. */
+    /** Clickless ones included. By default 24,000 in "paradox", and 45,000 in "price-war". */
     searches: z.int().min(200).max(1e6).optional(),
+    /** Each has four sub-periods. By default 8 in "paradox", and 40 in "price-war". */
     destinations: z.int().min(1).max(2000).optional(),
-    /** Hotels in each destination. */
+    /** Hotels in each destination. By default 32 in "paradox", and 15 in "price-war". */
     hotels: z.int().min(8).max(40).optional(),
-    /** Multiplies the default ranking's weight on price. */
+    /** Multiplies the default ranking's weight on price. 1 by default. */
     priceWeight: z.number().min(0).default(1),
-    /** Multiplies the spread of consumers' tastes, seen and unseen. */
+    /** Multiplies the spread of consumers' tastes, seen and unseen. 1 by default. */
     heterogeneity: z.number().min(0).default(1),
   })
   .transform(({ searches, destinations, hotels, ...shape }) => {
@@ -65,7 +66,7 @@ const studySchema = z
     intervals: intervalsOption,
     /** By default 24 for "linear", and otherwise 39. */
     replicates: replicatesOption.optional(),
-    /** Further studies to run. */
+    /** Further studies to run. None by default. */
     studies: z.array(z.enum(STUDIES)).default([]),
     /** Shapes the market that is simulated when there is no log. */
     simulation: simulationSchema.optional(),

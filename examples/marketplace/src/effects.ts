@@ -22,7 +22,10 @@ type Comparison = Pick<Effect, "of"> & Partial<Scenario>;
 
 const BASELINES = { privacy: { epsilon: null }, ranking: { ranker: "random" } } as const;
 
-/** Each comparison is made within a market, so that markets' differences cancel. */
+/**
+ * An effect is the mean over markets of 100 · (scenario / baseline − 1), with Student's interval.
+ * Each comparison is made within a market, so that markets' differences cancel.
+ */
 function compare(
   design: Design,
   replicates: MarketResult[],
@@ -56,7 +59,10 @@ export function scenarioEffects(design: Design, replicates: MarketResult[]): Eff
   return compare(design, replicates, comparisons, LEVEL);
 }
 
-/** The effects on which the finding rests. Their intervals hold all at once, by Bonferroni's bound. */
+/**
+ * The effects on which the finding rests. Their intervals hold all at once, by Bonferroni's bound:
+ * each has the level 1 − (1 − LEVEL) / claims.
+ */
 export function mainEffects(design: Design, replicates: MarketResult[]): Effect[] {
   const comparisons: Comparison[] = [
     ...OPENINGS.flatMap((opening) =>

@@ -60,7 +60,11 @@ export function openSellers(
   );
 }
 
-/** Every seller learns from every visit, so all their prices together tell more than one seller's. */
+/**
+ * Every seller learns from every visit, so all their prices together tell more than one seller's.
+ * HOTELS Gaussian mechanisms with noise σ compose to one with noise σ / √HOTELS.
+ * Symbols: docs/notation.md#private-and-fair-pricing.
+ */
 export function epsilonOfAllSellers(epsilon: number): number {
   const sigma = gaussianSigma({ epsilon, delta: DELTA });
   return gaussianEpsilon({ sigma, delta: DELTA, count: HOTELS });

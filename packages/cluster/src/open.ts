@@ -16,7 +16,10 @@ export async function queueExecutor(options: QueueOptions): Promise<Executor> {
   return (await import("./queue-executor")).openQueue(address, settings);
 }
 
-/** Takes jobs from a queue until it is closed. It runs only the tasks that its module lists. */
+/**
+ * Takes jobs from a queue until it is closed. It runs only the tasks that its module lists.
+ * If its code is rebuilt, it goes on with the old code, and stops when it needs a new thread.
+ */
 export async function startWorker(options: WorkerOptions): Promise<QueueWorker> {
   const settings = parseOptions("startWorker", workerSchema, options);
   const address = parseAddress(settings.url);

@@ -12,10 +12,11 @@ import { queueSchema } from "./options";
 
 /** The options that say where a study runs, to spread into its `z.strictObject`. None changes a result. */
 export const placementOptions = {
+  /** One for each core by default, and at most 256. */
   threads: threadsOption,
   /** The URL of a queue. Without one, jobs run on this machine's threads. */
   queue: z.string().optional(),
-  /** Seconds to wait for the queue's workers. */
+  /** Seconds to wait for the queue's workers, 30 by default. */
   queueWait: queueSchema.shape.wait.unwrap().optional(),
   /** The folder in which to keep finished work until the run ends. Without one, none is kept. */
   checkpoints: z.union([z.string().min(1), z.literal(false)]).optional(),
@@ -29,6 +30,7 @@ const runSchema = z.strictObject({
   code: z.union([z.instanceof(URL), z.string()]),
   /** Plain data that tells this run from others in the folder, such as its file name and options. */
   run: z.unknown().nonoptional(),
+  /** Ends the wait for a queue's workers. */
   signal: runOptions.signal,
   /** Called at the end, if earlier attempts had finished any steps or jobs. */
   onResumed: functionOption<(count: number) => void>().optional(),
@@ -42,6 +44,7 @@ export interface Run {
   executor: Executor;
   /** The same workers without checkpoints, for brief jobs inside a step. */
   plainExecutor: Executor;
+  /** Keeps one result. If that is not plain data, pass `{ save, load }` as a fourth argument. */
   step: CheckpointedStep;
 }
 

@@ -2,7 +2,8 @@
 
 /**
  * The lower factor L of LLᵀ = matrix, or null if the matrix is not positive definite.
- * Only the lower triangle is read.
+ * Only the lower triangle is read. Row by row, with s = matrixᵢⱼ − Σ Lᵢₖ Lⱼₖ over k < j,
+ * Lᵢⱼ = s / Lⱼⱼ below the diagonal, and √s on it.
  */
 export function cholesky(
   matrix: ArrayLike<number>,
@@ -21,7 +22,7 @@ export function cholesky(
   return factor;
 }
 
-/** Solves LLᵀx = right. `solution` may be `right` itself. */
+/** Solves LLᵀx = right, by forward and then back substitution. `solution` may be `right` itself. */
 export function choleskySolve(
   factor: Float64Array,
   right: ArrayLike<number>,

@@ -1,3 +1,15 @@
+/**
+ * The cause of a {@link TwosidedError}.
+ *
+ * - `invalid-option`: an option is unknown, absent or out of range.
+ * - `invalid-data`, `missing-column`: a value, a row or a column breaks the rules.
+ * - `unreadable-file`: a file cannot be opened or parsed.
+ * - `too-large`: the input is past a stated limit.
+ * - `unsupported`: the model or file is valid, but this call cannot handle it.
+ * - `not-identified`: the data do not pin an answer down.
+ * - `not-converged`: the search did not reach the answer.
+ * - `worker-failed`: a worker died, could not start, or threw some other kind of error.
+ */
 export type ErrorCode =
   | "invalid-option"
   | "invalid-data"

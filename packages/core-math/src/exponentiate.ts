@@ -12,7 +12,10 @@ export function exponentiate(values: Float64Array, from: number, to: number): vo
   }
 }
 
-/** Stops at the first exponent beyond the table: a call inside this loop would slow every pass. */
+/**
+ * eˣ = eᵗ · eʳ, where t is the table's nearest exponent and eʳ is Taylor's series up to r⁶, for |r| ≤ 1/64.
+ * Stops at the first exponent beyond the table: a call inside this loop would slow every pass.
+ */
 function exponentiateNear(values: Float64Array, from: number, to: number): number {
   const powers = POWERS;
   for (let at = from; at < to; at++) {

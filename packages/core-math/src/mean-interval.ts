@@ -5,6 +5,8 @@ import { mean, standardDeviation } from "./statistics";
 
 /**
  * P(|T| < √degrees · tan(angle)) for Student's T, a finite series when the degrees are whole.
+ * With c = cos(angle), it is sin(angle) (1 + c²/2 + 3c⁴/8 + …) for even degrees, and
+ * (2/π) [angle + sin(angle) (c + 2c³/3 + …)] for odd. Each series ends at the power degrees − 2.
  * stdlib's quantile would add 400 modules to every import of this package.
  */
 function centralChance(angle: number, degrees: number): number {
@@ -27,7 +29,11 @@ export function studentReach(level: number, degrees: number): number {
   return Math.sqrt(degrees) * Math.tan(angle);
 }
 
-/** The mean of independent replicates, with Student's interval. For paired runs, pass differences. */
+/**
+ * The mean of n independent replicates, with Student's interval: mean ± t · s / √n, where s is their
+ * standard deviation and t has n − 1 degrees of freedom. For paired runs, pass differences.
+ * @param level the interval's coverage, 0.95 by default
+ */
 export function meanInterval(values: ArrayLike<number>, level = 0.95): Interval {
   if (!(level > 0 && level < 1)) {
     throw new TwosidedError(

@@ -15,6 +15,7 @@ export interface ObjectiveValue {
 export type Objective = (point: Float64Array) => ObjectiveValue | Promise<ObjectiveValue>;
 
 export interface MinimiseOptions {
+  /** A bound for each coordinate, as is `upper`. None by default. */
   lower?: ArrayLike<number>;
   upper?: ArrayLike<number>;
   /** The search ends when a Newton step promises to gain less than this. 1e-9 by default. */
@@ -23,6 +24,7 @@ export interface MinimiseOptions {
   noise?: number;
   /** The most that each coordinate moves in one step. */
   maxStep?: ArrayLike<number>;
+  /** 500 by default, and at most a million. */
   maxIterations?: number;
   signal?: AbortSignal;
   onIteration?: (iteration: number, value: number) => void;
@@ -30,6 +32,7 @@ export interface MinimiseOptions {
 
 export interface Minimum extends ObjectiveValue {
   point: Float64Array;
+  /** Whether the last Newton step s promised no more than the tolerance: −gᵀs / 2 ≤ tolerance. */
   converged: boolean;
   iterations: number;
   /** Whether each coordinate ended on one of its bounds. */
@@ -47,7 +50,10 @@ const MEMORY = 60;
 const MOST_COORDINATES = 10_000;
 const MOST_ITERATIONS = 1e6;
 
-/** The stated curvature, or a multiple of the identity, corrected by BFGS updates. */
+/**
+ * The stated curvature, or a multiple of the identity, corrected by BFGS updates. For each step s
+ * and its change of gradient y, H ← H + yyᵀ / sᵀy − Hs (Hs)ᵀ / sᵀHs.
+ */
 function modelHessian(
   { value, gradient, curvature }: ObjectiveValue,
   secants: Secant[],
@@ -98,7 +104,7 @@ function dampedSolve(hessian: Float64Array, right: number[], damping: number): F
   throw new TwosidedError("not-converged", "The curvature of the objective is not finite.");
 }
 
-/** The minimum of the quadratic model over low ≤ step ≤ high, by an active set. */
+/** The step s that minimises gᵀs + ½ sᵀ(H + damping · diag H) s over low ≤ s ≤ high, by an active set. */
 function boxedStep(
   hessian: Float64Array,
   gradient: Float64Array,
@@ -147,7 +153,10 @@ interface Visit extends ObjectiveValue {
   point: Float64Array;
 }
 
-/** What a step taught about curvature. Powell's damping keeps it positive where the function is not convex. */
+/**
+ * What a step s taught about curvature. Powell's damping keeps it positive where the function is not convex:
+ * if sᵀy < 0.2 sᵀHs, the change of gradient y becomes θy + (1 − θ) Hs, with θ = 0.8 sᵀHs / (sᵀHs − sᵀy).
+ */
 function secantBetween(from: Visit, to: Visit, hessian: Float64Array): Secant {
   const step = to.point.map((x, i) => x - from.point[i]);
   const change = to.gradient.map((slope, i) => slope - from.gradient[i]);
@@ -166,9 +175,10 @@ function secantBetween(from: Visit, to: Visit, hessian: Float64Array): Secant {
 const CORRECTION_DAMPING = 3e-3;
 
 /**
- * Minimises a smooth function within bounds, by quasi-Newton steps. Where the objective states its
+ * Minimises a smooth function within bounds, by damped BFGS steps. Where the objective states its
  * curvature, the steps start from that and do not depend on how the coordinates are scaled.
- * An iteration costs O(n³), so this suits up to a few hundred coordinates.
+ * An iteration costs O(n³), so this suits up to a few hundred coordinates, and over 10,000 are refused.
+ * Check `converged` and `atBound` in the result.
  */
 export async function minimise(
   objective: Objective,
@@ -195,7 +205,7 @@ export async function minimise(
     return { ...found, point, value: isUsable(found) ? found.value : Infinity };
   }
 
-  /** Backtracks along a direction until the objective falls. */
+  /** Backtracks along d, by quadratic interpolation, to meet Armijo's rule: f(x + td) ≤ f(x) + 10⁻⁴ t gᵀd. */
   async function descend(from: Visit, direction: Float64Array): Promise<[Visit, number] | null> {
     const slope = dot(direction, from.gradient);
     const noise = options.noise ?? 1e-14 * Math.abs(from.value);

@@ -53,8 +53,9 @@ export function stepUphill<Found extends { logLikelihood?: number }>(
 }
 
 /**
- * Climbs a concave function by Newton's method, halving steps that overshoot. It yields `start` and
- * then each point reached, so the caller decides when to stop. It ends if it can go no further.
+ * Climbs a concave function by Newton's method: x ← x + t · information⁻¹ · gradient, where t halves
+ * from 1 while the step overshoots. It yields `start` and then each point reached, so the caller
+ * decides when to stop. It ends if it can go no further.
  * `evaluate` must return a fresh object.
  */
 export function* newtonPoints<Found extends Ascent>(
@@ -78,8 +79,8 @@ export function* newtonPoints<Found extends Ascent>(
 }
 
 /**
- * The top of a concave likelihood. Convergence is judged by the step, which keeps its length when
- * the data are predicted perfectly and the top is at infinity.
+ * The top of a concave likelihood. It has converged when ‖step‖ ≤ tolerance · (1 + ‖point‖).
+ * Unlike the gradient, the step keeps its length when the data are predicted perfectly and the top is at infinity.
  */
 export function maximise<
   Found extends { logLikelihood: number; gradient: Float64Array; information: Float64Array },

@@ -20,7 +20,10 @@ function squareRoot(matrix: number[][]): number[][] | null {
   return rest.every((row) => row.every((x) => Math.abs(x) < ROUNDING)) ? root : null;
 }
 
-/** Draws from a multivariate normal distribution. A part with a variance of zero stays at its centre. */
+/**
+ * Draws from a multivariate normal distribution, as centre + D R z: D holds the standard deviations,
+ * RRᵀ is the correlation matrix, and z is standard normal. A part with a variance of zero stays at its centre.
+ */
 export function normalSampler(
   centre: ArrayLike<number>,
   covariance: readonly ArrayLike<number>[],

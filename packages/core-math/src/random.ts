@@ -49,12 +49,12 @@ export class Random {
     }
   }
 
-  /** Standard Gumbel, with mean 0.5772. */
+  /** Standard Gumbel, −log(−log U), with mean 0.5772. */
   gumbel(): number {
     return -Math.log(-Math.log(this.uniform()));
   }
 
-  /** Shuffles in place. */
+  /** Shuffles in place, by Fisher and Yates's method. */
   shuffle<Values extends { length: number; [index: number]: unknown }>(values: Values): Values {
     for (let last = values.length - 1; last > 0; last--) {
       const other = this.integer(last + 1);

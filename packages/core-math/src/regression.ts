@@ -24,7 +24,10 @@ export interface Collinearity {
 /** A column counts as explained when less than this share of its sum of squares is left. */
 const UNEXPLAINED_SHARE = 1e-10;
 
-/** Finds collinear columns from their cross-products, whatever their scales. */
+/**
+ * Finds collinear columns from their cross-products, whatever their scales. The independent columns Z
+ * before x leave xᵀx − xᵀZ (ZᵀZ)⁻¹ Zᵀx of its sum of squares.
+ */
 export function findCollinear(products: Float64Array, size: number): Collinearity {
   const found: Collinearity = { independent: [], dependent: [] };
   let factor: Float64Array = new Float64Array(0);
@@ -68,7 +71,10 @@ export interface LeastSquaresFit {
   inverseCrossProducts: Float64Array;
 }
 
-/** Ordinary least squares of `outcome` on the columns, which `terms` names. No intercept is added. */
+/**
+ * Ordinary least squares of `outcome` y on the columns X, which `terms` names. It solves XᵀX β = Xᵀy
+ * by Cholesky's method. No intercept is added, and collinear columns are an error.
+ */
 export function leastSquares(
   outcome: Float64Array,
   columns: Float64Array[],

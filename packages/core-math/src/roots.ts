@@ -7,7 +7,10 @@ export interface RootSearch {
   tolerance?: number;
 }
 
-/** A root of a continuous function that changes sign in the bracket (Chandrupatla, 1997). */
+/**
+ * A root of a continuous function that changes sign in the bracket, by Chandrupatla's (1997) method:
+ * inverse quadratic interpolation through the last three points where that is monotone, and otherwise bisection.
+ */
 export function findRoot(f: (x: number) => number, search: RootSearch): number {
   const { lower, upper, tolerance = Number.MIN_VALUE } = search;
   let newest = lower;

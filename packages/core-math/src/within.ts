@@ -15,7 +15,10 @@ export function groupMeans(
   return means;
 }
 
-/** The pooled standard deviation within groups; 1 if there is no spread, so that it can divide. */
+/**
+ * The pooled standard deviation within groups, √(Σ (value − its group's mean)² / (rows − groups)).
+ * It is 1 if there is no spread, so that it can divide.
+ */
 export function spreadWithin(
   values: Float64Array,
   groups: Pick<Groups, "groupOf" | "start">,

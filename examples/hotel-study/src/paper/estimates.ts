@@ -22,6 +22,7 @@ const STEP = 1e-6;
 /**
  * The model has the mean slope in price, b = −exp(ρ + σ²/2) / 100, spreads and a correlation, and each
  * piece's slope in log slot. The slides have ρ, variances and a covariance, and each change of slope.
+ * Symbols: docs/notation.md#sequential-search.
  */
 function derivedFrom(terms: string[]): Derived[] {
   const spreads = terms.filter((term) => term.startsWith("sd("));
@@ -43,7 +44,10 @@ function derivedFrom(terms: string[]): Derived[] {
   ];
 }
 
-/** By the delta method. A parameter takes the status of the first coefficient that has no standard error. */
+/**
+ * By the delta method: a parameter's variance is gᵀVg, where g is its gradient by central differences
+ * and V the covariance. It takes the status of the first coefficient that has no standard error.
+ */
 export function paperParameters({
   coefficients,
   covariance,

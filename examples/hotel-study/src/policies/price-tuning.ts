@@ -13,7 +13,11 @@ export interface PriceTuning {
   best: (PolicyRow & { alpha: number; objective: string })[];
 }
 
-/** The personalised ranker, made α times as sensitive to a price's distance from its market's typical one. */
+/**
+ * The personalised ranker, made α times as sensitive to price: its score ψ(p) becomes
+ * ψ(p̄) + α (ψ(p) − ψ(p̄)), where p̄ is the geometric mean of the market's prices.
+ * Symbols: docs/notation.md#rankings.
+ */
 export async function tunePrices(
   marketplace: Marketplace,
   settings: Settings,

@@ -6,7 +6,7 @@ import { formatEntry, type Reference } from "./references";
 
 /** How to credit a result. */
 export interface Citation {
-  /** An entry for each package at its version, then one for each paper. */
+  /** An entry for each package at its version, then one for each paper. Save it as UTF-8. */
   bibtex: string;
   /** Plain text for a methods section, which names each algorithm, its version and its sources. */
   sentence: string;
@@ -87,6 +87,7 @@ function parseJson(text: string): unknown {
 
 /**
  * Credits the software and the papers behind a result, at the versions that computed it.
+ * A pricing policy's `secretState()` has no provenance, so cite the policy or its `toJSON()`.
  * @param result a result, model or policy; its JSON, as text or parsed; or an array or object of several
  */
 export function cite(result: unknown): Citation {

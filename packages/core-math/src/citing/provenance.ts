@@ -15,6 +15,7 @@ export interface Method {
 
 /** What is needed to cite a result and to repeat it. */
 export interface Provenance extends Method {
+  /** With defaults filled in, less functions and options that cannot change a number, such as `threads`. */
   options: Record<string, unknown>;
   seed: number | null;
   /** The other algorithms on whose numbers the result rests. */

@@ -50,6 +50,8 @@ export type CheckpointOptions = z.input<typeof checkpointSchema>;
 /**
  * Opens a run's checkpoints, in a subfolder of `folder`. Each is found by a hash of the code, its
  * task and its whole input, so one from other data, options or code is never used.
+ * Other makers' packages count by name and version. A file whose checksum fails is computed again,
+ * and only its owner can read the subfolder.
  */
 export function openCheckpoints(folder: string, options: CheckpointOptions): Checkpoints {
   const { code, run } = parseOptions("openCheckpoints", checkpointSchema, options);

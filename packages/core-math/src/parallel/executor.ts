@@ -5,7 +5,8 @@ import { onAbort } from "./on-abort";
 import { Turns } from "./turns";
 
 /**
- * A job's code. Inputs and outputs are plain data; inputs may also hold portable models.
+ * A job's code. Inputs and outputs are plain data: objects, arrays, typed arrays, maps, sets and dates.
+ * Inputs may also hold portable models.
  * The output must depend on the input alone, which `run` must not change.
  */
 export interface Task<Input, Output> {

@@ -9,8 +9,9 @@ import { ThreadPool } from "./thread-pool";
 const poolSchema = z.strictObject({
   /** A module that calls `serveTasks`. */
   workerModule: z.instanceof(URL),
+  /** One for each core by default, and at most 256. The calling thread counts as one. */
   threads: threadsOption,
-  /** The least milliseconds of a task's jobs that the calling thread runs alone. 0 leaves all to workers. */
+  /** The least milliseconds of a task's jobs that the calling thread runs alone, 120 by default. 0 leaves all to workers. */
   inlineBudget: z.number().min(0).default(INLINE_BUDGET),
 });
 
@@ -21,6 +22,9 @@ export type PoolOptions = z.input<typeof poolSchema>;
  * work proves long enough, take over if it proves very long, and live until `close`.
  * Idle workers do not keep a script alive. Jobs that hold a user's own functions, and all jobs if
  * there is one thread, run on the calling thread.
+ *
+ * An input that jobs of one call share is cloned once for each thread, and a `sharedArray` not at all.
+ * An abort stops workers in mid-job, and the calling thread after its job.
  */
 export function poolExecutor(options: PoolOptions): Executor {
   const settings = parseOptions("poolExecutor", poolSchema, options);

@@ -39,8 +39,11 @@ export function replicateTask<Input, Output>(
 }
 
 const replicateSchema = z.strictObject({
+  /** At most a million. With fewer than ten for each core, they count as long, unless the task has its own `isLong`. */
   replicates: z.int().min(1).max(1e6),
+  /** 1 by default. */
   seed: seedOption,
+  /** By default, replicates run in turn on the calling thread. */
   executor: executorOption,
   ...runOptions,
 });
