@@ -63,7 +63,10 @@ export interface PolicyKind<Schema extends z.ZodType = z.ZodType, L extends Lear
 
 /** Taken by every policy. */
 export interface PolicyOptions<Context> extends ModelOptions<Context> {
-  /** A quote with no outcome after this many more quotes is a refusal: 20,000 by default. */
+  /**
+   * A quote with no outcome after this many more quotes is a refusal: 20,000 by default. It also
+   * limits how many outcomes may wait for their servers' decisions.
+   */
   expiresAfter?: number;
   /** Is given each decision, with what is needed to evaluate another policy on it. */
   log?: DecisionLog<Context, number>;

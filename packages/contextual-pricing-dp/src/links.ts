@@ -1,3 +1,6 @@
+// Where φ·θ = a − bp, the revenue p · f(a − bp) is greatest at p = (1 + W(exp(a − 1))) / b for the
+// logistic link, with W Lambert's function; at a / 2b for the linear link; and at 1 / b for Poisson.
+// Symbols: docs/notation.md#private-and-fair-pricing.
 import { logistic } from "@twosided/core-math";
 
 export type LinkName = "logistic" | "linear" | "poisson";

@@ -10,13 +10,15 @@ export type Features<Context> = (context: Context, price: number) => ArrayLike<n
 
 /** What is known about demand before any customer arrives. None of it may come from private data. */
 export interface PublicBounds {
+  /** The number of features, up to 500. */
   dimension: number;
-  /** ‖features‖ is at most this; or a range for each feature. */
+  /** ‖features‖ is at most this; or a range for each feature. It must hold across the price range. */
   featureBound: number | readonly Range[];
   /** ‖θ‖ is at most this. Privacy does not rest on it. */
   parameterBound: number;
   /** "logistic" by default. */
   link?: LinkName;
+  /** The lowest and highest price. Centre it on a price that sells. */
   priceRange: Range;
   /** The least and most that one customer buys. The linear and Poisson links need it. */
   demandRange?: Range;
@@ -24,6 +26,10 @@ export interface PublicBounds {
 
 /** E[demand] = link(features(context, price) · θ). */
 export interface ModelOptions<Context> extends PublicBounds {
+  /**
+   * The best price has a closed form if these are straight lines in price, and is searched for
+   * otherwise.
+   */
   features: Features<Context>;
 }
 

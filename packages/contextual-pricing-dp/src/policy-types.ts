@@ -35,15 +35,23 @@ export interface PublishedPolicy extends SavedFormat {
 export interface PricingPolicy<Context> {
   /**
    * Prices one visit. `customer` is her id, or null for one who never returns. Until her visit has
-   * an outcome, asking again with the same context gives the same price.
+   * an outcome, asking again with the same context gives the same price under a new id; her
+   * purchase counts once, whichever id it names. Features that are out of bounds, NaN or of the
+   * wrong length throw. A private policy still counts that as her visit.
    */
   quote(context: Context, visit: { customer: CustomerId | null }): Quote;
   /**
    * Reports what was bought, in any order. Returns whether it counts: false for a repeated report,
-   * for an expired quote, and for a visit that the budget does not cover.
+   * for an expired quote, and for a visit that the budget does not cover. A visit with reloads is a
+   * refusal only when all its quotes are refused, or the first expires. An outcome that comes
+   * before its server's decision waits for it; if `expiresAfter` already wait, this throws.
    */
   observe(outcome: Outcome): boolean;
-  /** Keeps what was learned. Give `featureBound` too if the new prices take features past the old one. */
+  /**
+   * Keeps what was learned, and applies from the next quote and snapshot. Give `featureBound` too
+   * if the new prices take features past the old one. Choose both without looking at private data.
+   * Open quotes still count, and a reload keeps its price if the new range allows it.
+   */
   setPriceRange(priceRange: Range, bounds?: Pick<PublicBounds, "featureBound">): void;
   /** The current estimate of θ, in the units of the features. */
   readonly estimate: number[];
@@ -52,6 +60,7 @@ export interface PricingPolicy<Context> {
   /** The latest noisy values that a private policy has learned from. The guarantee covers them, and the audit reads them. */
   readonly released: number[];
   readonly provenance: Provenance;
+  /** The estimate, the budget and the provenance. It cannot resume the policy: see `secretState`. */
   toJSON(): PublishedPolicy;
   /** For `loadPricing`. Store it as you would the customers' data. */
   secretState(): SealedState;

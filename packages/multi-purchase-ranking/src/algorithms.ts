@@ -24,17 +24,27 @@ const horizon = z.int().min(1);
 const share = z.number().min(0).max(1e6);
 
 const shopOptions = {
-  /** What a sale of each product earns. A product is known by its index here. */
+  /** What a sale of each product earns. Products, up to 10 million, go by their index here. */
   revenues: listOption(),
   /** How many products a list can show. By default, all. */
   slots: slotsOption,
-  /** How many consumers are expected in all, those of a warm start included. */
+  /**
+   * How many consumers are expected in all, those of a warm start included. `adaptiveRanking`
+   * explores less as it nears, and carries on after it. `exploreThenExploit` requires it, and the
+   * others ignore it.
+   */
   horizon: horizon.optional(),
-  /** The length of a consumer's context. Giving it makes the learner contextual. */
+  /** The length of a consumer's context, up to 64. Giving it makes the learner contextual. */
   contextSize: z.int().min(1).max(MAX_FEATURES).optional(),
-  /** For a contextual learner, a row of features for each product. */
+  /**
+   * For a contextual learner, a row of up to 64 features for each product. The paper's learners
+   * require it; `adaptiveRanking` takes any scale, and adds its own intercepts.
+   */
   productFeatures: listOption<ArrayLike<number>>().optional(),
-  /** The share of lists that are drawn uniformly at random, so that a log can evaluate other policies. */
+  /**
+   * The share of lists that are drawn uniformly at random, so that a log can evaluate other
+   * policies. By default 0, and then every propensity is 1.
+   */
   randomShare: z.number().min(0).max(1).default(0),
   /** Draws those lists, and breaks ties in `adaptiveRanking`. */
   seed: seedOption,
@@ -42,9 +52,9 @@ const shopOptions = {
 
 const paperOptions = {
   ...shopOptions,
-  /** The cap 1 − ε_Q on estimates of q. */
+  /** The cap 1 − ε_Q on estimates of q: 0.95 by default. */
   maxContinueViewing: z.number().min(0).max(1).default(0.95),
-  /** The penalty α of the contextual regressions. */
+  /** The penalty α of the contextual regressions: 1 by default. */
   ridge: z.number().min(1e-12).max(1e12).default(1),
   /** Follow the authors' code where this package corrects it, to reproduce their numbers. */
   asAuthors: z.boolean().default(false),
@@ -54,21 +64,24 @@ export const adaptiveSchema = z.strictObject(shopOptions);
 
 export const baselineSchema = z.strictObject({
   ...paperOptions,
-  /** ξ_λ. */
+  /** ξ_λ, the weight of the confidence radius of λ: 0.1 by default. */
   purchaseOptimism: share.default(0.1),
-  /** ξ_q. */
+  /** ξ_q, the weight of the confidence radius of q: 0.2 by default. */
   viewingOptimism: share.default(0.2),
 });
 
 export const mpbUcbSchema = baselineSchema.extend({
-  /** ξ_w: by default 0.1, or 0.05 if contextual. */
+  /** ξ_w, the weight of the confidence radius of q·s: by default 0.1, or 0.05 if contextual. */
   buyingOptimism: share.optional(),
 });
 
 export const exploreSchema = z.strictObject({
   ...paperOptions,
   horizon,
-  /** While exploring, "B" shows the products that have their views in the best order. */
+  /**
+   * While exploring, the products that have their views follow by index in "A", the default, and in
+   * the best order in "B".
+   */
   variant: z.enum(["A", "B"]).default("A"),
   /** δ: each product gets ⌊δ ln horizon⌋ views. By default 2, or 1 if contextual. */
   exploration: share.optional(),

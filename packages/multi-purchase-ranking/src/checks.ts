@@ -66,7 +66,10 @@ export function unknownProduct(name: string, value: unknown, count: number): Two
 
 /** What may differ from one request to the next, beside the consumer. */
 export interface RankRequest {
-  /** The indices of the products that may be shown. By default, all. Removed ones are never shown. */
+  /**
+   * The indices of the products that may be shown: by default all, and none gives an empty list.
+   * Removed ones are never shown.
+   */
   candidates?: ArrayLike<number>;
 }
 

@@ -1,3 +1,7 @@
+// The default learner's estimates are
+//   q = (went on after a pass + 1) / (passes + 2),
+//   w = min(q, (went on after a purchase + q) / (purchases + 2)).
+// Symbols: docs/notation.md#multiple-purchases.
 import type { EndOfList, Visit } from "./feedback";
 
 /** The sufficient statistics of the non-contextual model. */

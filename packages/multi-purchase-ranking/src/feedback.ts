@@ -3,7 +3,11 @@ import { invalidData, show, type RankingChecker } from "./checks";
 
 /** What one consumer did. */
 export interface Feedback {
-  /** Feedback with an id counts once, however often it comes. A decision has one; any will do. */
+  /**
+   * Feedback with an id counts once, however often it comes. A decision has one; a whole number or
+   * a text of up to 200 characters will do. At least the latest million are remembered, and up to
+   * 30 times as many if they differ only in a closing count, as a server's do.
+   */
   id?: string | number;
   /** The products that she was shown, top first. */
   ranking: ArrayLike<number>;

@@ -99,7 +99,9 @@ export class RankingLearner {
 
   /**
    * Learns from one consumer, and returns false if her `id` has been learned before. Feedback may
-   * come late and in any order, and may be about any list, with products since removed.
+   * come late and in any order, and may be about any list, with products since removed. It throws
+   * on an unknown or repeated product, a purchase beyond what was viewed, or `viewed` outside 1 to
+   * the list's length.
    */
   observe(feedback: Feedback): boolean;
   /** Learns from a batch, which is taken whole or not at all. Returns whether each was new. */
@@ -119,7 +121,10 @@ export class RankingLearner {
     this.observe(feedbackFromLog(log, options, this.productCount));
   }
 
-  /** Its best guess of the model, for the given consumer if it is contextual. */
+  /**
+   * Its best guess of the model, for the given consumer if it is contextual. Without a context, the
+   * paper's learners give 1 for what they have no data on.
+   */
   estimates(context?: ArrayLike<number>): PurchaseModel {
     const { revenues, size } = this.front.shop;
     const offers = emptyOffers(revenues);
@@ -178,7 +183,11 @@ export class RankingLearner {
     this.front.policy.revise(product);
   }
 
-  /** Plain data from which `rankingServer` makes the lists that this learner would. Each has the next version. */
+  /**
+   * Plain data from which `rankingServer` makes the lists that this learner would. Each has the
+   * next version, so save after taking one and before publishing it: a resumed learner then reuses
+   * none.
+   */
   snapshot(): RankingSnapshot {
     this.lookForChange();
     this.front.available();

@@ -40,8 +40,10 @@ function create(algorithm: AlgorithmName, input: unknown): RankingLearner {
 
 /**
  * The default learner, with nothing to tune. It learns how purchase probabilities are spread across
- * products, and credits each view with the value of what it would teach. It notices when
- * demand changes, and lists those times in `changes`.
+ * products, and credits each view with the value of what it would teach. It notices when demand
+ * changes, and lists those times in `changes`. Lists that await feedback lower that credit, so two
+ * calls of `rank` in a row can differ. It refits in one slow round each time the visits have grown
+ * by a fifth, or by 1.5% with a context.
  */
 export function adaptiveRanking(options: AdaptiveRankingOptions): RankingLearner {
   return create("adaptiveRanking", options);

@@ -15,10 +15,19 @@ import type { RankingDecision } from "./serving/decision";
 
 /** The columns of a log, which has a row for each product shown in each visit. */
 export const logRoles = {
+  /** The column of visit ids: "visit" by default. Rows may come in any order. */
   visit: z.string().default("visit"),
+  /**
+   * The column of product ids: "product" by default. Ids match by spelling, so 7 is "7" and not
+   * "07".
+   */
   product: z.string().default("product"),
-  /** Only the order of a visit's slots matters, so they may start anywhere and have gaps. */
+  /**
+   * The column of slots: "slot" by default. Only their order matters, so they may start anywhere
+   * and have gaps.
+   */
   slot: z.string().default("slot"),
+  /** The column that marks purchases: "purchased" by default. */
   purchased: z.string().default("purchased"),
   /** How many products the visit viewed, repeated on each of its rows; null if that is not known. */
   viewed: z.string().nullable(),

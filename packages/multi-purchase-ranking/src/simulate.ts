@@ -45,6 +45,7 @@ export function simulateConsumers(
 }
 
 const regretSchema = z.strictObject({
+  /** The number of consumers, up to 100 million. */
   rounds: z.int().min(1).max(MAX_ROUNDS),
   /** The rounds after which regret is reported. By default, the last alone. */
   reportAt: z.array(z.int().min(1)).optional(),

@@ -1,3 +1,6 @@
+// With the running fit's θ and covariance Σ, the optimistic price maximises p · f(φ·θ + √(φᵀΣφ)).
+// Thompson's maximises p · f(φ·θ′), for a draw θ′ ~ N(θ, Σ).
+// Symbols: docs/notation.md#private-and-fair-pricing.
 import { seedOption } from "@twosided/core-math/internal";
 import { z } from "zod";
 import {
@@ -26,6 +29,7 @@ import { addSale, drawTheta, startFit, type RunningFit } from "./running-fit";
 export interface NonPrivateOptions<Context> extends PolicyOptions<Context> {
   /** Not needed; taken so that one set of options serves every policy. */
   horizon?: number;
+  /** Makes its random prices repeatable. */
   seed?: number;
 }
 
@@ -156,14 +160,20 @@ export const noisyInputKind: PolicyKind<typeof privateSchema> = {
     new NoisyInputLearner({ epsilon, delta }, surroundings),
 };
 
-/** Not private. Charges the price that is best if demand is at the top of its confidence interval. */
+/**
+ * Not private. Charges the price that is best if features · θ is one standard error above its
+ * estimate.
+ */
 export function optimisticPricing<Context>(
   options: NonPrivateOptions<Context>,
 ): NonPrivatePolicy<Context> {
   return new Policy(optimisticKind, options);
 }
 
-/** Not private. Charges the best price for a θ drawn from the approximate posterior. */
+/**
+ * Not private. Charges the best price for a θ drawn from the Laplace approximation to the
+ * posterior.
+ */
 export function thompsonPricing<Context>(
   options: NonPrivateOptions<Context>,
 ): NonPrivatePolicy<Context> {

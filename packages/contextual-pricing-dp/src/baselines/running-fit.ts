@@ -1,3 +1,7 @@
+// A refit finds the mode under the prior θ ~ N(0, I · parameterBound² / d). Between refits,
+//   θ ← θ + Σφ (y − f) / v,   Σ ← Σ − f′ ΣφφᵀΣ / v,   where v = dispersion + f′ φᵀΣφ.
+// `addSale` shortens θ's step where the link is flat.
+// Symbols: docs/notation.md#private-and-fair-pricing.
 import { normalQuantile } from "@twosided/core-math";
 import { addScaled, choleskyInverse, dot, multiply } from "@twosided/core-math/internal";
 import { boundedResponse, newtonPoints } from "../fit/newton";

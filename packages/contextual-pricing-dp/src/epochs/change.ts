@@ -1,4 +1,11 @@
 // Noticing that demand has changed, and learning it again. All of it reads noisy releases only.
+// Over n visits and k releases with noise σ, a mean residual has variance (kσ² + n · sampling) / n².
+// A sudden change is a window of the latest releases in which
+//   |mean − base| > ALARM · √(var(mean) + var(base) + negligible²),
+// where base is the epoch's earlier mean, combined with a prior N(0, doubt). `likeliestShift` finds
+// drift, at an epoch's end. Either widens θ's covariance P by about (JUMP · shift)² Q, where Q is
+// the diagonal of `changeVariances`.
+// Symbols: docs/notation.md#private-and-fair-pricing.
 import { sum } from "@twosided/core-math";
 import { bilinear, choleskySolve, clamp, dot, multiply } from "@twosided/core-math/internal";
 import { addOuter, factorPositive, rowOf } from "../matrices";

@@ -1,4 +1,8 @@
 // Everything here reads noisy releases only, so it has no bearing on privacy.
+// A release holds a gradient g and a curvature V diag(c) Vᵀ, both in the whitened features Wφ, and
+//   Vᵀg · scoreUnit ≈ diag(c) VᵀW⁻ᵀ (θ − anchor).
+// The left side gives the evidence's scores, VᵀW⁻ᵀ its rows, and √(c² − spurious) its strengths.
+// Symbols: docs/notation.md#private-and-fair-pricing.
 import { mean } from "@twosided/core-math";
 import {
   clamp,

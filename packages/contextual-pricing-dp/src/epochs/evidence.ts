@@ -1,3 +1,8 @@
+// θ minimises, over every epoch and each of its d measurements,
+//   Σ (score − strength · row · (θ − anchor))² / variance + d ‖θ‖² / parameterBound²,
+// plus terms for the trust region and for any prior left by a change of demand, where
+//   variance = AGEING^age · (noise + strength · (sampling + bending)).
+// Symbols: docs/notation.md#private-and-fair-pricing.
 import { sum } from "@twosided/core-math";
 import {
   addScaled,

@@ -1,3 +1,7 @@
+// Marginal revenue is M = f + p f′ θ·∂φ/∂p. With P the covariance of θ, the best price has a variance
+// of about ∇MᵀP∇M / concavity². The price is centre ± h · U(0.75, 1.25), where, within limits,
+//   h² = (worth − 1) / (slopeVariance · information · length),   slopeVariance = ∂φ/∂pᵀ P ∂φ/∂p.
+// Symbols: docs/notation.md#private-and-fair-pricing.
 import { bilinear, clamp, dot, multiply } from "@twosided/core-math/internal";
 import type { Model, Range } from "../model";
 import type { PriceCurve } from "../price-curve";

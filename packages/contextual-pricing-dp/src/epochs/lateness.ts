@@ -1,4 +1,8 @@
 // How long to wait for a purchase. Everything here reads noisy counts only.
+// The wait at least doubles when, in a window of k releases whose counts each have the noise σ,
+//   late ≥ max(ALARM · σ√k, TOLERATED · purchases + 4).
+// It halves when nearly all purchases come within its first half.
+// Symbols: docs/notation.md#private-and-fair-pricing.
 import { RunningSums } from "./running-sums";
 
 /** Each outcome adds 1 to one count: purchases by their age beside the wait, and refusals. */

@@ -17,7 +17,10 @@ export interface PrivatePricingOptions<Context> extends PrivateOptions<Context> 
 
 /** The default policy, which can also learn for any number of servers. */
 export interface PrivatePricingPolicy<Context> extends PricingPolicy<Context> {
-  /** The changes of demand noticed so far. They follow from noisy releases, and may be published. */
+  /**
+   * The changes of demand noticed so far; a slow drift appears as several. They follow from noisy
+   * releases, and may be published.
+   */
   readonly changes: DemandChange[];
   /** For `pricingServer`. Save `secretState()` before you publish it. */
   snapshot(): PricingSnapshot;

@@ -1,3 +1,8 @@
+// With z = whitening · φ and u = z / ‖z‖, a visit's gradient is αu and its curvature βuuᵀ:
+//   α = w ‖z‖ clip(y − f, ±b) / b₀,   β = w ‖z‖² f′ / level,
+//   w = 1 / max(1, ‖z‖ b / b₀, ‖z‖² f′ / level),
+// where b bounds her residual and b₀ a typical one. docs/pricing-privacy.md derives the sensitivity.
+// Symbols: docs/notation.md#private-and-fair-pricing.
 import { clamp, dot, multiply } from "@twosided/core-math/internal";
 import { packedSize, packOuter, unpack } from "../matrices";
 import type { Model } from "../model";

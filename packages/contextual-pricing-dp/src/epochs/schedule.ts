@@ -1,3 +1,7 @@
+// After n records, an epoch has the length clamp(n / 2, shortest, max(32 · shortest, 0.15 n)).
+// Its support for a change is a log-likelihood ratio, and
+//   suspicion ← max(0, suspicion + support − CHANCE).
+// Symbols: docs/notation.md#private-and-fair-pricing.
 import { clamp } from "@twosided/core-math/internal";
 import type { Model } from "../model";
 import { forget, likeliestShift } from "./change";

@@ -1,5 +1,8 @@
 // The first epoch measures how large each feature really is, so that loose bounds and mixed units
 // cost little. A size is sent as an angle: a zero then casts no vote, and the norm is fixed.
+// Each of her m non-zero features adds (cos a, sin a) / √m, at a = 1.6π (log(size / scale) / 14 + ½).
+// The angle of the noisy sum then gives a typical size.
+// Symbols: docs/notation.md#private-and-fair-pricing.
 import { median } from "@twosided/core-math";
 import { clamp } from "@twosided/core-math/internal";
 import type { Model } from "../model";

@@ -1,3 +1,6 @@
+// Maximises Σ_j weight_j · revenue_j − PENALTY · excess, over weights ≥ 0 that add to 1, such that
+//   floor ≤ Σ_j weight_j · demand_jk ≤ floor + g + excess   for each group k.
+// Symbols: docs/notation.md#private-and-fair-pricing.
 import { addScaled, dot } from "@twosided/core-math/internal";
 
 /** A price list's revenue and each group's demand, scaled to be about 1. */

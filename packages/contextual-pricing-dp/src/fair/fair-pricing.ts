@@ -176,7 +176,10 @@ export class FairPricingPolicy extends Policy<number, FairLearner> implements Fa
   }
 }
 
-/** Learns demand while pricing within a fairness limit. It plans again when the sales have grown by 5%. */
+/**
+ * Learns demand while pricing within a fairness limit. It plans again when the sales have grown by
+ * 5%, and at once after `setPriceRange`.
+ */
 export function fairPricing(options: FairPricingOptions): FairPolicy {
   return new FairPricingPolicy(fairKind, options);
 }

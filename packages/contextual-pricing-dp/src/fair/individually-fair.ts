@@ -1,3 +1,7 @@
+// Maximises Σ_x Ḡ(x) p_x D(x, p_x), such that |p_a − p_b| ≤ maxPriceGap(a, b) for any two profiles.
+// Revenue is not concave in prices, so a grid's optimum is found as a minimum cut: the node
+// "p_x ≥ option i" weighs the revenue that x gains from option i − 1 to option i.
+// Symbols: docs/notation.md#private-and-fair-pricing.
 import { sum, TwosidedError } from "@twosided/core-math";
 import { clamp } from "@twosided/core-math/internal";
 import type { Range } from "../model";

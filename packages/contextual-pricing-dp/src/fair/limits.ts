@@ -7,9 +7,15 @@ import { individuallyFairPrices, similarPairs, type PriceGapLimit } from "./indi
 
 /** Give one of the two. */
 export interface FairnessLimit {
-  /** Group fairness: the most that two groups' mean demands may differ. */
+  /**
+   * Group fairness: the most that two groups' mean demands may differ, for up to 20 groups and
+   * 100,000 profiles.
+   */
   maxDemandGap?: number;
-  /** Individual fairness. */
+  /**
+   * Individual fairness: the most that the prices of profiles a < b may differ, or `Infinity` if
+   * they are not alike. It takes up to 5,000 profiles and 100,000 limited pairs.
+   */
   maxPriceGap?: PriceGapLimit;
 }
 

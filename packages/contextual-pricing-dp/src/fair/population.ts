@@ -1,3 +1,5 @@
+// Ḡ = Σ_k share_k G_k / Σ_k share_k. A list earns E_Ḡ[p · D], and its gap is max E_k[D] − min E_k[D].
+// Symbols: docs/notation.md#private-and-fair-pricing.
 import { sum, TwosidedError } from "@twosided/core-math";
 import { dot } from "@twosided/core-math/internal";
 import { z } from "zod";

@@ -27,6 +27,11 @@ export interface FairPrices extends Performance {
   unconstrained: Performance;
   /** The share of the unconstrained revenue that fairness costs. */
   revenueCost: number;
+  /**
+   * For groups, revenue is within a relative 10⁻¹⁰ of its upper bound (relative to the shadow
+   * costs, if those are larger). For individuals, the best prices on a grid of 16 to 128 cells have
+   * been refined to 10⁻⁹ of the range.
+   */
   converged: boolean;
   provenance: Provenance;
 }
@@ -35,7 +40,10 @@ const marketSchema = z.object({ ...knownDemandShape, groups: groupsOption });
 const schema = z.strictObject({ ...limitShape, ...runOptions });
 const TOLERANCE = 1e-10;
 
-/** The prices of highest revenue within a limit on demand gaps between groups, or on price gaps between profiles. */
+/**
+ * The prices of highest revenue within a limit on demand gaps between groups, or on price gaps
+ * between profiles. If no prices in the range meet a demand limit, the error gives the least gap.
+ */
 export async function solveFairPrices(
   market: FairMarket,
   options: FairnessLimit & RunOptions,

@@ -1,3 +1,7 @@
+// With x = φ·θ, a row adds y x − log(1 + eˣ) to the log-likelihood for the logistic link, and
+// y x − eˣ − log y! for Poisson. The covariance is the inverse of Σ f′(x) φφᵀ.
+// The linear link is fitted by least squares.
+// Symbols: docs/notation.md#private-and-fair-pricing.
 import {
   leastSquares,
   numberColumn,
@@ -34,6 +38,7 @@ export interface FitDemandOptions extends RunOptions {
   demand: string;
   /** The columns that explain it, price among them. An intercept is added. */
   features: readonly string[];
+  /** "logistic" by default. */
   link?: LinkName;
 }
 

@@ -1,3 +1,6 @@
+// Pass i releases the sum of each customer's mean record, with the noise σ₁Δ / √sᵢ. Here σ₁ is
+// `gaussianSigma`, Δ is a record's sensitivity, and the shares sᵢ ∝ BUDGET_GROWTH^i add to 1.
+// Symbols: docs/notation.md#private-and-fair-pricing.
 import {
   isMissing,
   sum,
@@ -44,7 +47,9 @@ export interface FitPrivateDemandOptions extends Budget, RunOptions {
   features: Record<string, Range>;
   /** The column that says whose row it is; null if no one has two rows. */
   customer: string | null;
+  /** "logistic" by default. */
   link?: LinkName;
+  /** The least and most that one row buys. The linear and Poisson links need it. */
   demandRange?: Range;
   /** Makes the noise repeatable, and so removes the privacy. For simulations only. */
   insecureSeed?: number;

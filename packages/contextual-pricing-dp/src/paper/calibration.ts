@@ -1,3 +1,6 @@
+// With D = maxRefits, ρ the ridge, β the largest f′ and D m² = tiltShare · s², the shift s solves
+//   ε = D log(1 + β/ρ) + D m √(π/2) + max(`gaussianEpsilon` at the shift s, s² / 2).
+// Symbols: docs/notation.md#private-and-fair-pricing.
 import { findRoot } from "@twosided/core-math";
 import { z } from "zod";
 import type { Model } from "../model";
@@ -5,17 +8,26 @@ import { gaussianEpsilon, type Budget } from "../privacy/accounting";
 
 /** The constants that the paper leaves to its user. None bears on privacy. */
 export interface PaperTuning {
-  /** T₀, the number of customers who get a random price. By default 1.5 times `horizon` to the power 0.7. */
+  /**
+   * T₀: prices are random for at least this many customers. By default 1.5 times `horizon` to the
+   * power 0.7. Raise it as ε falls.
+   */
   randomRounds?: number;
-  /** γ, the weight of the confidence width in the optimistic price. */
+  /**
+   * γ, the weight of the confidence width in the optimistic price: 1 by default. In our simulated
+   * markets, tuning chose 0.
+   */
   optimism?: number;
-  /** D∞, the most refits. Each one's noise grows with it. */
+  /** D∞, the most refits: 3 by default. Each one's noise grows with it. */
   maxRefits?: number;
-  /** ρ, the ridge on the covariance, in units of the tree's noise. A larger one delays refits. */
+  /**
+   * The ridge on the covariance, in units of the tree's noise: 0.3 by default. A larger one delays
+   * refits.
+   */
   covarianceRidge?: number;
-  /** The part of the budget that goes to the tree. */
+  /** The part of the budget that goes to the covariance's tree: 0.1 by default. */
   covarianceShare?: number;
-  /** The part of ε that the refits' ridge costs. The ridge falls as it rises. */
+  /** The part of ε that the refits' ridge costs: 0.2 by default. The ridge falls as it rises. */
   ridgeShare?: number;
 }
 

@@ -1,3 +1,6 @@
+// With t = √(2 log(2/δ)), the Gaussian releases' shift μ and each of D refits' shift m give
+//   ε = μ (μ/2 + t) + D (log(1 + curvature / ridge) + m (m/2 + √(π/2) + t / √D)).
+// Symbols: docs/notation.md#private-and-fair-pricing.
 import type { Model } from "../model";
 import type { Budget } from "../privacy/accounting";
 import { largestCurvature, type Calibration } from "./calibration";

@@ -1,3 +1,6 @@
+// The price maximises p · (f(φ·θ) + optimism · L · √(φᵀΛ⁻¹φ)), where L is the demand range's width
+// and Λ is the noisy Σφφᵀ plus a ridge, as of the last refit. θ is refitted when det Λ has doubled.
+// Symbols: docs/notation.md#private-and-fair-pricing.
 import { cholesky, choleskyInverse } from "@twosided/core-math/internal";
 import { z } from "zod";
 import {
@@ -157,7 +160,8 @@ export const perturbedMleKind: PolicyKind<typeof schema> = {
 /**
  * The algorithm of Chen, Simchi-Levi and Wang (arXiv 2009.12920): optimistic prices, refitted by
  * objective perturbation whenever a tree-aggregated covariance doubles its determinant. It keeps
- * every sale, and stops learning at its horizon. `privatePricing` earns far more.
+ * every sale, and stops learning at its horizon. `privatePricing` loses less revenue, unless demand
+ * hardly responds to price.
  */
 export function perturbedMlePricing<Context>(
   options: PrivateOptions<Context> & PaperTuning,

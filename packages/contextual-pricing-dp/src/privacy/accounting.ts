@@ -8,7 +8,9 @@ import { parseOptions, softplus } from "@twosided/core-math/internal";
 import { z } from "zod";
 
 export interface Budget {
+  /** One customer's data make any event at most exp(ε) times as likely, plus δ. Start at 1. */
   epsilon: number;
+  /** Keep it far below one over the number of customers. */
   delta: number;
 }
 
@@ -64,7 +66,10 @@ const gaussianSchema = z.strictObject({
   count,
 });
 
-/** The exact ε of `count` Gaussian releases, each of which may depend on the earlier ones. */
+/**
+ * The exact ε of `count` Gaussian releases, each of which may depend on the earlier ones. Its
+ * rounding errs upwards.
+ */
 export function gaussianEpsilon(options: z.input<typeof gaussianSchema>): number {
   const { sigma, delta, sensitivity, count } = parseOptions(
     "gaussianEpsilon",
@@ -84,8 +89,9 @@ const pureSchema = z.strictObject({
 });
 
 /**
- * The least total ε, at the given δ, that holds for any `count` steps that are each ε-private.
- * The worst such steps are randomised responses, whose total loss is binomial.
+ * The least total ε, at the given δ, that holds for any `count` steps that are each ε-private. The
+ * worst such steps are randomised responses, whose total loss is binomial. It errs upwards, and is
+ * within a relative 2 × 10⁻⁶ of Google's dp_accounting 0.6.0 in the cases tested.
  */
 export function composePure(options: z.input<typeof pureSchema>): number {
   const { epsilon, count, delta } = parseOptions("composePure", pureSchema, options);

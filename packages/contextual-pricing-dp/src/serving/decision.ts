@@ -15,7 +15,9 @@ export interface PricingDecision<Context = unknown, Id = number | string> {
   features: number[] | null;
   /**
    * The distribution that the price was drawn from. Null for a reload that repeats an earlier
-   * price, and for `thompsonPricing`, whose distribution has no closed form.
+   * price, and for `thompsonPricing` after its first random prices, as its distribution has no
+   * closed form. A server that has not seen her logs the same draw again, so evaluate one decision
+   * for each `customer` and `version`.
    */
   lottery: Lottery | null;
   /** The price's density in the lottery, or its chance if it has one of its own. */

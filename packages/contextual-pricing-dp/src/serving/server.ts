@@ -35,8 +35,10 @@ export interface PricingSnapshot extends SavedFormat {
 /** Sets prices from a snapshot. It learns nothing, and has nothing to save. */
 export interface PricingServer<Context> {
   /**
-   * Prices one visit, and logs the decision. `previous` is her last decision, if you have kept
-   * it: its price then holds although another server made it, from another snapshot.
+   * Prices one visit, and logs the decision under an id that no other server uses. Servers with the
+   * same snapshot give a named customer the same price, and each remembers its recent prices across
+   * updates. `previous` is her last decision, if you have kept it: its price then holds although
+   * another server made it, from another snapshot.
    */
   quote(
     context: Context,

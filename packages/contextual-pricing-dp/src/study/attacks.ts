@@ -11,7 +11,11 @@ export interface Visit<Context> {
   demand: number | ((price: number) => number);
 }
 
-/** An attacker poses as customers before and after one customer of interest. */
+/**
+ * An attacker poses as customers before and after one customer of interest. For a strong attack,
+ * place her after the first epoch, let a release follow her, and put her features on their bound.
+ * Under local privacy, audit her report itself.
+ */
 export interface Ambush<Context> {
   /** What the attacker's agents show and buy, taken in turn. */
   agents: readonly Visit<Context>[];

@@ -1,3 +1,7 @@
+// With each rate at its Clopper–Pearson bound, any mechanism has ε ≥ log((hits − δ) / false alarms).
+// One that tells no more than a Gaussian release of shift μ has μ ≥ −2 Φ⁻¹(error rate), and the
+// Gaussian bound is the ε of that μ.
+// Symbols: docs/notation.md#private-and-fair-pricing.
 import { normalQuantile, TwosidedError, type Provenance } from "@twosided/core-math";
 import { parseOptions, seedOption } from "@twosided/core-math/internal";
 import { z } from "zod";
@@ -25,8 +29,9 @@ export interface Audit {
 
 const schema = z.strictObject({
   delta: z.number().min(0).lt(1),
-  /** Runs of each neighbour. Half design the attack and half test it. */
+  /** Runs of each neighbour: 1,000 by default. Half design the attack and half test it. */
   trials: z.int().min(20).max(1e6).default(1000),
+  /** The confidence of each bound: 0.95 by default. */
   level: z.number().gt(0.5).lt(1).default(0.95),
   seed: seedOption.pipe(z.int().min(0).max(1e9)),
 });

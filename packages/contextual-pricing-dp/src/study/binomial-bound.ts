@@ -1,6 +1,9 @@
 import { findRoot } from "@twosided/core-math";
 
-/** Clopper and Pearson's one-sided bound: the true rate is above it with chance at most `risk`. */
+/**
+ * Clopper and Pearson's one-sided bound: the rate at which P(binomial(trials, rate) ≤ count) =
+ * risk.
+ */
 export function rateAtMost(count: number, trials: number, risk: number): number {
   if (count === trials) return 1;
   const chanceOfSoFew = (rate: number): number => {

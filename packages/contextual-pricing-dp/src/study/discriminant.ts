@@ -29,7 +29,10 @@ function ranked(samples: Samples): number[] {
   return [...strengths].sort(([a], [b]) => b - a).map(([, output]) => output);
 }
 
-/** Fisher's discriminant on the given outputs: the direction that best tells the two samples apart. */
+/**
+ * Fisher's discriminant on the given outputs: (x − (m₀ + m₁) / 2)ᵀ (S₀ + S₁)⁻¹ (m₁ − m₀), for
+ * samples with the means m and the covariances S.
+ */
 function fisher(samples: Samples, outputs: number[]): Score {
   const size = outputs.length;
   const pick = (run: Float64Array): Float64Array => {

@@ -1,3 +1,5 @@
+// regret = Σ_t max_p p D(x_t, p) − p_t D(x_t, p_t).
+// Symbols: docs/notation.md#private-and-fair-pricing.
 import { Random, type Citable, type Provenance } from "@twosided/core-math";
 import { clamp, dot, functionOption, parseOptions, seedOption } from "@twosided/core-math/internal";
 import { z } from "zod";

@@ -1,3 +1,6 @@
+// The prior has βᵢ ~ N(b, (SLOPE_SPREAD · b)²), where b = level / Σ centreᵢ, and an intercept near 0.
+// Its log evidence is that of the data and the imagined rows together, less that of the rows alone.
+// Symbols: docs/notation.md#multiple-purchases.
 import { sum } from "@twosided/core-math";
 import { addObservation, fitRidge, type Regression, type RidgeFit } from "./shrinkage";
 

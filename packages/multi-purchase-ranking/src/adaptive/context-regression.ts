@@ -1,3 +1,7 @@
+// For a context x of m numbers, the probability is
+//   level + β·(x − x̄),   with the prior βᵢ ~ N(0, spread² / (m var xᵢ)).
+// β is the mean of the ridge fits for the SPREADS, weighted by their evidence.
+// Symbols: docs/notation.md#multiple-purchases.
 import { clamp } from "@twosided/core-math/internal";
 import { addObservation, fitRidge, posteriorShares, scaleInPlace } from "./shrinkage";
 

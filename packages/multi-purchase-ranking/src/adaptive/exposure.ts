@@ -1,3 +1,6 @@
+// With A(score) the integral of reach from 0 to that score, and exit = 1 − c, a product adds
+//   G(λ) = max(0, exit · A(λr / exit) − rent)   to the list.
+// Symbols: docs/notation.md#multiple-purchases.
 import { dropWeakest, exitOf, listValue, scoreOf, type Offers } from "../offers";
 
 const MAX_STEPS = 160;

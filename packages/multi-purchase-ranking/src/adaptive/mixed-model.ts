@@ -1,3 +1,8 @@
+// A view of product k sells with the chance
+//   λ = PRIOR_MEAN + β·terms + u_k,   where u_k ~ N(0, noise / κ) and κ is the own penalty.
+// After n views, the product's rate enters the fit of β with the weight nκ / (n + κ), and u_k is
+// estimated as n / (n + κ) of that rate's residual.
+// Symbols: docs/notation.md#multiple-purchases.
 import { sum } from "@twosided/core-math";
 import { dot } from "@twosided/core-math/internal";
 import { CONTEXT, FIRST_PRODUCT, SERIES, TRIALS, type Tallies } from "../change/tallies";

@@ -1,3 +1,8 @@
+// The list is the best one for the posterior means of λ, and the credited revenues
+//   r_k + √(strength_k / (strength_k + pending_k)) · b_k / E[λ_k],
+// where b_k is the value of one more view (`Posterior.viewValue`), and pending_k counts views on
+// their way.
+// Symbols: docs/notation.md#multiple-purchases.
 import { indicesWhere, Random, sum } from "@twosided/core-math";
 import { clamp } from "@twosided/core-math/internal";
 import type { ContextEffect } from "../change/comparison";

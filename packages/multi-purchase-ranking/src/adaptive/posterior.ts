@@ -1,3 +1,7 @@
+// At the log-odds x of λ, the posterior is proportional to
+//   λ^purchases · (1 − λ)^(views − purchases) · prior(x − trend).
+// Its strength is E[λ] (1 − E[λ]) / var λ.
+// Symbols: docs/notation.md#multiple-purchases.
 import { clamp } from "@twosided/core-math/internal";
 import type { Offers } from "../offers";
 import type { Exposure } from "./exposure";

@@ -1,3 +1,7 @@
+// Let L_kj be the likelihood of product k's data under knot j. With K products viewed and
+// B = BASE_PRODUCTS, a step of EM is
+//   weight_j ← (Σ_k weight_j L_kj / Σ_i weight_i L_ki + B · base_j) / (K + B).
+// Symbols: docs/notation.md#multiple-purchases.
 import { sum } from "@twosided/core-math";
 import { clamp } from "@twosided/core-math/internal";
 import type { Counts } from "../counts";

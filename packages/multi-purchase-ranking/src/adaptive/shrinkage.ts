@@ -1,3 +1,6 @@
+// With the penalties on the diagonal of P, β = (XᵀX + P)⁻¹ Xᵀy, and
+//   log evidence = β·Xᵀy / (2 · noise) + ½ log(det P / det(XᵀX + P)).
+// Symbols: docs/notation.md#multiple-purchases.
 import { sum } from "@twosided/core-math";
 import { addLowerOuter, cholesky, choleskySolve, dot } from "@twosided/core-math/internal";
 

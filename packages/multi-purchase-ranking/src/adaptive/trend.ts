@@ -1,3 +1,8 @@
+// With x = log r − pivot and λ = logistic(level + slope · x), the fit balances a normal prior's
+// score against the data's,
+//   Σ_k (purchases − views · λ) (1, x) / (1 + VARIANCE_AROUND_TREND · views · λ(1 − λ)).
+// The slope is then multiplied by the posterior chance that there is one.
+// Symbols: docs/notation.md#multiple-purchases.
 import { logistic, mean } from "@twosided/core-math";
 import { clamp } from "@twosided/core-math/internal";
 import type { Counts } from "../counts";

@@ -1,3 +1,7 @@
+// The Bayes factor for a change is the mean of three: for q, for w, and for the products, which is
+//   max(B_separate, B_shared · (1 + exp(−DOUBT) · B_besides) / 2).
+// B_besides is for separate changes on top of a shared one. The second term counts if B_shared > e.
+// Symbols: docs/notation.md#multiple-purchases.
 import { clamp } from "@twosided/core-math/internal";
 import { AFTER_PASS, AFTER_PURCHASE } from "../counts";
 import { logMeanExp, SeparateChanges, sharedChange, type Contrast } from "./evidence";

@@ -1,3 +1,6 @@
+// With a earlier successes, and b failures after any shared shift, a series' log-odds have the
+// precision I = 1 / (1 / (a + 1) + 1 / (b + 1)). A shift of variance V divides a and b by 1 + I·V.
+// Symbols: docs/notation.md#multiple-purchases.
 import { clamp } from "@twosided/core-math/internal";
 import { NO_TRIALS, type Comparison } from "./comparison";
 import { CONTEXT, FIRST_PRODUCT, SERIES, SUCCESSES, TRIALS, type Tallies } from "./tallies";

@@ -1,4 +1,10 @@
 // Bayes factors for a change at a given time, from each series' outcomes before it and since.
+// If a share π of the series move, each with its own factor Bᵢ (`Shift`), the whole factor is
+//   B = Π (1 − π + π Bᵢ),   averaged over three shares and the SIZES.
+// A shift that all series share, with the variance σ², has
+//   log B = ½ σ²U² / (φ (φ + σ²I)) − ½ log(1 + σ²I / φ),
+// for Mantel and Haenszel's score U = gained − lost, its information I, and the dispersion φ.
+// Symbols: docs/notation.md#multiple-purchases.
 import { sum } from "@twosided/core-math";
 import { clamp } from "@twosided/core-math/internal";
 import { posteriorShares } from "../adaptive/shrinkage";

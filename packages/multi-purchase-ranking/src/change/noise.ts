@@ -1,5 +1,7 @@
 // How much a shop's rates move when its demand does not. There are three: going on after a pass,
 // going on after a purchase, and buying whichever product is viewed.
+// From the gap in log-odds between neighbouring stretches, swing = max(0, gap² − 4 var(gap)) / 2.
+// Symbols: docs/notation.md#multiple-purchases.
 import { z } from "zod";
 
 /** How many differences are kept at each scale. */

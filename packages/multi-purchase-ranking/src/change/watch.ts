@@ -1,3 +1,6 @@
+// The odds that demand changed at a block's start are hazard · the block's visits · the Bayes factor
+// of `Comparison`. A change is declared when they exceed 1 for some block.
+// Symbols: docs/notation.md#multiple-purchases.
 import { z } from "zod";
 import { Comparison, type ContextEffect } from "./comparison";
 import { discount, type RankingChange } from "./discount";

@@ -1,3 +1,5 @@
+// The covariance is the inverse of −∂² log L / ∂θ∂θᵀ, where θ holds q, s and the shared terms of λ.
+// Symbols: docs/notation.md#multiple-purchases.
 import { TwosidedError } from "@twosided/core-math";
 import { invertPositive } from "@twosided/core-math/internal";
 import type { PurchaseTerms, SharedFit } from "./terms";

@@ -1,3 +1,5 @@
+// λ = logistic(β·x), so ∂ log L / ∂β = Σ x (bought · (1 − λ) − passes · λ) over the rows.
+// Symbols: docs/notation.md#multiple-purchases.
 import {
   logistic,
   mean,

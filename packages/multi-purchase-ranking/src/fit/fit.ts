@@ -33,12 +33,19 @@ const SUSPECT_VISITS = 30;
 
 const schema = z.strictObject({
   ...logRoles,
-  /** Columns of which λ is a logistic function. By default each product has its own λ instead. */
+  /**
+   * Up to 200 columns of which λ is a logistic function; `[]` gives one λ for all. By default each
+   * product has its own λ instead.
+   */
   features: z.array(z.string()).max(200).optional(),
-  /** Whether visits without a purchase were left out of the log. It needs `features`. */
+  /**
+   * Whether visits without a purchase were left out of the log. It needs `features`, and must be
+   * stated if the log has 30 or more visits and all have a purchase.
+   */
   onlyBuyers: z.boolean().optional(),
-  /** Hold q or s at a value, and do not estimate it. */
+  /** Holds q at this value, and does not estimate it. */
   continueViewing: z.number().gt(0).max(1).optional(),
+  /** Holds s at this value, and does not estimate it. */
   continueBuying: z.number().min(0).max(1).optional(),
   ...runOptions,
 });

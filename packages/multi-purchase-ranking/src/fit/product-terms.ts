@@ -1,3 +1,7 @@
+// With passes the expected views without a purchase, a step of EM is
+//   λ_k ← purchases_k / (purchases_k + passes_k).
+// The information on λ_k alone is purchases_k / λ_k² + Σ (passes / (1 − λ_k))², over its rows.
+// Symbols: docs/notation.md#multiple-purchases.
 import { indicesWhere, TwosidedError, type Groups, type Id } from "@twosided/core-math";
 import { gather, invertPositive } from "@twosided/core-math/internal";
 import type { LogLikelihood } from "./likelihood";

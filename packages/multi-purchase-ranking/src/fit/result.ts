@@ -24,7 +24,10 @@ export interface PurchaseFit {
   coefficients: CoefficientWithStatus<null>[];
   /** Without `features`, each product's purchase probability, by ascending id. */
   products: ProductEstimate[];
-  /** False when there are too many products to allow for the overlap between their errors. */
+  /**
+   * False without `viewed` when over 1,000 products sold. Their standard errors then leave out the
+   * overlap between products, and are a little small.
+   */
   hasExactErrors: boolean;
   logLikelihood: number;
   converged: boolean;

@@ -1,6 +1,9 @@
 import type { Estimate, EstimateStatus, Id, CoefficientWithStatus } from "@twosided/core-math";
 
-/** A `boundary` estimate is 0 or 1. An `unidentified` product is one that no one is known to have viewed. */
+/**
+ * A `boundary` estimate is 0 or 1, has no standard error, and may be far from the truth. An
+ * `unidentified` one is null, as no one is known to have viewed the product.
+ */
 export interface ProductEstimate extends Estimate<null> {
   product: Id;
   status: EstimateStatus;

@@ -1,3 +1,6 @@
+// In round t, a rate seen in n trials is raised by ξ √(log t / n). For λ the radius is half of that.
+// λ is capped at 1, q at 1 − ε_Q, and w at q.
+// Symbols: docs/notation.md#multiple-purchases.
 import { AFTER_PASS, AFTER_PURCHASE } from "../counts";
 import type { EndOfList, Visit } from "../feedback";
 import { setContinuation, type Offers } from "../offers";

@@ -1,3 +1,6 @@
+// In round t with N products, a regression on d inputs u gives the bound u·β + ξ τ √(uᵀΣ⁻¹u), where
+//   τ = ½ √(d log(1 + tN / (dα)) + 4 log t) + √α.
+// Symbols: docs/notation.md#multiple-purchases.
 import { clamp } from "@twosided/core-math/internal";
 import { AFTER_PASS, AFTER_PURCHASE, VisitTally } from "../counts";
 import type { EndOfList, Visit } from "../feedback";

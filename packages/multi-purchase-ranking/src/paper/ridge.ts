@@ -1,3 +1,6 @@
+// Over rows u with outcomes y, β = Σ⁻¹ · sum(y u), and a bound is u·β + radius · √(uᵀΣ⁻¹u).
+// Symbols: docs/notation.md#multiple-purchases.
+
 /** Online ridge regression. It updates the Cholesky factor L of Σ = αI + Σuuᵀ, in O(D²) a row. */
 export class Ridge {
   /** Row-major. */

@@ -1,3 +1,7 @@
+// With the chance π = randomShare, a list is drawn at random from N products. The propensity is
+//   π / N + (1 − π) · [the product is the preferred one]   for a slot, and
+//   π (N − n)! / N! + (1 − π) · [all n are the preferred ones]   for the first n slots.
+// Symbols: docs/notation.md#multiple-purchases.
 import { invalidData, isProduct, MAX_PRODUCTS, show } from "../checks";
 
 /** A list that was shown, with all that is needed to learn from it and to evaluate another policy on it. */

@@ -47,7 +47,10 @@ export class RankingServer {
     return decision;
   }
 
-  /** Takes up a snapshot unless it is no newer than the one in use, and returns whether it did. */
+  /**
+   * Takes up a snapshot unless it is no newer than the one in use, and returns whether it did. For
+   * another learner's snapshots, start a new server.
+   */
   update(snapshot: unknown): boolean {
     const { blueprint, state } = readSnapshot(snapshot);
     if (state.version <= this.version) return false;
