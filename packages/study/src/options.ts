@@ -29,7 +29,10 @@ export const logOptions = {
   clickRate: z.number().gt(0).lt(1).optional(),
   /** Holds the visible share of match quality at this value. */
   lambda: z.number().gt(0).lt(1).optional(),
-  /** Simulated consumers, over all the markets that are solved. Each market also has a minimum. */
+  /**
+   * Simulated consumers, over all the markets that are solved; 3,200 by default. Each market gets at
+   * least 200, and its average product 150. Totals use 8 times as many.
+   */
   draws: z.int().min(100).max(1e6).default(3200),
   seed: seedOption,
 };
@@ -54,7 +57,10 @@ const ownModels = {
   ranking: z.custom<RankingRule>().optional(),
   /** The column, or the formula, that gives each product's marginal cost. With `costCurve`, that of its first unit. */
   costs: z.string().optional(),
-  /** By cost class, or under "all": how marginal cost rises with quantity. */
+  /**
+   * By cost class, or under "all": marginal cost rises by linear·q + quadratic·q², for q units in a
+   * market.
+   */
   costCurve: z.record(z.string(), curveTerms).optional(),
 };
 
@@ -67,11 +73,17 @@ export const fitSchema = z
     ),
     /** The values of the market column to solve, or "all". By default all of them, or a sample that stands for all. */
     markets: marketsOption.optional(),
-    /** The most markets that are solved, where `markets` is not given. A log with more is sampled. */
+    /**
+     * The most markets that are solved, where `markets` is not given; 64 by default. A log with more
+     * is sampled, with chances in proportion to searches. The time of `evaluate` grows with it.
+     */
     marketLimit: z.int().min(1).max(100_000).default(64),
-    /** The levels at which new rankers are trained. An empty list saves that time. */
+    /** The levels at which new rankers are trained; all four by default. An empty list saves that time. */
     levels: z.array(z.enum(LEVELS)).default([...LEVELS]),
-    /** The columns that later policies may use, beyond the config's. By default, all. */
+    /**
+     * The columns that later policies may use, beyond the config's. By default, all. Fewer are faster
+     * to read.
+     */
     keep: z.array(z.string()).optional(),
     /** Estimates everything again this many times, for `evaluate`'s bootstrap intervals. */
     bootstrap: replicatesOption.optional(),
@@ -104,16 +116,25 @@ export const evaluateSchema = z.strictObject({
     .default([...PRICINGS]),
   /** The policy that the report follows in detail. By default, the first. */
   headline: z.string().optional(),
-  /** Whether to solve the headline's ranking again at half and at twice its noise. */
+  /** Whether to solve the headline's ranking again at half and at twice its noise, as is the default. */
   sensitivity: z.boolean().default(true),
-  /** For a score that steps in price, as trees do. By default, the spread of a product's log price in the log. */
+  /**
+   * The width, in log price, over which a score's steps are smoothed. By default, the spread of a
+   * product's log price in the log.
+   */
   smoothing: smoothingOption,
+  /**
+   * How the 90% intervals are made; "linear" by default. "covariance" and "bootstrap" solve the whole
+   * table for each replicate, and "bootstrap" needs a fit with that option. Trained rankers are the
+   * policies under study, so no method varies them.
+   */
   intervals: intervalsOption,
   /** By default 24 for "linear", and 39 for "covariance". Those of "bootstrap" were settled by the fit. */
   replicates: replicatesOption.optional(),
   ...runnerOptions,
 });
 
+/** The options of {@link fitMarketplace}. No result depends on `threads`. */
 export type MarketplaceOptions = z.input<typeof fitSchema>;
 export type EvaluateOptions = z.input<typeof evaluateSchema>;
 export type RunnerOptions = z.output<z.ZodObject<typeof runnerOptions>>;

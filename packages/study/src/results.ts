@@ -38,7 +38,9 @@ export interface MarketplaceResults extends Estimates, Breakdowns {
   finding: string[];
   /** The policy that `products` and the noise's `sensitivity` follow. */
   headline: string | null;
+  /** Each policy's noise and smoothing, as they were used. */
   policies: SettledPolicy[];
+  /** The baseline and each policy, at each pricing. */
   welfare: StudyRow[];
   /** The intervals' method and failed replicates, or why there are none. Absent under `intervals: "none"`. */
   intervals?: IntervalSummary | { unidentified: string };
@@ -48,8 +50,15 @@ export interface MarketplaceResults extends Estimates, Breakdowns {
   modelFree?: ModelFree;
   /** Only where a click rate was assumed: each policy over the rates that the log allows. */
   byClickRate?: RateRange[];
+  /** Quantiles of the changes in price under each policy. */
   priceChanges: PriceChange[];
+  /** What the headline does to each product. */
   products: ProductOutcome[];
+  /**
+   * Two fractions: `baselinePriceError`, after solving from prices 20% away, and
+   * `largestDeviationGain`, the most that a seller gains by moving alone. It also counts the certified
+   * `equilibria`, any `fringe`, and the held and limited prices.
+   */
   checks: EquilibriumChecks;
   /** Only for a simulated market. */
   truth?: TrueResults;

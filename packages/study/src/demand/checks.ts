@@ -147,7 +147,11 @@ export interface DemandChecks {
   demandShocks: DemandShocks | null;
   /** Null unless some products are seen at several prices. */
   priceSignal: PriceSignal | null;
-  /** Null unless the log has 30 searches in random order. */
+  /**
+   * Clicks and purchases by slot, with no model, and a `test` of whether a slot acts through search
+   * cost alone. That test is weak if no advertisement displaces a product, or its standard error is
+   * over 0.5. Null unless the log has 30 searches in random order.
+   */
   positionEffects: PositionEffects | null;
 }
 

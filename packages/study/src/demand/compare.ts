@@ -1,4 +1,7 @@
 // Which model of search best predicts searches that it was not fitted to.
+// With d the best model's log-likelihood less this one's, in each of n held-out searches, the
+// shortfall is Σ d, and its standard error is √n · sd(d).
+// Symbols: docs/notation.md#the-study.
 import { Random, standardDeviation, sum } from "@twosided/core-math";
 import { subsample } from "@twosided/core-math/internal";
 import { fitSearchDemand, type FitOptions } from "@twosided/search-demand";

@@ -1,5 +1,8 @@
 // A log with both orders holds a randomised trial of today's ranking. Demand is fitted to the random
 // order alone, and must predict what today's order did.
+// Each measure is a ratio R = Σ a / Σ b over n searches, to which one search adds (a − R·b) / b̄. Then
+//   error² = Var(observed − predicted addition) / n + Var(R over models drawn from the fit).
+// Symbols: docs/notation.md#the-study.
 import { mean, Random, standardDeviation, type Table } from "@twosided/core-math";
 import { subsample } from "@twosided/core-math/internal";
 import { fitSearchDemand, type FitOptions, type SearchDemand } from "@twosided/search-demand";

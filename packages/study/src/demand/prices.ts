@@ -1,4 +1,7 @@
 // Which variation identifies the effect of price, and the reasons to doubt it.
+// Shocks that have the correlation r with price bias its coefficient b by the share B·r / √(1 − r²).
+// That reaches a material share m at r = m / √(m² + B²).
+// Symbols: docs/notation.md#sequential-search.
 import { groupRows, type Table } from "@twosided/core-math";
 import type { FitOptions, SearchDemand, SignalTest } from "@twosided/search-demand";
 import type { Design } from "../config/design";

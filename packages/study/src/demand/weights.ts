@@ -1,4 +1,6 @@
 // Kaye's correction for a log that over-samples purchases among the searches in default order.
+//   weight = odds of a purchase in random order / odds of a purchase in default order.
+// Symbols: docs/notation.md#the-study.
 import { loadSearchDemand, type SearchDemand } from "@twosided/search-demand";
 import type { Log } from "../log/log";
 import { having, type Search } from "../log/searches";

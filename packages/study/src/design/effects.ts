@@ -1,4 +1,6 @@
 // What a policy changes, in the terms of a design's goal.
+// The objective is Σ weight · R over the outcomes, and a constraint's slack is R − caution · error − atLeast.
+// Symbols: docs/notation.md#the-study.
 import { sum } from "@twosided/core-math";
 import type { Scenario, WelfareTable } from "@twosided/welfare";
 import { categoriesIn, categoryOf, featureScope } from "../config/features";
@@ -60,7 +62,10 @@ export function classesOf(sample: MarketSample, text: string | undefined): Class
   return (market, product) => found.get(JSON.stringify([`${market}`, `${product}`])) as string;
 }
 
-/** R = Σ change / |Σ base| over markets, whose variance is n / (n − 1) · Σ (change − R · base)² / (Σ base)². */
+/**
+ * Over n markets, r = Σ change / Σ base has the variance n / (n − 1) · Σ (change − r · base)² / (Σ
+ * base)². The estimate R divides by |Σ base|, so that a gain is positive.
+ */
 function ratioOf(changes: number[], bases: number[]): Effect {
   const base = sum(bases);
   const count = bases.length;

@@ -1,4 +1,5 @@
 // The parts of the built-in score, written as formulas so that a design can be read, and served.
+// Symbols: docs/notation.md#sequential-search.
 import { groupRows, mean, sum, type Column, type Id } from "@twosided/core-math";
 import type { SearchDemand } from "@twosided/search-demand";
 import { categoryOf, isSameName, type Feature } from "../config/features";

@@ -72,16 +72,26 @@ export interface RankingDesign extends Verdict {
   ranges: Record<string, Range>;
   /** Null, as are `policy` and `ranker`, if no ranker that was tried meets the constraints. */
   values: Values | null;
+  /** The free numbers that ended at an end of their range. */
   atBounds: string[];
   /** For `evaluate`. */
   policy: Policy | null;
   /** To serve. Null also if the policy has no score of its own, or boosts or pins some products. */
   ranker: DesignedRanker | null;
-  /** What a designer who held prices fixed would choose, and how much of the objective that loses after repricing. */
+  /**
+   * What a designer who held prices fixed would choose, and how much of the objective that loses after
+   * repricing. The cost can be negative if that choice then breaks a constraint.
+   */
   ignoringRepricing: (Choice & { cost: number | null }) | null;
+  /** Each side's change, at today's prices and after repricing. */
   rows: DesignRow[];
   constraints: ConstraintRow[];
+  /** Every ranker that was tried, with today's and those under `compare`. */
   frontier: FrontierRow[];
+  /**
+   * The markets that chose the ranker, and those that measured it. Each part is weighted to stand for
+   * the log.
+   */
   markets: { chosenOn: string[]; reportedOn: string[] };
   words: Words;
   provenance: Provenance;

@@ -38,7 +38,10 @@ function byName<Key extends string, Value extends z.ZodType>(
 
 /** What is searched, and for what. A file for `twosided design` holds these. */
 const problemShape = {
-  /** One outcome, or a weight for each of several. */
+  /**
+   * One outcome, or a weight for each of several; "consumerSurplus" by default. Money counts the same
+   * whoever gets it, as a share of today's revenue. `quantity` enters as a share of today's quantity.
+   */
   maximise: z
     .union([z.enum(OUTCOMES), byName(OUTCOMES, z.number())], {
       error: `expected one of ${OUTCOMES.join(", ")}, or a weight for each of some`,
@@ -48,14 +51,28 @@ const problemShape = {
     )
     .refine((weights) => Object.values(weights).some(Boolean), "some outcome needs a weight")
     .prefault("consumerSurplus"),
-  /** The lowest change that each may have, as a fraction. `classProfit` binds every class of sellers. */
+  /**
+   * The lowest change that each may have, as a fraction of today's, or of revenue for consumer
+   * surplus. `classProfit` binds every class of sellers.
+   */
   atLeast: byName([...OUTCOMES, "classProfit"], share).default({}),
-  /** The column or formula that gives a product's class. By default, the config's cost class. */
+  /**
+   * The column or formula that gives a product's class, of at most 30. By default the config's cost
+   * class, or else one class.
+   */
   classes: z.string().max(2000).optional(),
-  /** A range to search, or one number, for each part of the built-in score and for its noise. */
+  /**
+   * A range to search, or one number, for each part of the built-in score and for its noise. Only
+   * their ratio to the noise matters. `utility` and `match` need the study's own fit of demand, and
+   * leave out hidden fees. `commission` ignores a policy's tax.
+   */
   weights: byName([...INGREDIENTS, "noise"], weight).optional(),
-  /** A policy in which names from `free` stand for numbers. */
+  /**
+   * A policy in which names from `free` stand for numbers. It combines with `weights` if it has no
+   * ranking of its own.
+   */
   policy: z.record(z.string(), z.unknown()).optional(),
+  /** The range of each name in `policy`. A design may have 10 free numbers in all. */
   free: z
     .record(z.string().regex(/^[A-Za-z]\w*$/, "expected a name of letters and digits"), range)
     .default({}),
@@ -69,11 +86,17 @@ export const designSchema = z.strictObject({
   ...problemShape,
   /** By default the cost curve, unless it is in doubt. */
   pricing: z.enum(REPRICINGS).optional(),
-  /** Each round solves up to six more rankers. */
+  /**
+   * Each round solves up to six more rankers; 8 by default. Before them come 4 for each free number,
+   * and 4 more.
+   */
   rounds: z.int().min(0).max(50).default(8),
-  /** The most markets on which rankers are tried. The others measure the one that is chosen. */
+  /**
+   * The most markets on which rankers are tried; 12 by default. The others measure the one that is
+   * chosen.
+   */
   searchMarkets: z.int().min(2).max(10_000).default(12),
-  /** By how many standard errors a ranker must clear each constraint where it is tried. */
+  /** By how many standard errors a ranker must clear each constraint where it is tried; 1.5 by default. */
   caution: z.number().min(0).max(10).default(1.5),
   smoothing: smoothingOption,
   intervals: z.enum(["linear", "none"]).default("linear"),

@@ -1,4 +1,8 @@
 // Where in a family to try next. A point is a ranker's free numbers, each scaled to run from 0 to 1.
+// Each prediction is raised by `hope` times its error. A proposal then has the least shortfall
+// Σ max(−slack, 0), and among those the highest objective. One for the frontier has the highest
+// Σ direction · gain / range, over the three sides.
+// Symbols: docs/notation.md#the-study.
 import { halton, sum, type Random } from "@twosided/core-math";
 import { clamp } from "@twosided/core-math/internal";
 import { fitSurrogate } from "./surrogate";

@@ -1,4 +1,7 @@
 // A Gaussian process (Rasmussen and Williams 2006, chapters 2 and 5) stands in for the equilibrium between trials.
+// With K the trials' correlations plus noise, k a point's correlations with them and y an output less its mean,
+//   prediction = mean + kᵀK⁻¹y,   error² = (1 − kᵀK⁻¹k) · yᵀK⁻¹y / n.
+// Symbols: docs/notation.md#the-study.
 import { mean, sum } from "@twosided/core-math";
 import { cholesky, choleskySolve, dot } from "@twosided/core-math/internal";
 

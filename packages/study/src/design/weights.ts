@@ -1,4 +1,6 @@
 // The built-in family: a weighted sum of ingredients, each scaled to a spread of 1 within a list.
+//   ψ = Σ_k weight_k · x_k / sd(x_k within lists).
+// Symbols: docs/notation.md#rankings.
 import { groupRows } from "@twosided/core-math";
 import { spreadWithin } from "@twosided/core-math/internal";
 import type { ScoreCurves } from "@twosided/learning-to-rank";

@@ -28,10 +28,13 @@ export interface PriceRow extends Scenario {
 }
 
 export interface Breakdowns {
+  /** Each solved market. It counts in the totals as many times as its `weight`. */
   byMarket: Marked<WelfareTable["byMarket"][number]>[];
   /** Each seller in each market. After a merger, the firm stands under its first seller's name. */
   bySeller: Marked<Omit<WelfareTable["sellers"][number], "owner"> & { seller: Id }>[];
+  /** By the config's `groups` of consumers. */
   byGroup: Marked<WelfareTable["groups"][number]>[];
+  /** Each product's price and quantity, before and after each policy. */
   prices: Marked<PriceRow>[];
 }
 

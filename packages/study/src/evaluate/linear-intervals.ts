@@ -1,3 +1,7 @@
+// What varies in a linear interval; @twosided/welfare adds up the variances. A replicate draws demand
+// from its covariance, adds one error se·N(0, 1) to every ∂ψ/∂log p of today's ranking, and takes
+// (γ₁, γ₂) from one of the curves that were fitted to half of the products.
+// Symbols: docs/notation.md#prices-and-welfare.
 import type { Id, Random } from "@twosided/core-math";
 import type { SearchDemand } from "@twosided/search-demand";
 import type { LinearIntervalOptions, Scenario, WelfareTable } from "@twosided/welfare";

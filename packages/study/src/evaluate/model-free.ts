@@ -1,6 +1,7 @@
 // The searches in random order tell what a new ranking would do at today's prices, with no model of
 // demand. That estimate takes a product's outcome to depend on its own slot alone, while in the model
 // its rivals matter too. So the model is tested by giving the same estimator the model's own predictions.
+// Symbols: docs/notation.md#the-study.
 import {
   isTwosidedError,
   normalQuantile,
@@ -52,9 +53,17 @@ export interface ModelFreeRow extends Interval {
   expected: number | null;
   /** Of the estimate less `expected`. */
   gapError: number | null;
+  /**
+   * Whether the gap from `expected` is over 0.02 and over 3.3 errors, or more where the tests together
+   * would otherwise err over 1% of the time. For a policy's own `model`, only a shortfall counts.
+   */
   disagrees: boolean;
 }
 
+/**
+ * Inverse-propensity estimates, by item and position, from 100 to 10,000 searches in random order. A
+ * log that favours searches with a purchase gives none for clicks.
+ */
 export interface ModelFree {
   /** The solved markets' sampled searches that were in random order. */
   searches: number;
@@ -140,9 +149,11 @@ function listColumns(
 }
 
 /**
- * With weights w for the policy and v for today's ranking, the model expects the change
- * e = Σ w·p / Σ v·p − 1, and the estimate exceeds that by exactly Σ (w − (1 + e)·v)·(y − p) / Σ v·y.
- * The error is the larger of what the searches show and what the model implies: rare events hide the first.
+ * With weights w for the policy and v for today's ranking, the model expects the change e = Σ w·p / Σ
+ * v·p − 1. With c = w − (1 + e)·v, the estimate exceeds that by exactly Σ c·(y − p) / Σ v·y, so
+ *   error² = max(Σ_searches (Σ c·(y − p))², Σ c²·p·(1 − p)) / (Σ v·y)².
+ * The first is what the searches show, and the second what the model implies: rare events hide the
+ * first. The fit's own error adds little, since it saw these searches or many more.
  */
 function expectationOf(
   { search, weight }: ReturnType<typeof listColumns>,

@@ -13,7 +13,11 @@ import { doubtsFrom, verdict, type Step, type Verdict } from "../step";
 export type Measure = (typeof MEASURES)[number];
 export type RowNumber = Measure | (typeof CHANGES)[number];
 
-/** One policy at one pricing, summed over the markets of `base`, in the log's own units. */
+/**
+ * One policy at one pricing, summed over the markets of `base`, in the log's own units. Changes are
+ * from the baseline at the same pricing. `rankPayments` is part of `platformRevenue`, and `profit` is
+ * net of it. `billChange` is what the baseline's purchases would cost more at the new prices.
+ */
 export interface StudyRow extends Scenario, Verdict, Record<RowNumber, number | null> {
   /** What a policy's taxes raise. */
   taxRevenue: number | null;

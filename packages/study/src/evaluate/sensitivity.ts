@@ -1,3 +1,6 @@
+// A variation is solved in a few markets. With each change Δ as a share of its own table's revenue,
+//   Δ(varied) = Δ_all(policy) + Δ_few(varied) − Δ_few(policy).
+// Symbols: docs/notation.md#the-study.
 import type { Pricing, Scenario, WelfareRow, WelfareTable } from "@twosided/welfare";
 import { fewMarkets } from "../markets/few";
 import type { Change, Model } from "../markets/markets";

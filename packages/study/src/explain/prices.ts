@@ -1,3 +1,7 @@
+// The mean change in price is P = Σ q_j (p′_j − p_j) / Σ q_j p_j, at today's quantities q. For a ranker,
+//   total = P(ranker),   audience = P(its lists, with today's weight on price),   weight = total − audience,
+// each less that of the ranker before.
+// Symbols: docs/notation.md#prices-and-welfare.
 import { isScenario, solverDoubts, type StudyRow } from "../evaluate/rows";
 import { solveChanges } from "../evaluate/solve";
 import { fewMarkets } from "../markets/few";

@@ -1,3 +1,7 @@
+// With ΔS the change in surplus, taken at today's (0) or the new (1) prices and beliefs,
+//   matches + searchCost = ΔS(prices 0, beliefs 0),
+//   beliefs = ΔS(0, 1) − ΔS(0, 0),   prices = ΔS(1, 1) − ΔS(0, 1).
+// Symbols: docs/notation.md#the-study.
 import { isScenario, type StudyRow } from "../evaluate/rows";
 import { solveChanges } from "../evaluate/solve";
 import type { Change, Model } from "../markets/markets";

@@ -1,3 +1,5 @@
+// The weight on price is −mean(∂ψ/∂log p) · Σ_n (β_n / n) / Σ_n (1 / n), over the slots of a usual list.
+// Symbols: docs/notation.md#rankings.
 import { mean, sum } from "@twosided/core-math";
 import { logPriceSlopes } from "@twosided/learning-to-rank";
 import type { Log } from "../log/log";

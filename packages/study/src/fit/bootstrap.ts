@@ -1,3 +1,7 @@
+// Half-sampling: if θ̂ is estimated from all searches and θ̂½ from a random half, then
+//   Var(θ̂½ − θ̂) ≈ 2·Var(θ̂) − Var(θ̂) = Var(θ̂),
+// so the replicates need no rescaling.
+// Symbols: docs/notation.md#the-study.
 import { replicateTask, runReplicates, type Random, type Table } from "@twosided/core-math";
 import { halfOfGroups } from "@twosided/core-math/internal";
 import { fitSearchDemand, loadSearchDemand } from "@twosided/search-demand";

@@ -15,24 +15,35 @@ export interface ScoringModel {
 export interface RankingRule {
   /** A formula over the log's columns and the config's features. */
   score?: string | number;
-  /** The file of a LightGBM, XGBoost or Twosided model, or a model in memory. */
+  /**
+   * The file of a LightGBM, XGBoost or Twosided model, or a model in memory. In a file of policies,
+   * the path is relative to that file. Its inputs are looked up among the log's columns and the
+   * config's features, where `binding=paper` is the indicator of one category. A designed ranker
+   * brings its noise, but not its paid rank.
+   */
   model?: string | ScoringModel;
   /** The model's inputs in order, for a file that does not name them as the log does. */
   features?: string[];
   /** One of the rankers that were trained with the marketplace. */
   level?: Level;
   /**
-   * The scale of the noise, in the score's units; 0 sorts by score. A list gives it by slot, from
-   * the top. By default the ranking is as noisy, for the spread of its scores, as today's is.
+   * The scale of the noise, in the score's units. With 0, lists are sorted by score and ties keep the
+   * log's order. A list gives it by slot, from the top. By default the ranking is as noisy, for the
+   * spread of its scores, as today's is.
    */
   noise?: number | number[];
 }
 
 /** Some products: those that meet every condition given. */
 export interface Selection {
+  /** Ids, as the log spells them. */
   products?: Id[];
+  /** Values of the config's `seller` column. Without one, each product is its own seller. */
   sellers?: Id[];
-  /** A formula, such as `brand == "own"`. */
+  /**
+   * A formula, such as `brand == "own"`, in which the price is today's mean in the market. Except in a
+   * boost, it must hold for a product in all of a market's searches or in none.
+   */
   where?: string;
 }
 
@@ -41,9 +52,14 @@ export type Rules = number | (Selection & { value: number }) | (Selection & { va
 
 /** Changes to a marketplace. Every key is optional, and they combine. */
 export interface Policy extends RankingRule {
-  /** Is added to the score. Boosts that overlap add up. */
+  /** Is added to the policy's score, or else to today's. Boosts that overlap add up. */
   boost?: Rules;
-  /** Puts the selected products in the slots from `slot` down. */
+  /**
+   * Gives each selected product its own slot from `slot` down, in the order of `products` or else of
+   * the ids. It keeps that slot in a list that lacks the others, and is last in one that is too short.
+   * A pin by `sellers` or `where` is refused if lists hold only some of those products: use a boost of
+   * 100.
+   */
   pin?: (Selection & { slot: number }) | (Selection & { slot: number })[];
   /**
    * Each seller bids, with each price, an extra rate of commission from 0 to `maximum` (0.2 by default).
@@ -54,17 +70,19 @@ export interface Policy extends RankingRule {
   commission?: Rules;
   /** A rate on the price before tax. */
   tax?: Rules;
-  /** Money on each unit sold. */
+  /** Money on each unit sold. No commission is charged on it. */
   unitTax?: Rules;
+  /** The highest price that consumers may be shown. It binds at fixed prices too. */
   priceCap?: Rules;
-  /** Sellers who become one, or a list of such lists. */
+  /** Sellers who become one firm, under the first one's name, or a list of such lists. */
   merge?: Id[] | Id[][];
+  /** Takes products off every list. The rest move up. */
   remove?: Selection;
-  /** Shows hidden fees on the list. */
+  /** Shows hidden fees on the list. It needs the config's column `paid`. */
   showFees?: boolean;
 }
 
-/** Policies by name. */
+/** Up to 200 policies, by name. None may be named "baseline". */
 export type Policies = Record<string, Policy>;
 
 const MAX_POLICIES = 200;

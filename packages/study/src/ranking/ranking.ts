@@ -1,3 +1,6 @@
+// Gumbel noise of scale σ_n in slot n is the sequential logit with β_n = 1 / σ_n. By default, new scores get
+//   σ = sd(new ψ) / (mean β · sd(today's ψ)),   with each sd taken within lists.
+// Symbols: docs/notation.md#rankings.
 import { groupRows, mean } from "@twosided/core-math";
 import { spreadWithin } from "@twosided/core-math/internal";
 import type { ScoreCurves } from "@twosided/learning-to-rank";

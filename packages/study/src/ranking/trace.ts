@@ -1,3 +1,5 @@
+// A row's score ψ as a curve in its own log price x, held as the slopes ∂ψ/∂x on a grid.
+// Symbols: docs/notation.md#rankings.
 import { linearCurves, type ScoreCurves } from "@twosided/learning-to-rank";
 
 /** Scores are traced this far in log price to each side, and their curves run straight beyond. */

@@ -11,12 +11,13 @@ import { recorded, withRunner } from "../run";
 import { simulateSearches } from "./searches";
 
 const shopSchema = z.strictObject({
-  /** In all, shared evenly among the categories and months. */
+  /** In all, shared evenly among the categories and months; 12,000 by default. */
   searches: z.int().min(100).max(1e6).default(12_000),
+  /** 3 by default. */
   categories: z.int().min(1).max(1000).default(3),
-  /** In each category. Every second one shares its seller with the one before. */
+  /** In each category; 8 by default. Every second one shares its seller with the one before. */
   products: z.int().min(3).max(40).default(8),
-  /** Each has its own costs, and so its own prices. */
+  /** Each has its own costs, and so its own equilibrium prices; 4 by default. */
   months: z.int().min(1).max(120).default(4),
   seed: seedOption,
   ...runnerOptions,

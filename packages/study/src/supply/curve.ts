@@ -1,3 +1,6 @@
+// The regression is mc = γ₁ q + γ₂ q² + controls + market effect + error, with γ by class. Quantity is
+// instrumented, and errors are clustered by product.
+// Symbols: docs/notation.md#prices-and-welfare.
 import { indicesWhere, Random, takeRows, type Table } from "@twosided/core-math";
 import {
   fitShrunkCostCurve,

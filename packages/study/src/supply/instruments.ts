@@ -1,3 +1,6 @@
+// With b from the regression of log q on the features x within markets, features alone predict
+//   q̂_j = units sought in the market · exp(b · x_j) / Σ_k exp(b · x_k).
+// Symbols: docs/notation.md#prices-and-welfare.
 import { groupRows, leastSquares, rowsOfGroup, type Table } from "@twosided/core-math";
 import { crossProducts, findCollinear, groupMeans } from "@twosided/core-math/internal";
 import { blpInstruments, differentiationInstruments } from "@twosided/welfare";
