@@ -17,11 +17,13 @@ export const runnerOptions = {
 
 /** What every call that reads a log takes. */
 export const logOptions = {
-  /** A search that shows a price outside this range is set aside. By default, the config's. */
+  /** A search that shows a lower price is set aside. By default, the config's. */
   minPrice: z.number().positive().optional(),
+  /** A search that shows a higher price is set aside. By default, the config's. */
   maxPrice: z.number().positive().optional(),
-  /** For a file whose dates or numbers could be read two ways. */
+  /** For a file whose dates could be read two ways. */
   dateOrder: z.enum(["day-first", "month-first", "year-first"]).optional(),
+  /** The decimal mark, for a file whose numbers could be read two ways. */
   decimal: z.enum([".", ","]).optional(),
   /** The platform's share of revenue today. By default the config's, or 0.1. */
   commission: z.number().min(0).lt(1).optional(),
@@ -34,6 +36,7 @@ export const logOptions = {
    * least 200, and its average product 150. Totals use 8 times as many.
    */
   draws: z.int().min(100).max(1e6).default(3200),
+  /** The seed of every random draw; 1 by default. */
   seed: seedOption,
 };
 

@@ -98,9 +98,13 @@ export const designSchema = z.strictObject({
   searchMarkets: z.int().min(2).max(10_000).default(12),
   /** By how many standard errors a ranker must clear each constraint where it is tried; 1.5 by default. */
   caution: z.number().min(0).max(10).default(1.5),
+  /** As for `evaluate`. */
   smoothing: smoothingOption,
+  /** Whether the rows get 90% intervals; "linear" by default. */
   intervals: z.enum(["linear", "none"]).default("linear"),
+  /** The replicates behind the intervals; 24 by default. */
   replicates: replicatesOption.optional(),
+  /** The seed of the search; 1 by default. */
   seed: seedOption,
   ...runnerOptions,
 });
