@@ -127,6 +127,15 @@ it("detects a price that is read as a sign of quality, and sizes the bias", asyn
   expect(Math.abs((estimate * (1 + relativeBias)) / PRICE_SLOPE - 1)).toBeLessThan(0.15);
 });
 
+it("finds no sign of quality in a log that weights up its sample of searches without a purchase", async () => {
+  const { log } = shopLog({ searches: 12_000, products: 30, seed: 6 });
+  const bought = new Set(log.search.filter((_, row) => log.purchased[row]));
+  const sample = rowsWhere(log, (row) => bought.has(log.search[row]) || log.search[row] % 5 === 0);
+  const weighted = { ...sample, weight: sample.search.map((id) => (bought.has(id) ? 1 : 5)) };
+  const fit = await fitSearchDemand(weighted, { ...withEffects, weight: "weight" });
+  expect(fit.testPriceSignal(weighted).detected).toBe(false);
+});
+
 describe("demand that moves with price", () => {
   const shop = { searches: 5000, shock: 0.25 };
   const { log } = shopLog(shop);

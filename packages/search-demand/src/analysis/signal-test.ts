@@ -33,8 +33,9 @@ const LEVEL = 0.01;
 
 /**
  * With d a row's price less its product's mean, a consumer's scores are s = Σ d ∂ℓ/∂seen for the price
- * coefficient, and r = Σ d ∂ℓ/∂revealed for a further effect γ after a click. With b the slope of r on s
- * and e = r − b s, one Newton step gives γ = Σe / Σe², and moves the price coefficient by −b γ.
+ * coefficient, and r = Σ d ∂ℓ/∂revealed for a further effect γ after a click. With w her weight, b the
+ * weighted slope of r on s and e = r − b s, one Newton step gives γ = Σ w e / Σ w e², and moves the price
+ * coefficient by −b γ. The statistic is −Σ w e / √(Σ w² e²).
  */
 export function testPriceSignal(
   parts: Parts,
@@ -67,11 +68,14 @@ export function testPriceSignal(
   const onList = byConsumer(state.rowScores[0], structure[layOut(design).lambda]);
   const further = byConsumer(state.rowScores[1], 1);
 
-  const slope = dot(further, onList) / dot(onList, onList);
+  const weigh = (scores: Float64Array): Float64Array =>
+    scores.map((value, consumer) => value * state.actions.weight[state.units[consumer]]);
+  const slope = dot(weigh(further), onList) / dot(weigh(onList), onList);
   addScaled(further, onList, -slope);
-  const score = sum(further);
-  const information = dot(further, further);
-  const statistic = -score / Math.sqrt(information);
+  const weighted = weigh(further);
+  const score = sum(weighted);
+  const information = dot(weighted, further);
+  const statistic = -score / Math.sqrt(dot(weighted, weighted));
   const pValue = 2 * normalCdf(-Math.abs(statistic));
   return {
     statistic,

@@ -145,12 +145,12 @@ export class SearchDemand {
     };
   }
 
-  /** Observed against predicted clicks and purchases, slot by slot. */
+  /** Observed against predicted clicks and purchases, slot by slot. It ignores sampling weights. */
   fitBySlot(log: TableInput, options?: AssessOptions): FitBySlot & Citable {
     return { ...fitBySlot(this.#parts, this.#defaults, log, options), provenance: this.provenance };
   }
 
-  /** Observed against predicted searches by their number of clicks, and purchases per click. */
+  /** Observed against predicted searches by their number of clicks, and purchases per click. It ignores sampling weights. */
   fitByClicks(log: TableInput, options?: ClicksOptions): FitByClicks & Citable {
     return {
       ...fitByClicks(this.#parts, this.#defaults, log, options),
@@ -199,7 +199,7 @@ export class SearchDemand {
     return listEffects(this.#parts, this.#state.effectErrors);
   }
 
-  /** Tests whether demand for a product varies between periods more than the model allows. */
+  /** Tests whether demand for a product varies between periods more than the model allows. It ignores sampling weights. */
   testShocks(log: TableInput, options: ShockOptions & { period: string }): ShockTest;
   testShocks(log: TableInput, options: ShockOptions & { period: string[] }): ShockTest[];
   testShocks(log: TableInput, options: ShockOptions): ShockTest | ShockTest[] {
