@@ -49,6 +49,8 @@ interface Secant {
 const MEMORY = 60;
 const MOST_COORDINATES = 10_000;
 const MOST_ITERATIONS = 1e6;
+/** With this much damping a step is lost in rounding, so the search has stalled. */
+const MOST_DAMPING = 1e12;
 
 /**
  * The stated curvature, or a multiple of the identity, corrected by BFGS updates. For each step s
@@ -93,7 +95,7 @@ function modelHessian(
 /** Solves (H + damping · diag H) x = right, with more damping if H is singular. */
 function dampedSolve(hessian: Float64Array, right: number[], damping: number): Float64Array {
   const size = right.length;
-  for (let added = Math.max(damping, 1e-12); added < 1e12; added *= 100) {
+  for (let added = Math.max(damping, 1e-12); added < MOST_DAMPING; added *= 100) {
     const damped = hessian.slice();
     for (let i = 0; i < size; i++) {
       damped[i * size + i] = Math.abs(hessian[i * size + i]) * (1 + added) || 1;
@@ -244,7 +246,7 @@ export async function minimise(
     const hessian = modelHessian(here, secants);
     const newton = boxedStep(hessian, here.gradient, boxAround(here, 1), 0);
     converged = -dot(newton, here.gradient) / 2 <= tolerance;
-    if (converged || iterations >= maxIterations) break;
+    if (converged || iterations >= maxIterations || damping >= MOST_DAMPING) break;
 
     const direction = boxedStep(hessian, here.gradient, boxAround(here, radius), damping);
     const found = await descend(here, direction);

@@ -37,6 +37,19 @@ describe("minimise", () => {
     expect((await minimise(barrier, [30])).point[0]).toBeCloseTo(1, 3);
   });
 
+  it("reports a search that stalls against a wall as not converged", async () => {
+    // Only a twenty-fifth of each step is allowed, so damping rises at every one.
+    let calls = 0;
+    const walled = ([x]) => ({
+      value: calls++ % 3 === 0 ? x : Infinity,
+      gradient: Float64Array.of(1),
+      curvature: Float64Array.of(1),
+    });
+    const { converged, point } = await minimise(walled, [0]);
+    expect(converged).toBe(false);
+    expect(point[0]).toBeLessThan(0);
+  });
+
   it("does not claim to have converged on an unbounded function", async () => {
     const slope = ([x]) => ({ value: x, gradient: Float64Array.of(1) });
     expect((await minimise(slope, [0], { maxIterations: 20 })).converged).toBe(false);
