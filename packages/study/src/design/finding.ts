@@ -30,8 +30,8 @@ export function signed(fraction: number | null): string {
   return `${fraction > 0 ? "+" : "−"}${percent(size, size < 0.001 ? 2 : 1)}`;
 }
 
-export function withEnds(estimate: number | null, ends: Ends | null): string {
-  return `${signed(estimate)}${ends ? ` (${signed(ends.lower)} to ${signed(ends.upper)})` : ""}`;
+export function withEnds(estimate: number | null, ends: Ends | null, gap = " "): string {
+  return `${signed(estimate)}${ends ? `${gap}(${signed(ends.lower)} to ${signed(ends.upper)})` : ""}`;
 }
 
 export function constraintName({ outcome, class: name }: ConstraintRow): string {

@@ -33,7 +33,9 @@ function effectsTable(
     .map((row) => ({
       ranker: nameOf(row.ranker),
       status: row.status,
-      ...Object.fromEntries(SIDES.map(([key]) => [key, withEnds(row[key], row.intervals[key])])),
+      ...Object.fromEntries(
+        SIDES.map(([key]) => [key, withEnds(row[key], row.intervals[key], "\n")]),
+      ),
       meets: row.meetsConstraints === null ? "unknown" : row.meetsConstraints ? "yes" : "no",
     }));
   return {
@@ -54,7 +56,7 @@ function constraintsSection({ constraints, status }: RankingDesign): Section[] {
       constraint: capitalised(constraintName(row)),
       status,
       atLeast: signed(row.atLeast),
-      change: withEnds(row.estimate, row.interval),
+      change: withEnds(row.estimate, row.interval, "\n"),
       holds: row.holds ? "yes" : "no",
     }));
   const columns = [
