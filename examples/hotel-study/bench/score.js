@@ -1,5 +1,5 @@
-/** How far a simulated study's estimates are from its truth. `counts` picks the rows of surplus to judge. */
-export function scoreStudy({ demand, welfare, truth, checks }, counts = () => true) {
+/** How far a simulated study's estimates are from its truth. */
+export function scoreStudy({ demand, welfare, truth, checks }) {
   // The terms that only the estimate has describe hidden quality, of which this market has none.
   const trueValue = (term) => truth.coefficients.find((row) => row.term === term)?.value ?? 0;
   const misses = demand.coefficients.map(
@@ -17,7 +17,7 @@ export function scoreStudy({ demand, welfare, truth, checks }, counts = () => tr
     priceError: price.estimate / trueValue("price") - 1,
     medianCostError: truth.medianCostError,
     /** As a share of what is allowed: a third of the true change, or else 0.5% of revenue. */
-    worstSurplusError: Math.max(...surplusErrors.filter((_, index) => counts(welfare[index]))),
+    worstSurplusError: Math.max(...surplusErrors),
     intervalsThatMiss: welfare.filter(({ intervals }, index) => {
       const { lower, upper } = intervals?.consumerSurplusChange ?? {};
       const known = truth.welfare[index].consumerSurplusChange;

@@ -25,13 +25,7 @@ it("recovers the price war's demand, costs and welfare, and finds no paradox the
   expect(score.missedByThreeErrors).toBeLessThanOrEqual(1);
   expect(Math.abs(score.priceError)).toBeLessThan(0.1);
   expect(score.medianCostError).toBeLessThan(0.1);
-  // A repriced change is what is left of two large effects, and so has the sampling error of both.
-  // These two bounds hold at this seed and not at all others, so they only guard against a change.
-  // The rate over seeds is tested in packages/study/trials/test/rates.reference.test.ts.
-  expect(score.worstSurplusError).toBeLessThan(2);
-  const isMain = ({ ranker, pricing }) =>
-    pricing !== "constant-cost" || ranker === results.headline;
-  expect(scoreStudy(results, isMain).worstSurplusError).toBeLessThan(1);
+  // One seed says little of surplus. Its rate of error over seeds is tested in packages/study/trials.
   expect(score.baselinePriceError).toBeLessThan(0.005);
   expect(score.largestDeviationGain).toBeLessThan(0.005);
 });
