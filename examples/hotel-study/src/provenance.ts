@@ -4,7 +4,7 @@ import { name, version } from "../package.json";
 
 /** Raise an algorithm's version whenever its numbers change. */
 export const algorithmVersions = {
-  "hotel study": { version: 3, papers: ["kaye2025"] },
+  "hotel study": { version: 4, papers: ["kaye2025"] },
   "simulated hotel market": { version: 3, papers: ["kaye2025"] },
 } satisfies AlgorithmVersions<typeof PAPERS>;
 

@@ -1,8 +1,28 @@
-import { minimise } from "@twosided/core-math";
+import { mean, minimise, Random } from "@twosided/core-math";
 import { describe, expect, it } from "vitest";
-import { fitSearchDemand } from "../src";
+import { fitSearchDemand, loadSearchDemand } from "../src";
 import { climbFromInside } from "../src/fit/inside";
 import { shopLog, shopModel } from "./shop";
+
+it("a spread near zero is drawn as its variance is distributed", async () => {
+  const { log } = shopLog({ searches: 300, seen: 0, revealed: 0, priceSpread: 0.7 });
+  const fit = await fitSearchDemand(log, { ...shopModel, random: ["price"] });
+  const saved = JSON.parse(JSON.stringify(fit));
+  const at = saved.coefficients.findIndex(({ term }) => term === "sd(price)");
+  // A variance of 0.000001 ± 0.02, which the delta method turns into a spread of 0.001 ± 10.
+  saved.coefficients[at].estimate = 0.001;
+  saved.covariance = saved.covariance.map((row, i) =>
+    row.map((value, j) => (i !== at && j !== at ? value : i === j ? 100 : 0)),
+  );
+  const model = loadSearchDemand(saved);
+  const random = Random.fromSeed(1);
+  const variances = Array.from(
+    { length: 2000 },
+    () => model.draw(random).coefficients[at].estimate ** 2,
+  );
+  // The positive part of a normal has a mean of 0.399 standard deviations; 0.001 is four errors.
+  expect(Math.abs(mean(variances) - 0.399 * 0.02)).toBeLessThan(0.001);
+});
 
 describe("a solution on a bound", () => {
   const box = { lower: [0], upper: [Infinity], maxStep: [1], tolerance: 1e-9, noise: 0 };

@@ -54,6 +54,14 @@ function toNearerError(
   return values.map((value, i) => (i === index ? target : value + covariance[i][index] * move));
 }
 
+/**
+ * The spread whose variance has moved in step with a normal draw: σ² = σ̂² + 2σ̂ (draw − σ̂). The
+ * likelihood is smooth in σ², so the standard error of σ itself grows without bound as σ̂ nears zero.
+ */
+function spreadAt(draw: number, estimate: number): number {
+  return Math.sqrt(estimate * (2 * draw - estimate));
+}
+
 /** A coefficient that is drawn beyond its range goes to the edge, and impossible correlations shrink until they are possible. */
 export function drawEstimates(
   estimates: Estimates,
@@ -71,11 +79,13 @@ export function drawEstimates(
   const layout = layOut(design);
   const centre = coefficients.map(({ estimate }) => estimate);
   const lambdaAt = layout.parameters.findIndex(({ kind }) => kind === "lambda");
+  const isSpread = (i: number): boolean => layout.parameters[i].kind === "sd";
   const normal = normalSampler(centre, covariance)(random);
   let values = (twoLambdas ? toNearerError(normal, centre, covariance, lambdaAt) : normal).map(
     (value, i) => {
       const [low, high] = naturalRange(layout.parameters[i].kind);
-      return clamp(value, low, high);
+      // At half its estimate, a spread's variance has fallen to zero.
+      return clamp(value, isSpread(i) ? centre[i] / 2 : low, high);
     },
   );
   while (!toStructure(layout, values)) {
@@ -83,7 +93,10 @@ export function drawEstimates(
       layout.parameters[i].kind === "correlation" ? 0.99 * value : value,
     );
   }
-  const drawn = coefficients.map((row, i) => ({ ...row, estimate: values[i] }));
+  const drawn = coefficients.map((row, i) => ({
+    ...row,
+    estimate: isSpread(i) ? spreadAt(values[i], centre[i]) : values[i],
+  }));
   if (!design.products || !effectErrors) return { design, coefficients: drawn };
   const moves = values.map((value, i) =>
     covariance[i][i] > 0 ? (value - centre[i]) / Math.sqrt(covariance[i][i]) : 0,
