@@ -57,7 +57,7 @@ const SECTIONS = {
     "platform-model": "The platform model",
     "ranking-exchange": "LightGBM and XGBoost models",
     "session-recommender": "The session recommender",
-    "ranking-benchmarks": "Accuracy and method",
+    "ranking-benchmarks": "Accuracy",
   },
   Welfare: {
     "quick-start/welfare": "Quick start",

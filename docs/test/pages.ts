@@ -45,6 +45,7 @@ export function parsePage(path, text) {
     setup: [...text.matchAll(/^<!-- setup\n(.*?)^-->/gms)].map(([, code]) => code).join("\n"),
     codeSpans: inline.filter(({ type }) => type === "code_inline").map(({ content }) => content),
     links: inline.flatMap((token) => token.attrGet("href") ?? token.attrGet("src") ?? []),
+    cells: tokens.flatMap(({ type }, index) => (type === "td_open" ? [tokens[index + 1]] : [])),
     headings: tokens.flatMap(({ type }, index) =>
       type === "heading_open"
         ? tokens[index + 1].children.map(({ content }) => content).join("")

@@ -1,8 +1,10 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { blocksOf, parsePage, programOf, readPages } from "./pages";
+import { blocksOf, listFiles, parsePage, programOf, readPages, ROOT } from "./pages";
 import { runProblems } from "./run";
 import { shellProblems } from "./shell";
-import { blockProblems, linkProblems, nameProblems } from "./text";
+import { blockProblems, cellProblems, linkProblems, nameProblems, pointerProblems } from "./text";
 import { typeChecker } from "./types";
 
 const pages = readPages();
@@ -26,6 +28,18 @@ for (const page of pages) {
     test("has samples that print what it says", async () => expectNone(await runProblems(page)));
   });
 }
+
+test("tables hold facts, and leave explanations to sentences", () => {
+  // The timings are generated, and describe each case in its row.
+  expectNone(pages.filter(({ path }) => path !== "docs/timings.md").flatMap(cellProblems));
+  expect(cellProblems(sample(`| a |\n| - |\n| ${"word ".repeat(13)} |`))).toHaveLength(1);
+});
+
+test("source code points to pages and headings that exist", () => {
+  const sources = listFiles("*/src/*.ts").map((path) => readFileSync(join(ROOT, path), "utf8"));
+  expectNone(pointerProblems(sources.join("\n"), pages));
+  expect(pointerProblems("// Symbols: docs/notation.md#absent.", pages)).toHaveLength(1);
+});
 
 test("a demand model and a ranker of one's own take under 40 lines", () => {
   const [own] = blocksOf(

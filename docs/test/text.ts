@@ -20,6 +20,22 @@ export function linkProblems(page, pages) {
   });
 }
 
+/** Pointers from source code to a page, or a heading, that does not exist. */
+export function pointerProblems(source, pages) {
+  const links = source.match(/(?<![\w/])docs\/[\w-]+\.md(#[\w-]+)?/g) ?? [];
+  return linkProblems({ path: "README.md", links }, pages);
+}
+
+const MOST_WORDS_IN_A_CELL = 12;
+
+/** Cells that explain, where a sentence should. Links, code and maths do not count. */
+export function cellProblems(page) {
+  return page.cells.flatMap(({ content }) => {
+    const words = content.replaceAll(/\[.*?\]\(.*?\)|`.*?`|\$.*?\$/g, "").match(/[a-z][\w'-]*/gi);
+    return words?.length > MOST_WORDS_IN_A_CELL ? `a cell explains: ${content}` : [];
+  });
+}
+
 const camelCaseIn = (text) => text.match(/\b[a-z]+[A-Z][a-z][A-Za-z]*\b/g) ?? [];
 let inSource;
 
