@@ -34,4 +34,4 @@ The config:
   floor, min, max, fill, isMissing, unlessZero, zScore, gapToMax, anyInSearch, month, week,
   monthOfYear, dayOfWeek and hour. Further sections are commission, prices, periods, costs, groups,
   method, sameInSearch and notFromPrice. A policy has any of score, model or level, with noise; boost,
-  pin, commission, tax, unitTax, priceCap, merge, remove and showFees.`;
+  pin, commission, tax, unitTax, priceCap, merge, remove, paidRank and showFees.`;
