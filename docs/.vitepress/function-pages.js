@@ -11,6 +11,12 @@ function liftComment(declaration) {
   comment.removeTags("@example");
 }
 
+/** A comment's first paragraph as Markdown, with each `{@link name}` as code. */
+function summaryOf({ comment, signatures }) {
+  const parts = (comment ?? signatures?.[0].comment)?.getShortSummary(true) ?? [];
+  return parts.map(({ kind, text }) => (kind === "inline-tag" ? `\`${text}\`` : text)).join("");
+}
+
 /** A function's signature names its parameters only: the list below it gives their types. */
 class BriefSignatures extends DefaultTheme {
   getRenderContext(page) {
@@ -43,7 +49,7 @@ export function load({ converter, renderer }) {
           module: module.name,
           isFunction: child.kindOf(ReflectionKind.Function),
           url: `/reference/${renderer.router.getFullUrl(child)}`,
-          summary: Comment.combineDisplayParts(child.comment?.getShortSummary(true)),
+          summary: summaryOf(child),
         })),
     );
     writeFileSync(join(outputDirectory, "exports.json"), JSON.stringify(exported));

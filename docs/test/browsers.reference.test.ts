@@ -69,6 +69,13 @@ test("the example of fitSearchDemand prints what it says", async () => {
   expect(await runProblems(page)).toEqual([]);
 });
 
+test("the list of functions says what each does, in words", () => {
+  const summaries = [...documentOf("functions.html").querySelectorAll(".vp-doc h3 + p")];
+  expect(summaries.length).toBeGreaterThan(100);
+  const texts = summaries.map(({ textContent }) => textContent.replace(/Reference$/, "").trim());
+  expect(texts.filter((text) => text === "" || text.includes("{@"))).toEqual([]);
+});
+
 describe.each(BROWSERS)("in $name", ({ launch }) => {
   let browser, page;
   beforeAll(async () => {

@@ -26,7 +26,7 @@ export function normalQuantile(probability: number): number {
   return -Math.SQRT2 * erfcinv(2 * probability);
 }
 
-/** 1 / (1 + e⁻ˣ). */
+/** The logistic function, 1 / (1 + e⁻ˣ). */
 export function logistic(x: number): number {
   return 1 / (1 + Math.exp(-x));
 }

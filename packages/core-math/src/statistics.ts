@@ -1,11 +1,11 @@
-/** Adds in index order, so that its rounding is repeatable. */
+/** The sum, added in index order, so that its rounding is repeatable. */
 export function sum(values: ArrayLike<number>): number {
   let total = 0;
   for (let i = 0; i < values.length; i++) total += values[i];
   return total;
 }
 
-/** NaN if there are no values. */
+/** The mean, or NaN if there are no values. */
 export function mean(values: ArrayLike<number>): number {
   return sum(values) / values.length;
 }

@@ -76,7 +76,7 @@ export function toTable(input: TableInput): Table {
   return table;
 }
 
-/** 0 for a table with no columns. */
+/** The number of rows, which is 0 for a table with no columns. */
 export function rowCount(table: Table): number {
   return Object.values(table)[0]?.length ?? 0;
 }

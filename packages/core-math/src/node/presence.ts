@@ -8,7 +8,7 @@ const MARK = /-([0-9a-f]{8})-(\d+)-[0-9a-f-]{36}$/;
 
 const thisHost = (): string => sha256(hostname()).slice(0, 8);
 
-/** A new name for such a file. */
+/** A new name for the empty file by which this process marks a folder as in use. */
 export function markName(prefix: string): string {
   return `${prefix}-${thisHost()}-${process.pid}-${randomUUID()}`;
 }
