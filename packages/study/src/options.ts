@@ -49,7 +49,10 @@ const curveTerms = z.strictObject({ linear: z.number(), quadratic: z.number().de
 
 /** Each takes the place of a step's estimate. */
 const ownModels = {
-  /** A search model, fitted or stated, or anything else with its method `marketDemand`. */
+  /**
+   * A search model, fitted or stated, or anything else with its method `marketDemand`. It reads the
+   * log's columns by their own names.
+   */
   demand: z
     .custom<DemandModel>(
       (value) => typeof (value as DemandModel)?.marketDemand === "function",
@@ -88,7 +91,11 @@ export const fitSchema = z
      * to read.
      */
     keep: z.array(z.string()).optional(),
-    /** Estimates everything again this many times, for `evaluate`'s bootstrap intervals. */
+    /**
+     * Estimates everything again this many times, for `evaluate`'s bootstrap intervals. Each uses a
+     * random half of the data. That varies as a resample does, but never holds two copies of a search,
+     * which would leak between a ranker's folds.
+     */
     bootstrap: replicatesOption.optional(),
     ...logOptions,
     ...ownModels,

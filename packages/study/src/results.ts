@@ -54,11 +54,7 @@ export interface MarketplaceResults extends Estimates, Breakdowns {
   priceChanges: PriceChange[];
   /** What the headline does to each product. */
   products: ProductOutcome[];
-  /**
-   * Two fractions: `baselinePriceError`, after solving from prices 20% away, and
-   * `largestDeviationGain`, the most that a seller gains by moving alone. It also counts the certified
-   * `equilibria`, any `fringe`, and the held and limited prices.
-   */
+  /** How well the equilibria were solved. */
   checks: EquilibriumChecks;
   /** Only for a simulated market. */
   truth?: TrueResults;

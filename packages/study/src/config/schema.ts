@@ -107,7 +107,7 @@ export const configSchema = z.strictObject({
       instruments: names.default([]),
       /**
        * The coefficients that vary among consumers: price, outside, searchCost or a feature's. A
-       * feature that is no term has a mean of 0. By default, price and searchCost.
+       * feature that is not also a term has a mean of 0. By default, price and searchCost.
        */
       random: z.array(name).max(24).optional(),
       /** Groups of those that are correlated. By default price and searchCost, if both are random. */
@@ -150,7 +150,7 @@ export const configSchema = z.strictObject({
   /** Further columns that must not change within a search. */
   sameInSearch: names.default([]),
   /**
-   * Columns that move in step with the price, but are not computed from it, as its cause is not.
+   * Columns that move in step with the price because they cause it, and are not computed from it.
    * Otherwise a term or a ranker's feature is refused if it is a plain formula of the price, changes
    * only with it, or puts every list in its order. Instruments are exempt.
    */

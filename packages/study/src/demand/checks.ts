@@ -141,7 +141,10 @@ export interface DemandChecks {
   modelComparison: ModelComparison | null;
   /** Empty unless some searches were set aside. */
   priceThresholds: ThresholdFit[];
-  /** Null unless the log has enough searches in both orders. */
+  /**
+   * How well a fit to the random order predicts up to 4,000 searches in today's order. Null unless each
+   * order has 30 purchases, and the random order alone gives a usable fit.
+   */
   experiment: Experiment | null;
   /** Null unless some products are seen in several periods. */
   demandShocks: DemandShocks | null;

@@ -63,8 +63,9 @@ export function classesOf(sample: MarketSample, text: string | undefined): Class
 }
 
 /**
- * Over n markets, r = Σ change / Σ base has the variance n / (n − 1) · Σ (change − r · base)² / (Σ
- * base)². The estimate R divides by |Σ base|, so that a gain is positive.
+ * Over n markets, r = Σ change / Σ base has the variance
+ *   n / (n − 1) · Σ (change − r · base)² / (Σ base)².
+ * The estimate R divides by |Σ base|, so that a gain is positive.
  */
 function ratioOf(changes: number[], bases: number[]): Effect {
   const base = sum(bases);

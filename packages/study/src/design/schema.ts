@@ -63,8 +63,9 @@ const problemShape = {
   classes: z.string().max(2000).optional(),
   /**
    * A range to search, or one number, for each part of the built-in score and for its noise. Only
-   * their ratio to the noise matters. `utility` and `match` need the study's own fit of demand, and
-   * leave out hidden fees. `commission` ignores a policy's tax.
+   * their ratio to the noise matters. `utility` holds the product's terms, its own effect, and its
+   * price at the mean sensitivity. `match` holds the terms that read the search, and the price shifters.
+   * Both need the study's own fit of demand, and leave out hidden fees. `commission` ignores a policy's tax.
    */
   weights: byName([...INGREDIENTS, "noise"], weight).optional(),
   /**

@@ -28,7 +28,10 @@ export interface RateRange extends Scenario {
   points: RatePoint[];
   /** +1 or −1 if the change in surplus clearly has that sign at every rate, and otherwise 0. */
   sign: number;
-  /** Whether there is such a sign, and the unknown rate is all that is in doubt. */
+  /**
+   * Whether there is such a sign, and the unknown rate is all that is in doubt. It is false without
+   * intervals, or if the fit failed just beyond the allowed rates.
+   */
   isFinding: boolean;
 }
 

@@ -62,7 +62,7 @@ export interface ModelFreeRow extends Interval {
 
 /**
  * Inverse-propensity estimates, by item and position, from 100 to 10,000 searches in random order. A
- * log that favours searches with a purchase gives none for clicks.
+ * log that favours searches with a purchase gives none for clicks. No list may have over 500 slots.
  */
 export interface ModelFree {
   /** The solved markets' sampled searches that were in random order. */
@@ -149,8 +149,9 @@ function listColumns(
 }
 
 /**
- * With weights w for the policy and v for today's ranking, the model expects the change e = Σ w·p / Σ
- * v·p − 1. With c = w − (1 + e)·v, the estimate exceeds that by exactly Σ c·(y − p) / Σ v·y, so
+ * With weights w for the policy and v for today's ranking, the model expects the change
+ *   e = Σ w·p / Σ v·p − 1.
+ * With c = w − (1 + e)·v, the estimate exceeds that by exactly Σ c·(y − p) / Σ v·y, so
  *   error² = max(Σ_searches (Σ c·(y − p))², Σ c²·p·(1 − p)) / (Σ v·y)².
  * The first is what the searches show, and the second what the model implies: rare events hide the
  * first. The fit's own error adds little, since it saw these searches or many more.
