@@ -40,7 +40,7 @@ export interface OffPolicyRow extends Interval {
   /**
    * `weak` is computed, but the log does not support it, or does not support the baseline's. That
    * is so if any of these holds:
-   * - The logging policy never makes over 0.01% of the ranking's placements.
+   * - Over 0.01% of the ranking's placements are ones that the logging policy never makes.
    * - Slots with under 30 effective queries hold over 2% of the logged reward.
    * - As much is in slots whose mean weight misses 1 by over 0.05 and by over four standard errors.
    * - It rests on under 20 effective queries with a reward.

@@ -35,7 +35,11 @@ export const propensitySchema = z.strictObject({ propensity: byRow });
 /** The chance that the list would begin as it does, down to each shown row. */
 export const prefixSchema = z.strictObject({ prefixPropensity: byRow });
 
-/** How lists are ordered: at random, by scores, or with chances that you give. */
+/**
+ * How lists are ordered: at random, by scores, or with chances that you give. From given chances, a
+ * placement is known to be impossible only where another has the chance 1. Other gaps in the log
+ * show as a `meanWeight` under 1.
+ */
 export type RankingPolicy =
   | "random"
   | z.input<typeof scoredSchema>

@@ -91,7 +91,7 @@ export class PlatformModel {
     readonly linear: LinearTerm[],
     readonly slots: SlotRow[],
     readonly provenance: Provenance,
-    /** Null unless it was fitted with `product`. */
+    /** Null unless it was fitted with `product`. A new product gets what its mean price predicts. */
     readonly effects: ProductEffects | null = null,
     /** Null unless it was fitted with `logPriceFeatures`. */
     readonly priceSlope: PriceSlope | null = null,

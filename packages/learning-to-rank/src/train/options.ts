@@ -133,8 +133,8 @@ export const lambdaMartSchema = z.strictObject({
       /** 50 by default. */
       patience: z.int().min(1).default(50),
       /**
-       * By default the objective's own: NDCG for `softmax`, and concordance for `pairwise` and
-       * `sequential-logit`.
+       * By default the objective's own metric or loss. `softmax` takes NDCG, and `pairwise` and
+       * `sequential-logit` take concordance.
        */
       metric: z.enum([...METRICS, "logLoss", "squaredError"]).optional(),
       /** 10 by default. */

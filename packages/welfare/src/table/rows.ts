@@ -61,7 +61,7 @@ export interface WelfareRow
   /** How many firms earn more than in the baseline, and how many less. Each market counts once, whatever its `weight`. */
   winners: number;
   losers: number;
-  /** Standard errors from the finite number of draws. */
+  /** Standard errors from the finite number of draws. They take the solved prices as given. */
   simulationError: Welfare;
   /** Under `linearIntervals`, for each alternative after the first: the interval of its surplus less the first one's. */
   surplusOverFirst?: SamplingError | null;
