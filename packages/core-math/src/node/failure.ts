@@ -1,6 +1,6 @@
 import { isTwosidedError } from "../errors";
 
-/** A message without the login of any URL in it, since it may be logged or pasted. */
+/** A message without the login of any Redis URL in it, since it may be logged or pasted. */
 export function withoutLogins(text: string): string {
   return text.replace(/(rediss?:\/\/)\S*@/gi, "$1");
 }
