@@ -25,7 +25,11 @@ it("recovers the price war's demand, costs and welfare, and finds no paradox the
   expect(score.missedByThreeErrors).toBeLessThanOrEqual(1);
   expect(Math.abs(score.priceError)).toBeLessThan(0.1);
   expect(score.medianCostError).toBeLessThan(0.1);
-  // One seed says little of surplus. Its rate of error over seeds is tested in packages/study/trials.
+  // Four standard errors are a bound that any seed should meet. The trials test the rate of smaller misses.
+  results.welfare.forEach(({ consumerSurplusChange, intervals }, row) => {
+    const miss = consumerSurplusChange - results.truth.welfare[row].consumerSurplusChange;
+    expect(Math.abs(miss)).toBeLessThanOrEqual(4 * intervals.consumerSurplusChange.stdError);
+  });
   expect(score.baselinePriceError).toBeLessThan(0.005);
   expect(score.largestDeviationGain).toBeLessThan(0.005);
 });

@@ -124,6 +124,7 @@ test.each([
   [changed("isRandom", () => 0), { randomOrder: "isRandom" }, /No search is in random order/],
   [log, { randomOrder: "click" }, /differs within one search/],
   [changed("slot", (slot) => slot - 1), byProduct, /row 1: a slot is .* from 1.*add 1/],
+  [Object.fromEntries(Object.keys(log).map((name) => [name, []])), byProduct, /has no rows/],
   [changed("slot", () => 1), byProduct, /two slots or more/],
   [changed("slot", (_, row) => 1 + (row % 300)), byProduct, /limit is 200/],
   [changed("click", () => 0), { randomOrder: true }, /too few clicks/],

@@ -135,6 +135,7 @@ function requireIdentified(model: ClickModel, slots: number[], { product }: Sett
 }
 
 export function fitPropensities(table: Table, searches: Groups, given: Settings): PropensityFit {
+  if (searches.ids.length === 0) throw new TwosidedError("invalid-data", "The log has no rows.");
   const settings = withDefaultEvidence(table, given);
   const { product, features = [], poolFrom = [] } = settings;
   const method = methodOf(settings);
