@@ -1,3 +1,9 @@
+// With x̄ and σ the mean and the spread of the column that a coefficient multiplies, the coordinates are
+//   β σ / λ,   b σ / λ,   τ σ / λ,   π σ,   log λ,   α₀ − b p̄ − β · x̄,   κ + τ · x̄.
+// A random coefficient's spread is scaled as its mean is, except that of price, which has no unit. If it
+// is uncorrelated and the rule for tastes is symmetric, it is also squared. A parameter that the caller
+// bounds is neither divided by λ nor centred.
+// Symbols: docs/notation.md#sequential-search.
 import { mean, standardDeviation } from "@twosided/core-math";
 import { clamp } from "@twosided/core-math/internal";
 import { naturalRange, PRICE, SHIFTERS, type Layout, type Parameter } from "../design/layout";

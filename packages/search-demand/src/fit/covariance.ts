@@ -1,3 +1,9 @@
+// Three covariances of the estimates. With w a consumer's weight, s her score, H the Hessian of the
+// negative log-likelihood, and G clusters:
+//   outer product   V = (Σ w s sᵀ)⁻¹
+//   Hessian         V = L (Lᵀ H L)⁻¹ Lᵀ = H⁻¹,   where L Lᵀ is the first V
+//   sandwich        G / (G − 1) · V (Σ_clusters g gᵀ) V,   with either V, and g = Σ w s in a cluster.
+// Symbols: docs/notation.md#sequential-search.
 import type { ObjectiveValue, Minimum } from "@twosided/core-math";
 import {
   cholesky,

@@ -1,3 +1,9 @@
+// The fit minimises −Σ w ℓ, where w is a consumer's weight and ℓ her log-likelihood. A known click rate is
+// a constraint c = 0, which is met by an augmented Lagrangian (the method of multipliers):
+//   objective = −Σ w ℓ + K (c + μ)² / 2,   c = log(clickRate · Σ (w / P(click)) / Σ w),   K = 10 Σ w.
+// The sums in c and K are over the searches that are conditioned on a click. After each climb μ ← μ + c,
+// until |c| < 0.002. The Lagrange multiplier is K μ. Product effects add their prior: see effects/climb.ts.
+// Symbols: docs/notation.md#sequential-search.
 import { mean, minimise, type Minimum, type Team } from "@twosided/core-math";
 import { dot, multiply } from "@twosided/core-math/internal";
 import { layOut, toStructure, type Layout } from "../design/layout";
@@ -42,7 +48,7 @@ export class Estimation {
   readonly rows: EffectRows;
   readonly products?: ProductEffects;
   iterations = 0;
-  /** Where the penalty aims, beyond the log of the known click rate: the multiplier of that constraint. */
+  /** Where the penalty aims, beyond the log of the known click rate: μ above. */
   clickRateShift = 0;
   private passes = 0;
   private readonly cells: number[];

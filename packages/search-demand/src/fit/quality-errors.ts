@@ -1,4 +1,8 @@
 // What product effects and instruments add to the standard errors.
+// With I the information that is left once any effects follow the coefficients (effects/projection.ts),
+//   covariance = I⁻¹ (meat + C V Cᵀ) I⁻¹.
+// The meat is I itself, or for a sandwich that of effects/errors.ts. C V Cᵀ is the first stage's part.
+// Symbols: docs/notation.md#sequential-search.
 import { PRICE, toStructure } from "../design/layout";
 import { FEWEST_CLUSTERS } from "../design/first-stage";
 import { withinProducts, type Catalogue } from "../design/products";

@@ -66,13 +66,18 @@ export const diagnosticsSchema = z.object({
   searches: z.number(),
   /** Searches left out for being out of range. */
   setAside: z.number(),
-  /** What the likelihood was conditioned on. */
+  /** What the likelihood was conditioned on. Under "booking-weights" that is "clicks". */
   sampling: samplingSchema,
   /** Whether the log leaves λ, and so the scale of every coefficient, barely identified. */
   ridge: z.boolean(),
   /** The share of all searches with a click, as a log of clicks implies it; NaN for a complete log. */
   impliedClickRate: numberOrNaN,
+  /**
+   * How the standard errors were found: "hessian", "outer-product", "sandwich", "clustered",
+   * "clustered by product", "bootstrap" or "none".
+   */
   standardErrors: z.string(),
+  /** The optimiser's steps, summed over all stages and starts, without a bootstrap's. It can exceed `maxIterations`. */
   iterations: z.number(),
   /** The log-likelihood that each start reached, from the best down. */
   starts: z.array(z.number()),
@@ -81,6 +86,7 @@ export const diagnosticsSchema = z.object({
   draws: z.number(),
   products: productsSchema.optional(),
   firstStage: firstStageSchema.optional(),
+  /** Sentences on what to know before using the estimates, such as a failure to converge. Empty if there is nothing. */
   warnings: z.array(z.string()),
 });
 
