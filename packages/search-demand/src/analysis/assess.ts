@@ -11,12 +11,13 @@ import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { readActions } from "../design/actions";
 import { outcomeShape, type OutcomeRoles } from "../design/options";
-import { groupSearches, type Searches } from "../design/searches";
+import { groupSearches, positiveBySearch, type Searches } from "../design/searches";
 import { kernelState, likelihoodKernel, type KernelState } from "../likelihood/kernel";
 import { orderPass } from "../likelihood/passes";
 import { buildSample, samplingSchema, type Sampling } from "../likelihood/sample";
 import type { Parts } from "../model/parts";
 import { predict } from "../model/predict";
+import { areEqual, typicalWeight, WeightedCounts } from "./weighted-counts";
 
 const assessSchema = z.strictObject({ ...outcomeShape, sampling: samplingSchema });
 
@@ -79,6 +80,7 @@ export function likelihoodOf(
   return { logLikelihood: sum(byConsumer), search, byConsumer };
 }
 
+/** The rows in one slot. Each counts as its search's `weight`, if there is one. */
 export interface SlotFit {
   slot: number;
   shown: number;
@@ -90,11 +92,14 @@ export interface SlotFit {
 
 export interface FitBySlot {
   slots: SlotFit[];
-  /** Pearson's statistic for clicks. For a model that fits, it is near the number of slots. */
+  /**
+   * The sum over slots of (clicks − predicted)² / variance. For a model that fits, it is near the number
+   * of slots. The variance is Pearson's, the predicted count, unless weights vary.
+   */
   chiSquared: number;
 }
 
-/** Observed against predicted counts, unweighted, with predictions conditioned as the log was. */
+/** Observed against predicted counts, with predictions conditioned as the log was. */
 export function fitBySlot(
   parts: Parts,
   defaults: AssessDefaults,
@@ -115,8 +120,16 @@ export function fitBySlot(
     purchased: roles.purchased,
     observedPrice: parts.design.price ?? undefined,
   });
+  const searches = groupSearches(table, parts.design);
+  const bySearch = positiveBySearch(table, searches, roles.weight);
+  const weight = new Float64Array(clicked.length);
+  bySearch.forEach((value, search) => {
+    for (let at = searches.start[search]; at < searches.start[search + 1]; at++)
+      weight[searches.rows[at]] = value;
+  });
+  const slotOf = numberColumn(table, parts.design.slot);
   const bySlot = new Map<number, SlotFit>();
-  numberColumn(table, parts.design.slot).forEach((slot, row) => {
+  slotOf.forEach((slot, row) => {
     const counts = bySlot.get(slot) ?? {
       slot,
       shown: 0,
@@ -126,15 +139,39 @@ export function fitBySlot(
       predictedPurchases: 0,
     };
     bySlot.set(slot, counts);
-    counts.shown++;
-    counts.clicks += clicked[row];
-    counts.purchases += purchased[row];
-    counts.predictedClicks += predicted.clickProbability[row];
-    counts.predictedPurchases += predicted.purchaseProbability[row];
+    counts.shown += weight[row];
+    counts.clicks += weight[row] * clicked[row];
+    counts.purchases += weight[row] * purchased[row];
+    counts.predictedClicks += weight[row] * predicted.clickProbability[row];
+    counts.predictedPurchases += weight[row] * predicted.purchaseProbability[row];
   });
   const slots = [...bySlot.values()].sort((a, b) => a.slot - b.slot);
+  if (!areEqual(weight)) {
+    const chiSquared = waldBySlot(slotOf, clicked, predicted.clickProbability, weight);
+    return { slots, chiSquared };
+  }
   const terms = slots.map(
     ({ clicks, predictedClicks }) => (clicks - predictedClicks) ** 2 / predictedClicks,
   );
-  return { slots, chiSquared: sum(terms) };
+  return { slots, chiSquared: sum(terms) / weight[0] };
+}
+
+/** Each slot is a table of two cells: its rows without a click, and those with one. */
+function waldBySlot(
+  slotOf: Float64Array,
+  clicked: Uint8Array,
+  chance: Float64Array,
+  weight: Float64Array,
+): number {
+  const tables = new Map<number, WeightedCounts>();
+  const chances = new Float64Array(2);
+  slotOf.forEach((slot, row) => {
+    const counts = tables.get(slot) ?? new WeightedCounts(2);
+    tables.set(slot, counts);
+    chances[0] = 1 - chance[row];
+    chances[1] = chance[row];
+    counts.add(clicked[row], chances, weight[row]);
+  });
+  const typical = typicalWeight(weight, clicked);
+  return sum(Array.from(tables.values(), (counts) => counts.chiSquared(typical)));
 }

@@ -1,5 +1,5 @@
 import { sum, type TableInput } from "@twosided/core-math";
-import { parseOptions } from "@twosided/core-math/internal";
+import { dot, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { readActions } from "../design/actions";
 import { outcomeShape } from "../design/options";
@@ -17,6 +17,7 @@ import { addFreeClicks, chancesByLevel, drawsOption } from "../model/predict";
 import { Sequence } from "../shocks/sequence";
 import type { AssessDefaults } from "./assess";
 import { chiSquaredTail } from "./chi-squared";
+import { areEqual, typicalWeight, WeightedCounts } from "./weighted-counts";
 
 /** Searches with this many clicks or more are counted together. */
 const MOST_CLICKS = 7;
@@ -34,7 +35,10 @@ const clicksSchema = z
 /** The columns of outcomes and the sampling, by default those of the fit; and `draws`, as for `predict`. */
 export type ClicksOptions = Partial<z.input<typeof clicksSchema>>;
 
-/** The searches that had so many clicks. The last row holds all with seven or more. */
+/**
+ * The searches that had so many clicks, each counted as its `weight` if there is one. The last row
+ * holds all with seven or more.
+ */
 export interface ClickCountFit {
   clicks: number;
   searches: number;
@@ -52,7 +56,8 @@ export interface FitByClicks {
   /**
    * Pearson's Σ (observed − predicted)² / predicted over the counts of searches, after cells that
    * expect under five are joined. Its degrees of freedom are the cells less one, and the p-value is
-   * NaN if one cell holds all.
+   * NaN if one cell holds all. If weights vary, it is Wald's statistic for the weighted counts, with a
+   * variance from each search's residuals.
    */
   chiSquared: number;
   degreesOfFreedom: number;
@@ -92,21 +97,53 @@ function countsBySearch(parts: Parts, met: Encounter): Float64Array[][] {
   return found;
 }
 
+/** Searches with `fewest` clicks or more, up to the next cell's. */
+type Cell = Compared & { fewest: number };
+
 /** Joins each cell that expects too few searches to the one before it, or the first to the next. */
-function pearson(counts: ClickCountFit[]): Pick<FitByClicks, "chiSquared" | "degreesOfFreedom"> {
-  const cells: number[][] = [[0, 0]];
-  for (const { searches, predictedSearches } of counts.toReversed()) {
-    if (cells[0][1] >= SMALLEST_CELL) cells.unshift([0, 0]);
-    cells[0] = [cells[0][0] + searches, cells[0][1] + predictedSearches];
+function joinCells(counts: ClickCountFit[], smallest: number): Cell[] {
+  const join = (low: Cell, high: Cell): Cell => ({
+    fewest: low.fewest,
+    observed: low.observed + high.observed,
+    predicted: low.predicted + high.predicted,
+  });
+  const cells: Cell[] = [];
+  for (const { clicks, searches, predictedSearches } of counts.toReversed()) {
+    const cell = { fewest: clicks, observed: searches, predicted: predictedSearches };
+    if (cells.length > 0 && cells[0].predicted < smallest) cells[0] = join(cell, cells[0]);
+    else cells.unshift(cell);
   }
-  if (cells.length > 1 && cells[0][1] < SMALLEST_CELL) {
-    cells.splice(0, 2, [cells[0][0] + cells[1][0], cells[0][1] + cells[1][1]]);
-  }
-  const terms = cells.map(([observed, expected]) => (observed - expected) ** 2 / expected);
-  return { chiSquared: sum(terms), degreesOfFreedom: cells.length - 1 };
+  if (cells.length > 1 && cells[0].predicted < smallest)
+    cells.splice(0, 2, join(cells[0], cells[1]));
+  return cells;
 }
 
-/** Observed against predicted counts, unweighted, with predictions conditioned as the log was. */
+/** @param chances by search, of each count of clicks */
+function testCounts(
+  counts: ClickCountFit[],
+  clicks: Int32Array,
+  chances: Float64Array[],
+  weight: Float64Array,
+): Pick<FitByClicks, "chiSquared" | "degreesOfFreedom"> {
+  const typical = typicalWeight(weight, clicks);
+  const cells = joinCells(counts, SMALLEST_CELL * typical);
+  const degreesOfFreedom = cells.length - 1;
+  if (areEqual(weight)) {
+    const terms = cells.map(({ observed, predicted }) => (observed - predicted) ** 2 / predicted);
+    return { chiSquared: sum(terms) / typical, degreesOfFreedom };
+  }
+  const cellOf = counts.map((_, n) => cells.findLastIndex(({ fewest }) => fewest <= n));
+  const weighted = new WeightedCounts(cells.length);
+  const joined = new Float64Array(cells.length);
+  chances.forEach((byCount, search) => {
+    joined.fill(0);
+    byCount.forEach((chance, n) => (joined[cellOf[n]] += chance));
+    weighted.add(cellOf[Math.min(clicks[search], MOST_CLICKS)], joined, weight[search]);
+  });
+  return { chiSquared: weighted.chiSquared(typical), degreesOfFreedom };
+}
+
+/** Observed against predicted counts, with predictions conditioned as the log was. */
 export function fitByClicks(
   parts: Parts,
   defaults: AssessDefaults,
@@ -120,7 +157,8 @@ export function fitByClicks(
   requireFormula(parts, "fitByClicks", false);
   const met = encounter(parts, log, { observedPrice: parts.design.price ?? undefined });
   const { table, searches } = met;
-  const { clickStart, bought } = readActions(table, searches, roles);
+  const { clickStart, bought, weight } = readActions(table, searches, roles);
+  const clicksOf = clickStart.subarray(1).map((end, search) => end - clickStart[search]);
   const conditions = conditionsOf(table, searches, parts.design, sampling, () => bought);
   const counts = Array.from({ length: MOST_CLICKS + 1 }, (_, clicks) => ({
     clicks,
@@ -131,25 +169,28 @@ export function fitByClicks(
   }));
   let predictedClicks = 0;
   const rough = draws ? { ...parts, integration: { draws } } : parts;
-  countsBySearch(rough, met).forEach(([idle, buying], search) => {
-    const observed = counts[Math.min(clickStart[search + 1] - clickStart[search], MOST_CLICKS)];
-    observed.searches++;
-    observed.purchases += +(bought[search] >= 0);
+  const chances = countsBySearch(rough, met).map(([idle, buying], search) => {
+    const observed = counts[Math.min(clicksOf[search], MOST_CLICKS)];
+    observed.searches += weight[search];
+    if (bought[search] >= 0) observed.purchases += weight[search];
     if (conditions[search] === PURCHASE) idle.fill(0);
     if (conditions[search] === CLICK_ONLY) buying.fill(0);
     let sampled = sum(idle.subarray(0, -1)) + sum(buying.subarray(0, -1));
     if (conditions[search] === ANYTHING) [idle[0], sampled] = [Math.max(1 - sampled, 0), 1];
+    const byCount = idle.subarray(0, -1).map((chance, n) => (chance + buying[n]) / sampled);
     counts.forEach((row, n) => {
-      row.predictedSearches += (idle[n] + buying[n]) / sampled;
-      row.predictedPurchases += buying[n] / sampled;
+      row.predictedSearches += weight[search] * byCount[n];
+      row.predictedPurchases += (weight[search] * buying[n]) / sampled;
     });
-    predictedClicks += (idle[MOST_CLICKS + 1] + buying[MOST_CLICKS + 1]) / sampled;
+    predictedClicks +=
+      (weight[search] * (idle[MOST_CLICKS + 1] + buying[MOST_CLICKS + 1])) / sampled;
+    return byCount;
   });
 
-  const searchCount = searches.ids.length;
-  const clicks = clickStart[searches.ids.length];
+  const searchCount = sum(weight);
+  const clicks = dot(weight, clicksOf);
   const total = (key: keyof ClickCountFit): number => sum(counts.map((row) => row[key]));
-  const test = pearson(counts);
+  const test = testCounts(counts, clicksOf, chances, weight);
   return {
     counts: counts.slice(sampling === "complete" || counts[0].searches > 0 ? 0 : 1),
     clicksPerSearch: { observed: clicks / searchCount, predicted: predictedClicks / searchCount },

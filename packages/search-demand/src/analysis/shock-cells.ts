@@ -4,6 +4,7 @@ import type { Catalogue } from "../design/products";
 
 interface Cell {
   rows: number;
+  weight: number;
   score: number;
   squares: number;
   information: number;
@@ -11,9 +12,11 @@ interface Cell {
   priceSquares: number;
 }
 
+/** Scores and information are weighted sums. Prices are too, with weights that average 1 in the cell. */
 export function cellsByProduct(
   { ids, product }: Catalogue,
   period: Int32Array,
+  weight: Float64Array,
   { score, information, price }: Record<"score" | "information" | "price", Float64Array>,
 ): Cell[][] {
   const found = ids.map(() => new Map<number, Cell>());
@@ -22,16 +25,30 @@ export function cellsByProduct(
     if (!cell)
       found[j].set(
         period[row],
-        (cell = { rows: 0, score: 0, squares: 0, information: 0, price: 0, priceSquares: 0 }),
+        (cell = {
+          rows: 0,
+          weight: 0,
+          score: 0,
+          squares: 0,
+          information: 0,
+          price: 0,
+          priceSquares: 0,
+        }),
       );
     cell.rows++;
-    cell.score += score[row];
-    cell.squares += score[row] ** 2;
-    cell.information += information[row];
-    cell.price += price[row];
-    cell.priceSquares += price[row] ** 2;
+    cell.weight += weight[row];
+    cell.score += weight[row] * score[row];
+    cell.squares += (weight[row] * score[row]) ** 2;
+    cell.information += weight[row] * information[row];
+    cell.price += weight[row] * price[row];
+    cell.priceSquares += weight[row] * price[row] ** 2;
   });
-  return found.map((cells) => [...cells.values()]);
+  const products = found.map((cells) => [...cells.values()]);
+  for (const cell of products.flat()) {
+    cell.price *= cell.rows / cell.weight;
+    cell.priceSquares *= cell.rows / cell.weight;
+  }
+  return products;
 }
 
 /** One product's evidence, weighted. All of these add up over products. */

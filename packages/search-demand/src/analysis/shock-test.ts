@@ -23,6 +23,7 @@ import type { Parts } from "../model/parts";
 import { provenanceOf } from "../provenance";
 import { assessLog, type AssessDefaults } from "./assess";
 import { cellsByProduct, compareCells, type Comparison } from "./shock-cells";
+import { effectiveWeights } from "./shock-weights";
 
 const shockSchema = z.strictObject({
   /** The column that names each row's period, such as its day or week. Several share one pass over the log. */
@@ -87,8 +88,14 @@ export function testShocks(
     information: state.rowScores[0].map((_, row) => blocks[3 * row]),
     price: numbersByPlace(table, searches, design.price),
   };
+  const sampled = new Float64Array(searches.rows.length);
+  state.actions.weight.forEach((weight, search) =>
+    sampled.fill(weight, searches.start[search], searches.start[search + 1]),
+  );
   return periods.map(({ groupOf }, index) => {
-    const products = cellsByProduct(catalogue, gather(groupOf, searches.rows), byRow);
+    const period = gather(groupOf, searches.rows);
+    const weight = effectiveWeights(sampled, byRow.score, period, catalogue.product);
+    const products = cellsByProduct(catalogue, period, weight, byRow);
     const comparisons = products.flatMap((cells) => compareCells(cells) ?? []);
     const listLength = searches.rows.length / searches.ids.length;
     return judge(comparisons, parts, listLength, { ...settings, period: names[index] });

@@ -33,7 +33,8 @@ export const fitSchema = z.strictObject({
    * which under 2% of searches are clickless if the fitted model expects far more.
    *
    * "booking-weights" is Kaye's: it conditions on a click, and weights bookings in default order down
-   * to their odds in random order.
+   * to their odds in random order. The model's `likelihood`, tests and checks of fit then read a log as
+   * "clicks-and-bookings", which needs no weights.
    */
   sampling: z.union([z.enum(["auto", "booking-weights"]), samplingSchema]).default("auto"),
   /**

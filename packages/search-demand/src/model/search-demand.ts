@@ -112,7 +112,10 @@ export class SearchDemand {
       throw new TwosidedError("invalid-option", "No distribution has the model's correlations.");
     }
     this.#parts = { design, structure, integration: diagnostics.integration };
-    this.#defaults = { ...state.outcomes, sampling: diagnostics.sampling };
+    // Booking weights are in no column of a log. Conditioning on bookings undoes the same sampling.
+    const weighsBookings = state.provenance.options.sampling === "booking-weights";
+    const sampling = weighsBookings ? "clicks-and-bookings" : diagnostics.sampling;
+    this.#defaults = { ...state.outcomes, sampling };
   }
 
   /**
@@ -145,12 +148,12 @@ export class SearchDemand {
     };
   }
 
-  /** Observed against predicted clicks and purchases, slot by slot. It ignores sampling weights. */
+  /** Observed against predicted clicks and purchases, slot by slot. */
   fitBySlot(log: TableInput, options?: AssessOptions): FitBySlot & Citable {
     return { ...fitBySlot(this.#parts, this.#defaults, log, options), provenance: this.provenance };
   }
 
-  /** Observed against predicted searches by their number of clicks, and purchases per click. It ignores sampling weights. */
+  /** Observed against predicted searches by their number of clicks, and purchases per click. */
   fitByClicks(log: TableInput, options?: ClicksOptions): FitByClicks & Citable {
     return {
       ...fitByClicks(this.#parts, this.#defaults, log, options),
@@ -199,7 +202,7 @@ export class SearchDemand {
     return listEffects(this.#parts, this.#state.effectErrors);
   }
 
-  /** Tests whether demand for a product varies between periods more than the model allows. It ignores sampling weights. */
+  /** Tests whether demand for a product varies between periods more than the model allows. */
   testShocks(log: TableInput, options: ShockOptions & { period: string }): ShockTest;
   testShocks(log: TableInput, options: ShockOptions & { period: string[] }): ShockTest[];
   testShocks(log: TableInput, options: ShockOptions): ShockTest | ShockTest[] {
