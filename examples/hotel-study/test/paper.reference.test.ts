@@ -124,6 +124,7 @@ it("writes the slides' tables from the study's own results, and again from saved
   };
   const near = (values, digits) => values.map((value) => expect.closeTo(value, digits));
   const { welfare, demand, rankers, costCurve } = JSON.parse(read("out/results.json"));
+  expect(page.split("<nav>")[0]).toContain("These data do not show whether");
   const profits = welfare.flatMap((row) => (row.pricing === "fixed" ? row.profit / 100 : []));
   expect(cells("Ours, with fixed prices", "Hotel profits ($100s)")).toEqual(near(profits, 2));
   // The slides' text gives these three of his.

@@ -97,13 +97,19 @@ function detailsTable({ demand, paper }: StudyResults): Block {
 }
 
 export function demandTables(results: StudyResults): Block[] {
+  const rho = "ρ is the mean log of the sensitivity to price, and not a slope.";
   const slopes =
     "Each of our spline coefficients is the slope of one piece. His may be heights at the knots, since the slides speak of B-splines.";
   const changes = "Each spline coefficient is a change of slope, as in the slides' formula.";
   return [
-    estimatesTable("utility", `Utility parameters. ${slopes}`, UTILITY, results),
+    estimatesTable("utility", `Utility parameters. ${rho} ${slopes}`, UTILITY, results),
     estimatesTable("search-cost", `Search cost parameters. ${changes}`, SEARCH_COST, results),
-    estimatesTable("random", "Random coefficients", RANDOM, results),
+    estimatesTable(
+      "random",
+      "Random coefficients. A variance on the boundary was estimated at zero.",
+      RANDOM,
+      results,
+    ),
     detailsTable(results),
   ];
 }

@@ -27,8 +27,9 @@ export function layOutPaper(results: StudyResults): Page {
   const { data, demand, platform, costs, costCurve, rankers } = results;
   const sections: Record<string, Block[]> = {
     "How to read this": [
+      results.finding[0],
       `Our estimates are from ${data.source}, with ${figure(data.searches, 0)} searches. Kaye's are from his slides, "The Personalization Paradox" (Toulouse, 9 January 2025). We worked from their text, and not from his paper or code. So the knots of splines, the rankers' features and the axes of each figure are our own choices.`,
-      "An estimate is weak if the data or the method do not support it. The study's own report has the finding and every check.",
+      "An estimate is weak if the data or the method do not support it, and unidentified if they give no number. The study's own report, report.html, has every check.",
     ],
     "Table 5: counterfactuals": welfareBlocks(results.welfare),
     "Slot affects demand even in random order": [

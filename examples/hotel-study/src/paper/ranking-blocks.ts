@@ -14,6 +14,8 @@ const LOSSES = [
   ["MRR", "mrrLoss"],
 ] as const;
 
+const LOSS = "Each loss is 1 less the measure, so lower is better.";
+
 const PLATFORM: Line[] = [
   ["Random benchmark", "random", [0.175, 0.506]],
   ["LambdaMART: full", "full", [0.06, 0.276]],
@@ -59,7 +61,7 @@ function lossTable(
 }
 
 export function platformBlocks({ platform: { test, status } }: StudyResults): Block[] {
-  const caption = `Losses on ${test ? figure(test.searches, 0) : "no"} searches that no model was trained on. Lower is better.`;
+  const caption = `Losses on ${test ? figure(test.searches, 0) : "no"} searches that no model was trained on. ${LOSS}`;
   const table = lossTable("platform-losses", caption, PLATFORM, { quality: test?.quality, status });
   if (!test) return [table];
   const chart: Block = {
@@ -87,6 +89,6 @@ export function platformBlocks({ platform: { test, status } }: StudyResults): Bl
 export function rankersTable({ rankers }: StudyResults): Block {
   const isCorrected = rankers.quality?.[0].labels === "corrected for position";
   const scale = isCorrected ? " Ours are corrected for position, so are not on Kaye's scale." : "";
-  const caption = `Losses of the LambdaMART ensembles, out of fold. Lower is better.${scale}`;
+  const caption = `Losses of the LambdaMART ensembles, out of fold. The last four rows are the rankers of Table 5. ${LOSS}${scale}`;
   return lossTable("table-2", caption, RANKERS, rankers);
 }

@@ -64,17 +64,24 @@ function linesOf(outcomes: Outcomes): string[][] {
   ];
 }
 
+/** One end of the interval of a row's change in surplus, in percent of the baseline's revenue. */
+function surplusEnd(
+  row: StudyRow | undefined,
+  end: "lower" | "upper",
+  { revenue }: Outcomes,
+): number {
+  return (row?.intervals?.consumerSurplusChange?.[end] ?? NaN) / revenue[0];
+}
+
 function ourTable(rows: StudyRow[], pricing: keyof typeof CAPTIONS): Block {
   const own = RANKERS.map((ranker) => rowAt(rows, ranker, pricing));
-  const { revenue } = outcomesAt(rows, pricing);
+  const outcomes = outcomesAt(rows, pricing);
   const ends = (["lower", "upper"] as const).map((end) => [
     `  90% interval, ${end} end`,
-    ...own.map((row) =>
-      figure((row?.intervals?.consumerSurplusChange?.[end] ?? NaN) / revenue[0], 1),
-    ),
+    ...own.map((row) => figure(surplusEnd(row, end, outcomes), 1)),
   ]);
   return grid(`table-5-${pricing}`, `Ours, ${CAPTIONS[pricing]}`, HEADER, [
-    ...linesOf(outcomesAt(rows, pricing)),
+    ...linesOf(outcomes),
     ...(own.some((row) => row?.intervals) ? ends : []),
     ["Status", ...own.map((row) => row?.status ?? "")],
   ]);
@@ -83,12 +90,17 @@ function ourTable(rows: StudyRow[], pricing: keyof typeof CAPTIONS): Block {
 function surplusChart(rows: StudyRow[]): Block {
   const bars = (series: string, outcomes: Outcomes, pricing?: string): object[] =>
     surplusPercent(outcomes)
-      .map((change, i) => ({
-        series,
-        ranker: HEADER[i + 1],
-        change,
-        status: pricing && rowAt(rows, RANKERS[i], pricing)?.status,
-      }))
+      .map((change, i) => {
+        const row = pricing ? rowAt(rows, RANKERS[i], pricing) : undefined;
+        return {
+          series,
+          ranker: HEADER[i + 1],
+          change,
+          lower: surplusEnd(row, "lower", outcomes),
+          upper: surplusEnd(row, "upper", outcomes),
+          status: row?.status,
+        };
+      })
       .filter(({ change }, i) => i > 0 && Number.isFinite(change));
   return {
     name: "paper-surplus",
@@ -101,9 +113,11 @@ function surplusChart(rows: StudyRow[]): Block {
     kind: "bar",
     x: "ranker",
     y: "change",
+    lower: "lower",
+    upper: "upper",
     series: "series",
     yLabel: "Δ Surplus (% of revenue)",
-    caption: "The change in consumer surplus, by level of personalisation",
+    caption: `The change in consumer surplus, by level of personalisation.${rows.some(({ intervals }) => intervals) ? " Whiskers are our 90% intervals." : ""}`,
   };
 }
 
@@ -112,15 +126,16 @@ export function welfareBlocks(rows: StudyRow[]): Block[] {
   // Rows share most of their reasons, and each is said once.
   const sentences = [...new Set(reasons.flatMap(sentencesOf))];
   return [
+    "Baseline is today's ranking. The Features ranker learns from hotels' features alone. The next three add, in turn, the search, the consumer and her past purchases. Economies of scale and soft capacity constraints are Kaye's terms for the cost curve, by which a hotel's marginal cost varies with its sales.",
     "Totals depend on which markets are counted, so compare the rows in percent, which the slides do not have. A positive change in search cost is a saving.",
+    ...(sentences.length > 0
+      ? [`Why some columns are weak or unidentified: ${sentences.join(" ")}`]
+      : []),
     ourTable(rows, "cost-curve"),
     grid("table-5-kaye", `Kaye's, ${CAPTIONS["cost-curve"]}`, HEADER, linesOf(KAYE)),
     surplusChart(rows),
     "At fixed prices, the slides' text gives a gain in surplus of 2.3% of revenue. At a fixed marginal cost it gives only a smaller loss.",
     ourTable(rows, "fixed"),
     ourTable(rows, "constant-cost"),
-    ...(sentences.length > 0
-      ? [`Why some columns are weak or unidentified: ${sentences.join(" ")}`]
-      : []),
   ];
 }

@@ -51,7 +51,7 @@ function surplusBlocks(
   ];
   const unit = `% of ${revenueName(data.words)}`;
   return [
-    `Each step adds to the one above it. Matches and search cost are measured with prices and beliefs as they are today. Then consumers learn what a slot now signals, and then ${data.words.seller[1]} reprice. A positive number is a gain to consumers, so a positive search cost is one that they save.`,
+    `Each step adds to the one above it. Matches and search cost are measured with prices and beliefs as they are today. Then consumers learn what a slot now signals, and then ${data.words.seller[1]} reprice. The welfare tables count search cost after those steps, so theirs differs. A positive number is a gain to consumers, so a positive search cost is one that they save.`,
     {
       name: "surplus-parts",
       chart: [lines[0], lines[surplus.length]].flatMap(({ label, steps }) =>

@@ -48,7 +48,7 @@ function testAccounts(
     doubts: doubtsFrom(
       !demand.fit.converged && "The demand fit did not converge.",
       identifiedBy !== "displacement" &&
-        "Each slot always holds the same rank, so only the assumed form of search cost tells the accounts apart.",
+        "No advertisement or gap separates a product's place on the page from its rank, so only the assumed form of search cost tells it from beliefs.",
       weight.stdError > LARGEST_ERROR &&
         "The standard error is over half of the distance between the accounts, so the test has little power.",
     ),

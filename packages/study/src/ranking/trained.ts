@@ -73,7 +73,7 @@ export function rankerSample(
   const bookings = having(log.purchased, searches).length;
   const doubts = doubtsFrom(
     bookings < ENOUGH_PURCHASES &&
-      `The new rankers have too few ${words.purchase[1]} to learn from: ${bookings}.`,
+      `The new rankers have only ${bookings} ${words.purchase[1]} to learn from, which is too few.`,
     !isRandom &&
       "The new rankers learn from the default order, so they may inherit some of its effect on clicks.",
   );

@@ -29,7 +29,7 @@ export function checksSection(results: MarketplaceResults): Section {
         `On fresh draws, the most that any ${data.words.seller[0]} gains by moving its own prices, beyond simulation error, is ${percent(largestDeviationGain, 3)} of its profit.`,
         ...(equilibria
           ? [
-              `${count(equilibria.certified)} of the ${count(equilibria.sought)} equilibria are certified.`,
+              `${count(equilibria.certified)} of the ${count(equilibria.sought)} equilibria behind the welfare table are certified.`,
             ]
           : []),
         ...(fringe
@@ -44,7 +44,7 @@ export function checksSection(results: MarketplaceResults): Section {
           : []),
         ...(priceLimit
           ? [
-              `Prices may rise or fall by a factor of ${priceLimit} at most. Up to ${count(pricesAtLimit)} of ${count(products)} end at that limit.`,
+              `Prices may rise or fall by a factor of ${priceLimit} at most. ${pricesAtLimit > 0 ? `Up to ${count(pricesAtLimit)} of ${count(products)} end` : "None ends"} at that limit.`,
             ]
           : []),
       ],
