@@ -197,7 +197,7 @@ export class SearchDemand {
     return perLambda(this.#parts, this);
   }
 
-  /** Each product's two effects on utility. Empty for a model without products. */
+  /** Each product's two effects on utility, with standard errors that take the coefficients as known. Empty for a model without products. */
   productEffects(): ProductEffect[] {
     return listEffects(this.#parts, this.#state.effectErrors);
   }

@@ -28,7 +28,7 @@ export function purchaseWeights(log: Log, searches: Search[]): PurchaseWeights |
   return { weight, weightedSearches: searches.length - (1 - weight) * inDefault };
 }
 
-/** The study's checks read the log without weights, so they must condition on its purchases instead. */
+/** The study's own predictions read the log without weights, so they must condition on its purchases instead. */
 export function forUnweightedChecks(fit: SearchDemand): SearchDemand {
   const diagnostics = { ...fit.diagnostics, sampling: "clicks-and-bookings" };
   return loadSearchDemand({ ...fit.toJSON(), diagnostics });
