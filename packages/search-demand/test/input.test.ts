@@ -1,5 +1,6 @@
+import { filterRows } from "@twosided/core-math";
 import { describe, expect, it } from "vitest";
-import { checkSearchLog, defineSearchDemand, fitSearchDemand } from "../src";
+import { checkSearchLog, defineSearchDemand, fitSearchDemand, loadSearchDemand } from "../src";
 import { hotelLists } from "./hotels";
 
 const lists = hotelLists(40, { length: 6 });
@@ -88,6 +89,31 @@ describe("a bad log or option", () => {
     };
     const { diagnostics } = await fitSearchDemand(changed("price", 7, 9e5), options);
     expect(diagnostics).toMatchObject({ searches: 39, setAside: 1 });
+  });
+
+  it("with extreme values is checked as it was fitted, without them", async () => {
+    const options = { ...model, maxIterations: 0, standardErrors: "none" };
+    const spoilt = changed("price", 7, 9e5);
+    const clean = filterRows(log, (row) => log.search[row] !== log.search[7]);
+    const plain = await fitSearchDemand(clean, options);
+    const ranged = await fitSearchDemand(spoilt, {
+      ...options,
+      range: { price: [-Infinity, 100] },
+    });
+    for (const fit of [ranged, loadSearchDemand(JSON.stringify(ranged))]) {
+      expect(fit.fitByClicks(spoilt).counts).toEqual(plain.fitByClicks(clean).counts);
+      expect(fit.fitBySlot(spoilt).slots).toEqual(plain.fitBySlot(clean).slots);
+    }
+  });
+
+  it("with a search that the model cannot produce is refused by the check of clicks", () => {
+    const coefficients = { price: -1, stars: 0, outside: 0, searchCost: -1, lambda: 0.5 };
+    const searchCost = { knots: [], firstSlot: false };
+    const stated = defineSearchDemand(lists, { ...model, slot: null, searchCost, coefficients });
+    const price = log.price.map((value, row) => (log.search[row] === log.search[7] ? 9e5 : value));
+    expect(() => stated.fitByClicks({ ...log, price }, { sampling: "clicks" })).toThrow(
+      `gives search ${log.search[7]} no chance`,
+    );
   });
 
   it("of a stated model names the coefficients that it lacks", () => {

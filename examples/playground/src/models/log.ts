@@ -94,8 +94,7 @@ export async function fitLog(table: Table, request: FitRequest): Promise<LogFit>
     logLikelihood: fit.logLikelihood,
     terms: fit.summary(),
     csv: estimatesCsv(fit, request, warnings),
-    // With searches set aside, the log is no longer the one that was fitted.
-    slots: roles.slot === null || setAside > 0 ? [] : fit.fitBySlot(table).slots,
+    slots: roles.slot === null ? [] : fit.fitBySlot(table).slots,
   };
   return { searches, setAside, warnings, estimates };
 }

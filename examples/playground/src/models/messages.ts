@@ -26,7 +26,7 @@ const ADVICE: [RegExp, string][] = [
     `Rely on each estimate divided by lambda, or fill in ${CONTROLS.clickPercent}`,
   ],
   [
-    /Condition predictions on one, or give a "clickRate"/,
+    /Condition predictions on a click, or give a "clickRate"/,
     `If you know the true share, fill in ${CONTROLS.clickPercent}`,
   ],
   [/, or name it in the reader's option \w+/, ""],

@@ -1,4 +1,4 @@
-import { sum, type TableInput } from "@twosided/core-math";
+import { sum, TwosidedError, type TableInput } from "@twosided/core-math";
 import { dot, parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { readActions } from "../design/actions";
@@ -177,6 +177,12 @@ export function fitByClicks(
     if (conditions[search] === CLICK_ONLY) buying.fill(0);
     let sampled = sum(idle.subarray(0, -1)) + sum(buying.subarray(0, -1));
     if (conditions[search] === ANYTHING) [idle[0], sampled] = [Math.max(1 - sampled, 0), 1];
+    if (!(sampled > 0)) {
+      throw new TwosidedError(
+        "invalid-data",
+        `The model gives search ${JSON.stringify(searches.ids[search])} no chance of being in such a log. Look for an extreme value in its rows.`,
+      );
+    }
     const byCount = idle.subarray(0, -1).map((chance, n) => (chance + buying[n]) / sampled);
     counts.forEach((row, n) => {
       row.predictedSearches += weight[search] * byCount[n];

@@ -67,7 +67,7 @@ export function diagnose(estimation: Estimation, findings: Findings): Diagnostic
     ridge &&
       'Without clickless searches, λ and the scale of utility are barely identified. Rely on coefficients over λ, or give a "clickRate", or fix "lambda".',
     impliedClickRate < MIN_CLICK_RATE &&
-      `The fit implies that fewer than one search in ${1 / MIN_CLICK_RATE} has a click. Condition predictions on one, or give a "clickRate".`,
+      `The fit implies that fewer than one search in ${1 / MIN_CLICK_RATE} has a click, so do not rely on its search costs. Condition predictions on a click, or give a "clickRate".`,
     named("boundary") && `On a boundary, with no standard error: ${named("boundary")}.`,
     named("unidentified") && `The data do not identify ${named("unidentified")}.`,
     price &&

@@ -1,10 +1,13 @@
 import {
+  takeRows,
+  toTable,
   TwosidedError,
   type Citable,
   type ModelBuilders,
   type PortableModel,
   type Provenance,
   type Random,
+  type Table,
   type TableInput,
   type CoefficientWithStatus,
 } from "@twosided/core-math";
@@ -38,12 +41,14 @@ import { surplus, type Surplus, type SurplusOptions } from "../analysis/surplus"
 import { designSchema } from "../design/design";
 import { layOut, toStructure } from "../design/layout";
 import { outcomeShape } from "../design/options";
+import { groupSearches } from "../design/searches";
 import {
   diagnosticsSchema,
   effectErrorsSchema,
   estimatesShape,
   type Diagnostics,
 } from "../fit/result";
+import { rowsInRange, type Ranges } from "../fit/screen";
 import { buildMarket, type MarketOptions } from "../market/build";
 import { marketBuilders, type SearchMarket } from "../market/market";
 import { drawEstimates, type DrawOptions } from "./draw";
@@ -66,7 +71,10 @@ const stateSchema = z.object({
 
 type State = z.output<typeof stateSchema>;
 
-/** A model of sequential search, fitted or stated. */
+/**
+ * A model of sequential search, fitted or stated. Its checks, `fitBy…` and `test…`, set aside the
+ * searches that are outside the fit's `range`.
+ */
 export class SearchDemand {
   /**
    * Only one whose `status` is `estimated` has a standard error. The others are `fixed`, on a
@@ -118,6 +126,16 @@ export class SearchDemand {
     this.#defaults = { ...state.outcomes, sampling };
   }
 
+  /** The model says nothing of searches outside the fit's `range`, so its checks leave them out too. */
+  #inRange(log: TableInput): Table {
+    const table = toTable(log);
+    const given = Object.entries((this.provenance.options.range ?? {}) as Ranges);
+    const ranges = given.filter(([column]) => Object.hasOwn(table, column));
+    if (ranges.length === 0) return table;
+    const searches = groupSearches(table, this.#parts.design, []);
+    return takeRows(table, rowsInRange(table, searches, Object.fromEntries(ranges)));
+  }
+
   /**
    * The chance that each row is clicked and bought, in the order that its slots give. A product that
    * the fit never saw gets its prior mean, which depends on its price: if you change prices, name the
@@ -150,13 +168,16 @@ export class SearchDemand {
 
   /** Observed against predicted clicks and purchases, slot by slot. */
   fitBySlot(log: TableInput, options?: AssessOptions): FitBySlot & Citable {
-    return { ...fitBySlot(this.#parts, this.#defaults, log, options), provenance: this.provenance };
+    return {
+      ...fitBySlot(this.#parts, this.#defaults, this.#inRange(log), options),
+      provenance: this.provenance,
+    };
   }
 
   /** Observed against predicted searches by their number of clicks, and purchases per click. */
   fitByClicks(log: TableInput, options?: ClicksOptions): FitByClicks & Citable {
     return {
-      ...fitByClicks(this.#parts, this.#defaults, log, options),
+      ...fitByClicks(this.#parts, this.#defaults, this.#inRange(log), options),
       provenance: this.provenance,
     };
   }
@@ -206,18 +227,18 @@ export class SearchDemand {
   testShocks(log: TableInput, options: ShockOptions & { period: string }): ShockTest;
   testShocks(log: TableInput, options: ShockOptions & { period: string[] }): ShockTest[];
   testShocks(log: TableInput, options: ShockOptions): ShockTest | ShockTest[] {
-    const tests = testShocks(this.#parts, this.#defaults, log, options);
+    const tests = testShocks(this.#parts, this.#defaults, this.#inRange(log), options);
     return Array.isArray(options.period) ? tests : tests[0];
   }
 
   /** Tests whether price deters clicks less than purchases, as it does if consumers read it as a sign of quality. */
   testPriceSignal(log: TableInput): SignalTest {
-    return testPriceSignal(this.#parts, this.#defaults, log);
+    return testPriceSignal(this.#parts, this.#defaults, this.#inRange(log));
   }
 
   /** Tests whether slots act through search cost alone, or through beliefs too. It refits nothing. */
   testBeliefs(log: TableInput): BeliefTest {
-    return testBeliefs(this.#parts, this.#defaults, log);
+    return testBeliefs(this.#parts, this.#defaults, this.#inRange(log));
   }
 
   /**
