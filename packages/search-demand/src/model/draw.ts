@@ -55,11 +55,11 @@ function toNearerError(
 }
 
 /**
- * The spread whose variance has moved in step with a normal draw: σ² = σ̂² + 2σ̂ (draw − σ̂). The
- * likelihood is smooth in σ², so the standard error of σ itself grows without bound as σ̂ nears zero.
+ * The spread whose variance is four standard errors above the estimate's: σ² = σ̂² + 4 · 2σ̂ · error.
+ * The likelihood is smooth in σ², so the error of σ itself grows without bound as σ̂ nears zero.
  */
-function spreadAt(draw: number, estimate: number): number {
-  return Math.sqrt(estimate * (2 * draw - estimate));
+function widestSpread(estimate: number, error: number): number {
+  return Math.sqrt(estimate * (estimate + 8 * error));
 }
 
 /** A coefficient that is drawn beyond its range goes to the edge, and impossible correlations shrink until they are possible. */
@@ -79,13 +79,13 @@ export function drawEstimates(
   const layout = layOut(design);
   const centre = coefficients.map(({ estimate }) => estimate);
   const lambdaAt = layout.parameters.findIndex(({ kind }) => kind === "lambda");
-  const isSpread = (i: number): boolean => layout.parameters[i].kind === "sd";
   const normal = normalSampler(centre, covariance)(random);
   let values = (twoLambdas ? toNearerError(normal, centre, covariance, lambdaAt) : normal).map(
     (value, i) => {
-      const [low, high] = naturalRange(layout.parameters[i].kind);
-      // At half its estimate, a spread's variance has fallen to zero.
-      return clamp(value, isSpread(i) ? centre[i] / 2 : low, high);
+      const { kind } = layout.parameters[i];
+      const [low, high] = naturalRange(kind);
+      const error = Math.sqrt(Math.max(covariance[i][i], 0));
+      return clamp(value, low, kind === "sd" ? widestSpread(centre[i], error) : high);
     },
   );
   while (!toStructure(layout, values)) {
@@ -93,10 +93,7 @@ export function drawEstimates(
       layout.parameters[i].kind === "correlation" ? 0.99 * value : value,
     );
   }
-  const drawn = coefficients.map((row, i) => ({
-    ...row,
-    estimate: isSpread(i) ? spreadAt(values[i], centre[i]) : values[i],
-  }));
+  const drawn = coefficients.map((row, i) => ({ ...row, estimate: values[i] }));
   if (!design.products || !effectErrors) return { design, coefficients: drawn };
   const moves = values.map((value, i) =>
     covariance[i][i] > 0 ? (value - centre[i]) / Math.sqrt(covariance[i][i]) : 0,

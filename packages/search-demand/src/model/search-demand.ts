@@ -243,8 +243,9 @@ export class SearchDemand {
 
   /**
    * The model at one normal draw of its coefficients and product effects, for intervals on what
-   * follows from it. The effects move with the coefficients, so each draw still fits the log. A spread
-   * is drawn through its variance, and a value drawn beyond its range is put on the edge.
+   * follows from it. The effects move with the coefficients, so each draw still fits the log. A value
+   * drawn beyond its range is put on the edge. A spread's range ends where its variance is four
+   * standard errors too high.
    */
   draw(random: Random, options?: DrawOptions): SearchDemand {
     return new SearchDemand({ ...this.#state, ...drawEstimates(this.#state, random, options) });
