@@ -4,6 +4,7 @@ import { fitSearchDemand, loadSearchDemand } from "../src";
 import { assessLog } from "../src/analysis/assess";
 import { layOut, toStructure } from "../src/design/layout";
 import { collectSums } from "../src/likelihood/passes";
+import { fifthOfNonBuyers, sampled } from "./sampled";
 import { PRICE_SLOPE, RATING_SLOPE, shopLog, shopModel } from "./shop";
 
 const withEffects = { ...shopModel, product: "product" };
@@ -129,9 +130,7 @@ it("detects a price that is read as a sign of quality, and sizes the bias", asyn
 
 it("finds no sign of quality in a log that weights up its sample of searches without a purchase", async () => {
   const { log } = shopLog({ searches: 12_000, products: 30, seed: 6 });
-  const bought = new Set(log.search.filter((_, row) => log.purchased[row]));
-  const sample = rowsWhere(log, (row) => bought.has(log.search[row]) || log.search[row] % 5 === 0);
-  const weighted = { ...sample, weight: sample.search.map((id) => (bought.has(id) ? 1 : 5)) };
+  const weighted = sampled(log, fifthOfNonBuyers);
   const fit = await fitSearchDemand(weighted, { ...withEffects, weight: "weight" });
   expect(fit.testPriceSignal(weighted).detected).toBe(false);
 });

@@ -1,15 +1,18 @@
 import {
   flagColumn,
   numberColumn,
+  rowCount,
   sum,
   toTable,
   TwosidedError,
   type Id,
+  type Table,
   type TableInput,
 } from "@twosided/core-math";
 import { parseOptions } from "@twosided/core-math/internal";
 import { z } from "zod";
 import { readActions } from "../design/actions";
+import type { Design } from "../design/design";
 import { outcomeShape, type OutcomeRoles } from "../design/options";
 import { groupSearches, positiveBySearch, type Searches } from "../design/searches";
 import { kernelState, likelihoodKernel, type KernelState } from "../likelihood/kernel";
@@ -99,6 +102,13 @@ export interface FitBySlot {
   chiSquared: number;
 }
 
+/** The column of weights, checked to be positive and the same within each search; 1 if none is named. */
+function weightsByRow(table: Table, design: Design, name?: string): Float64Array {
+  if (name === undefined) return new Float64Array(rowCount(table)).fill(1);
+  positiveBySearch(table, groupSearches(table, design), name);
+  return numberColumn(table, name);
+}
+
 /** Observed against predicted counts, with predictions conditioned as the log was. */
 export function fitBySlot(
   parts: Parts,
@@ -120,13 +130,7 @@ export function fitBySlot(
     purchased: roles.purchased,
     observedPrice: parts.design.price ?? undefined,
   });
-  const searches = groupSearches(table, parts.design);
-  const bySearch = positiveBySearch(table, searches, roles.weight);
-  const weight = new Float64Array(clicked.length);
-  bySearch.forEach((value, search) => {
-    for (let at = searches.start[search]; at < searches.start[search + 1]; at++)
-      weight[searches.rows[at]] = value;
-  });
+  const weight = weightsByRow(table, parts.design, roles.weight);
   const slotOf = numberColumn(table, parts.design.slot);
   const bySlot = new Map<number, SlotFit>();
   slotOf.forEach((slot, row) => {

@@ -132,8 +132,9 @@ export class SearchDemand {
     const given = Object.entries((this.provenance.options.range ?? {}) as Ranges);
     const ranges = given.filter(([column]) => Object.hasOwn(table, column));
     if (ranges.length === 0) return table;
-    const searches = groupSearches(table, this.#parts.design, []);
-    return takeRows(table, rowsInRange(table, searches, Object.fromEntries(ranges)));
+    const searches = groupSearches(table, this.#parts.design);
+    const kept = rowsInRange(table, searches, Object.fromEntries(ranges));
+    return kept.length < searches.rows.length ? takeRows(table, kept) : table;
   }
 
   /**
